@@ -1,0 +1,1 @@
+//! The Rust language host for Pulumi, and cargo pulumi.

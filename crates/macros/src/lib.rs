@@ -1,0 +1,1 @@
+//! The entry-point attribute of Rust for Pulumi.

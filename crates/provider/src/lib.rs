@@ -1,0 +1,1 @@
+//! Serves Pulumi resource providers written in Rust.

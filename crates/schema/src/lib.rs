@@ -1,0 +1,1 @@
+//! Pulumi package schemas, parsed, bound and checked.

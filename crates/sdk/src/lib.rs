@@ -1,0 +1,1 @@
+//! The runtime that Pulumi programs in Rust use.

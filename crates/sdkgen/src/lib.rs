@@ -1,0 +1,1 @@
+//! Generates a typed Rust SDK from a Pulumi package schema.

@@ -1,0 +1,79 @@
+//! The framing of the connection between a program and its language host.
+//!
+//! A program has no gRPC stack, which would be most of its cold build. It sends the host the
+//! protobuf bytes of each request, and the host relays them to the engine unread. Prebuilt programs
+//! meet newer hosts, so this format must not change without a new [`VERSION`].
+//!
+//! The host listens on loopback and starts the program with [`ADDRESS_VAR`] and [`TOKEN_VAR`] set.
+//! Every frame is a [`Header`] and a body:
+//!
+//! | from | `id` | `tag` | body |
+//! |---|---|---|---|
+//! | the program, first | 0 | [`VERSION`] | the token |
+//! | the host, first | 0 | 0 | the engine's `RunRequest` |
+//! | the program | unique, not 0 | the length of a gRPC method's path | that path, then the request |
+//! | the host | the request's | a gRPC status code | the response if the code is 0, else the status message |
+//!
+//! Requests are concurrent, and their answers come in any order. Paths that start with
+//! `/pulumirpc.Engine/` go to the engine's address, and others to the resource monitor's.
+
+/// The version of this format.
+pub const VERSION: u32 = 1;
+
+/// The environment variable that holds the host's `IP:PORT`.
+pub const ADDRESS_VAR: &str = "PULUMI_RUST_HOST";
+
+/// The environment variable that holds the token which tells the host's own child from other
+/// local processes.
+pub const TOKEN_VAR: &str = "PULUMI_RUST_TOKEN";
+
+/// The exit code of a program that has already told the engine why it failed.
+pub const EXIT_REPORTED: u8 = 32;
+
+/// The size of the largest message that the engine sends or accepts.
+pub const MAX_MESSAGE: usize = 400 * 1024 * 1024;
+
+/// What precedes a frame's body: three little-endian 32-bit numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Header {
+    /// Pairs an answer with its request.
+    pub id: u32,
+    /// Depends on the kind of frame.
+    pub tag: u32,
+    /// The size of the body.
+    pub length: u32,
+}
+
+impl Header {
+    /// The size of an encoded header.
+    pub const SIZE: usize = 12;
+
+    /// Encodes the header.
+    pub fn to_bytes(self) -> [u8; Header::SIZE] {
+        let words = [self.id, self.tag, self.length].map(u32::to_le_bytes);
+        std::array::from_fn(|at| words[at / 4][at % 4])
+    }
+
+    /// Decodes a header.
+    pub fn from_bytes(bytes: [u8; Header::SIZE]) -> Header {
+        let [id, tag, length] =
+            [0, 4, 8].map(|start| u32::from_le_bytes(std::array::from_fn(|at| bytes[start + at])));
+        Header { id, tag, length }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_layout_is_fixed() {
+        let header = Header {
+            id: 1,
+            tag: 258,
+            length: 3,
+        };
+        assert_eq!(header.to_bytes(), [1, 0, 0, 0, 2, 1, 0, 0, 3, 0, 0, 0]);
+        assert_eq!(Header::from_bytes(header.to_bytes()), header);
+    }
+}

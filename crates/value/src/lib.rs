@@ -1,0 +1,18 @@
+//! Pulumi's property values, the paths and URNs that name them, and their wire format.
+//!
+//! This crate does no I/O. Every program compiles it, so it must stay small, and nothing in it
+//! may print the content of a secret.
+
+mod asset;
+pub mod frame;
+mod json;
+mod path;
+mod urn;
+mod value;
+pub mod wire;
+
+pub use asset::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
+pub use json::JsonError;
+pub use path::{PathError, PropertyPath, Segment};
+pub use urn::Urn;
+pub use value::{MAX_DEPTH, MAX_INTEGER, OutputValue, Properties, ResourceRef, Value};

@@ -1,0 +1,177 @@
+//! Protobuf's fields, without any knowledge of messages.
+
+use super::WireError;
+
+const VARINT: u64 = 0;
+const FIXED64: u64 = 1;
+const DELIMITED: u64 = 2;
+const FIXED32: u64 = 5;
+
+/// A nested message's length is written after its body, into room for the longest 32-bit varint.
+/// Decoders accept the padding, and the body is neither measured first nor moved afterwards.
+const LENGTH_ROOM: usize = 5;
+
+/// Writes the fields of a protobuf message.
+#[derive(Default)]
+pub struct Writer(Vec<u8>);
+
+impl Writer {
+    /// The message so far.
+    pub fn into_bytes(self) -> Vec<u8> {
+        self.0
+    }
+
+    fn varint(&mut self, mut number: u64) {
+        while number >= 0x80 {
+            self.0.push(number as u8 | 0x80);
+            number >>= 7;
+        }
+        self.0.push(number as u8);
+    }
+
+    fn key(&mut self, field: u32, kind: u64) {
+        self.varint((field as u64) << 3 | kind);
+    }
+
+    /// Writes an unsigned integer, an enum or a boolean, even if it is zero.
+    pub fn uint(&mut self, field: u32, number: u64) {
+        self.key(field, VARINT);
+        self.varint(number);
+    }
+
+    /// Writes a `double`.
+    pub fn double(&mut self, field: u32, number: f64) {
+        self.key(field, FIXED64);
+        self.0.extend_from_slice(&number.to_le_bytes());
+    }
+
+    /// Writes bytes, even if there are none.
+    pub fn bytes(&mut self, field: u32, bytes: &[u8]) {
+        self.key(field, DELIMITED);
+        self.varint(bytes.len() as u64);
+        self.0.extend_from_slice(bytes);
+    }
+
+    /// Writes a string, even if it is empty.
+    pub fn string(&mut self, field: u32, text: &str) {
+        self.bytes(field, text.as_bytes());
+    }
+
+    /// Writes a nested message, or a map's entry, whose fields `body` writes.
+    pub fn message<R>(&mut self, field: u32, body: impl FnOnce(&mut Writer) -> R) -> R {
+        let start = self.open(field);
+        let result = body(self);
+        self.close(start);
+        result
+    }
+
+    fn open(&mut self, field: u32) -> usize {
+        self.key(field, DELIMITED);
+        self.0.extend_from_slice(&[0; LENGTH_ROOM]);
+        self.0.len()
+    }
+
+    fn close(&mut self, start: usize) {
+        let length = self.0.len() - start;
+        let more = |shift: u32| (length >> shift) as u8 | 0x80;
+        let padded = [more(0), more(7), more(14), more(21), (length >> 28) as u8];
+        self.0[start - LENGTH_ROOM..start].copy_from_slice(&padded);
+    }
+}
+
+/// The content of one field of a protobuf message.
+#[derive(Clone, Copy)]
+pub enum Field<'a> {
+    /// An integer, an enum or a boolean.
+    Uint(u64),
+    /// A `double`.
+    Double(f64),
+    /// A string, bytes, a nested message or a packed list.
+    Bytes(&'a [u8]),
+}
+
+/// Reads the fields of a protobuf message.
+pub struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    /// Starts at a message's first field.
+    pub fn new(message: &'a [u8]) -> Reader<'a> {
+        Reader(message)
+    }
+
+    /// The next field and its number, or `None` at the end.
+    ///
+    /// # Errors
+    /// If the bytes are not protobuf.
+    pub fn field(&mut self) -> Result<Option<(u64, Field<'a>)>, WireError> {
+        if self.0.is_empty() {
+            return Ok(None);
+        }
+        let key = self.varint()?;
+        let field = match key & 7 {
+            VARINT => Field::Uint(self.varint()?),
+            FIXED64 => {
+                let mut bytes = [0; 8];
+                bytes.copy_from_slice(self.take(8)?);
+                Field::Double(f64::from_le_bytes(bytes))
+            }
+            DELIMITED => {
+                let length = self.varint()?;
+                Field::Bytes(self.take(length)?)
+            }
+            FIXED32 => Field::Bytes(self.take(4)?),
+            _ => return Err(WireError::Malformed("a field is of no known kind")),
+        };
+        Ok(Some((key >> 3, field)))
+    }
+
+    /// Reads a map's entry whose key is a string and whose value is a string, bytes or a message.
+    ///
+    /// # Errors
+    /// If the bytes are not such an entry.
+    pub fn entry(entry: &'a [u8]) -> Result<(String, &'a [u8]), WireError> {
+        let (mut key, mut value) = (&entry[..0], &entry[..0]);
+        let mut reader = Reader(entry);
+        while let Some(field) = reader.field()? {
+            match field {
+                (1, Field::Bytes(bytes)) => key = bytes,
+                (2, Field::Bytes(bytes)) => value = bytes,
+                _ => {}
+            }
+        }
+        Ok((Reader::text(key)?, value))
+    }
+
+    /// Reads a string field.
+    ///
+    /// # Errors
+    /// If it is not UTF-8.
+    pub fn text(bytes: &[u8]) -> Result<String, WireError> {
+        match std::str::from_utf8(bytes) {
+            Ok(text) => Ok(text.to_owned()),
+            Err(_) => Err(WireError::Malformed("a string is not UTF-8")),
+        }
+    }
+
+    fn varint(&mut self) -> Result<u64, WireError> {
+        let (mut number, mut shift) = (0, 0);
+        while let ([byte, rest @ ..], 0..64) = (self.0, shift) {
+            self.0 = rest;
+            number |= ((*byte & 0x7f) as u64) << shift;
+            if *byte < 0x80 {
+                return Ok(number);
+            }
+            shift += 7;
+        }
+        Err(WireError::Malformed("a number does not end"))
+    }
+
+    fn take(&mut self, length: u64) -> Result<&'a [u8], WireError> {
+        if length > self.0.len() as u64 {
+            return Err(WireError::Malformed("a field is cut short"));
+        }
+        let (taken, rest) = self.0.split_at(length as usize);
+        self.0 = rest;
+        Ok(taken)
+    }
+}

@@ -1,0 +1,1 @@
+//! A provider that stands in for any other, given its schema.
