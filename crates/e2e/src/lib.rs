@@ -1,0 +1,22 @@
+//! Scratch Pulumi projects on the real engine, for the end-to-end tests and for `xtask`.
+//!
+//! A [`Project`] has its own `PULUMI_HOME` and file backend, runs the engine offline, and finds
+//! the binaries of this checkout first on `PATH`. This crate must never read or change the
+//! developer's own stacks or credentials, and must never link the product: it drives the
+//! binaries as a user does.
+
+pub mod cache;
+pub mod checkout;
+pub mod files;
+mod project;
+mod run;
+mod state;
+mod steps;
+pub mod tools;
+mod warm;
+
+pub use anyhow::Result;
+pub use project::Project;
+pub use run::{CommandExt, Run};
+pub use state::{Resource, State};
+pub use steps::{Step, Steps};

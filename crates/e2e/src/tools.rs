@@ -1,0 +1,171 @@
+//! The real parts that are not ours: the engine, providers and servers, made on demand.
+
+use std::env::consts::EXE_SUFFIX;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result};
+
+use crate::cache::Entry;
+use crate::{CommandExt, checkout, files};
+
+/// Keeps the engine from looking for updates, plugins and packages on the internet.
+pub const OFFLINE: [(&str, &str); 3] = [
+    ("PULUMI_SKIP_UPDATE_CHECK", "true"),
+    ("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"),
+    ("PULUMI_DISABLE_REGISTRY_RESOLVE", "true"),
+];
+
+/// Builds the providers several times faster, and their own speed does not matter to us.
+const UNOPTIMIZED: &str = "-gcflags=all=-N -l";
+
+/// The `pulumi` on `PATH`, or else the pinned version.
+pub fn engine() -> Result<PathBuf> {
+    which::which("pulumi").or_else(|_| pinned_engine())
+}
+
+fn pinned_engine() -> Result<PathBuf> {
+    const MODULE: &str = "github.com/pulumi/pulumi/pkg/v3";
+    let go_mod = files::read(&go_module("engine").join("go.mod"))?;
+    let version = go_mod
+        .split_whitespace()
+        .skip_while(|word| *word != MODULE)
+        .nth(1)
+        .with_context(|| format!("tools/engine/go.mod does not require {MODULE}"))?;
+    let stamp = "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version";
+    let args = [
+        &format!("-ldflags=-s -w -X {stamp}={version}"),
+        &format!("{MODULE}/cmd/pulumi"),
+    ];
+    go_build("engine", "pulumi", &args.map(String::as_str), |_| Ok(())).context(
+        "there is no `pulumi` on PATH (https://www.pulumi.com/docs/install/), \
+         and the pinned version could not be built",
+    )
+}
+
+/// `pulumi-resource-terraform-provider`, which serves any Terraform provider to Pulumi.
+pub fn bridge() -> Result<PathBuf> {
+    let package = "github.com/pulumi/pulumi-terraform-bridge/v3/dynamic";
+    let args = [UNOPTIMIZED, "-ldflags=-s -w", package];
+    let name = "pulumi-resource-terraform-provider";
+    go_build("bridge", name, &args, |_| Ok(()))
+}
+
+/// `pulumi-resource-kubernetes`, with `kubernetes-schema.json` beside it.
+pub fn kubernetes_provider() -> Result<PathBuf> {
+    let args = [UNOPTIMIZED, "-ldflags=-s -w", "."];
+    go_build("kubernetes", "pulumi-resource-kubernetes", &args, |dir| {
+        let module = "github.com/pulumi/pulumi-kubernetes/provider/v4";
+        let found = go(&go_module("kubernetes"))?
+            .args(["list", "-m", "-f", "{{.Dir}}", module])
+            .capture()?
+            .ok()?;
+        let schema = "cmd/pulumi-resource-kubernetes/schema.json";
+        let schema = files::read(&Path::new(found.stdout.trim()).join(schema))?;
+        files::write(&dir.join("kubernetes-schema.json"), schema)
+    })
+}
+
+/// `terraform-provider-random`: the one on `PATH`, or else conda-forge's.
+///
+/// Go cannot fetch its releases after 2.0, because their module path lacks the major version.
+pub fn terraform_random() -> Result<PathBuf> {
+    const NAME: &str = "terraform-provider-random";
+    if let Ok(found) = which::which(NAME) {
+        return Ok(found);
+    }
+    let plugins = conda("terraform-random", &[&format!("{NAME}=3.9.0")], NAME)?.join("plugins");
+    let found = files::list(&plugins, &[])?.into_iter().next();
+    Ok(plugins.join(found.with_context(|| format!("{} is empty", plugins.display()))?))
+}
+
+/// `etcd`, `kube-apiserver` or `kube-controller-manager`: the one on `PATH`, or else conda-forge's.
+pub fn kubernetes_server(name: &str) -> Result<PathBuf> {
+    which::which(name).or_else(|_| {
+        let packages = ["kubernetes-server=1.34.3", "etcd=3.4.16"];
+        let prefix = conda("kubernetes-server", &packages, name)?;
+        Ok(prefix.join("bin").join(name))
+    })
+}
+
+/// The interpreter of a Python environment that has what `source/requirements.txt` lists.
+pub fn python(source: &Path) -> Result<PathBuf> {
+    let requirements = source.join("requirements.txt");
+    let cure = "install Python 3.10 or later (https://www.python.org/downloads/)";
+    let base = require("python3", cure)?;
+    let version = Command::new(&base).arg("-VV").capture()?.ok()?.stdout;
+    let interpreter = match cfg!(windows) {
+        true => "Scripts/python.exe",
+        false => "bin/python",
+    };
+    let entry = Entry::new("python", &[&files::read(&requirements)?, &version], None)?;
+    let dir = entry.get(|dir| {
+        Command::new(base).args(["-m", "venv"]).arg(dir).show()?;
+        Command::new(dir.join(interpreter))
+            .args(["-m", "pip", "install", "--disable-pip-version-check", "-r"])
+            .arg(&requirements)
+            .stdout(std::io::stderr())
+            .show()
+    })?;
+    Ok(dir.join(interpreter))
+}
+
+/// Finds a prerequisite on `PATH`, or says how to get it.
+pub fn require(program: &str, cure: &str) -> Result<PathBuf> {
+    which::which(program)
+        .ok()
+        .with_context(|| format!("`{program}` is not on PATH: {cure}"))
+}
+
+/// The `go` command, in a module.
+pub fn go(module: &Path) -> Result<Command> {
+    let cure = "install Go 1.26 or later (https://go.dev/dl/)";
+    let mut go = Command::new(require("go", cure)?);
+    go.current_dir(module)
+        .env("CGO_ENABLED", "0")
+        .env("GOWORK", "off");
+    Ok(go)
+}
+
+fn go_module(name: &str) -> PathBuf {
+    checkout::root().join("tools").join(name)
+}
+
+fn go_build(
+    module: &str,
+    binary: &str,
+    args: &[&str],
+    finish: impl FnOnce(&Path) -> Result<()>,
+) -> Result<PathBuf> {
+    let source = go_module(module);
+    let binary = format!("{binary}{EXE_SUFFIX}");
+    let dir = Entry::new(module, args, Some(&source))?.get(|dir| {
+        let mut go = go(&source)?;
+        eprintln!("Building {binary} from tools/{module}. This takes minutes, once.");
+        go.args(["build", "-trimpath", "-buildvcs=false", "-o"])
+            .arg(dir.join(&binary))
+            .args(args)
+            .show()?;
+        finish(dir)
+    })?;
+    Ok(dir.join(binary))
+}
+
+fn conda(name: &str, packages: &[&str], wanted: &str) -> Result<PathBuf> {
+    let dir = Entry::new(name, packages, None)?.get(|dir| {
+        let cure = format!(
+            "install it (https://mamba.readthedocs.io) to get {wanted} from conda-forge, \
+             or put `{wanted}` on PATH yourself"
+        );
+        let micromamba = require("micromamba", &cure)?;
+        eprintln!("Installing {} from conda-forge.", packages.join(" and "));
+        Command::new(micromamba)
+            .args(["create", "--yes", "--quiet", "--override-channels"])
+            .args(["--channel", "conda-forge", "--prefix"])
+            .arg(dir.join("env"))
+            .args(packages)
+            .stdout(std::io::stderr())
+            .show()
+    })?;
+    Ok(dir.join("env"))
+}

@@ -1,0 +1,6 @@
+//! Tests that run through the real engine.
+//!
+//! A test that needs `../shared` is ignored, and has `corpus` in its path: `cargo xtask corpus`
+//! runs those.
+
+mod scratch;
