@@ -1,0 +1,148 @@
+//! Resources, functions and methods.
+
+use std::collections::{BTreeMap, HashMap};
+
+use serde::de::DeserializeOwned;
+use serde_json::{Map, Value};
+
+use super::{Binder, given};
+use crate::error::Place;
+use crate::spec::{self, AliasSpec, FunctionSpec, ObjectSpec, ResourceSpec};
+use crate::{Function, Property, Resource, Returns};
+
+impl Binder {
+    pub(super) fn resource(
+        &mut self,
+        place: &Place,
+        token: &str,
+        spec: ResourceSpec,
+        functions: &mut BTreeMap<String, Function>,
+    ) -> Resource {
+        let methods = spec.methods.unwrap_or_default();
+        for (name, function) in &methods {
+            if let Err(message) = adopt(token, function, functions) {
+                self.fault(&place.at("methods").at(name), message);
+            }
+        }
+        let aliases = spec.aliases.into_iter().flatten();
+        let aliases = aliases.filter_map(|alias| match alias {
+            AliasSpec::Token(token) => given(Some(token)),
+            AliasSpec::Object { r#type } => given(r#type),
+        });
+        Resource {
+            token: token.into(),
+            description: spec.description.unwrap_or_default(),
+            deprecation: given(spec.deprecation_message),
+            inputs: self.properties(
+                place,
+                ("inputProperties", spec.input_properties),
+                ("requiredInputs", spec.required_inputs),
+            ),
+            outputs: self.properties(
+                place,
+                ("properties", spec.properties),
+                ("required", spec.required),
+            ),
+            state_inputs: (spec.state_inputs).map(|spec| self.bag(&place.at("stateInputs"), spec)),
+            list_inputs: (spec.list_inputs).map(|spec| self.bag(&place.at("listInputs"), spec)),
+            aliases: aliases.collect(),
+            methods,
+            replace_on_changes: Vec::new(),
+            is_component: spec.is_component.unwrap_or_default(),
+            is_provider: token.starts_with("pulumi:providers:"),
+            is_overlay: spec.is_overlay.unwrap_or_default(),
+        }
+    }
+
+    fn bag(&mut self, place: &Place, spec: ObjectSpec) -> Vec<Property> {
+        self.object(place, "", spec).properties
+    }
+
+    pub(super) fn function(&mut self, place: &Place, token: &str, spec: FunctionSpec) -> Function {
+        let mut inputs = self.bag(&place.at("inputs"), spec.inputs.unwrap_or_default());
+        let order = spec.multi_argument_inputs.unwrap_or_default();
+        if !order.is_empty() {
+            self.arrange(&place.at("multiArgumentInputs"), &mut inputs, &order);
+        }
+        let (key, result) = match (spec.outputs, spec.return_type) {
+            (Some(outputs), _) if !outputs.is_empty() => ("outputs", outputs),
+            (_, other) => ("returnType", other.unwrap_or_default()),
+        };
+        Function {
+            token: token.into(),
+            description: spec.description.unwrap_or_default(),
+            deprecation: given(spec.deprecation_message),
+            inputs,
+            positional: !order.is_empty(),
+            returns_plain: result.get("plain") == Some(&Value::Bool(true)),
+            returns: (self.returns(&place.at(key), token, result)).unwrap_or(Returns::Nothing),
+            plain: spec.plain.unwrap_or(true),
+            method_of: None,
+            is_overlay: spec.is_overlay.unwrap_or_default(),
+        }
+    }
+
+    fn arrange(&mut self, place: &Place, inputs: &mut [Property], order: &[String]) {
+        let mut positions = HashMap::new();
+        for (position, name) in order.iter().enumerate() {
+            if inputs.binary_search_by(|i| i.name.cmp(name)).is_err() {
+                self.fault(place, format!("`{name}` is not an input"));
+            } else if positions.insert(name, position).is_some() {
+                self.fault(place, format!("`{name}` is listed twice"));
+            }
+        }
+        for input in inputs.iter() {
+            if input.name != SELF && !positions.contains_key(&input.name) {
+                self.fault(place, format!("the input `{}` is not listed", input.name));
+            }
+        }
+        inputs.sort_by_key(|input| positions.get(&input.name).copied());
+    }
+
+    fn returns(&mut self, place: &Place, token: &str, spec: Map<String, Value>) -> Option<Returns> {
+        let has = |key| spec.get(key).is_some_and(|value| !value.is_null());
+        if has("properties") {
+            let spec = self.reparse(place, spec)?;
+            Some(Returns::Object(self.object(place, token, spec)))
+        } else if has("type") || has("$ref") || has("oneOf") {
+            let spec = self.reparse(place, spec)?;
+            Some(Returns::Value(self.ty(place, &spec, 0)))
+        } else {
+            None
+        }
+    }
+
+    fn reparse<T: DeserializeOwned>(
+        &mut self,
+        place: &Place,
+        spec: Map<String, Value>,
+    ) -> Option<T> {
+        let parsed = spec::reparse(Value::Object(spec)).map_err(|(keys, message)| {
+            let mut fault = place.says(message);
+            fault.place.push_str(&keys);
+            self.faults.push(fault);
+        });
+        parsed.ok()
+    }
+}
+
+const SELF: &str = "__self__";
+
+/// Makes a function a method of `resource`.
+fn adopt(
+    resource: &str,
+    token: &str,
+    functions: &mut BTreeMap<String, Function>,
+) -> Result<(), String> {
+    let function = functions
+        .get_mut(token)
+        .ok_or_else(|| format!("`{token}` is not in `functions`"))?;
+    if let Some(owner) = &function.method_of {
+        return Err(format!("`{token}` is already a method of `{owner}`"));
+    }
+    let receiver = (function.inputs.iter().position(|input| input.name == SELF))
+        .ok_or_else(|| format!("`{token}` needs an input named `{SELF}` to be a method"))?;
+    function.inputs.remove(receiver);
+    function.method_of = Some(resource.into());
+    Ok(())
+}

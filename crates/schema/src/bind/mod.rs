@@ -1,0 +1,204 @@
+//! From the schema as written to the checked model. Binding goes on past a fault, so that one
+//! run reports them all.
+
+mod cycles;
+mod members;
+mod metadata;
+mod properties;
+mod references;
+mod replace;
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use regex_lite::Regex;
+use semver::Version;
+
+use crate::error::Place;
+use crate::package::module_of;
+use crate::spec::{ObjectSpec, PackageSpec, ResourceSpec};
+use crate::{Dependency, Diagnostic, EnumType, Error, MAX_NAME_BYTES, Package, name_of};
+
+const ROOT: &Place<'static> = &Place::ROOT;
+
+#[derive(Default)]
+struct Binder {
+    name: String,
+    version: Option<Version>,
+    dependencies: Vec<Dependency>,
+    /// What a token may start with.
+    prefixes: HashSet<String>,
+    module_format: Option<Regex>,
+    /// Each object's string constants by property, which are the tags of discriminated unions.
+    objects: HashMap<String, BTreeMap<String, String>>,
+    enums: BTreeMap<String, EnumType>,
+    resources: HashSet<String>,
+    faults: Vec<Diagnostic>,
+    warnings: Vec<Diagnostic>,
+}
+
+pub(crate) fn package(mut spec: PackageSpec) -> Result<Package, Error> {
+    let mut binder = Binder::default();
+    let parameterization = binder.header(&mut spec);
+    let is_extension = parameterization.as_ref().is_some_and(|p| p.extension);
+    let provider_token = format!("pulumi:providers:{}", binder.name);
+
+    let resources = spec.resources.unwrap_or_default();
+    binder.resources.extend(resources.keys().cloned());
+    if !is_extension {
+        binder.resources.insert(provider_token.clone());
+    } else if spec.provider.is_some() {
+        binder.fault(&ROOT.at("provider"), "an extension cannot have a provider");
+    }
+    let objects = binder.declare_types(spec.types.unwrap_or_default());
+
+    let objects = binder.section("types", objects, Binder::object);
+    let mut functions = binder.section(
+        "functions",
+        spec.functions.unwrap_or_default(),
+        Binder::function,
+    );
+    let mut bind_resource =
+        |binder: &mut Binder, place: &Place, token: &str, spec: ResourceSpec| {
+            binder.resource(place, token, spec, &mut functions)
+        };
+    let mut provider = (!is_extension).then(|| {
+        let spec = spec.provider.unwrap_or_default();
+        bind_resource(&mut binder, &ROOT.at("provider"), &provider_token, spec)
+    });
+    let mut resources = binder.section("resources", resources, bind_resource);
+    let config = spec.config.unwrap_or_default();
+    let config = binder.properties(
+        &ROOT.at("config"),
+        ("variables", config.variables),
+        ("defaults", config.defaults),
+    );
+
+    binder.faults.extend(cycles::required_cycles(&objects));
+    let finder = replace::Finder::new(&objects);
+    for resource in resources.values_mut().chain(&mut provider) {
+        match finder.paths(&resource.outputs) {
+            Ok(paths) => resource.replace_on_changes = paths,
+            Err(message) => binder.fault(&ROOT.at("resources").at(&resource.token), message),
+        }
+    }
+    if !binder.faults.is_empty() {
+        return Err(Error::Invalid(binder.faults));
+    }
+    Ok(Package {
+        name: binder.name,
+        version: binder.version,
+        display_name: spec.display_name.unwrap_or_default(),
+        description: spec.description.unwrap_or_default(),
+        keywords: spec.keywords.unwrap_or_default(),
+        homepage: spec.homepage.unwrap_or_default(),
+        license: spec.license.unwrap_or_default(),
+        attribution: spec.attribution.unwrap_or_default(),
+        repository: spec.repository.unwrap_or_default(),
+        publisher: spec.publisher.unwrap_or_default(),
+        namespace: spec.namespace.unwrap_or_default(),
+        plugin_download_url: given(spec.plugin_download_url),
+        parameterization,
+        dependencies: binder.dependencies,
+        module_hints: metadata::module_hints(spec.language.unwrap_or_default()),
+        config,
+        provider,
+        resources,
+        functions,
+        objects,
+        enums: binder.enums,
+        warnings: binder.warnings,
+        module_format: binder.module_format,
+    })
+}
+
+/// Pulumi does not tell an empty string from an absent one.
+fn given(text: Option<String>) -> Option<String> {
+    text.filter(|text| !text.is_empty())
+}
+
+impl Binder {
+    fn fault(&mut self, place: &Place, message: impl Into<String>) {
+        self.faults.push(place.says(message));
+    }
+
+    fn warn(&mut self, place: &Place, message: impl Into<String>) {
+        self.warnings.push(place.says(message));
+    }
+
+    /// Binds the enums, and notes enough of the objects for references to them to be bound.
+    fn declare_types(
+        &mut self,
+        types: BTreeMap<String, ObjectSpec>,
+    ) -> BTreeMap<String, ObjectSpec> {
+        let (objects, enums): (BTreeMap<_, _>, _) =
+            types
+                .into_iter()
+                .partition(|(_, spec)| match spec.kind.as_deref() {
+                    None | Some("") => spec.values.is_none(),
+                    Some(kind) => kind == "object",
+                });
+        self.enums = self.section("types", enums, Binder::enumeration);
+        for (token, spec) in &objects {
+            let tags = spec.properties.iter().flatten().filter_map(|(name, p)| {
+                Some((name.clone(), p.constant.as_ref()?.as_str()?.to_owned()))
+            });
+            self.objects.insert(token.clone(), tags.collect());
+        }
+        objects
+    }
+
+    fn section<S, T>(
+        &mut self,
+        section: &str,
+        specs: BTreeMap<String, S>,
+        mut bind: impl FnMut(&mut Binder, &Place, &str, S) -> T,
+    ) -> BTreeMap<String, T> {
+        let parent = ROOT.at(section);
+        specs
+            .into_iter()
+            .map(|(token, spec)| {
+                let place = parent.at(&token);
+                if let Err(message) = self.check_token(section, &token) {
+                    self.fault(&place, message);
+                }
+                let item = bind(self, &place, &token, spec);
+                (token, item)
+            })
+            .collect()
+    }
+
+    fn check_token(&self, section: &str, token: &str) -> Result<(), String> {
+        check_length(token)?;
+        let [package, module, name] = token.split(':').collect::<Vec<_>>()[..] else {
+            return Err("a token has three parts: `package:module:Name`".into());
+        };
+        if name.is_empty() {
+            return Err("the token has no name after its last `:`".into());
+        }
+        let of_provider = section == "functions" && (package, module) == ("pulumi", "providers");
+        if !self.prefixes.contains(package) && !of_provider {
+            return Err(format!(
+                "the token must start with `{}`, or `{package}` must be in `allowedPackageNames`",
+                self.name
+            ));
+        }
+        if section == "resources"
+            && name_of(token).eq_ignore_ascii_case("provider")
+            && module_of(self.module_format.as_ref(), token).is_empty()
+        {
+            return Err(
+                "`Provider` in the root module is the package's own provider: \
+                        rename this resource, or move it to another module"
+                    .into(),
+            );
+        }
+        Ok(())
+    }
+}
+
+fn check_length(name: &str) -> Result<(), String> {
+    if name.len() > MAX_NAME_BYTES {
+        return Err(format!("the name is longer than {MAX_NAME_BYTES} bytes"));
+    }
+    Ok(())
+}

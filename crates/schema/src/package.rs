@@ -1,0 +1,192 @@
+//! The package as a whole.
+
+use std::collections::BTreeMap;
+
+use regex_lite::Regex;
+use semver::Version;
+
+use crate::{Diagnostic, EnumType, Error, Function, ObjectType, Property, Resource, Type};
+
+/// A checked schema. Text that the schema leaves out is empty.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Package {
+    /// A letter, and then letters, digits, `-` and `_`.
+    pub name: String,
+    /// Many published schemas have none until their provider is built.
+    pub version: Option<Version>,
+    /// The name to show to people.
+    pub display_name: String,
+    /// Markdown.
+    pub description: String,
+    /// Search terms, in no particular format.
+    pub keywords: Vec<String>,
+    /// Not always a URL.
+    pub homepage: String,
+    /// Not always an SPDX expression.
+    pub license: String,
+    /// Credit for work that the package derives from.
+    pub attribution: String,
+    /// Where the source is.
+    pub repository: String,
+    /// Who publishes the package.
+    pub publisher: String,
+    /// The publisher's namespace in a registry.
+    pub namespace: String,
+    /// Where the engine downloads the plugin from.
+    pub plugin_download_url: Option<String>,
+    /// Present if another package's plugin serves this one.
+    pub parameterization: Option<Parameterization>,
+    /// How to load the packages that this one refers to. It need not list all of them.
+    pub dependencies: Vec<Dependency>,
+    /// Friendlier paths for modules, from the `moduleToPackage` of each language that has one.
+    pub module_hints: BTreeMap<String, String>,
+    /// The provider's configuration variables.
+    pub config: Vec<Property>,
+    /// The provider resource. Only an extension has none.
+    pub provider: Option<Resource>,
+    /// Resources by token, without the provider.
+    pub resources: BTreeMap<String, Resource>,
+    /// Functions by token, methods included.
+    pub functions: BTreeMap<String, Function>,
+    /// Object types by token.
+    pub objects: BTreeMap<String, ObjectType>,
+    /// Enums by token.
+    pub enums: BTreeMap<String, EnumType>,
+    /// Faults that were worked around, such as a reference to a type that does not exist.
+    pub warnings: Vec<Diagnostic>,
+    pub(crate) module_format: Option<Regex>,
+}
+
+impl Package {
+    /// Reads and checks a schema in JSON.
+    pub fn parse(json: &[u8]) -> Result<Package, Error> {
+        if json.len() > crate::MAX_BYTES {
+            return Err(Error::TooLarge(json.len()));
+        }
+        crate::bind::package(crate::spec::parse(json)?)
+    }
+
+    /// The resource with this token, which may be the provider's.
+    pub fn resource(&self, token: &str) -> Option<&Resource> {
+        self.resources
+            .get(token)
+            .or_else(|| self.provider.as_ref().filter(|p| p.token == token))
+    }
+
+    /// The other packages that this one refers to, by name, each at the highest version named.
+    pub fn references(&self) -> BTreeMap<&str, &Dependency> {
+        let resources = self.resources.values().chain(&self.provider);
+        let properties = (resources.flat_map(Resource::properties))
+            .chain(self.objects.values().flat_map(|object| &object.properties))
+            .chain(
+                self.functions
+                    .values()
+                    .flat_map(|function| &function.inputs),
+            )
+            .chain(&self.config);
+        let results = self.functions.values().flat_map(|f| f.returns.types());
+        let mut found: BTreeMap<&str, &Dependency> = BTreeMap::new();
+        for ty in properties.map(|property| &property.ty).chain(results) {
+            ty.each_leaf(&mut |leaf| {
+                if let Type::External(external) = leaf {
+                    let named = &external.package;
+                    let known = found.entry(named.package_name()).or_insert(named);
+                    if named.package_version() > known.package_version() {
+                        *known = named;
+                    }
+                }
+            });
+        }
+        found
+    }
+
+    /// The module of a token under the package's `moduleFormat`. The root module is `""`.
+    pub fn module_of<'t>(&self, token: &'t str) -> &'t str {
+        module_of(self.module_format.as_ref(), token)
+    }
+}
+
+pub(crate) fn module_of<'t>(format: Option<&Regex>, token: &'t str) -> &'t str {
+    let mut parts = token.split(':');
+    let (Some(package), Some(written)) = (parts.next(), parts.next()) else {
+        return "";
+    };
+    if package == "pulumi" && matches!(written, "pulumi" | "providers") {
+        return "";
+    }
+    let module = format.map_or(written, |format| {
+        let group = format.captures(written).and_then(|groups| groups.get(1));
+        group.map_or("", |group| group.as_str())
+    });
+    if module == "index" { "" } else { module }
+}
+
+/// The last part of a token: `Bucket` in `aws:s3/bucket:Bucket`.
+pub fn name_of(token: &str) -> &str {
+    token.rsplit(':').next().unwrap_or(token)
+}
+
+/// A plugin, or a provider, at one version.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Plugin {
+    /// Its name.
+    pub name: String,
+    /// Its version.
+    pub version: Version,
+}
+
+/// How another package's provider is made to serve this one.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Parameterization {
+    /// The provider that receives the parameter.
+    pub base: Plugin,
+    /// The parameter, which only that provider understands.
+    pub parameter: Vec<u8>,
+    /// Whether the package adds to the base provider. Otherwise it replaces it.
+    pub extension: bool,
+    /// For an extension whose base is itself parameterized, how the base is made.
+    pub base_parameterization: Option<Box<Parameterization>>,
+}
+
+/// What the engine's loader needs to find a package.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Dependency {
+    /// The plugin's name.
+    pub name: String,
+    /// The plugin's version.
+    pub version: Option<Version>,
+    /// Where the plugin is downloaded from.
+    pub download_url: Option<String>,
+    /// The package that the plugin is asked to serve, if not its own.
+    pub parameterization: Option<Parameter>,
+}
+
+impl Dependency {
+    /// The name of the package, which differs from the plugin's if it is parameterized.
+    pub fn package_name(&self) -> &str {
+        self.parameterization
+            .as_ref()
+            .map_or(&self.name, |p| &p.name)
+    }
+
+    /// The version of the package.
+    pub fn package_version(&self) -> Option<&Version> {
+        match &self.parameterization {
+            Some(parameter) => Some(&parameter.version),
+            None => self.version.as_ref(),
+        }
+    }
+}
+
+/// A parameterized package in a [`Dependency`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Parameter {
+    /// The package's name.
+    pub name: String,
+    /// The package's version.
+    pub version: Version,
+    /// The parameter for the plugin.
+    pub value: Vec<u8>,
+}

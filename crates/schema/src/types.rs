@@ -1,0 +1,211 @@
+//! Types and properties.
+
+use std::collections::BTreeMap;
+
+use pulumi_value::Value;
+
+use crate::Dependency;
+
+/// The type of a property. The tokens in it are those of items that the package has.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    /// `true` or `false`.
+    Boolean,
+    /// A whole number.
+    Integer,
+    /// A 64-bit float.
+    Number,
+    /// Text.
+    String,
+    /// Any value. A reference that leads nowhere is bound to this, with a warning.
+    Any,
+    /// Any JSON value.
+    Json,
+    /// An asset. Pulumi's SDKs accept an archive here too.
+    Asset,
+    /// An archive.
+    Archive,
+    /// A list.
+    Array(Box<Type>),
+    /// A map with string keys.
+    Map(Box<Type>),
+    /// A key of [`Package::objects`](crate::Package::objects).
+    Object(String),
+    /// A key of [`Package::enums`](crate::Package::enums).
+    Enum(String),
+    /// A token for [`Package::resource`](crate::Package::resource).
+    Resource(String),
+    /// One of several types.
+    Union(Box<Union>),
+    /// A type or a resource of another package.
+    External(Box<External>),
+}
+
+impl Type {
+    /// Calls `visit` with each type in this one that is not a list, a map or a union.
+    pub fn each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Type)) {
+        match self {
+            Type::Array(element) | Type::Map(element) => element.each_leaf(visit),
+            Type::Union(union) => union.members.iter().for_each(|m| m.each_leaf(visit)),
+            leaf => visit(leaf),
+        }
+    }
+}
+
+/// A `oneOf`, as written: members may repeat, and may be unions.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Union {
+    /// At least one type.
+    pub members: Vec<Type>,
+    /// The primitive type that stands for the union where unions cannot be expressed.
+    pub default_type: Option<Type>,
+    /// How to tell the members apart.
+    pub discriminator: Option<Discriminator>,
+}
+
+/// The property whose value says which member of a union an object is.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Discriminator {
+    /// The property's name.
+    pub property: String,
+    /// The member for each value. Members that the schema's `mapping` leaves out are listed
+    /// under their constant for the property, if they have one.
+    pub mapping: BTreeMap<String, Type>,
+}
+
+/// A reference into another package, which has not been checked.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct External {
+    /// The other package.
+    pub package: Dependency,
+    /// Which section of it to look in.
+    pub kind: ExternalKind,
+    /// The token there.
+    pub token: String,
+}
+
+/// What an [`External`] refers to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ExternalKind {
+    /// An object type or an enum.
+    Type,
+    /// A resource or the provider.
+    Resource,
+}
+
+/// A default, a constant or an enum's value.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Constant {
+    /// A boolean.
+    Boolean(bool),
+    /// An integer that a 64-bit float holds exactly.
+    Integer(i64),
+    /// A finite number.
+    Number(f64),
+    /// A string.
+    String(String),
+}
+
+impl Constant {
+    /// The value as it travels.
+    pub fn to_value(&self) -> Value {
+        match self {
+            Constant::Boolean(value) => Value::from(*value),
+            Constant::Integer(value) => Value::from(*value as f64),
+            Constant::Number(value) => Value::from(*value),
+            Constant::String(value) => Value::from(value.as_str()),
+        }
+    }
+}
+
+/// An input, an output, a field of an object or a configuration variable.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Property {
+    /// Its name on the wire.
+    pub name: String,
+    /// Its type.
+    pub ty: Type,
+    /// Markdown.
+    pub description: String,
+    /// Why not to use it.
+    pub deprecation: Option<String>,
+    /// Whether the schema lists it as required, even if it has a default or a constant.
+    pub required: bool,
+    /// Whether a field of an object that need not be set is always there when the object is read.
+    /// Bridged providers say so in `language.nodejs.requiredOutputs`.
+    pub computed: bool,
+    /// Whether it takes only a plain value, not an output.
+    pub plain: bool,
+    /// Whether the elements of its list or map are marked as plain.
+    pub plain_elements: bool,
+    /// The only value that it may have.
+    pub constant: Option<Constant>,
+    /// Its value when neither the program nor the environment gives one.
+    pub default: Option<Constant>,
+    /// Environment variables that give its value, of which the first that is set wins.
+    pub environment: Vec<String>,
+    /// Whether it is always secret.
+    pub secret: bool,
+    /// Whether the SDK must ask for a replacement when it changes.
+    pub replace_on_changes: bool,
+    /// Whether the provider will ask for a replacement when it changes.
+    pub will_replace_on_changes: bool,
+}
+
+/// A type with named properties.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ObjectType {
+    /// Its token.
+    pub token: String,
+    /// Markdown.
+    pub description: String,
+    /// Sorted by name.
+    pub properties: Vec<Property>,
+    /// Whether it is written by hand in each SDK.
+    pub is_overlay: bool,
+}
+
+impl ObjectType {
+    /// The property with this name.
+    pub fn property(&self, name: &str) -> Option<&Property> {
+        let found = self
+            .properties
+            .binary_search_by(|p| p.name.as_str().cmp(name));
+        found.ok().map(|index| &self.properties[index])
+    }
+}
+
+/// A primitive type with a list of known values.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EnumType {
+    /// Its token.
+    pub token: String,
+    /// Markdown.
+    pub description: String,
+    /// [`Type::String`], [`Type::Integer`], [`Type::Number`] or [`Type::Boolean`].
+    pub element: Type,
+    /// In the schema's order. A value may be listed twice.
+    pub values: Vec<EnumValue>,
+    /// Whether it is written by hand in each SDK.
+    pub is_overlay: bool,
+}
+
+/// One value of an [`EnumType`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct EnumValue {
+    /// The name that the schema suggests for it.
+    pub name: Option<String>,
+    /// The value.
+    pub value: Constant,
+    /// Markdown.
+    pub description: String,
+    /// Why not to use it.
+    pub deprecation: Option<String>,
+}

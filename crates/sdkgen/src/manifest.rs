@@ -1,0 +1,117 @@
+//! The SDK's Cargo.toml.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use pulumi_schema::Package;
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
+
+use crate::sdk::MARK;
+use crate::{Error, Metadata, Options, Sdk, Source, names};
+
+/// The features to turn on in other packages' SDKs, by package.
+pub(crate) type Needs = BTreeMap<String, BTreeSet<String>>;
+
+/// Writes the manifest. `needs` is by feature, with `""` for what is always compiled.
+pub(crate) fn manifest(
+    package: &Package,
+    options: &Options,
+    sdk: &Sdk,
+    needs: &BTreeMap<String, Needs>,
+) -> Result<String, Error> {
+    let mut document = DocumentMut::new();
+    document["package"] = Item::Table(header(package, sdk));
+    document["lib"] = Item::Table(Table::from_iter([
+        ("name", value(&sdk.library_name)),
+        ("test", value(false)),
+        ("doctest", value(false)),
+    ]));
+
+    let mut dependencies = Table::new();
+    dependencies["pulumi-rs"] = value(dependency(&options.runtime)?);
+    for name in needs.values().flat_map(|needs| needs.keys()) {
+        let mut entry = dependency(&options.references[name].source)?;
+        entry.insert("default-features", false.into());
+        let always = needs.get("").and_then(|needs| needs.get(name));
+        if let Some(features) = always.filter(|features| !features.is_empty()) {
+            entry.insert("features", Array::from_iter(features).into());
+        }
+        dependencies[&names::crate_name(name)] = value(entry);
+    }
+    document["dependencies"] = Item::Table(dependencies);
+
+    let mut features = Table::new();
+    features["default"] = value(Array::from_iter(sdk.all_by_default.then_some("full")));
+    features["full"] = value(Array::from_iter(&sdk.features));
+    for feature in &sdk.features {
+        let forwarded = needs.get(feature).into_iter().flatten();
+        features[feature] = value(Array::from_iter(forwarded.flat_map(|(name, features)| {
+            let name = names::crate_name(name);
+            features
+                .iter()
+                .map(move |feature| format!("{name}/{feature}"))
+        })));
+    }
+    document["features"] = Item::Table(features);
+    if options.standalone {
+        document["workspace"] = toml_edit::table();
+    }
+    Ok(format!("# {MARK}\n{document}"))
+}
+
+fn header(package: &Package, sdk: &Sdk) -> Table {
+    let mut metadata = Table::from_iter([("pulumi", Item::Table(plugin(&sdk.metadata)))]);
+    metadata.set_implicit(true);
+    // The schema's licence, keywords and links are free text, which Cargo's fields are not.
+    let description = format!("The Rust SDK of the Pulumi package {}", package.name);
+    Table::from_iter([
+        ("name", value(&sdk.crate_name)),
+        ("version", value(&sdk.version)),
+        ("description", value(description)),
+        ("edition", value("2024")),
+        ("rust-version", value(env!("CARGO_PKG_RUST_VERSION"))),
+        ("metadata", Item::Table(metadata)),
+    ])
+}
+
+fn plugin(metadata: &Metadata) -> Table {
+    let mut table = Table::from_iter([
+        ("format", value(i64::from(metadata.format))),
+        ("package", value(&metadata.package)),
+        ("plugin", value(&metadata.plugin)),
+    ]);
+    for (key, text) in [
+        ("version", &metadata.version),
+        ("download-url", &metadata.download_url),
+    ] {
+        if let Some(text) = text {
+            table[key] = value(text);
+        }
+    }
+    for (key, parameter) in [
+        ("parameterization", &metadata.parameterization),
+        ("extension", &metadata.extension),
+    ] {
+        if let Some(parameter) = parameter {
+            table[key] = Item::Table(Table::from_iter([
+                ("name", value(&parameter.name)),
+                ("version", value(&parameter.version)),
+                ("value", value(parameter.base64())),
+            ]));
+        }
+    }
+    table
+}
+
+fn dependency(source: &Source) -> Result<InlineTable, Error> {
+    Ok(InlineTable::from_iter([match source {
+        Source::Version(requirement) => ("version", requirement.clone()),
+        Source::Path(path) => {
+            let text = path.to_str().ok_or_else(|| Error::Path(path.clone()))?;
+            // A relative path is committed with the project, and must work on every system.
+            match path.is_relative() {
+                true => ("path", text.replace(std::path::MAIN_SEPARATOR, "/")),
+                false => ("path", text.to_owned()),
+            }
+        }
+    }]))
+}
