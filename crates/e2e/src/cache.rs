@@ -27,7 +27,7 @@ pub struct Entry {
 }
 
 impl Entry {
-    /// The entry for `name`, when made by `recipe` from the files in `source`.
+    /// The entry for `name`, when made by `recipe` from the file or folder `source`.
     pub fn new(name: &str, recipe: &[&str], source: Option<&Path>) -> Result<Self> {
         Self::within(&root()?, name, recipe, source)
     }
@@ -44,11 +44,15 @@ impl Entry {
         {
             add(part.as_bytes());
         }
-        if let Some(source) = source {
-            for file in files::sources(source)? {
-                add(file.as_os_str().as_encoded_bytes());
-                add(&fs::read(source.join(file))?);
+        match source {
+            Some(file) if file.is_file() => add(&fs::read(file)?),
+            Some(dir) => {
+                for file in files::sources(dir)? {
+                    add(file.as_os_str().as_encoded_bytes());
+                    add(&fs::read(dir.join(file))?);
+                }
             }
+            None => {}
         }
         let digest = hash.finalize();
         let key: String = digest[..8].iter().map(|b| format!("{b:02x}")).collect();

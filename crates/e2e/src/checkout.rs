@@ -1,5 +1,6 @@
 //! This checkout: its folders, and the binaries built from it.
 
+use std::fs::File;
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::sync::OnceLock;
@@ -7,11 +8,11 @@ use std::sync::OnceLock;
 use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
+use crate::cache::Entry;
+use crate::{CommandExt, tools};
+
 /// Names a folder in which our binaries are already built, so that the tests do not build them.
 pub const PREBUILT: &str = "PULUMI_RUST_TEST_BINARIES";
-
-/// The packages whose binaries a user installs.
-const PRODUCTS: [&str; 2] = ["pulumi-rs-host", "pulumi-rs-sandbox"];
 
 /// The top folder of the checkout.
 pub fn root() -> &'static Path {
@@ -28,6 +29,23 @@ pub fn shared(path: &str) -> Result<PathBuf> {
         path.display()
     );
     Ok(path)
+}
+
+/// A schema of the corpus, such as `linode` or `aws.rebuilt`, unpacked.
+pub fn corpus_schema(name: &str) -> Result<PathBuf> {
+    let packed = shared(&format!("corpus/schemas/{name}.json.xz"))?;
+    let file = format!("{name}.json");
+    let dir = Entry::new("schema", &[name], Some(&packed))?.get(|dir| {
+        Command::new(tools::require(
+            "xz",
+            "install XZ Utils (https://tukaani.org/xz/)",
+        )?)
+        .args(["--decompress", "--stdout"])
+        .arg(&packed)
+        .stdout(File::create(dir.join(&file))?)
+        .show()
+    })?;
+    Ok(dir.join(file))
 }
 
 /// `cargo`, in the checkout.
@@ -60,13 +78,27 @@ pub fn binaries() -> Result<PathBuf> {
 
 /// Builds our binaries in a Cargo profile, and returns their folder.
 pub fn build_products(profile: &str) -> Result<PathBuf> {
-    let mut args = vec!["--bins", "--profile", profile];
-    args.extend(PRODUCTS.iter().flat_map(|package| ["--package", package]));
-    build(&args)
+    build_binaries(&["--package", "pulumi-rs-host", "--profile", profile])
 }
 
-/// Runs `cargo build`, and returns the folder in which it put `pulumi-language-rust`.
-pub fn build(args: &[&str]) -> Result<PathBuf> {
+/// Builds our binaries, with more arguments for `cargo build`, and returns their folder.
+pub fn build_binaries(args: &[&str]) -> Result<PathBuf> {
+    let both = ["--bin", "pulumi-language-rust", "--bin", "cargo-pulumi"];
+    let mut path = build("pulumi-language-rust", &[args, &both].concat())?;
+    path.pop();
+    Ok(path)
+}
+
+/// Builds one of the workspace's Cargo examples, and returns its executable.
+pub fn build_example(package: &str, name: &str, profile: &str) -> Result<PathBuf> {
+    // With the host selected too, dependencies get the features that they were built with for it.
+    let packages = ["--package", package, "--package", "pulumi-rs-host"];
+    let target = ["--example", name, "--profile", profile];
+    build(name, &[packages, target].concat())
+}
+
+/// Runs `cargo build`, and returns the executable of the target `name`.
+fn build(name: &str, args: &[&str]) -> Result<PathBuf> {
     let built = cargo()
         .args(["build", "--message-format=json-render-diagnostics"])
         .args(args)
@@ -77,9 +109,9 @@ pub fn build(args: &[&str]) -> Result<PathBuf> {
     serde_json::Deserializer::from_slice(&built.stdout)
         .into_iter::<Value>()
         .map_while(Result::ok)
-        .filter(|m| m["target"]["name"] == "pulumi-language-rust" && m["profile"]["test"] == false)
-        .find_map(|m| Some(Path::new(m["executable"].as_str()?).parent()?.to_owned()))
-        .context("`cargo build` made no pulumi-language-rust")
+        .filter(|made| made["target"]["name"] == name && made["profile"]["test"] == false)
+        .find_map(|made| made["executable"].as_str().map(PathBuf::from))
+        .with_context(|| format!("`cargo build` made no {name}"))
 }
 
 /// Does some set-up once, and gives its result, a failure too, to every test that asks.

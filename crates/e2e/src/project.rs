@@ -57,7 +57,9 @@ impl Project {
             std::fs::create_dir(dir)?;
         }
         let mut path = vec![binaries.to_owned()];
-        path.extend(tools::engine()?.parent().map(Path::to_owned));
+        if tools::engine_on_path().is_none() {
+            path.extend(tools::engine()?.parent().map(Path::to_owned));
+        }
         path.extend(std::env::split_paths(
             &std::env::var_os("PATH").unwrap_or_default(),
         ));
@@ -93,8 +95,20 @@ impl Project {
         new.capture()?.ok().map(drop)
     }
 
-    /// Gives the Cargo workspace in the folder `workspace` a build of the runtime's dependencies,
-    /// and of the runtime too if its sources are there already. [`Project::new`] does this.
+    /// Copies the files of `examples/NAME` over the project's.
+    pub fn copy_example(&self, name: &str) -> Result<()> {
+        files::copy_sources(&checkout::root().join("examples").join(name), &self.dir)
+    }
+
+    /// Runs `cargo pulumi add`, for a schema file or a provider's executable.
+    pub fn add_package(&self, source: &Path, modules: &[&str]) -> Result<()> {
+        let mut add = self.cargo_pulumi_command();
+        add.arg("add").arg(source).args(modules);
+        add.capture()?.ok().map(drop)
+    }
+
+    /// Gives the Cargo workspace in the folder `workspace` a build of the runtime and its
+    /// dependencies. [`Project::new`] does this.
     pub fn warm(&self, workspace: &str) -> Result<()> {
         warm::seed(&self.dir.join(workspace))
     }

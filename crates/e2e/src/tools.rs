@@ -21,7 +21,12 @@ const UNOPTIMIZED: &str = "-gcflags=all=-N -l";
 
 /// The `pulumi` on `PATH`, or else the pinned version.
 pub fn engine() -> Result<PathBuf> {
-    which::which("pulumi").or_else(|_| pinned_engine())
+    engine_on_path().map_or_else(pinned_engine, Ok)
+}
+
+/// The engine that the developer installed, if any.
+pub fn engine_on_path() -> Option<PathBuf> {
+    which::which("pulumi").ok()
 }
 
 fn pinned_engine() -> Result<PathBuf> {
@@ -88,9 +93,14 @@ pub fn kubernetes_server(name: &str) -> Result<PathBuf> {
     })
 }
 
-/// The interpreter of a Python environment that has what `source/requirements.txt` lists.
-pub fn python(source: &Path) -> Result<PathBuf> {
-    let requirements = source.join("requirements.txt");
+/// The script that runs a `program.py` inline, for the interpreter from [`python`].
+pub fn python_driver() -> PathBuf {
+    checkout::root().join("tools/python/inline.py")
+}
+
+/// The interpreter of a Python environment that has Pulumi's SDK and its AWS SDK.
+pub fn python() -> Result<PathBuf> {
+    let requirements = checkout::root().join("tools/python/requirements.txt");
     let cure = "install Python 3.10 or later (https://www.python.org/downloads/)";
     let base = require("python3", cure)?;
     let version = Command::new(&base).arg("-VV").capture()?.ok()?.stdout;
@@ -98,11 +108,13 @@ pub fn python(source: &Path) -> Result<PathBuf> {
         true => "Scripts/python.exe",
         false => "bin/python",
     };
-    let entry = Entry::new("python", &[&files::read(&requirements)?, &version], None)?;
+    let entry = Entry::new("python", &[&version], Some(&requirements))?;
     let dir = entry.get(|dir| {
+        eprintln!("Installing Pulumi's Python SDKs.");
         Command::new(base).args(["-m", "venv"]).arg(dir).show()?;
         Command::new(dir.join(interpreter))
-            .args(["-m", "pip", "install", "--disable-pip-version-check", "-r"])
+            .args(["-m", "pip", "install", "--disable-pip-version-check"])
+            .args(["--quiet", "--requirement"])
             .arg(&requirements)
             .stdout(std::io::stderr())
             .show()

@@ -1,8 +1,7 @@
 //! Spares each scratch project the build of the runtime and its dependencies.
 //!
-//! Projects never share a target directory. Cargo tells path dependencies apart by their relative
-//! path and judges them by time, so one test could run another's program or SDK. Instead, each
-//! starts with a copy of what an empty project built.
+//! Each starts with a copy of what an empty project built. In a shared target directory, tests
+//! would queue on Cargo's lock and overwrite each other's programs.
 
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -48,19 +47,6 @@ fn seed_from(template: &Path, dir: &Path) -> Result<()> {
     copy_with_times(&template.join("target"), &dir.join("target"))?;
     if !dir.join("Cargo.lock").exists() {
         files::copy(&template.join("Cargo.lock"), &dir.join("Cargo.lock"))?;
-    }
-    for file in files::list(template, &["target"])? {
-        let (built, ours) = (template.join(&file), dir.join(&file));
-        if !ours.exists() {
-            continue;
-        }
-        // A file with the same bytes gets the same time, which makes it fresh to Cargo. Any other
-        // is written again, so that it is newer than the build.
-        let bytes = fs::read(&ours)?;
-        match bytes == fs::read(&built)? {
-            true => files::copy_time(&built, &ours)?,
-            false => files::write(&ours, bytes)?,
-        }
     }
     Ok(())
 }

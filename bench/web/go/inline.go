@@ -1,0 +1,40 @@
+// Command web previews its program inline. The benchmark reads the line that it prints.
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"log"
+	"os"
+	"time"
+
+	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+)
+
+func main() {
+	if err := preview(context.Background()); err != nil {
+		log.Fatal(err)
+	}
+}
+
+func preview(ctx context.Context) error {
+	start := time.Now()
+	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir("."), auto.Program(program))
+	if err != nil {
+		return err
+	}
+	stack, err := auto.SelectStack(ctx, "dev", workspace)
+	if err != nil {
+		return err
+	}
+	setup := time.Since(start)
+
+	result, err := stack.Preview(ctx)
+	if err != nil {
+		return err
+	}
+	return json.NewEncoder(os.Stdout).Encode(map[string]any{
+		"setupSeconds":  setup.Seconds(),
+		"changeSummary": result.ChangeSummary,
+	})
+}

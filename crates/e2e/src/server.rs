@@ -1,0 +1,73 @@
+//! Processes that run in the background while a check does.
+
+use std::io::{BufRead, BufReader};
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result};
+use tempfile::TempDir;
+
+use crate::{Project, checkout};
+
+/// A process that is ended when this is dropped.
+pub struct Server(Child);
+
+impl Server {
+    /// Starts it.
+    pub fn start(command: &mut Command) -> Result<Self> {
+        let child = command.spawn();
+        child
+            .map(Self)
+            .with_context(|| format!("cannot start {}", command.get_program().display()))
+    }
+
+    /// Whether it has ended by itself.
+    pub fn has_ended(&mut self) -> Result<bool> {
+        Ok(self.0.try_wait()?.is_some())
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Both fail only when it is gone already.
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// The sandbox's provider alone, which plain `pulumi` can use for a program in any language.
+pub struct SandboxProvider {
+    address: String,
+    _server: Server,
+    _resources: TempDir,
+}
+
+impl SandboxProvider {
+    /// Serves `schema` as the provider `package`, from a build in the Cargo profile `profile`.
+    pub fn start(package: &str, schema: &Path, profile: &str) -> Result<Self> {
+        let resources = tempfile::tempdir()?;
+        let mut server = Server::start(
+            Command::new(checkout::build_example(
+                "pulumi-rs-sandbox",
+                "serve",
+                profile,
+            )?)
+            .args([schema, resources.path()])
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped()),
+        )?;
+        let stdout = server.0.stdout.take().map(BufReader::new);
+        let port = stdout.and_then(|stdout| stdout.lines().next());
+        let port = port.context("the sandbox's provider ended before it named its port")??;
+        Ok(Self {
+            address: format!("{package}:{port}"),
+            _server: server,
+            _resources: resources,
+        })
+    }
+
+    /// Makes the project's engine use this provider, and look for no plugin of that name.
+    pub fn attach(&self, project: &mut Project) {
+        project.env("PULUMI_DEBUG_PROVIDERS", &self.address);
+    }
+}

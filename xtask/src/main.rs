@@ -1,0 +1,75 @@
+//! The project's chores, run as `cargo xtask`.
+//!
+//! It must never link the product, so that it builds quickly, and builds when the product does not.
+
+mod bench;
+mod checks;
+mod demo;
+mod env;
+mod proto;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::Parser;
+
+#[derive(Parser)]
+#[command(bin_name = "cargo xtask", about = "The chores of Rust for Pulumi")]
+enum Task {
+    /// Build what is missing, and print shell exports: eval "$(cargo xtask env)"
+    Env {
+        /// Build our binaries optimized, as users get them
+        #[arg(long)]
+        release: bool,
+    },
+    /// Deploy an example with the real engine, in the sandbox
+    Demo,
+    /// Get the engine and the providers, and run all tests
+    Test {
+        /// Arguments for each test binary, such as a filter
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
+    /// Run the checks that need the corpus in ../shared
+    Corpus {
+        /// Compile only a sample of the modules of the giant schemas
+        #[arg(long)]
+        sample: bool,
+    },
+    /// Deploy with the real Kubernetes provider to an API server on loopback
+    Kubernetes,
+    /// Measure Rust beside the official Go, TypeScript and Python SDKs
+    Bench(bench::Options),
+    /// Generate crates/proto from the protocol of the pinned engine
+    Proto {
+        /// Change nothing, and fail if the committed code is out of date
+        #[arg(long)]
+        check: bool,
+    },
+    /// Run a command, and write what it cost to a file
+    #[command(hide = true)]
+    Measure(bench::measure::Options),
+}
+
+fn run(task: Task) -> Result<()> {
+    match task {
+        Task::Env { release } => env::print(release),
+        Task::Demo => demo::run(),
+        Task::Test { args } => checks::test(&args),
+        Task::Corpus { sample } => checks::corpus(sample),
+        Task::Kubernetes => checks::kubernetes(),
+        Task::Bench(options) => bench::run(&options),
+        Task::Proto { check } => proto::generate(check),
+        Task::Measure(options) => bench::measure::run(&options),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Task::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
