@@ -1,1 +1,27 @@
-//! The Rust language host for Pulumi, and cargo pulumi.
+//! The code of two programs: `pulumi-language-rust`, the plugin through which Pulumi's engine
+//! generates SDKs and runs Rust programs, and `cargo pulumi`.
+//!
+//! It must never run one project's program for another, report success for a program that did not
+//! finish, leave a child process behind, read the messages that it relays, or change a project's
+//! files during a preview or an update. It is not a library for others: it exports only the two
+//! programs' entry points.
+
+mod about;
+mod cargo;
+mod cli;
+mod files;
+mod install;
+mod manifest;
+mod process;
+mod project;
+mod run;
+mod sdks;
+mod server;
+mod shutdown;
+mod workspace;
+
+pub use cli::main as cargo_pulumi;
+pub use server::main as language_host;
+
+/// The version of both programs.
+const VERSION: &str = env!("CARGO_PKG_VERSION");

@@ -1,0 +1,5 @@
+//! `cargo pulumi`.
+
+fn main() -> std::process::ExitCode {
+    pulumi_host::cargo_pulumi()
+}

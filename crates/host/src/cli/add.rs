@@ -1,0 +1,181 @@
+//! `cargo pulumi add`.
+
+use std::path::{Path, PathBuf};
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, bail};
+use pulumi_sdkgen::names;
+use serde::Deserialize;
+
+use crate::manifest::{self, Manifest};
+use crate::project::Project;
+use crate::sdks::home::{self, Home};
+use crate::sdks::{link, runtime};
+use crate::{files, workspace};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A package's name, with @VERSION to choose or change its version, or a schema file
+    package: String,
+    /// The modules to turn on, or `full` for all
+    #[arg(value_name = "MODULE")]
+    modules: Vec<String>,
+    /// The crate that is to use the SDK, if not the one in this folder
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let here = super::current_dir()?;
+    let project = Project::around(&here)?;
+    let user = user(&here, arguments.manifest_path.as_deref(), project.as_ref())?;
+    let mut home = match &project {
+        Some(project) => Home::of(&project.package()?, Some(&project.root))?,
+        None => Home::of(&user, None)?,
+    };
+
+    let source = &arguments.package;
+    let (package, exact) = package_name(source)?;
+    let name = names::crate_name(&package);
+    if exact || find(&home, &name)?.is_none() {
+        project.as_ref().with_context(|| {
+            format!(
+                "{} has no SDK of `{source}`, and is in no Pulumi project. Run this in a project's \
+                 folder, with `--manifest-path` to name a library",
+                user.dir.display()
+            )
+        })?;
+        let status = Command::new("pulumi")
+            .args(["package", "add", "--", source])
+            .status();
+        let status =
+            status.context("cannot start `pulumi`; see https://www.pulumi.com/docs/install/")?;
+        if !status.success() {
+            return Ok(super::exit_code(status));
+        }
+    }
+    let sdk = find(&home, &name)?.with_context(|| {
+        format!("`{source}` holds no package `{package}`. To turn on modules, give the name that it was added under")
+    })?;
+
+    let features = arguments.modules.iter().map(|module| feature(&sdk, module));
+    let features = features.collect::<Result<Vec<_>>>()?;
+    let _lock = home.open()?;
+    home.package = user.dir.clone();
+    link::depend(&home, runtime::PACKAGE, &home.runtime)?;
+    link::depend(&home, &name, &sdk.dir)?;
+    Manifest::edit(&user.dir, |manifest| {
+        let dependency =
+            workspace::dependency(manifest, &name)?.context("the dependency has gone")?;
+        features
+            .iter()
+            .try_for_each(|feature| manifest.enable(&dependency, feature))
+    })?;
+    link::override_profiles(&home)?;
+
+    let user = user.name().unwrap_or_default();
+    match features.is_empty() {
+        true => eprintln!("{user} uses {name}."),
+        false => eprintln!("{user} uses {name}, with {} on.", features.join(", ")),
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+/// The package that is to use the SDK: the one named, the nearest, or else the project's program.
+fn user(here: &Path, named: Option<&Path>, project: Option<&Project>) -> Result<Manifest> {
+    let mut near = here
+        .ancestors()
+        .take_while(|dir| project.is_none_or(|p| dir.starts_with(&p.root)));
+    let dir = match named.map(files::canonical).transpose()? {
+        Some(path) if path.is_file() => Some(files::join(&path, "..")),
+        Some(path) => Some(path),
+        None => near
+            .find(|dir| dir.join(manifest::FILE).is_file())
+            .map(Path::to_owned),
+    };
+    let found = dir.as_deref().map(Manifest::load).transpose()?;
+    match (
+        found.filter(|found| found.name().is_some() && !home::is_generated(found)),
+        project,
+    ) {
+        (Some(found), _) => Ok(found),
+        (None, Some(project)) if named.is_none() => project.package(),
+        _ => bail!(
+            "there is no Cargo package in {}; start a project with `cargo pulumi new`",
+            dir.as_deref().unwrap_or(here).display()
+        ),
+    }
+}
+
+fn find(home: &Home, name: &str) -> Result<Option<Manifest>> {
+    home.find(name)?.as_deref().map(Manifest::load).transpose()
+}
+
+/// The package that a source holds, and whether the source asks for one version of it.
+fn package_name(source: &str) -> Result<(String, bool)> {
+    #[derive(Deserialize)]
+    struct Named {
+        name: String,
+    }
+    let unreadable = || format!("{source} is not a package's schema");
+    let name = match Path::new(source).extension().and_then(|kind| kind.to_str()) {
+        Some("json") => {
+            let schema = files::read(source.as_ref())?;
+            serde_json::from_slice::<Named>(&schema)
+                .with_context(unreadable)?
+                .name
+        }
+        Some("yaml" | "yml") => {
+            let schema = crate::project::read_yaml(source.as_ref())?;
+            schema["name"].as_str().with_context(unreadable)?.to_owned()
+        }
+        _ => {
+            let (path, version) = source
+                .split_once('@')
+                .map_or((source, false), |(p, _)| (p, true));
+            let last = path.rsplit(['/', '\\']).next().unwrap_or(path);
+            let name = last.strip_prefix("pulumi-resource-").unwrap_or(last);
+            return Ok((name.to_owned(), version || last != path));
+        }
+    };
+    Ok((name, true))
+}
+
+/// The feature for a module, which may be spelt as in the schema, in Rust or in Cargo.toml.
+fn feature<'a>(sdk: &'a Manifest, module: &str) -> Result<&'a str> {
+    let simple = |name: &str| {
+        name.replace(|c: char| !c.is_alphanumeric(), "")
+            .to_lowercase()
+    };
+    let mut all = link::modules(sdk);
+    all.push("full");
+    let alike: Vec<_> = all
+        .iter()
+        .copied()
+        .filter(|name| simple(name) == simple(module))
+        .collect();
+    if let Some(exact) = all.iter().find(|name| **name == module) {
+        return Ok(exact);
+    }
+    if let [only] = alike[..] {
+        return Ok(only);
+    }
+
+    let closeness = |name: &str| strsim::jaro_winkler(&simple(name), &simple(module));
+    all.sort_by(|a, b| closeness(b).total_cmp(&closeness(a)));
+    let close: Vec<_> = all
+        .iter()
+        .copied()
+        .take(5)
+        .filter(|name| closeness(name) > 0.75)
+        .collect();
+    all.sort();
+    let hint = match close.is_empty() {
+        true => format!("It has: {}", all.join(", ")),
+        false => format!("Did you mean {}?", close.join(", ")),
+    };
+    bail!(
+        "{} has no module `{module}`. {hint}",
+        home::stem(sdk.name().unwrap_or_default())
+    )
+}

@@ -1,0 +1,106 @@
+//! Files and paths, with errors that name them.
+
+use std::collections::BTreeMap;
+use std::fs;
+use std::io::ErrorKind;
+use std::path::{Component, Path, PathBuf};
+
+use anyhow::{Context, Result, ensure};
+
+/// The content of a folder, by paths that are relative to it and separated by `/`.
+pub type Tree = BTreeMap<String, Vec<u8>>;
+
+pub fn read(path: &Path) -> Result<Vec<u8>> {
+    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn read_text(path: &Path) -> Result<String> {
+    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+}
+
+pub fn holds(path: &Path, content: &[u8]) -> bool {
+    fs::read(path).is_ok_and(|old| old == content)
+}
+
+/// Writes a file and the folders above it, unless it already has this content.
+pub fn write(path: &Path, content: &[u8]) -> Result<()> {
+    if holds(path, content) {
+        return Ok(());
+    }
+    (path.parent().map_or(Ok(()), fs::create_dir_all))
+        .and_then(|()| fs::write(path, content))
+        .with_context(|| format!("cannot write {}", path.display()))
+}
+
+/// Removes a file or a folder, if it is there.
+pub fn remove(path: &Path) -> Result<()> {
+    let removed = match path.is_dir() {
+        true => fs::remove_dir_all(path),
+        false => fs::remove_file(path),
+    };
+    match removed {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
+        other => other.with_context(|| format!("cannot remove {}", path.display())),
+    }
+}
+
+/// The entries of a folder in order, or none if it is not there.
+pub fn entries(dir: &Path) -> Vec<PathBuf> {
+    let entries = fs::read_dir(dir).into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
+    paths.sort();
+    paths
+}
+
+/// The names of the files in a crate's folder, but for what a build leaves there.
+pub fn crate_files(dir: &Path) -> Result<Vec<String>> {
+    let built = [dir.join("target"), dir.join("Cargo.lock")];
+    let mut names = Vec::new();
+    let walk = walkdir::WalkDir::new(dir).into_iter();
+    for entry in walk.filter_entry(|entry| built.iter().all(|path| path != entry.path())) {
+        let entry = entry?;
+        if !entry.file_type().is_dir() {
+            names.push(relative(dir, entry.path()));
+        }
+    }
+    Ok(names)
+}
+
+pub fn read_crate(dir: &Path) -> Result<Tree> {
+    let file = |name: String| read(&dir.join(&name)).map(|content| (name, content));
+    crate_files(dir)?.into_iter().map(file).collect()
+}
+
+pub fn write_tree(dir: &Path, tree: &Tree) -> Result<()> {
+    for name in tree.keys() {
+        let plain = |part| matches!(part, Component::Normal(_));
+        ensure!(
+            Path::new(name).components().all(plain),
+            "the file name {name:?} leads out of {}",
+            dir.display()
+        );
+    }
+    (tree.iter()).try_for_each(|(name, content)| write(&dir.join(name), content))
+}
+
+pub fn canonical(path: &Path) -> Result<PathBuf> {
+    dunce::canonicalize(path).with_context(|| format!("cannot open {}", path.display()))
+}
+
+/// Joins paths and resolves `..` in the text alone, as Cargo does.
+pub fn join(dir: &Path, path: impl AsRef<Path>) -> PathBuf {
+    let mut joined = PathBuf::new();
+    for part in dir.join(path).components() {
+        match part {
+            Component::ParentDir => drop(joined.pop()),
+            part => joined.push(part),
+        }
+    }
+    joined
+}
+
+/// The way from one absolute path to another, as a manifest spells it on every system.
+pub fn relative(from: &Path, to: &Path) -> String {
+    let path = pathdiff::diff_paths(to, from).unwrap_or_else(|| to.to_owned());
+    (path.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/")
+}

@@ -1,0 +1,300 @@
+//! Reads a Cargo.toml, and edits it without disturbing what a person wrote.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
+
+use crate::files;
+
+pub const FILE: &str = "Cargo.toml";
+
+const KINDS: [&str; 3] = ["dependencies", "build-dependencies", "dev-dependencies"];
+
+/// The keys other than `path` that say where a dependency comes from.
+const SOURCES: [&str; 6] = ["version", "registry", "git", "branch", "tag", "rev"];
+
+#[derive(Clone)]
+pub struct Manifest {
+    pub dir: PathBuf,
+    document: DocumentMut,
+}
+
+/// An entry in a table of dependencies.
+#[derive(Clone)]
+pub struct Dependency {
+    /// The keys that lead to the entry, of which the last is its own.
+    keys: Vec<String>,
+    /// The package's name, which differs from the key if the entry renames it.
+    pub package: String,
+    pub dir: Option<PathBuf>,
+    /// Whether the workspace's manifest says where it comes from.
+    pub inherited: bool,
+}
+
+impl Dependency {
+    pub fn key(&self) -> &str {
+        self.keys.last().map_or("", String::as_str)
+    }
+
+    /// Whether the crate's own code can use it, and not only its tests or its build script.
+    pub fn is_normal(&self) -> bool {
+        self.kind() == Some(KINDS[0])
+    }
+
+    pub fn is_dev(&self) -> bool {
+        self.kind() == Some(KINDS[2])
+    }
+
+    fn kind(&self) -> Option<&str> {
+        self.keys.iter().nth_back(1).map(String::as_str)
+    }
+}
+
+impl Manifest {
+    pub fn load(dir: &Path) -> Result<Manifest> {
+        Manifest::parse(dir, files::read(&dir.join(FILE))?.as_slice())
+    }
+
+    pub fn parse(dir: &Path, text: &[u8]) -> Result<Manifest> {
+        let invalid = || format!("{} is not valid TOML", dir.join(FILE).display());
+        Ok(Manifest {
+            dir: dir.to_owned(),
+            document: (str::from_utf8(text).with_context(invalid)?.parse())
+                .with_context(invalid)?,
+        })
+    }
+
+    /// Applies a change to the file, and keeps its line ends and byte-order mark.
+    pub fn edit<T>(dir: &Path, change: impl FnOnce(&mut Manifest) -> Result<T>) -> Result<T> {
+        let path = dir.join(FILE);
+        let original = files::read_text(&path)?;
+        let mut manifest = Manifest::parse(dir, original.as_bytes())?;
+        let before = manifest.text();
+        let result = change(&mut manifest)?;
+        let mut text = manifest.text();
+        if text != before {
+            if original.contains("\r\n") {
+                text = text.replace("\r\n", "\n").replace('\n', "\r\n");
+            }
+            if original.starts_with('\u{feff}') {
+                text.insert(0, '\u{feff}');
+            }
+            files::write(&path, text.as_bytes())?;
+        }
+        Ok(result)
+    }
+
+    pub fn text(&self) -> String {
+        self.document.to_string()
+    }
+
+    pub fn path(&self) -> PathBuf {
+        self.dir.join(FILE)
+    }
+
+    pub fn get(&self, keys: &[impl AsRef<str>]) -> Option<&Item> {
+        (keys.iter()).try_fold(self.document.as_item(), |item, key| item.get(key.as_ref()))
+    }
+
+    pub fn string(&self, keys: &[&str]) -> Option<&str> {
+        self.get(keys)?.as_str()
+    }
+
+    pub fn strings(&self, keys: &[impl AsRef<str>]) -> Vec<&str> {
+        let list = self.get(keys).and_then(Item::as_array);
+        list.into_iter()
+            .flatten()
+            .filter_map(Value::as_str)
+            .collect()
+    }
+
+    pub fn keys(&self, keys: &[impl AsRef<str>]) -> Vec<&str> {
+        let table = self.get(keys).and_then(Item::as_table_like);
+        let entries = table.into_iter().flat_map(TableLike::iter);
+        entries.map(|(key, _)| key).collect()
+    }
+
+    /// The package's name, which the manifest of a bare workspace lacks.
+    pub fn name(&self) -> Option<&str> {
+        self.string(&["package", "name"])
+    }
+
+    pub fn is_workspace(&self) -> bool {
+        self.get(&["workspace"]).is_some()
+    }
+
+    /// The package's dependencies of every kind, for every target.
+    pub fn dependencies(&self) -> Vec<Dependency> {
+        let mut all: Vec<_> = KINDS.iter().flat_map(|k| self.listed(&[k])).collect();
+        for target in self.keys(&["target"]) {
+            all.extend(
+                KINDS
+                    .iter()
+                    .flat_map(|k| self.listed(&["target", target, k])),
+            );
+        }
+        all
+    }
+
+    /// The dependencies in one table.
+    pub fn listed(&self, table: &[&str]) -> Vec<Dependency> {
+        let entry = |key| {
+            let keys = [table, &[key]].concat();
+            let field = |name| self.get(&keys).and_then(|entry| entry.get(name));
+            Dependency {
+                package: field("package")
+                    .and_then(Item::as_str)
+                    .unwrap_or(key)
+                    .into(),
+                dir: (field("path").and_then(Item::as_str)).map(|to| files::join(&self.dir, to)),
+                inherited: field("workspace").is_some(),
+                keys: keys.iter().map(|key| key.to_string()).collect(),
+            }
+        };
+        self.keys(table).into_iter().map(entry).collect()
+    }
+
+    /// The table at `keys`, which is made if it is missing.
+    pub fn table(&mut self, keys: &[impl AsRef<str>]) -> Result<&mut dyn TableLike> {
+        let path = self.path();
+        let mut table: &mut dyn TableLike = self.document.as_table_mut();
+        let mut inline = false;
+        for (depth, key) in keys.iter().map(AsRef::as_ref).enumerate() {
+            let mut new = Table::new();
+            new.set_implicit(depth + 1 < keys.len());
+            let item = table.entry(key).or_insert(match inline {
+                true => toml_edit::value(InlineTable::new()),
+                false => Item::Table(new),
+            });
+            inline = item.is_inline_table();
+            table = (item.as_table_like_mut())
+                .with_context(|| format!("{}: `{key}` must be a table", path.display()))?;
+        }
+        Ok(table)
+    }
+
+    /// Sets a value, and keeps the comments around the old one.
+    pub fn set(
+        &mut self,
+        table: &[impl AsRef<str>],
+        key: &str,
+        new: impl Into<Value>,
+    ) -> Result<()> {
+        let mut new = new.into();
+        let entries = self.table(table)?;
+        match entries.get_mut(key).and_then(Item::as_value_mut) {
+            Some(old) if old.is_str() && old.as_str() == new.as_str() => {}
+            Some(old) => {
+                *new.decor_mut() = old.decor().clone();
+                *old = new;
+            }
+            None => {
+                entries.insert(key, Item::Value(new));
+                self.respace(table);
+            }
+        }
+        Ok(())
+    }
+
+    /// Sets a value unless the user has chosen one.
+    pub fn suggest(&mut self, table: &[&str], key: &str, new: impl Into<Value>) -> Result<()> {
+        match self.table(table)?.contains_key(key) {
+            true => Ok(()),
+            false => self.set(table, key, new),
+        }
+    }
+
+    /// Adds a string to a list, laid out as the list's others are, unless it is there.
+    pub fn include(&mut self, table: &[impl AsRef<str>], key: &str, text: &str) -> Result<()> {
+        if !self.table(table)?.contains_key(key) {
+            self.set(table, key, Array::new())?;
+        }
+        let list = self.list(table, key)?;
+        if list.iter().any(|item| item.as_str() == Some(text)) {
+            return Ok(());
+        }
+        let before_last = list.iter().last().and_then(|last| last.decor().prefix());
+        let indent = before_last.and_then(|raw| raw.as_str()?.rsplit_once('\n'));
+        match indent.map(|(_, indent)| indent.to_owned()) {
+            // A comment after the last item is stored as the list's tail, and stays on its line.
+            Some(indent) if list.trailing_comma() => {
+                let tail = list.trailing().as_str().unwrap_or_default().to_owned();
+                let (comment, end) = tail.rsplit_once('\n').unwrap_or_default();
+                list.push_formatted(
+                    Value::from(text).decorated(format!("{comment}\n{indent}"), ""),
+                );
+                list.set_trailing(format!("\n{end}"));
+            }
+            _ => list.push(text),
+        }
+        Ok(())
+    }
+
+    /// Makes the package depend on the crate in `dir`.
+    pub fn add_dependency(&mut self, package: &str, dir: &Path) -> Result<()> {
+        let entry = InlineTable::from_iter([("path", files::relative(&self.dir, dir))]);
+        self.set(&KINDS[..1], package, entry)
+    }
+
+    /// Points a dependency at a folder, and keeps its features and its new name.
+    pub fn redirect(&mut self, dependency: &Dependency, dir: &Path) -> Result<()> {
+        self.expand(dependency)?;
+        let entry = self.table(&dependency.keys)?;
+        let removed = SOURCES.map(|key| entry.remove(key).is_some());
+        if dependency.dir.as_deref() != Some(dir) {
+            self.set(&dependency.keys, "path", files::relative(&self.dir, dir))?;
+        }
+        if removed.contains(&true) {
+            self.respace(&dependency.keys);
+        }
+        Ok(())
+    }
+
+    pub fn features(&self, dependency: &Dependency) -> Vec<&str> {
+        self.strings(&[&dependency.keys[..], &["features".into()]].concat())
+    }
+
+    pub fn enable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {
+        self.expand(dependency)?;
+        self.include(&dependency.keys, "features", feature)
+    }
+
+    pub fn disable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {
+        let list = self.list(&dependency.keys, "features")?;
+        list.retain(|item| item.as_str() != Some(feature));
+        Ok(())
+    }
+
+    pub fn remove(&mut self, key: &str) {
+        self.document.remove(key);
+    }
+
+    fn list(&mut self, table: &[impl AsRef<str>], key: &str) -> Result<&mut Array> {
+        let path = self.path();
+        (self.table(table)?.get_mut(key).and_then(Item::as_array_mut))
+            .with_context(|| format!("{}: `{key}` must be a list", path.display()))
+    }
+
+    /// Turns `name = "1"` into `name = { version = "1" }`.
+    fn expand(&mut self, dependency: &Dependency) -> Result<()> {
+        let Some(version) = self.get(&dependency.keys).and_then(Item::as_str) else {
+            return Ok(());
+        };
+        let entry = InlineTable::from_iter([("version", version)]);
+        let table = &dependency.keys[..dependency.keys.len() - 1];
+        self.set(table, dependency.key(), entry)
+    }
+
+    /// The space before an inline table's closing brace belongs to its last value.
+    fn respace(&mut self, keys: &[impl AsRef<str>]) {
+        let root = self.document.as_item_mut();
+        let item = keys
+            .iter()
+            .try_fold(root, |item, key| item.get_mut(key.as_ref()));
+        let table = item.and_then(Item::as_inline_table_mut);
+        if let Some(table) = table.filter(|table| !table.to_string().trim().contains('\n')) {
+            table.fmt();
+        }
+    }
+}

@@ -1,0 +1,94 @@
+//! Child processes that cannot outlive the work they were started for.
+
+use std::io;
+use std::process::Stdio;
+use std::time::Duration;
+
+use tokio::process::{Child, Command};
+
+/// How long an interrupted process has to end by itself. The engine gives the host five seconds.
+const GRACE: Duration = Duration::from_secs(2);
+
+/// A process with all its descendants, which end when this is dropped or the host dies.
+pub struct Family {
+    pub child: Child,
+    group: Group,
+}
+
+impl Family {
+    pub fn spawn(command: &mut Command) -> io::Result<Family> {
+        // The host's own input is how it learns of the engine's death.
+        let (child, group) = Group::spawn(command.stdin(Stdio::null()).kill_on_drop(true))?;
+        Ok(Family { child, group })
+    }
+
+    /// Does what Ctrl-C does, and then ends whatever is left.
+    pub async fn stop(mut self) {
+        if self.group.interrupt() {
+            let _ = tokio::time::timeout(GRACE, self.child.wait()).await;
+        }
+    }
+}
+
+/// A process group, led by a shell that kills it when its input closes. Only the host holds the
+/// other end of that pipe, so this works even if the host is killed outright.
+#[cfg(unix)]
+struct Group(std::process::Child);
+
+#[cfg(unix)]
+impl Group {
+    fn spawn(command: &mut Command) -> io::Result<(Child, Group)> {
+        use std::os::unix::process::CommandExt;
+
+        let leader = std::process::Command::new("/bin/sh")
+            .args(["-c", "trap '' INT TERM HUP; read -r _; kill -s KILL 0"])
+            .process_group(0)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .spawn()?;
+        let group = Group(leader);
+        let child = command.process_group(group.id().as_raw_pid()).spawn()?;
+        Ok((child, group))
+    }
+
+    /// The id cannot pass to another process, because the leader is not reaped before the drop.
+    fn id(&self) -> rustix::process::Pid {
+        rustix::process::Pid::from_child(&self.0)
+    }
+
+    fn interrupt(&self) -> bool {
+        rustix::process::kill_process_group(self.id(), rustix::process::Signal::INT).is_ok()
+    }
+}
+
+#[cfg(unix)]
+impl Drop for Group {
+    fn drop(&mut self) {
+        let _ = rustix::process::kill_process_group(self.id(), rustix::process::Signal::KILL);
+        let _ = self.0.wait();
+    }
+}
+
+/// A job, which Windows ends when its last handle closes.
+#[cfg(windows)]
+struct Group {
+    _job: win32job::Job,
+}
+
+#[cfg(windows)]
+impl Group {
+    fn spawn(command: &mut Command) -> io::Result<(Child, Group)> {
+        let mut limits = win32job::ExtendedLimitInfo::new();
+        let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
+        let child = command.spawn()?;
+        if let Some(handle) = child.raw_handle() {
+            job.assign_process(handle as isize)?;
+        }
+        Ok((child, Group { _job: job }))
+    }
+
+    fn interrupt(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,162 @@
+//! A Pulumi project: where its program is, and what Pulumi.yaml says of it.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail, ensure};
+use pulumi_proto::pulumirpc::ProgramInfo;
+use yaml_rust2::{Yaml, YamlLoader};
+
+use crate::files;
+use crate::manifest::{self, Manifest};
+
+/// The names under which the engine looks for a project, a plugin or a policy pack.
+const FILES: [&str; 5] = [
+    "Pulumi.yaml",
+    "Pulumi.yml",
+    "Pulumi.json",
+    "PulumiPlugin.yaml",
+    "PulumiPolicy.yaml",
+];
+
+#[derive(Clone)]
+pub struct Project {
+    /// The folder of Pulumi.yaml.
+    pub root: PathBuf,
+    /// What `main` names, which is a folder or a source file, or else the root.
+    pub main: PathBuf,
+    /// The option `binary`: a program to run instead of building one.
+    pub binary: Option<PathBuf>,
+    /// The option `bin`: which of the package's binaries is the program.
+    pub bin: Option<String>,
+}
+
+impl Project {
+    /// The project as the engine describes it.
+    pub fn described(info: Option<&ProgramInfo>) -> Result<Project> {
+        let info = info.context("the engine did not describe the program; upgrade Pulumi")?;
+        // In a sandbox the engine runs in a stand-in for the user's folder.
+        let real = std::env::var_os("PULUMI_RUST_PROJECT_ROOT").map(PathBuf::from);
+        let root = files::canonical(real.as_deref().unwrap_or(info.root_directory.as_ref()))?;
+        let directory = files::canonical(info.program_directory.as_ref())?;
+        let mut project = Project {
+            main: files::join(&directory, &info.entry_point),
+            root,
+            binary: None,
+            bin: None,
+        };
+        let options = info.options.as_deref().unwrap_or_default();
+        for (name, value) in pulumi_value::wire::decode_properties(options)?.iter() {
+            let place = format!("`runtime.options.{name}` in Pulumi.yaml");
+            let text = value.as_str().filter(|text| !text.is_empty());
+            let text = text.with_context(|| format!("{place} must be a string, and not empty"));
+            match name.as_str() {
+                "binary" => project.binary = Some(project.root.join(text?)),
+                "bin" => project.bin = Some(text?.to_owned()),
+                _ => bail!("{place} is not an option of Rust, which has `bin` and `binary`"),
+            }
+        }
+        ensure!(
+            project.binary.is_none() || project.bin.is_none(),
+            "Pulumi.yaml sets both `bin`, which chooses what to build, and `binary`, which skips \
+             the build; remove one"
+        );
+        Ok(project)
+    }
+
+    /// The project that holds `dir`, without its options.
+    pub fn around(dir: &Path) -> Result<Option<Project>> {
+        let Some(root) = dir.ancestors().find(|dir| is_project(dir)) else {
+            return Ok(None);
+        };
+        let project = Project {
+            root: root.to_owned(),
+            main: root.to_owned(),
+            binary: None,
+            bin: None,
+        };
+        project.with_main().map(Some)
+    }
+
+    /// Follows `main`, which the engine leaves out when it links a package.
+    pub fn with_main(mut self) -> Result<Project> {
+        if let Some(main) = self.settings()?["main"].as_str() {
+            let main = files::join(&self.root, main);
+            self.main = files::canonical(&main).unwrap_or(main);
+        }
+        Ok(self)
+    }
+
+    /// The folder of the program's Cargo.toml.
+    ///
+    /// The search stops at the project's edge, where Cargo's own would go on to whichever package
+    /// lies above, and build that.
+    pub fn package_dir(&self) -> Option<&Path> {
+        let mut above = self.main.ancestors();
+        match self.main.is_file() {
+            true if self.main.starts_with(&self.root) => above
+                .take_while(|dir| dir.starts_with(&self.root))
+                .find(|dir| dir.join(manifest::FILE).is_file()),
+            true => above.find(|dir| dir.join(manifest::FILE).is_file()),
+            false => above
+                .next()
+                .filter(|dir| dir.join(manifest::FILE).is_file()),
+        }
+    }
+
+    /// The manifest of the program's package.
+    pub fn package(&self) -> Result<Manifest> {
+        let dir = self.package_dir().with_context(|| {
+            format!(
+                "there is no Cargo.toml in {}. Run `cargo init` and `pulumi install` there, or in \
+                 Pulumi.yaml set `main` to the package's folder, or `runtime.options.binary` to a \
+                 prebuilt program",
+                self.main.display()
+            )
+        })?;
+        let package = Manifest::load(dir)?;
+        ensure!(
+            package.name().is_some(),
+            "{} names no package. If it is a workspace's, set `main` in Pulumi.yaml to the folder \
+             of the member that is the program",
+            package.path().display()
+        );
+        Ok(package)
+    }
+
+    /// The packages that `pulumi install` restores, each with its plugin's version if it has one.
+    pub fn packages(&self) -> Result<BTreeMap<String, Option<String>>> {
+        let settings = self.settings()?;
+        let entries = settings["packages"].as_hash().into_iter().flatten();
+        let entry = |(name, source): (&Yaml, &Yaml)| {
+            let version = match source.as_str() {
+                Some(source) => source.rsplit_once('@').map(|(_, version)| version),
+                None => source["version"].as_str(),
+            };
+            Some((name.as_str()?.to_owned(), version.map(str::to_owned)))
+        };
+        Ok(entries.filter_map(entry).collect())
+    }
+
+    fn settings(&self) -> Result<Yaml> {
+        file(&self.root).map_or(Ok(Yaml::Null), |path| read_yaml(&path))
+    }
+}
+
+pub fn read_yaml(path: &Path) -> Result<Yaml> {
+    let text = files::read_text(path)?;
+    let documents = YamlLoader::load_from_str(text.trim_start_matches('\u{feff}'))
+        .with_context(|| format!("{} is not valid YAML", path.display()))?;
+    Ok(documents.into_iter().next().unwrap_or(Yaml::Null))
+}
+
+pub fn is_project(dir: &Path) -> bool {
+    file(dir).is_some()
+}
+
+fn file(dir: &Path) -> Option<PathBuf> {
+    FILES
+        .iter()
+        .map(|name| dir.join(name))
+        .find(|path| path.is_file())
+}

@@ -1,0 +1,163 @@
+//! Runs a program for a preview or an update.
+
+mod build;
+mod relay;
+
+use std::path::PathBuf;
+use std::process::ExitStatus;
+use std::time::Duration;
+
+use anyhow::{Context, Result, bail, ensure};
+use prost::Message;
+use pulumi_proto::pulumirpc::engine_client::EngineClient;
+use pulumi_proto::pulumirpc::{LogRequest, LogSeverity, RunRequest, RunResponse};
+use pulumi_proto::{RawClient, connect};
+use pulumi_value::frame;
+use tokio::process::Command;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::Channel;
+
+use crate::process::Family;
+use crate::project::Project;
+use crate::{sdks, workspace};
+
+/// How long the connection may stay open after the program's exit.
+const HANG_UP: Duration = Duration::from_secs(10);
+
+enum Outcome {
+    Finished,
+    /// The user has been told why, or asked for it.
+    Stopped,
+}
+
+pub async fn run(request: RunRequest, engine: Channel, cancel: CancellationToken) -> RunResponse {
+    let (mut error, mut bail) = (String::new(), true);
+    match build_and_run(request, &engine, &cancel).await {
+        Ok(Outcome::Finished) => bail = false,
+        Ok(Outcome::Stopped) => {}
+        // The engine would call a returned error "unhandled", as if the program had thrown it.
+        Err(cause) => {
+            let message = format!("{cause:#}");
+            if !log(&engine, LogSeverity::Error, &message).await {
+                (error, bail) = (message, false);
+            }
+        }
+    }
+    RunResponse { error, bail }
+}
+
+async fn log(engine: &Channel, severity: LogSeverity, message: &str) -> bool {
+    let request = LogRequest {
+        severity: severity.into(),
+        message: message.to_owned(),
+        ..LogRequest::default()
+    };
+    EngineClient::new(engine.clone()).log(request).await.is_ok()
+}
+
+async fn build_and_run(
+    mut request: RunRequest,
+    engine: &Channel,
+    cancel: &CancellationToken,
+) -> Result<Outcome> {
+    ensure!(
+        !request.attach_debugger,
+        "Rust programs cannot be started under a debugger; run without --attach-debugger"
+    );
+    let project = Project::described(request.info.as_ref())?;
+    if let (Some(info), Ok(real)) = (&mut request.info, std::env::var("PULUMI_RUST_PROJECT_ROOT")) {
+        info.root_directory = real;
+    }
+    let built = cancel
+        .run_until_cancelled(executable(&project, engine))
+        .await;
+    let Some(executable) = built.transpose()?.flatten() else {
+        return Ok(Outcome::Stopped);
+    };
+
+    let door = relay::Door::open().await?;
+    let mut command = Command::new(&executable);
+    command
+        .args(&request.args)
+        .current_dir(&request.pwd)
+        .env(frame::ADDRESS_VAR, door.address.to_string())
+        .env(frame::TOKEN_VAR, &door.token);
+    let mut program = Family::spawn(&mut command)
+        .with_context(|| format!("cannot start the program {}", executable.display()))?;
+
+    let watched = watch(&mut program, door, &request, engine);
+    match cancel.run_until_cancelled(watched).await {
+        Some(outcome) => outcome,
+        None => {
+            program.stop().await;
+            Ok(Outcome::Stopped)
+        }
+    }
+}
+
+async fn executable(project: &Project, engine: &Channel) -> Result<Option<PathBuf>> {
+    if let Some(binary) = &project.binary {
+        let with_suffix = binary.with_added_extension(std::env::consts::EXE_EXTENSION);
+        ensure!(
+            binary.is_file() || with_suffix.is_file(),
+            "`runtime.options.binary` in Pulumi.yaml names {}, which is not there. Build it, or \
+             remove the option",
+            binary.display()
+        );
+        return Ok(Some(binary.clone()));
+    }
+    let package = project.package()?;
+    let graph = workspace::graph([package.dir.clone()])?;
+    for warning in sdks::check(project, &package, &graph)? {
+        log(engine, LogSeverity::Warning, &warning).await;
+    }
+    build::build(project, &package, &graph).await
+}
+
+async fn watch(
+    program: &mut Family,
+    door: relay::Door,
+    request: &RunRequest,
+    engine: &Channel,
+) -> Result<Outcome> {
+    let monitor = RawClient::new(connect(&request.monitor_address)?);
+    let stream = tokio::select! {
+        biased;
+        stream = door.admit() => stream?,
+        status = program.child.wait() => return judge(status?, None),
+    };
+    let engine = RawClient::new(engine.clone());
+    let relay = relay::relay(stream, request.encode_to_vec().into(), engine, monitor);
+    let mut relay = std::pin::pin!(relay);
+    tokio::select! {
+        finished = &mut relay => {
+            let finished = finished?;
+            judge(program.child.wait().await?, Some(finished))
+        }
+        status = program.child.wait() => {
+            let finished = tokio::time::timeout(HANG_UP, relay).await.unwrap_or(Ok(false))?;
+            judge(status?, Some(finished))
+        }
+    }
+}
+
+/// `finished` is `None` if the program never called the host.
+///
+/// After a successful run the engine deletes every resource that was not registered, so an exit
+/// code of 0 is not enough.
+fn judge(status: ExitStatus, finished: Option<bool>) -> Result<Outcome> {
+    match (status.code(), finished) {
+        (Some(0), Some(true)) => Ok(Outcome::Finished),
+        (Some(0), Some(false)) => bail!(
+            "the program exited before its run had finished, so nothing is deleted. Return from \
+             `main` instead of calling `std::process::exit`"
+        ),
+        (Some(0), None) => bail!(
+            "the program exited without starting a Pulumi run, so nothing is deleted. Its `main` \
+             needs `#[pulumi::main]`"
+        ),
+        (Some(code), Some(_)) if code == i32::from(frame::EXIT_REPORTED) => Ok(Outcome::Stopped),
+        (Some(code), _) => bail!("the program exited with code {code}"),
+        (None, _) => bail!("the program was ended by {status}"),
+    }
+}

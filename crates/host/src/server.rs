@@ -1,0 +1,284 @@
+//! The gRPC service that the engine calls, and the life of its process.
+
+use std::io::Write;
+use std::process::ExitCode;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use anyhow::{Context, Result};
+use pulumi_proto::pulumirpc::codegen::{Diagnostic, DiagnosticSeverity};
+use pulumi_proto::pulumirpc::language_runtime_server::{LanguageRuntime, LanguageRuntimeServer};
+use pulumi_proto::pulumirpc::*;
+use pulumi_proto::{Listener, connect, with_limits};
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio_util::sync::CancellationToken;
+use tonic::codegen::BoxStream;
+use tonic::service::Routes;
+use tonic::transport::Channel;
+use tonic::{Request, Response, Status};
+
+use crate::project::Project;
+use crate::sdks::kept::Added;
+use crate::{VERSION, about, files, install, run, sdks, shutdown};
+
+type Answer<T> = Result<Response<T>, Status>;
+
+/// Runs `pulumi-language-rust`.
+pub fn main() -> ExitCode {
+    // The engine puts its address last, after flags for logging and tracing that are Go's.
+    let last = std::env::args_os().skip(1).last().unwrap_or_default();
+    let last = last.to_string_lossy();
+    if ["--version", "-V", "--help", "-h"].contains(&&*last) {
+        println!("pulumi-language-rust {VERSION}: Pulumi starts this plugin for `runtime: rust`");
+        return ExitCode::SUCCESS;
+    }
+    let engine = Some(&*last).filter(|last| !last.is_empty() && !last.starts_with('-'));
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build();
+    let served = runtime.map_err(Into::into).and_then(|runtime| {
+        let served = runtime.block_on(serve(engine));
+        runtime.shutdown_timeout(shutdown::PATIENCE);
+        served
+    });
+    match served {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            let _ = writeln!(std::io::stderr(), "error: {error:#}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+async fn serve(engine: Option<&str>) -> Result<()> {
+    let host = Arc::new(Host::default());
+    *lock(&host.engine) = engine.map(connect).transpose()?;
+    let asked = shutdown::asked()?;
+    let listener = Listener::bind()?;
+    listener.announce()?;
+    let routes = Routes::new(with_limits!(LanguageRuntimeServer::from_arc(host.clone())));
+    tokio::select! {
+        served = listener.serve(routes, std::future::pending()) => served?,
+        () = asked => {}
+    }
+    host.wind_up();
+    Ok(())
+}
+
+#[derive(Default)]
+struct Host {
+    engine: Mutex<Option<Channel>>,
+    /// Stops the work that is under way. It is replaced each time, so that later calls run.
+    cancel: Mutex<CancellationToken>,
+    added: Arc<Mutex<Vec<Added>>>,
+}
+
+impl Host {
+    fn cancellation(&self) -> CancellationToken {
+        lock(&self.cancel).clone()
+    }
+
+    fn wind_up(&self) {
+        std::mem::take(&mut *lock(&self.cancel)).cancel();
+        for added in lock(&self.added).drain(..) {
+            let note = match added.settle() {
+                Ok(None) => continue,
+                Ok(Some(file)) => format!(
+                    "Commit {}: `pulumi install` restores the SDK of {} from it.",
+                    files::relative(&added.project.root, &file),
+                    added.package
+                ),
+                Err(error) => format!(
+                    "warning: cannot keep the schema of {}: {error:#}",
+                    added.package
+                ),
+            };
+            let _ = writeln!(std::io::stderr(), "{note}");
+        }
+    }
+}
+
+/// What these locks guard is whole after every step, so a panic elsewhere does not spoil it.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn failure(error: anyhow::Error) -> Status {
+    Status::unknown(format!("{error:#}"))
+}
+
+fn answer<T>(result: Result<T>) -> Answer<T> {
+    result.map(Response::new).map_err(failure)
+}
+
+fn project(info: &Option<ProgramInfo>) -> Result<Project, Status> {
+    Project::described(info.as_ref()).map_err(failure)
+}
+
+fn unsupported<T>(what: &str) -> Answer<T> {
+    Err(Status::unimplemented(format!(
+        "pulumi-language-rust {VERSION} cannot {what}"
+    )))
+}
+
+#[tonic::async_trait]
+impl LanguageRuntime for Host {
+    async fn handshake(
+        &self,
+        request: Request<LanguageHandshakeRequest>,
+    ) -> Answer<LanguageHandshakeResponse> {
+        let engine = connect(&request.get_ref().engine_address);
+        *lock(&self.engine) = Some(engine.map_err(|error| failure(error.into()))?);
+        answer(Ok(LanguageHandshakeResponse::default()))
+    }
+
+    async fn get_plugin_info(&self, _: Request<()>) -> Answer<PluginInfo> {
+        answer(Ok(PluginInfo {
+            version: VERSION.into(),
+        }))
+    }
+
+    async fn get_required_packages(
+        &self,
+        request: Request<GetRequiredPackagesRequest>,
+    ) -> Answer<GetRequiredPackagesResponse> {
+        // This list only lets the engine fetch plugins early. A fault in the project must not stop
+        // `pulumi destroy`, and `run` reports it.
+        let project = Project::described(request.get_ref().info.as_ref());
+        answer(Ok(GetRequiredPackagesResponse {
+            packages: project.and_then(|p| sdks::required(&p)).unwrap_or_default(),
+            specs: Vec::new(),
+        }))
+    }
+
+    async fn run(&self, request: Request<RunRequest>) -> Answer<RunResponse> {
+        let engine = lock(&self.engine).clone();
+        let engine = engine
+            .context("the engine has not given its address")
+            .map_err(failure)?;
+        answer(Ok(run::run(
+            request.into_inner(),
+            engine,
+            self.cancellation(),
+        )
+        .await))
+    }
+
+    async fn cancel(&self, _: Request<()>) -> Answer<()> {
+        self.wind_up();
+        answer(Ok(()))
+    }
+
+    async fn install_dependencies(
+        &self,
+        request: Request<InstallDependenciesRequest>,
+    ) -> Answer<BoxStream<InstallDependenciesResponse>> {
+        let request = request.into_inner();
+        let project = project(&request.info)?;
+        let (sender, receiver) = mpsc::unbounded_channel();
+        let (added, cancel) = (self.added.clone(), self.cancellation());
+        tokio::spawn(async move {
+            let show = |line: &[u8]| {
+                let (stdout, stderr) = (Vec::new(), line.to_vec());
+                let _ = sender.send(Ok(InstallDependenciesResponse { stdout, stderr }));
+            };
+            let result = tokio::select! {
+                result = install::install(project, added, request.is_terminal, show) => result.map_err(failure),
+                () = cancel.cancelled() => Err(Status::cancelled("the installation was cancelled")),
+                () = sender.closed() => return,
+            };
+            if let Err(status) = result {
+                let _ = sender.send(Err(status));
+            }
+        });
+        answer(Ok(Box::pin(UnboundedReceiverStream::new(receiver))))
+    }
+
+    async fn link(&self, request: Request<LinkRequest>) -> Answer<LinkResponse> {
+        let request = request.into_inner();
+        let project = project(&request.info)?.with_main().map_err(failure)?;
+        let dirs = request
+            .packages
+            .iter()
+            .map(|to| files::join(&project.root, &to.path))
+            .collect();
+        let notes = install::link(project, dirs, self.added.clone()).await;
+        answer(notes.map(|import_instructions| LinkResponse {
+            import_instructions,
+        }))
+    }
+
+    async fn generate_package(
+        &self,
+        request: Request<GeneratePackageRequest>,
+    ) -> Answer<GeneratePackageResponse> {
+        let warnings = sdks::generate::generate(request.into_inner()).await;
+        let warning = |summary| Diagnostic {
+            severity: DiagnosticSeverity::DiagWarning.into(),
+            summary,
+            ..Diagnostic::default()
+        };
+        answer(warnings.map(|warnings| GeneratePackageResponse {
+            diagnostics: warnings.into_iter().map(warning).collect(),
+        }))
+    }
+
+    async fn pack(&self, request: Request<PackRequest>) -> Answer<PackResponse> {
+        let request = request.into_inner();
+        let (dir, destination) = (request.package_directory, request.destination_directory);
+        let artifact = sdks::pack::pack(dir.as_ref(), destination.as_ref());
+        answer(artifact.map(|path| PackResponse {
+            artifact_path: path.display().to_string(),
+        }))
+    }
+
+    async fn about(&self, request: Request<AboutRequest>) -> Answer<AboutResponse> {
+        // The engine also asks before each update, and would warn of what `run` then reports.
+        let project = Project::described(request.get_ref().info.as_ref()).ok();
+        answer(about::toolchain(project.as_ref()).await)
+    }
+
+    async fn get_program_dependencies(
+        &self,
+        request: Request<GetProgramDependenciesRequest>,
+    ) -> Answer<GetProgramDependenciesResponse> {
+        let request = request.into_inner();
+        let found =
+            about::dependencies(&project(&request.info)?, request.transitive_dependencies).await;
+        answer(found.map(|dependencies| GetProgramDependenciesResponse { dependencies }))
+    }
+
+    async fn runtime_options_prompts(
+        &self,
+        _: Request<RuntimeOptionsRequest>,
+    ) -> Answer<RuntimeOptionsResponse> {
+        // A new project needs neither option.
+        answer(Ok(RuntimeOptionsResponse::default()))
+    }
+
+    async fn template(&self, request: Request<TemplateRequest>) -> Answer<TemplateResponse> {
+        let project = project(&request.get_ref().info)?;
+        answer(install::finish_template(&project).map(|()| TemplateResponse::default()))
+    }
+
+    async fn run_plugin(
+        &self,
+        _: Request<RunPluginRequest>,
+    ) -> Answer<BoxStream<RunPluginResponse>> {
+        unsupported("run providers or policy packs from source")
+    }
+
+    async fn generate_program(
+        &self,
+        _: Request<GenerateProgramRequest>,
+    ) -> Answer<GenerateProgramResponse> {
+        unsupported("generate Rust programs; for `pulumi import`, pass --generate-code=false")
+    }
+
+    async fn generate_project(
+        &self,
+        _: Request<GenerateProjectRequest>,
+    ) -> Answer<GenerateProjectResponse> {
+        unsupported("convert programs to Rust")
+    }
+}
