@@ -1,0 +1,258 @@
+//! The provider service, which hands each call to a [`Provider`].
+
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pulumi_proto::pulumirpc as rpc;
+use pulumi_proto::{connect, with_limits};
+use rpc::engine_client::EngineClient;
+use rpc::resource_provider_server::ResourceProvider;
+use tonic::{Request, Response, Status};
+
+use super::{requests, responses};
+use crate::{Context, Provider, Result};
+
+type Answer<T> = Result<Response<T>, Status>;
+
+pub struct Service<P> {
+    provider: Arc<P>,
+    context: Mutex<Context>,
+}
+
+impl<P: Provider> Service<P> {
+    pub fn new(provider: P) -> Service<P> {
+        Service {
+            provider: Arc::new(provider),
+            context: Mutex::default(),
+        }
+    }
+
+    fn context(&self) -> MutexGuard<'_, Context> {
+        self.context.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// A server that the engine attaches to outlives a preview, which ends with a cancellation.
+    fn meet_engine(&self, address: &str) -> Result<(), Status> {
+        let channel = connect(address).map_err(|error| responses::status(error.into()))?;
+        let mut context = self.context();
+        if context.is_cancelled() {
+            *context = Context::default();
+        }
+        context.engine = Some(with_limits!(EngineClient::new(channel)));
+        Ok(())
+    }
+
+    /// Runs an operation as a task of its own, so that a dropped call does not cut it short and a
+    /// panic fails only that operation.
+    async fn run<T, F>(
+        &self,
+        urn: String,
+        operation: impl FnOnce(Arc<P>, Context) -> F,
+    ) -> Answer<T>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<T>> + Send + 'static,
+    {
+        let mut context = self.context().clone();
+        context.urn = urn;
+        match tokio::spawn(operation(self.provider.clone(), context)).await {
+            Ok(result) => result.map(Response::new).map_err(responses::status),
+            Err(_) => Err(Status::internal(
+                "the provider panicked, which is a bug in it",
+            )),
+        }
+    }
+}
+
+#[tonic::async_trait]
+impl<P: Provider> ResourceProvider for Service<P> {
+    async fn handshake(
+        &self,
+        call: Request<rpc::ProviderHandshakeRequest>,
+    ) -> Answer<rpc::ProviderHandshakeResponse> {
+        self.meet_engine(&call.get_ref().engine_address)?;
+        Ok(Response::new(rpc::ProviderHandshakeResponse {
+            accept_secrets: true,
+            accept_resources: true,
+            accept_outputs: true,
+            supports_autonaming_configuration: true,
+            ..Default::default()
+        }))
+    }
+
+    async fn attach(&self, call: Request<rpc::PluginAttach>) -> Answer<()> {
+        self.meet_engine(&call.get_ref().address).map(Response::new)
+    }
+
+    async fn cancel(&self, _: Request<()>) -> Answer<()> {
+        self.context().cancel();
+        Ok(Response::new(()))
+    }
+
+    async fn get_plugin_info(&self, _: Request<()>) -> Answer<rpc::PluginInfo> {
+        let version = self.provider.version().to_owned();
+        Ok(Response::new(rpc::PluginInfo { version }))
+    }
+
+    async fn get_schema(
+        &self,
+        call: Request<rpc::GetSchemaRequest>,
+    ) -> Answer<rpc::GetSchemaResponse> {
+        self.run(String::new(), |provider, context| async move {
+            let request = requests::schema(call.into_inner())?;
+            let schema = provider.schema(&context, request).await?;
+            Ok(rpc::GetSchemaResponse { schema })
+        })
+        .await
+    }
+
+    async fn parameterize(
+        &self,
+        call: Request<rpc::ParameterizeRequest>,
+    ) -> Answer<rpc::ParameterizeResponse> {
+        let request = requests::parameterize(call.into_inner());
+        self.run(String::new(), |provider, context| async move {
+            let package = provider.parameterize(&context, request).await?;
+            Ok(rpc::ParameterizeResponse {
+                name: package.name,
+                version: package.version,
+            })
+        })
+        .await
+    }
+
+    async fn configure(
+        &self,
+        call: Request<rpc::ConfigureRequest>,
+    ) -> Answer<rpc::ConfigureResponse> {
+        self.run(String::new(), |provider, context| async move {
+            let request = requests::configure(call.into_inner())?;
+            provider.configure(&context, request).await?;
+            Ok(rpc::ConfigureResponse {
+                accept_secrets: true,
+                supports_preview: true,
+                accept_resources: true,
+                accept_outputs: true,
+                supports_autonaming_configuration: true,
+            })
+        })
+        .await
+    }
+
+    async fn read(&self, call: Request<rpc::ReadRequest>) -> Answer<rpc::ReadResponse> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            let id = request.id.clone();
+            responses::read(provider.read(&context, requests::read(request)?).await?, id)
+        })
+        .await
+    }
+
+    async fn check_config(&self, call: Request<rpc::CheckRequest>) -> Answer<rpc::CheckResponse> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            responses::check(
+                provider
+                    .check_config(&context, requests::check(request)?)
+                    .await?,
+            )
+        })
+        .await
+    }
+
+    async fn diff_config(&self, call: Request<rpc::DiffRequest>) -> Answer<rpc::DiffResponse> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            Ok(responses::diff(
+                provider
+                    .diff_config(&context, requests::diff(request)?)
+                    .await?,
+            ))
+        })
+        .await
+    }
+
+    async fn check(&self, call: Request<rpc::CheckRequest>) -> Answer<rpc::CheckResponse> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            responses::check(provider.check(&context, requests::check(request)?).await?)
+        })
+        .await
+    }
+
+    async fn diff(&self, call: Request<rpc::DiffRequest>) -> Answer<rpc::DiffResponse> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            Ok(responses::diff(
+                provider.diff(&context, requests::diff(request)?).await?,
+            ))
+        })
+        .await
+    }
+
+    async fn create(&self, call: Request<rpc::CreateRequest>) -> Answer<rpc::CreateResponse> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            responses::create(
+                provider
+                    .create(&context, requests::create(request)?)
+                    .await?,
+            )
+        })
+        .await
+    }
+
+    async fn update(&self, call: Request<rpc::UpdateRequest>) -> Answer<rpc::UpdateResponse> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            responses::update(
+                provider
+                    .update(&context, requests::update(request)?)
+                    .await?,
+            )
+        })
+        .await
+    }
+
+    async fn delete(&self, call: Request<rpc::DeleteRequest>) -> Answer<()> {
+        let request = call.into_inner();
+        self.run(request.urn.clone(), |provider, context| async move {
+            provider.delete(&context, requests::delete(request)?).await
+        })
+        .await
+    }
+
+    async fn invoke(&self, call: Request<rpc::InvokeRequest>) -> Answer<rpc::InvokeResponse> {
+        let request = call.into_inner();
+        self.run(String::new(), |provider, context| async move {
+            responses::invoke(
+                provider
+                    .invoke(&context, requests::invoke(request)?)
+                    .await?,
+            )
+        })
+        .await
+    }
+
+    async fn construct(
+        &self,
+        call: Request<rpc::ConstructRequest>,
+    ) -> Answer<rpc::ConstructResponse> {
+        let request = call.into_inner();
+        self.run(String::new(), |provider, context| async move {
+            responses::construct(
+                provider
+                    .construct(&context, requests::construct(request)?)
+                    .await?,
+            )
+        })
+        .await
+    }
+
+    async fn call(&self, call: Request<rpc::CallRequest>) -> Answer<rpc::CallResponse> {
+        let request = call.into_inner();
+        self.run(String::new(), |provider, context| async move {
+            responses::call(provider.call(&context, requests::call(request)?).await?)
+        })
+        .await
+    }
+}

@@ -1,0 +1,83 @@
+//! The `pulumi` command, with an environment that leads only into the sandbox.
+
+use std::env;
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use super::project::Project;
+use crate::{Error, ROOT_VAR};
+
+pub struct Engine<'a> {
+    pub folder: &'a Path,
+    pub project: &'a Project,
+    pub stack: &'a str,
+    pub passphrase: &'a str,
+}
+
+impl Engine<'_> {
+    /// Where the engine runs.
+    pub fn project_dir(&self) -> PathBuf {
+        self.folder.join("project")
+    }
+
+    pub fn command(&self) -> Command {
+        let mut command = Command::new("pulumi");
+        for (name, _) in env::vars_os().filter(|(name, _)| is_dropped(name)) {
+            command.env_remove(name);
+        }
+        command
+            .current_dir(self.project_dir())
+            .env(ROOT_VAR, &self.project.root)
+            .env("PULUMI_HOME", self.folder.join("home"))
+            // A relative URL needs no escaping, whatever the folder is called.
+            .env("PULUMI_BACKEND_URL", "file://.")
+            .env("PULUMI_STACK", self.stack)
+            .env("PULUMI_CONFIG_PASSPHRASE", self.passphrase)
+            .env("PULUMI_IGNORE_AMBIENT_PLUGINS", "true")
+            .env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true")
+            .env("PULUMI_DISABLE_REGISTRY_RESOLVE", "true")
+            .env("PULUMI_SKIP_UPDATE_CHECK", "true")
+            .env("PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS", "true")
+            // Rewriting the whole state after each step takes time in the square of its size.
+            .env("PULUMI_SKIP_CHECKPOINTS", "true");
+        command
+    }
+
+    /// Runs a command that the user did not ask for, and so should not see.
+    pub fn quietly(&self, arguments: &[&str]) -> Result<(), Error> {
+        let output = self
+            .command()
+            .arg("--non-interactive")
+            .args(arguments)
+            .output();
+        let output = output.map_err(Error::Engine)?;
+        match output.status.success() {
+            true => Ok(()),
+            false => Err(Error::Prepare(
+                String::from_utf8_lossy(&output.stderr).trim().to_owned(),
+            )),
+        }
+    }
+
+    /// Makes the stack if it is missing. Looking for its file saves starting the engine to ask.
+    pub fn ensure_stack(&self) -> Result<(), Error> {
+        let stacks = self
+            .project_dir()
+            .join(".pulumi/stacks")
+            .join(&self.project.name);
+        if stacks.join(format!("{}.json", self.stack)).exists() {
+            return Ok(());
+        }
+        self.quietly(&["stack", "select", "--create", "--", self.stack])
+    }
+}
+
+/// The engine reads backends, tokens, plugins and every flag from `PULUMI_*`, and each release adds
+/// more. So all are dropped but ours, and the one that stands for `--yes`.
+fn is_dropped(name: &OsStr) -> bool {
+    let name = name.to_string_lossy().to_uppercase();
+    name.starts_with("PULUMI_")
+        && !name.starts_with("PULUMI_RUST_")
+        && name != "PULUMI_SKIP_CONFIRMATIONS"
+}

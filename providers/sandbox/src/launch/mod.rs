@@ -1,0 +1,155 @@
+//! `cargo pulumi sandbox`: runs the engine so that it can reach nothing real.
+//!
+//! The engine never reads the user's `Pulumi.yaml` or stack files. It runs in a project of the
+//! sandbox's own, which holds only what was copied there on purpose and whose `main` is the user's
+//! program. Every provider that the sandbox has a schema for is served from this process; for any
+//! other, the engine finds no plugin and may not download one.
+
+mod arguments;
+mod config;
+mod engine;
+mod project;
+mod yaml;
+
+use std::ffi::OsString;
+use std::path::{Path, PathBuf};
+use std::process::ExitStatus;
+
+use pulumi_provider::Server;
+
+use crate::{Error, Sandbox, files};
+use arguments::{Arguments, Purpose};
+use engine::Engine;
+use project::Project;
+
+/// The sandbox's folder, beside `Pulumi.yaml`.
+const FOLDER: &str = ".pulumi-sandbox";
+
+/// The stack that is used when none is named or selected.
+const DEFAULT_STACK: &str = "sandbox";
+
+/// The providers that ship beside the engine, which it finds whatever the environment says.
+const BUNDLED_PLUGINS: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
+
+/// Room for recursion over the deepest value, in a build that is not optimized.
+const STACK_SIZE: usize = 16 << 20;
+
+/// One run of `pulumi` in a project's sandbox.
+pub struct Launch {
+    project: Project,
+    arguments: Arguments,
+    language_host_dir: PathBuf,
+    schemas: Vec<PathBuf>,
+}
+
+impl Launch {
+    /// Finds the project at or above `current_dir`, and vets the arguments for `pulumi`.
+    /// `language_host_dir` holds `pulumi-language-rust`. Nothing is written yet.
+    pub fn new(
+        current_dir: impl AsRef<Path>,
+        language_host_dir: impl AsRef<Path>,
+        arguments: Vec<OsString>,
+    ) -> Result<Launch, Error> {
+        let absolute = |path: &Path| std::path::absolute(path).map_err(Error::io(path));
+        let current_dir = absolute(current_dir.as_ref())?;
+        Ok(Launch {
+            arguments: Arguments::vet(arguments, &current_dir)?,
+            project: Project::find(&current_dir)?,
+            language_host_dir: absolute(language_host_dir.as_ref())?,
+            schemas: Vec::new(),
+        })
+    }
+
+    /// The folder of the project's program.
+    pub fn program_dir(&self) -> &Path {
+        &self.project.program_dir
+    }
+
+    /// Has the sandbox stand in for the package with this schema.
+    pub fn schema(&mut self, path: impl Into<PathBuf>) {
+        self.schemas.push(path.into());
+    }
+
+    /// Runs `pulumi` to its end. `notify` gets each line that the user should see first. It must
+    /// not be called inside a Tokio runtime.
+    pub fn run(self, mut notify: impl FnMut(&str)) -> Result<ExitStatus, Error> {
+        let purpose = self.arguments.purpose;
+        let folder = self.project.root.join(FOLDER);
+        let schemas = if purpose == Purpose::Deploy {
+            &self.schemas[..]
+        } else {
+            &[]
+        };
+        let sandbox = Sandbox::open(&folder, schemas)?;
+
+        let selection = folder.join("selected-stack");
+        let selected = files::read(&selection)?;
+        let stack = (self.arguments.stack.as_deref()).or(selected.as_deref());
+        let stack = arguments::stack_name(stack.unwrap_or(DEFAULT_STACK).trim())?;
+        notify(&format!(
+            "SANDBOX: nothing here is real. Stack `{stack}` and its resources are only files in {}.",
+            folder.display()
+        ));
+        if purpose == Purpose::Deploy {
+            let names: Vec<_> = sandbox.package_names().into_iter().collect();
+            let names = if names.is_empty() {
+                "no provider".into()
+            } else {
+                names.join(", ")
+            };
+            notify(&format!(
+                "SANDBOX: standing in for {names}. Any other provider is refused."
+            ));
+        }
+
+        let engine = Engine {
+            folder: &folder,
+            project: &self.project,
+            stack,
+            passphrase: sandbox.passphrase(),
+        };
+        let lock = files::lock(&folder)?;
+        self.project
+            .write_copy(&engine.project_dir(), &self.language_host_dir)?;
+        if !matches!(purpose, Purpose::NewStack | Purpose::NoStack) {
+            engine.ensure_stack()?;
+            config::copy(&engine, &mut notify)?;
+        }
+        drop(lock);
+
+        let status = self.attend(&sandbox, &engine)?;
+        if status.success() && self.arguments.selects {
+            files::write(&selection, stack)?;
+        }
+        Ok(status)
+    }
+
+    /// Serves the providers for as long as the engine runs.
+    fn attend(&self, sandbox: &Sandbox, engine: &Engine<'_>) -> Result<ExitStatus, Error> {
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .enable_all()
+            .thread_stack_size(STACK_SIZE)
+            .build()
+            .map_err(Error::start)?;
+        let _inside = runtime.enter();
+        let mut ports = Vec::new();
+        for plugin in sandbox.plugins().into_iter().chain(BUNDLED_PLUGINS) {
+            let server = Server::bind(sandbox.provider(plugin)).map_err(Error::start)?;
+            ports.push(format!("{plugin}:{}", server.port()));
+            runtime.spawn(server.run(std::future::pending()));
+        }
+        // Ctrl-C reaches the engine too, which needs its providers in order to stop cleanly.
+        #[cfg(unix)]
+        let interrupts = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt());
+        #[cfg(windows)]
+        let interrupts = tokio::signal::windows::ctrl_c();
+        let _interrupts = interrupts.map_err(Error::start)?;
+
+        let mut command = engine.command();
+        command.env("PULUMI_DEBUG_PROVIDERS", ports.join(","));
+        command
+            .args(&self.arguments.words)
+            .status()
+            .map_err(Error::Engine)
+    }
+}

@@ -1,0 +1,264 @@
+//! YAML whose scalars are kept as they were written.
+//!
+//! The engine reads `1.10` and `007` in a stack's configuration as that very text, so a copy that
+//! went through numbers would change them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt::Write;
+use std::path::Path;
+use std::str::Chars;
+
+use yaml_rust2::parser::{Event, Parser};
+use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
+
+use crate::{Error, files};
+
+const MAX_DEPTH: usize = 200;
+
+/// How many bytes anchors and aliases may copy.
+const MAX_COPIED: usize = 16 << 20;
+
+pub type Mapping = BTreeMap<String, Node>;
+
+#[derive(Clone, Debug, PartialEq)]
+pub enum Node {
+    /// One that is not `quoted` may be a number, a boolean or null.
+    Scalar {
+        text: String,
+        quoted: bool,
+    },
+    Sequence(Vec<Node>),
+    Mapping(Mapping),
+}
+
+impl Node {
+    pub fn string(text: impl Into<String>) -> Node {
+        Node::Scalar {
+            text: text.into(),
+            quoted: true,
+        }
+    }
+
+    /// A scalar's text, unless it is null.
+    pub fn text(&self) -> Option<&str> {
+        match self {
+            Node::Scalar { text, quoted } if *quoted || !["", "~", "null"].contains(&&**text) => {
+                Some(text)
+            }
+            _ => None,
+        }
+    }
+
+    /// About how many bytes it takes, and how deep it is.
+    fn measure(&self) -> (usize, usize) {
+        let add = |(size, depth): (usize, usize), (more, below): (usize, usize)| {
+            (size + more, depth.max(below + 1))
+        };
+        let own = (size_of::<Node>(), 1);
+        match self {
+            Node::Scalar { text, .. } => (own.0 + text.len(), 0),
+            Node::Sequence(items) => items.iter().map(Node::measure).fold(own, add),
+            Node::Mapping(fields) => (fields.iter()).fold(own, |sum, (key, value)| {
+                add((sum.0 + key.len(), sum.1), value.measure())
+            }),
+        }
+    }
+}
+
+/// The mapping that a file holds. A file that is missing or empty holds an empty one.
+pub fn read(path: &Path) -> Result<Mapping, Error> {
+    parse(&files::read(path)?.unwrap_or_default()).map_err(|error| Error::invalid(path, error))
+}
+
+fn parse(text: &str) -> Result<Mapping, ScanError> {
+    let mut reader = Reader {
+        parser: Parser::new_from_str(text),
+        anchors: HashMap::new(),
+        copied: 0,
+    };
+    match reader.node(0)? {
+        Some((Node::Mapping(fields), _)) => Ok(fields),
+        Some((other, at)) if other.text().is_some() || matches!(other, Node::Sequence(_)) => {
+            Err(ScanError::new(at, "expected `key: value` lines"))
+        }
+        _ => Ok(Mapping::new()),
+    }
+}
+
+struct Reader<'a> {
+    parser: Parser<Chars<'a>>,
+    anchors: HashMap<usize, Node>,
+    copied: usize,
+}
+
+impl Reader<'_> {
+    /// The next node, or `None` at the end of what holds it.
+    fn node(&mut self, depth: usize) -> Result<Option<(Node, Marker)>, ScanError> {
+        let (event, at) = self.parser.next_token()?;
+        if depth > MAX_DEPTH {
+            return Err(too_deep(at));
+        }
+        let (node, anchor) = match event {
+            Event::StreamStart | Event::DocumentStart => return self.node(depth),
+            Event::Scalar(text, style, anchor, tag) => {
+                let is_string = tag.is_some_and(|tag| tag.suffix == "str");
+                let quoted = style != TScalarStyle::Plain || is_string || text.contains('\n');
+                (Node::Scalar { text, quoted }, anchor)
+            }
+            Event::SequenceStart(anchor, _) => {
+                let mut items = Vec::new();
+                while let Some((item, _)) = self.node(depth + 1)? {
+                    items.push(item);
+                }
+                (Node::Sequence(items), anchor)
+            }
+            Event::MappingStart(anchor, _) => (Node::Mapping(self.mapping(depth + 1)?), anchor),
+            Event::Alias(anchor) => {
+                let node = self.anchors.get(&anchor).cloned();
+                let node = node.ok_or_else(|| ScanError::new(at, "an alias refers to itself"))?;
+                self.count_copy(&node, depth, at)?;
+                (node, 0)
+            }
+            _ => return Ok(None),
+        };
+        if anchor != 0 {
+            self.count_copy(&node, depth, at)?;
+            self.anchors.insert(anchor, node.clone());
+        }
+        Ok(Some((node, at)))
+    }
+
+    fn mapping(&mut self, depth: usize) -> Result<Mapping, ScanError> {
+        let (mut fields, mut merged) = (Mapping::new(), Vec::new());
+        while let Some((key, at)) = self.node(depth)? {
+            let (Node::Scalar { text, quoted }, Some((value, _))) = (key, self.node(depth)?) else {
+                return Err(ScanError::new(at, "a key must be text"));
+            };
+            match value {
+                Node::Sequence(several) if text == "<<" && !quoted => merged = several,
+                one if text == "<<" && !quoted => merged = vec![one],
+                _ if fields.contains_key(&text) => {
+                    return Err(ScanError::new(at, &format!("the key {text:?} is repeated")));
+                }
+                value => drop(fields.insert(text, value)),
+            }
+        }
+        for defaults in merged {
+            if let Node::Mapping(defaults) = defaults {
+                for (key, value) in defaults {
+                    fields.entry(key).or_insert(value);
+                }
+            }
+        }
+        Ok(fields)
+    }
+
+    fn count_copy(&mut self, node: &Node, depth: usize, at: Marker) -> Result<(), ScanError> {
+        let (size, below) = node.measure();
+        self.copied += size;
+        if self.copied > MAX_COPIED {
+            return Err(ScanError::new(at, "aliases expand to more than 16 MiB"));
+        }
+        if depth + below > MAX_DEPTH {
+            Err(too_deep(at))
+        } else {
+            Ok(())
+        }
+    }
+}
+
+fn too_deep(at: Marker) -> ScanError {
+    ScanError::new(at, &format!("more than {MAX_DEPTH} levels of nesting"))
+}
+
+pub fn write(fields: &Mapping) -> String {
+    let mut out = String::new();
+    write_fields(&mut out, fields, 0);
+    out
+}
+
+fn write_fields(out: &mut String, fields: &Mapping, indent: usize) {
+    for (key, value) in fields {
+        out.push_str(&" ".repeat(indent));
+        write_quoted(out, key);
+        out.push(':');
+        write_node(out, value, indent + 2);
+    }
+}
+
+fn write_node(out: &mut String, node: &Node, indent: usize) {
+    match node {
+        Node::Scalar { text, quoted } => {
+            out.push(' ');
+            if *quoted {
+                write_quoted(out, text)
+            } else {
+                out.push_str(text)
+            }
+            out.push('\n');
+        }
+        Node::Sequence(items) if items.is_empty() => out.push_str(" []\n"),
+        Node::Mapping(fields) if fields.is_empty() => out.push_str(" {}\n"),
+        Node::Sequence(items) => {
+            out.push('\n');
+            for item in items {
+                out.push_str(&" ".repeat(indent));
+                out.push('-');
+                write_node(out, item, indent + 2);
+            }
+        }
+        Node::Mapping(fields) => {
+            out.push('\n');
+            write_fields(out, fields, indent);
+        }
+    }
+}
+
+fn write_quoted(out: &mut String, text: &str) {
+    out.push('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => out.extend(['\\', c]),
+            _ if c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric() => out.push(c),
+            _ => drop(write!(out, "\\U{:08x}", u32::from(c))),
+        }
+    }
+    out.push('"');
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn scalars_are_copied_as_they_were_written() {
+        let source =
+            "# note\r\na: 1.10\r\nb: '007'\r\nc: [007, !!str 5, {}]\r\nd: |\r\n  é \"x\"\r\n";
+        let copy = write(&parse(source).unwrap());
+        let expected = "\"a\": 1.10\n\"b\": \"007\"\n\"c\":\n  - 007\n  - \"5\"\n  - {}\n\
+                        \"d\": \"é \\\"x\\\"\\U0000000a\"\n";
+        assert_eq!(copy, expected);
+        assert_eq!(parse(&copy), parse(source));
+    }
+
+    #[test]
+    fn aliases_and_merges_are_expanded() {
+        let merged = parse("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}").unwrap();
+        assert_eq!(merged, parse("a: {x: 1, y: 2}\nb: {x: 1, y: 3}").unwrap());
+    }
+
+    #[test]
+    fn a_file_past_the_limits_is_refused_with_its_line() {
+        let doubling = (1..64).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}]\n", n - 1));
+        let doubling = format!("k0: &k0 x\n{}", doubling.collect::<String>());
+        for (text, reason) in [
+            (doubling, "16 MiB"),
+            (format!("a:\n  {}x", "- ".repeat(300)), "levels of nesting"),
+            ("a: 1\na: 2".to_owned(), "is repeated"),
+            ("- a".to_owned(), "`key: value`"),
+        ] {
+            let error = parse(&text).unwrap_err().to_string();
+            assert!(error.contains(reason) && error.contains("line"), "{error}");
+        }
+    }
+}

@@ -1,0 +1,118 @@
+//! Made-up scalars. Each depends only on its seed, and is in a form that programs can parse.
+
+use std::hash::Hasher;
+
+use fnv::FnvHasher;
+
+/// A hash of where a value is. It must never be fed a secret.
+#[derive(Clone, Copy)]
+pub struct Seed(u64);
+
+impl Seed {
+    pub fn new(text: &str) -> Seed {
+        let mut hasher = FnvHasher::default();
+        hasher.write(text.as_bytes());
+        Seed(hasher.finish())
+    }
+
+    #[must_use]
+    pub fn and(self, text: &str) -> Seed {
+        let mut hasher = FnvHasher::with_key(self.0);
+        hasher.write(&[0xff]);
+        hasher.write(text.as_bytes());
+        Seed(hasher.finish())
+    }
+
+    pub fn hex(self) -> String {
+        format!("{:016x}", self.0)
+    }
+
+    /// Nine digits, which fit a 32-bit integer.
+    pub fn id(self) -> u32 {
+        100_000_000 + self.below(900_000_000)
+    }
+
+    fn below(self, limit: u32) -> u32 {
+        (self.0 % u64::from(limit)) as u32
+    }
+}
+
+/// The last word of a property's name, in the singular: `id` for both `subnetIds` and `subnet_id`.
+fn last_word(name: &str) -> String {
+    let start = name.char_indices().rev().find_map(|(at, c)| {
+        let after_lower = name[..at].ends_with(|c: char| !c.is_uppercase());
+        match c {
+            '_' | '-' => Some(at + 1),
+            _ => (c.is_uppercase() && after_lower).then_some(at),
+        }
+    });
+    let word = name[start.unwrap_or(0)..].to_lowercase();
+    let singular = (word.strip_suffix("sses").map(|stem| format!("{stem}ss"))).or_else(|| {
+        Some(
+            word.strip_suffix('s')
+                .filter(|w| !w.ends_with('s'))?
+                .to_owned(),
+        )
+    });
+    singular.unwrap_or(word)
+}
+
+pub fn integer(name: &str, seed: Seed) -> f64 {
+    f64::from(match last_word(name).as_str() {
+        "id" => seed.id(),
+        _ => 1 + seed.below(64),
+    })
+}
+
+/// Addresses and hosts are from the ranges that are reserved for documentation, and lead nowhere.
+pub fn string(name: &str, seed: Seed) -> String {
+    let tag = &seed.hex()[8..];
+    let host = 1 + seed.below(254);
+    match last_word(name).as_str() {
+        "id" => seed.id().to_string(),
+        "ip" | "ipv4" | "address" => format!("192.0.2.{host}"),
+        "ipv6" => format!("2001:db8::{host:x}"),
+        "cidr" | "block" => format!("10.{host}.0.0/16"),
+        "url" | "uri" | "link" | "endpoint" => format!("https://{tag}.sandbox.invalid"),
+        "host" | "hostname" | "domain" | "fqdn" => format!("{tag}.sandbox.invalid"),
+        "at" | "date" | "time" | "timestamp" | "created" | "updated" => {
+            "2000-01-01T00:00:00Z".to_owned()
+        }
+        "json" => "{}".to_owned(),
+        _ => format!("sandbox-{name}-{tag}"),
+    }
+}
+
+/// A physical name in the style of Pulumi's auto-naming.
+pub fn auto_name(logical_name: &str, seed: Seed) -> String {
+    format!("{logical_name}-{}", &seed.hex()[9..])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_ends_in_its_last_word() {
+        for (name, word) in [
+            ("subnetIds", "id"),
+            ("vpc_id", "id"),
+            ("clientID", "id"),
+            ("valid", "valid"),
+            ("ipAddresses", "address"),
+            ("ipAddress", "address"),
+            ("ipv4s", "ipv4"),
+            ("größeÄ", "ä"),
+            ("", ""),
+        ] {
+            assert_eq!(last_word(name), word);
+        }
+    }
+
+    /// Stored files are found by these hashes.
+    #[test]
+    fn a_seed_is_the_same_in_every_release() {
+        assert_eq!(Seed::new("a").hex(), "af63dc4c8601ec8c");
+        assert_eq!(Seed::new("a").and("b").hex(), "e57da31903de37b1");
+    }
+}
