@@ -36,7 +36,7 @@ impl Project {
     pub fn described(info: Option<&ProgramInfo>) -> Result<Project> {
         let info = info.context("the engine did not describe the program; upgrade Pulumi")?;
         // In a sandbox the engine runs in a stand-in for the user's folder.
-        let real = std::env::var_os("PULUMI_RUST_PROJECT_ROOT").map(PathBuf::from);
+        let real = std::env::var_os(pulumi_sandbox::ROOT_VAR).map(PathBuf::from);
         let root = files::canonical(real.as_deref().unwrap_or(info.root_directory.as_ref()))?;
         let directory = files::canonical(info.program_directory.as_ref())?;
         let mut project = Project {

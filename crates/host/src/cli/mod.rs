@@ -2,6 +2,7 @@
 
 mod add;
 mod new;
+mod sandbox;
 
 use std::process::ExitCode;
 
@@ -15,6 +16,8 @@ enum Command {
     New(new::Arguments),
     /// Turn on modules of a package's SDK, adding the package first if need be
     Add(add::Arguments),
+    /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
+    Sandbox(sandbox::Arguments),
 }
 
 /// Runs `cargo pulumi`.
@@ -27,6 +30,7 @@ pub fn main() -> ExitCode {
     let result = match Command::parse_from(arguments) {
         Command::New(arguments) => new::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Add(arguments) => add::run(arguments),
+        Command::Sandbox(arguments) => sandbox::run(arguments),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");

@@ -65,7 +65,7 @@ async fn build_and_run(
         "Rust programs cannot be started under a debugger; run without --attach-debugger"
     );
     let project = Project::described(request.info.as_ref())?;
-    if let (Some(info), Ok(real)) = (&mut request.info, std::env::var("PULUMI_RUST_PROJECT_ROOT")) {
+    if let (Some(info), Ok(real)) = (&mut request.info, std::env::var(pulumi_sandbox::ROOT_VAR)) {
         info.root_directory = real;
     }
     let built = cancel

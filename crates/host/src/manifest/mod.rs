@@ -298,3 +298,6 @@ impl Manifest {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

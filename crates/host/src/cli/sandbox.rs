@@ -1,0 +1,41 @@
+//! `cargo pulumi sandbox`.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::Result;
+use pulumi_sandbox::Launch;
+
+use crate::project::Project;
+use crate::{files, sdks, workspace};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// The schema of a provider that the program uses without an SDK
+    #[arg(long = "schema", value_name = "FILE")]
+    schemas: Vec<PathBuf>,
+    /// What to pass to pulumi, such as `up --yes`
+    #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
+    args: Vec<OsString>,
+}
+
+pub fn run(Arguments { mut schemas, args }: Arguments) -> Result<ExitCode> {
+    let here = super::current_dir()?;
+    let hosts = files::join(&std::env::current_exe()?, "..");
+    let mut launch = Launch::new(&here, &hosts, args)?;
+    if let Some(project) = Project::around(&here)? {
+        let graph = workspace::graph(project.package_dir().map(PathBuf::from))?;
+        sdks::ensure_present(&project, &graph)?;
+        for manifest in &graph.crates {
+            let schema = manifest.dir.join(sdks::SCHEMA);
+            schemas.extend(sdks::metadata(manifest)?.map(|_| schema));
+        }
+    }
+    for schema in schemas {
+        launch.schema(schema);
+    }
+    Ok(super::exit_code(
+        launch.run(|notice| eprintln!("{notice}"))?,
+    ))
+}

@@ -1,0 +1,74 @@
+use super::*;
+
+/// Points `aws` at `new`, adding it if need be, and turns on its feature `s3`.
+fn edited(text: &str) -> Result<String> {
+    let dir = tempfile::tempdir()?;
+    let (path, new) = (dir.path().join(FILE), dir.path().join("new"));
+    files::write(&path, text.as_bytes())?;
+    Manifest::edit(dir.path(), |manifest| {
+        let find = |m: &Manifest| m.dependencies().into_iter().find(|d| d.package == "aws");
+        if find(manifest).is_none() {
+            manifest.add_dependency("aws", &new)?;
+        }
+        let dependency = find(manifest).context("it was not added")?;
+        manifest.redirect(&dependency, &new)?;
+        manifest.enable(&dependency, "s3")
+    })?;
+    files::read_text(&path)
+}
+
+#[test]
+fn every_way_of_writing_a_dependency_keeps_its_layout() {
+    let cases = [
+        (
+            "[dependencies]\n# Above.\naws = \"7\" # Beside.\n",
+            "[dependencies]\n# Above.\naws = { path = \"new\", features = [\"s3\"] } # Beside.\n",
+        ),
+        (
+            "[dependencies]\ncloud = { package = 'aws', path = 'old', features = ['ec2'] }\n",
+            "[dependencies]\ncloud = { package = 'aws', path = \"new\", features = ['ec2', \"s3\"] }\n",
+        ),
+        (
+            "[dependencies.aws]\npath = \"old\" # Ünïcode.\nfeatures = [\n  \"ec2\", # Why.\n]\n",
+            "[dependencies.aws]\npath = \"new\" # Ünïcode.\nfeatures = [\n  \"ec2\", # Why.\n  \"s3\",\n]\n",
+        ),
+        (
+            "[target.'cfg(unix)'.dependencies]\naws.path = \"old\"\n",
+            "[target.'cfg(unix)'.dependencies]\naws.path = \"new\"\naws.features = [\"s3\"]\n",
+        ),
+        (
+            "dependencies = { a = \"1\" }\n",
+            "dependencies = { a = \"1\", aws = { path = \"new\", features = [\"s3\"] } }\n",
+        ),
+        (
+            "[package]\nname = \"p\"\n",
+            "[package]\nname = \"p\"\n\n[dependencies]\naws = { path = \"new\", features = [\"s3\"] }\n",
+        ),
+    ];
+    for (before, after) in cases {
+        let windows = |text: &str| format!("\u{feff}{}", text.replace('\n', "\r\n"));
+        assert_eq!(edited(before).unwrap(), after);
+        assert_eq!(edited(after).unwrap(), after);
+        assert_eq!(edited(&windows(before)).unwrap(), windows(after));
+    }
+}
+
+#[test]
+fn a_file_that_needs_no_change_keeps_its_bytes() {
+    let mixed = "[dependencies]\r\naws={path='./new',features=['s3']}\n# No line end.";
+    assert_eq!(edited(mixed).unwrap(), mixed);
+}
+
+#[test]
+fn a_value_of_the_wrong_kind_is_named() {
+    for (text, fault) in [
+        ("dependencies = 1", "`dependencies` must be a table"),
+        (
+            "[dependencies]\naws = { features = \"s3\" }",
+            "`features` must be a list",
+        ),
+    ] {
+        let error = edited(text).unwrap_err().to_string();
+        assert!(error.contains(FILE) && error.ends_with(fault), "{error}");
+    }
+}
