@@ -74,10 +74,11 @@ impl Engine<'_> {
 }
 
 /// The engine reads backends, tokens, plugins and every flag from `PULUMI_*`, and each release adds
-/// more. So all are dropped but ours, and the one that stands for `--yes`.
+/// more. So all are dropped but ours, the one that stands for `--yes`, and the one that reveals
+/// `--event-log`.
 fn is_dropped(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_uppercase();
     name.starts_with("PULUMI_")
         && !name.starts_with("PULUMI_RUST_")
-        && name != "PULUMI_SKIP_CONFIRMATIONS"
+        && !["PULUMI_SKIP_CONFIRMATIONS", "PULUMI_DEBUG_COMMANDS"].contains(&name.as_str())
 }

@@ -11,7 +11,8 @@ const CONFIG: &str = "copy cp get refresh remove rm delete remove-all rm-all set
 const STATE: &str = "get move mv protect unprotect remove rm delete rename repair taint untaint";
 
 /// Flags whose value is a path from the user's folder, where the engine does not run.
-const PATHS: &str = "file out import-file plan save-plan policy-pack policy-pack-config profiling";
+const PATHS: &str =
+    "file out import-file plan save-plan policy-pack policy-pack-config profiling event-log";
 
 /// The other flags that take the next word as their value. One that is not listed is taken for a
 /// switch, so the word after it is still vetted.
