@@ -76,20 +76,26 @@ pub fn kubernetes_provider() -> Result<PathBuf> {
 /// Go cannot fetch its releases after 2.0, because their module path lacks the major version.
 pub fn terraform_random() -> Result<PathBuf> {
     const NAME: &str = "terraform-provider-random";
-    if let Ok(found) = which::which(NAME) {
-        return Ok(found);
-    }
-    let plugins = conda("terraform-random", &[&format!("{NAME}=3.9.0")], NAME)?.join("plugins");
-    let found = files::list(&plugins, &[])?.into_iter().next();
-    Ok(plugins.join(found.with_context(|| format!("{} is empty", plugins.display()))?))
+    const PACKAGE: &str = "terraform-provider-random=3.9.0";
+    which::which(NAME).or_else(|_| {
+        // The bridge names a package after the file, which must not have its version in it.
+        let dir = Entry::new(NAME, &[PACKAGE], None)?.get(|dir| {
+            let plugins = conda(dir, &[PACKAGE], NAME)?.join("plugins");
+            let found = files::list(&plugins, &[])?.into_iter().next();
+            let found = found.with_context(|| format!("{} is empty", plugins.display()))?;
+            files::copy(&plugins.join(found), &dir.join(NAME))
+        })?;
+        Ok(dir.join(NAME))
+    })
 }
 
 /// `etcd`, `kube-apiserver` or `kube-controller-manager`: the one on `PATH`, or else conda-forge's.
 pub fn kubernetes_server(name: &str) -> Result<PathBuf> {
     which::which(name).or_else(|_| {
         let packages = ["kubernetes-server=1.34.3", "etcd=3.4.16"];
-        let prefix = conda("kubernetes-server", &packages, name)?;
-        Ok(prefix.join("bin").join(name))
+        let entry = Entry::new("kubernetes-server", &packages, None)?;
+        let dir = entry.get(|dir| conda(dir, &packages, name).map(drop))?;
+        Ok(dir.join("env/bin").join(name))
     })
 }
 
@@ -163,21 +169,21 @@ fn go_build(
     Ok(dir.join(binary))
 }
 
-fn conda(name: &str, packages: &[&str], wanted: &str) -> Result<PathBuf> {
-    let dir = Entry::new(name, packages, None)?.get(|dir| {
-        let cure = format!(
-            "install it (https://mamba.readthedocs.io) to get {wanted} from conda-forge, \
-             or put `{wanted}` on PATH yourself"
-        );
-        let micromamba = require("micromamba", &cure)?;
-        eprintln!("Installing {} from conda-forge.", packages.join(" and "));
-        Command::new(micromamba)
-            .args(["create", "--yes", "--quiet", "--override-channels"])
-            .args(["--channel", "conda-forge", "--prefix"])
-            .arg(dir.join("env"))
-            .args(packages)
-            .stdout(std::io::stderr())
-            .show()
-    })?;
-    Ok(dir.join("env"))
+/// Installs packages from conda-forge into `dir/env`, for the sake of the program `wanted`.
+fn conda(dir: &Path, packages: &[&str], wanted: &str) -> Result<PathBuf> {
+    let cure = format!(
+        "install it (https://mamba.readthedocs.io) to get {wanted} from conda-forge, \
+         or put `{wanted}` on PATH yourself"
+    );
+    let micromamba = require("micromamba", &cure)?;
+    let prefix = dir.join("env");
+    eprintln!("Installing {} from conda-forge.", packages.join(" and "));
+    Command::new(micromamba)
+        .args(["create", "--yes", "--quiet", "--override-channels"])
+        .args(["--channel", "conda-forge", "--prefix"])
+        .arg(&prefix)
+        .args(packages)
+        .stdout(std::io::stderr())
+        .show()?;
+    Ok(prefix)
 }

@@ -3,4 +3,9 @@
 //! A test that needs `../shared` is ignored, and has `corpus` in its path: `cargo xtask corpus`
 //! runs those.
 
+mod host;
+mod corpus;
+mod demo;
+mod kubernetes;
 mod scratch;
+mod terraform;

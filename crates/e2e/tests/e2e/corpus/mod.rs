@@ -1,0 +1,5 @@
+//! Programs on SDKs generated from real providers' schemas, in `../shared/corpus`.
+
+mod linode;
+mod parity;
+mod three_clouds;

@@ -1,0 +1,35 @@
+//! A database, some servers and a load balancer, on a cloud that the sandbox makes up.
+
+use pulumi::prelude::*;
+use pulumi_acme::types::{Backend, Size};
+use pulumi_acme::{Database, LoadBalancer, Server};
+
+#[pulumi::main]
+async fn main(ctx: Context) -> Result<()> {
+    let config = ctx.config();
+    let password = config.secret("dbPassword")?;
+
+    let database = Database::builder()
+        .password(&password)
+        .register(&ctx, "orders");
+
+    // This is made from a secret, so it is one too, wherever it goes.
+    let database_url = pulumi::format!("postgres://admin:{password}@{}/", database.hostname());
+
+    let mut backends = list![];
+    for n in 1..=config.int_or("servers", 2)? {
+        let server = Server::builder()
+            .size(Size::Small)
+            .environment(map! { "DATABASE_URL" => &database_url, "LOG" => "info" })
+            .register(&ctx, format!("web-{n}"));
+        backends.push(Backend::builder().address(server.ip_address()).port(8080));
+    }
+
+    let balancer = LoadBalancer::builder()
+        .backends(backends)
+        .register(&ctx, "web");
+
+    ctx.export("url", pulumi::format!("https://{}/", balancer.hostname()));
+    ctx.export("databaseUrl", database_url);
+    Ok(())
+}

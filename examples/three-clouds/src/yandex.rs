@@ -1,0 +1,90 @@
+//! Yandex Managed Kubernetes: a zonal and a regional cluster in one network.
+
+use pulumi::prelude::*;
+use pulumi_yandex::types::{
+    KubernetesClusterKmsProvider as KmsProvider, KubernetesClusterMaster as Master,
+    KubernetesClusterMasterMaintenancePolicy as Maintenance,
+    KubernetesClusterMasterMaintenancePolicyMaintenanceWindow as Window,
+    KubernetesClusterMasterRegional as Regional,
+    KubernetesClusterMasterRegionalLocation as Location, KubernetesClusterMasterZonal as Zonal,
+};
+use pulumi_yandex::{
+    IamServiceAccount, KmsSymmetricKey, KubernetesCluster, VpcNetwork, VpcSecurityGroup, VpcSubnet,
+};
+
+const ZONES: [(&str, &str); 3] = [
+    ("ru-central1-a", "10.1.0.0/16"),
+    ("ru-central1-b", "10.2.0.0/16"),
+    ("ru-central1-d", "10.3.0.0/16"),
+];
+
+/// Both clusters, by name.
+pub fn clusters(ctx: &Context, team: &str) -> Map<KubernetesCluster> {
+    let network = VpcNetwork::builder().register(ctx, "main");
+    let subnets = ZONES.map(|(zone, range)| {
+        VpcSubnet::builder()
+            .network_id(network.id())
+            .zone(zone)
+            .v4_cidr_blocks([range])
+            .register(ctx, zone)
+    });
+    let firewall = VpcSecurityGroup::builder()
+        .network_id(network.id())
+        .register(ctx, "masters");
+    let key = KmsSymmetricKey::builder().register(ctx, "secrets");
+    let [cluster_account, node_account] =
+        ["cluster", "nodes"].map(|name| IamServiceAccount::builder().register(ctx, name));
+
+    // What the two have in common. Neither compiles until it is given its `master` too.
+    let cluster = || {
+        KubernetesCluster::builder()
+            .network_id(network.id())
+            .service_account_id(cluster_account.id())
+            .node_service_account_id(node_account.id())
+            .labels([("team", team)])
+    };
+    let window = |start, duration| Window::builder().start_time(start).duration(duration);
+    let upgrades = Maintenance::builder().auto_upgrade(true);
+
+    let home = &subnets[0];
+    let zonal = cluster()
+        .description("One master, for staging")
+        .release_channel("RAPID")
+        .network_policy_provider("CALICO")
+        .kms_provider(KmsProvider::builder().key_id(key.id()))
+        .master(
+            Master::builder()
+                .version("1.32")
+                .public_ip(true)
+                .security_group_ids([firewall.id()])
+                .zonal(Zonal::builder().zone(home.zone()).subnet_id(home.id()))
+                .maintenance_policy(
+                    upgrades
+                        .clone()
+                        .maintenance_windows([window("15:00", "3h")]),
+                ),
+        )
+        .register(ctx, "zonal");
+
+    let locations = subnets.map(|s| Location::builder().zone(s.zone()).subnet_id(s.id()));
+    let regional = cluster()
+        .description("A master in each zone, for production")
+        .release_channel("STABLE")
+        .master(
+            Master::builder()
+                .version("1.31")
+                .public_ip(true)
+                .regional(
+                    Regional::builder()
+                        .region("ru-central1")
+                        .locations(locations),
+                )
+                .maintenance_policy(upgrades.maintenance_windows([
+                    window("15:00", "3h").day("monday"),
+                    window("10:00", "4h30m").day("friday"),
+                ])),
+        )
+        .register(ctx, "regional");
+
+    Map::from([("zonal".into(), zonal), ("regional".into(), regional)])
+}
