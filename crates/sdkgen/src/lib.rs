@@ -1,14 +1,20 @@
 //! Generates a typed Rust SDK from a Pulumi package schema.
 //!
+//! It works in stages: [`names`] gives every token its place, the plan decides each item's Rust
+//! types and features, and then the files are written out in memory.
+//!
 //! The output depends on nothing but the schema and the [`Options`]. [`generate`] does no I/O,
 //! text from the schema never becomes code, and [`Sdk::write`] never touches a file that it did
 //! not generate.
 
+mod docs;
+mod emit;
 mod error;
 mod manifest;
 mod metadata;
 pub mod names;
 mod options;
+mod plan;
 mod sdk;
 
 use std::collections::BTreeMap;
@@ -16,23 +22,50 @@ use std::collections::BTreeMap;
 pub use error::Error;
 pub use metadata::{Metadata, Parameter};
 pub use options::{Example, Options, Reference, Source};
-use pulumi_schema::Package;
+use pulumi_schema::{Diagnostic, Package};
 pub use sdk::{Changes, Sdk};
+
+/// The version of `pulumi::sdk` that generated code is written against.
+pub const ABI: u32 = 1;
+
+/// How deeply a schema's modules may nest.
+pub const MAX_MODULE_DEPTH: usize = 12;
 
 /// Generates the SDK of a package, in memory.
 pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
+    let (crates, root) = (
+        plan::Crates::new(package, options),
+        names::Module::default(),
+    );
+    let (plan, features) = plan::plan(&crates, &root);
+    let too_deep = |item: &&plan::Item| item.module.segments().len() > MAX_MODULE_DEPTH;
+    if let Some(item) = plan.items.iter().find(too_deep) {
+        return Err(Error::Limit(Diagnostic {
+            place: item.token.into(),
+            message: format!("its module nests more than {MAX_MODULE_DEPTH} deep"),
+        }));
+    }
+
     let version = package.version.as_ref().or(options.version.as_ref());
     let mut sdk = Sdk {
         crate_name: names::crate_name(&package.name),
         library_name: names::library_name(&package.name),
         version: version.map_or("0.0.0".into(), |version| version.to_string()),
-        features: Vec::new(),
-        all_by_default: true,
+        features: features
+            .needs
+            .keys()
+            .filter(|name| !name.is_empty())
+            .cloned()
+            .collect(),
+        all_by_default: features.is_small,
         metadata: Metadata::of(package, version),
-        files: BTreeMap::from([("src/lib.rs".into(), format!("// {}\n", sdk::MARK))]),
-        warnings: package.warnings.clone(),
+        files: BTreeMap::new(),
+        warnings: [&package.warnings[..], &plan.warnings].concat(),
     };
-    let manifest = manifest::manifest(package, options, &sdk, &BTreeMap::new())?;
+    sdk.files = emit::sources(&plan, &features.gates, options, &sdk);
+    let manifest = manifest::manifest(package, options, &sdk, &features.needs)?;
+    let formatting = format!("# {}\ndisable_all_formatting = true\n", sdk::MARK);
     sdk.files.insert("Cargo.toml".into(), manifest);
+    sdk.files.insert("rustfmt.toml".into(), formatting);
     Ok(sdk)
 }

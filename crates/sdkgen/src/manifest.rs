@@ -69,6 +69,8 @@ fn header(package: &Package, sdk: &Sdk) -> Table {
         ("description", value(description)),
         ("edition", value("2024")),
         ("rust-version", value(env!("CARGO_PKG_RUST_VERSION"))),
+        // A module may be named `bin`.
+        ("autobins", value(false)),
         ("metadata", Item::Table(metadata)),
     ])
 }

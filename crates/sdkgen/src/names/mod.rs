@@ -1,4 +1,100 @@
 //! Every identifier, file name and feature of an SDK.
+//!
+//! A name is a function of the schema's name alone, so it stays the same when the schema grows.
+//! The rules map different names to different identifiers wherever they can. Where two still
+//! meet, the later one gets a hash. Programs contain these names: no rule here may ever change.
+
+mod items;
+mod modules;
+#[cfg(test)]
+mod tests;
+mod words;
+
+use std::collections::HashSet;
+
+use pulumi_schema::{Constant, EnumType};
+
+pub use items::{Item, Names};
+pub use modules::Module;
+pub(crate) use modules::{file_stem, folder};
+
+const KEYWORDS: &[&str] = &[
+    "abstract", "as", "async", "await", "become", "box", "break", "const", "continue", "do", "dyn",
+    "else", "enum", "extern", "false", "final", "fn", "for", "gen", "if", "impl", "in", "let",
+    "loop", "macro", "match", "mod", "move", "mut", "override", "priv", "pub", "ref", "return",
+    "static", "struct", "trait", "true", "try", "type", "typeof", "unsafe", "unsized", "use",
+    "virtual", "where", "while", "yield",
+];
+
+/// The keywords that cannot be raw identifiers.
+const PATH_KEYWORDS: &[&str] = &["Self", "crate", "self", "super"];
+
+/// The methods of every output, object and builder.
+const COMMON_METHODS: &[&str] = &[
+    "apply",
+    "apply_async",
+    "as_resource",
+    "assume_complete",
+    "borrow",
+    "borrow_mut",
+    "builder",
+    "cast",
+    "clone",
+    "clone_from",
+    "deref",
+    "into",
+    "into_output",
+    "to_option",
+    "to_owned",
+    "try_apply",
+    "try_into",
+    "untyped",
+];
+
+const RESOURCE_METHODS: &[&str] = &[
+    "get",
+    "get_with",
+    "is_instance",
+    "register",
+    "register_with",
+    "state_builder",
+    "urn",
+];
+
+/// The variant that the runtime adds to every enum and union.
+pub(crate) const UNLISTED: &str = "Unlisted";
+
+/// What a property belongs to, which decides the names that the SDK keeps for itself.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Owner {
+    /// An object type, or a function's result.
+    Object,
+    /// A resource, for its outputs and methods.
+    Resource,
+    /// A resource's builder, state or inputs.
+    ResourceInputs,
+    /// A function, for its arguments.
+    Function,
+    /// A method, for its arguments.
+    Method,
+    /// A module, for functions and configuration variables.
+    Module,
+}
+
+impl Owner {
+    fn reserves(self, name: &str) -> bool {
+        let own = match self {
+            Owner::Module => return false,
+            Owner::Object => false,
+            Owner::Resource => name == "id" || RESOURCE_METHODS.contains(&name),
+            Owner::ResourceInputs => RESOURCE_METHODS.contains(&name),
+            Owner::Function => matches!(name, "fetch" | "fetch_with" | "invoke" | "invoke_with"),
+            Owner::Method => name == "call",
+        };
+        own || COMMON_METHODS.contains(&name)
+    }
+}
 
 /// The name of a package's SDK in Cargo: `pulumi-rs-aws`.
 pub fn crate_name(package: &str) -> String {
@@ -12,6 +108,7 @@ pub fn crate_name(package: &str) -> String {
         "programgen",
         "proto",
         "provider",
+        "sandbox",
         "schema",
         "sdkgen",
         "value",
@@ -24,4 +121,153 @@ pub fn crate_name(package: &str) -> String {
 /// The name of a package's SDK in a program: `pulumi_google_native`.
 pub fn library_name(package: &str) -> String {
     format!("pulumi_{}", package.to_ascii_lowercase().replace('-', "_"))
+}
+
+/// The identifier of a function, or of a property's getter and setter.
+pub fn member(name: &str, owner: Owner) -> String {
+    let lower_words = |separator| {
+        let is_lower = |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit();
+        (name.split(separator)).all(|word| !word.is_empty() && word.bytes().all(is_lower))
+    };
+    let identifier = if !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric()) {
+        let mut snake = String::with_capacity(name.len() + 4);
+        for word in words::camel(name) {
+            let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
+            match (snake.is_empty(), capitals) {
+                (true, _) => snake.push_str(word),
+                (false, 1) => snake.extend(["_", &word.to_ascii_lowercase()]),
+                (false, _) => snake.extend(["_", word]),
+            }
+        }
+        if owner.reserves(&snake) {
+            snake.push('_');
+        }
+        snake
+    } else if lower_words('_') && !owner.reserves(name) {
+        format!("{name}_")
+    } else if lower_words('-') {
+        format!("{}__", name.replace('-', "_"))
+    } else {
+        hashed(&words::snake(name), "x", name)
+    };
+    legal(identifier)
+}
+
+/// The identifiers of one owner's properties, in the same order.
+pub fn members<'a>(names: impl IntoIterator<Item = &'a str>, owner: Owner) -> Vec<String> {
+    let mut scope = Scope::default();
+    let claim = |name| scope.claim(member(name, owner), name);
+    names.into_iter().map(claim).collect()
+}
+
+/// The plain snake case that people will try first, if the identifier is not that.
+pub(crate) fn alias(name: &str, identifier: &str) -> Option<String> {
+    let usual = !identifier.ends_with('_') && !identifier.contains("__");
+    if usual && !identifier.bytes().any(|b| b.is_ascii_uppercase()) {
+        return None;
+    }
+    Some(words::snake(name)).filter(|snake| !snake.is_empty() && snake != identifier)
+}
+
+/// The identifier of a resource, an object type or an enum.
+pub fn type_name(name: &str) -> String {
+    let starts_well = match name.as_bytes() {
+        [b'_', next, ..] => next.is_ascii_digit(),
+        [first, ..] => first.is_ascii_alphabetic(),
+        [] => false,
+    };
+    if starts_well && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_') {
+        return legal(name[..1].to_ascii_uppercase() + &name[1..]);
+    }
+    hashed(&words::pascal(name), "X", name)
+}
+
+/// The variant for each of an enum's values, in the same order.
+pub fn variants(enumeration: &EnumType) -> Vec<String> {
+    let mut scope = Scope::with([UNLISTED]);
+    let variant = |value: &pulumi_schema::EnumValue| {
+        let text = value.name.clone().unwrap_or_else(|| match &value.value {
+            Constant::Boolean(value) => value.to_string(),
+            Constant::Integer(value) => value.to_string(),
+            Constant::Number(value) => value.to_string(),
+            Constant::String(value) => value.clone(),
+        });
+        let name = match words::pascal(&words::spell_symbols(&text)) {
+            name if name.is_empty() => "Empty".into(),
+            name if name == UNLISTED => name + "_",
+            name => legal(name),
+        };
+        scope.claim(name, &text)
+    };
+    enumeration.values.iter().map(variant).collect()
+}
+
+/// The identifier of a positional parameter. One that starts with a capital could be taken for a
+/// pattern, such as `None`.
+pub(crate) fn parameter(setter: &str) -> String {
+    if setter.starts_with(|c: char| c.is_ascii_uppercase()) {
+        return format!("_{setter}");
+    }
+    setter.into()
+}
+
+/// The word that decides which file a type shares with its relatives.
+pub(crate) fn family(type_name: &str) -> &str {
+    let mut words = words::camel(type_name);
+    words.find(|word| *word != "Get").unwrap_or(type_name)
+}
+
+fn hashed(readable: &str, otherwise: &str, original: &str) -> String {
+    let readable = if readable.is_empty() {
+        otherwise
+    } else {
+        readable
+    };
+    format!(
+        "{}__{}",
+        readable.trim_start_matches("r#"),
+        words::hash(original)
+    )
+}
+
+fn legal(word: String) -> String {
+    if word.starts_with(|c: char| c.is_ascii_digit()) {
+        format!("_{word}")
+    } else if KEYWORDS.binary_search(&&*word).is_ok() {
+        format!("r#{word}")
+    } else if PATH_KEYWORDS.contains(&&*word) {
+        word + "_"
+    } else {
+        word
+    }
+}
+
+/// Names that must differ from each other.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Scope(HashSet<String>);
+
+impl Scope {
+    pub(crate) fn with<'a>(taken: impl IntoIterator<Item = &'a str>) -> Scope {
+        Scope(taken.into_iter().map(Into::into).collect())
+    }
+
+    /// Takes `name`, or if that is taken, `name` with a hash of what it stands for.
+    pub(crate) fn claim(&mut self, name: String, original: &str) -> String {
+        let mut claimed = name.clone();
+        if self.0.contains(&claimed) {
+            claimed = hashed(&name, "", original);
+        }
+        if self.0.contains(&claimed) {
+            // The scope's size is new at each claim, so repeats of one name cost one try each.
+            let mut numbered = (self.0.len()..).map(|number| format!("{claimed}_{number}"));
+            claimed = numbered.find(|n| !self.0.contains(n)).unwrap_or_default();
+        }
+        self.0.insert(claimed.clone());
+        claimed
+    }
+}
+
+/// What a property adds to its owner's name, in the name of a union.
+pub(crate) fn union_suffix(property: &str) -> String {
+    words::pascal(property)
 }

@@ -1,0 +1,205 @@
+//! One generated file, and how types, docs and literals are written in it.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::fmt::{Arguments, Write};
+use std::rc::Rc;
+
+use pulumi_schema::Constant;
+
+use crate::plan::{Plan, Ty};
+use crate::sdk::MARK;
+use crate::{Options, docs, names};
+
+/// What all the files of an SDK share.
+pub(super) struct Shared<'a> {
+    pub plan: &'a Plan<'a>,
+    pub options: &'a Options,
+    /// The setters of required inputs, each of which needs a marker type.
+    pub required: BTreeSet<&'a str>,
+    /// A description is repeated on a property's setters and getters, and converted once.
+    markdown: HashMap<&'a str, Rc<str>>,
+}
+
+impl<'a> Shared<'a> {
+    pub(super) fn new(plan: &'a Plan<'a>, options: &'a Options) -> Self {
+        Shared {
+            plan,
+            options,
+            required: BTreeSet::new(),
+            markdown: HashMap::new(),
+        }
+    }
+}
+
+pub(super) struct File<'s, 'a> {
+    pub shared: &'s mut Shared<'a>,
+    /// The schema's names in this file, which hide those of Rust and the runtime.
+    defined: HashSet<&'a str>,
+    imports: BTreeSet<&'static str>,
+    body: String,
+}
+
+/// Appends a formatted line to a [`File`].
+macro_rules! put {
+    ($file:expr, $($format:tt)*) => {
+        $file.line(format_args!($($format)*))
+    };
+}
+pub(super) use put;
+
+impl<'s, 'a> File<'s, 'a> {
+    pub(super) fn new(
+        shared: &'s mut Shared<'a>,
+        defined: impl IntoIterator<Item = &'a str>,
+    ) -> Self {
+        File {
+            shared,
+            defined: defined.into_iter().collect(),
+            imports: BTreeSet::new(),
+            body: String::new(),
+        }
+    }
+
+    pub(super) fn finish(self) -> String {
+        let imports: String = self.imports.iter().flat_map(|name| [", ", name]).collect();
+        match imports.is_empty() {
+            true => format!("// {MARK}\n\nuse ::pulumi::sdk as rt;\n{}", self.body),
+            false => format!(
+                "// {MARK}\n\nuse ::pulumi::sdk::{{self as rt{imports}}};\n{}",
+                self.body
+            ),
+        }
+    }
+
+    pub(super) fn line(&mut self, text: Arguments) {
+        let _ = writeln!(self.body, "{text}");
+    }
+
+    /// A blank line between items, but not at the start of a block.
+    pub(super) fn gap(&mut self) {
+        if !self.body.ends_with("{\n") {
+            self.body.push('\n');
+        }
+    }
+
+    /// How to write a name of the runtime's here.
+    pub(super) fn runtime(&mut self, name: &'static str) -> String {
+        if self.defined.contains(name) {
+            return format!("rt::{name}");
+        }
+        if !matches!(name, "String" | "Vec" | "Option" | "Result") {
+            self.imports.insert(name);
+        }
+        name.into()
+    }
+
+    pub(super) fn ty(&mut self, ty: &Ty) -> String {
+        match ty {
+            Ty::Bool => "bool".into(),
+            Ty::Integer => "i64".into(),
+            Ty::Number => "f64".into(),
+            Ty::String => self.runtime("String"),
+            Ty::Value => self.runtime("Value"),
+            Ty::Asset => self.runtime("Asset"),
+            Ty::Archive => self.runtime("Archive"),
+            Ty::AssetOrArchive => self.runtime("AssetOrArchive"),
+            Ty::AnyResource => self.runtime("Resource"),
+            Ty::List(item) => format!("{}<{}>", self.runtime("Vec"), self.ty(item)),
+            Ty::Map(item) => format!("{}<{}>", self.runtime("Map"), self.ty(item)),
+            Ty::Named(named) => {
+                let path = self.shared.plan.crates.item(*named).path();
+                match named.package {
+                    Some(package) => format!("::{}::{path}", names::library_name(package)),
+                    None => format!("crate::{path}"),
+                }
+            }
+            Ty::Union(index) => {
+                let union = &self.shared.plan.unions[*index];
+                format!("crate::{}", union.module.path(&["unions", &union.name]))
+            }
+        }
+    }
+
+    pub(super) fn markdown(&mut self, description: &'a str) -> Rc<str> {
+        if description.is_empty() {
+            return "".into();
+        }
+        let entry = self.shared.markdown.entry(description);
+        entry
+            .or_insert_with(|| docs::markdown(description).into())
+            .clone()
+    }
+
+    /// Writes the paragraphs that are not empty as one doc comment, indented by `depth` levels.
+    pub(super) fn docs(&mut self, depth: usize, paragraphs: &[&str]) {
+        comment(
+            &mut self.body,
+            &format!("{}///", "    ".repeat(depth)),
+            paragraphs,
+        );
+    }
+
+    pub(super) fn deprecation(&mut self, depth: usize, message: &Option<String>) {
+        if let Some(message) = message {
+            let note = docs::note(message);
+            put!(self, "{}#[deprecated = {note:?}]", "    ".repeat(depth));
+        }
+    }
+
+    /// Lets people find an unusual identifier by the spelling that they expect.
+    pub(super) fn alias(&mut self, depth: usize, name: &str, identifier: &str) {
+        if let Some(alias) = names::alias(name, identifier) {
+            put!(self, "{}#[doc(alias = {alias:?})]", "    ".repeat(depth));
+        }
+    }
+
+    /// The docs of a resource or a function, with its Rust examples.
+    pub(super) fn item_docs(&mut self, depth: usize, description: &'a str, token: &str) {
+        let description = self.markdown(description);
+        let examples = self.shared.options.examples.get(token);
+        let examples = examples.map(|all| docs::examples(all)).unwrap_or_default();
+        // The token follows the summary, where it cannot end up under one of the headings.
+        let (summary, rest) = docs::split_summary(&description);
+        let token = format!("Its Pulumi token is {}.", docs::code(token));
+        self.docs(depth, &[summary, &token, rest, &examples]);
+    }
+}
+
+pub(super) fn comment(out: &mut String, prefix: &str, paragraphs: &[&str]) {
+    for (index, paragraph) in paragraphs.iter().filter(|p| !p.is_empty()).enumerate() {
+        let gap = (index > 0).then_some("");
+        for line in gap.into_iter().chain(paragraph.lines()) {
+            out.extend([prefix, if line.is_empty() { "" } else { " " }, line, "\n"]);
+        }
+    }
+}
+
+/// A constant as a Rust literal of its own type.
+pub(super) fn literal(constant: &Constant) -> String {
+    match constant {
+        Constant::Boolean(value) => value.to_string(),
+        Constant::Integer(value) => value.to_string(),
+        Constant::Number(value) => format!("{value:?}"),
+        Constant::String(value) => format!("{value:?}"),
+    }
+}
+
+/// A constant as the runtime's `Constant`.
+pub(super) fn constant(constant: Option<&Constant>) -> String {
+    match constant {
+        None => "rt::Constant::None".into(),
+        Some(Constant::Boolean(value)) => format!("rt::Constant::Bool({value})"),
+        Some(Constant::Integer(value)) => format!("rt::Constant::Number({value}.0)"),
+        Some(Constant::Number(value)) => format!("rt::Constant::Number({value:?})"),
+        Some(Constant::String(value)) => format!("rt::Constant::Text({value:?})"),
+    }
+}
+
+/// A slice of string literals.
+pub(super) fn strings<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
+    let literals: Vec<String> = items
+        .into_iter()
+        .map(|i| format!("{:?}", i.as_ref()))
+        .collect();
+    format!("&[{}]", literals.join(", "))
+}

@@ -1,0 +1,246 @@
+//! The module tree: which files each module has, what it exports, and behind which features.
+//!
+//! Items are defined in private modules, one for each file, and exported from the namespace of
+//! their kind. So the names of files never matter to a program.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt::Write;
+
+use crate::names::{self, Module, Scope};
+use crate::plan::Gate;
+use crate::sdk::MARK;
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Namespace {
+    Module,
+    Builders,
+    Inputs,
+    Results,
+    Types,
+    TypeBuilders,
+    Unions,
+}
+
+/// The public names of one file.
+#[derive(Default)]
+pub(super) struct Exports(BTreeMap<Namespace, Vec<String>>);
+
+impl Exports {
+    pub(super) fn add(&mut self, namespace: Namespace, name: &str) {
+        self.0.entry(namespace).or_default().push(name.into());
+    }
+}
+
+#[derive(Default)]
+struct Node<'a> {
+    children: BTreeSet<String>,
+    stems: Scope,
+    /// Each file's private module, its path in the folder and its gate.
+    files: Vec<(String, String, &'a Gate)>,
+    /// What follows `pub use`, by namespace.
+    uses: BTreeMap<Namespace, Vec<(String, &'a Gate)>>,
+    /// The gates of everything in it and below it.
+    gates: BTreeSet<&'a Gate>,
+}
+
+#[derive(Default)]
+pub(super) struct Tree<'a> {
+    nodes: BTreeMap<Module, Node<'a>>,
+}
+
+fn folder(module: &Module) -> String {
+    let folders = module
+        .segments()
+        .iter()
+        .map(|name| names::folder(name) + "/");
+    format!("src/{}", folders.collect::<String>())
+}
+
+impl<'a> Tree<'a> {
+    /// Starts from every module, so that no file takes the name of a folder.
+    pub(super) fn new(modules: BTreeSet<&Module>) -> Self {
+        let mut tree = Tree::default();
+        let root = tree.nodes.entry(Module::default()).or_default();
+        root.stems = Scope::with(["config", "required"]);
+        for module in modules {
+            let mut module = module.clone();
+            tree.nodes.entry(module.clone()).or_default();
+            while let Some((parent, name)) = module.parent() {
+                let node = tree.nodes.entry(parent.clone()).or_default();
+                if node.children.insert(name.into()) {
+                    node.stems.claim(names::folder(name), name);
+                }
+                module = parent;
+            }
+        }
+        tree
+    }
+
+    fn node(&mut self, module: &Module) -> &mut Node<'a> {
+        self.nodes.entry(module.clone()).or_default()
+    }
+
+    /// Adds a file, in a subfolder if `group` is not empty, and gives its path in the crate.
+    pub(super) fn add_file(
+        &mut self,
+        module: &Module,
+        [group, name]: [&str; 2],
+        gate: &'a Gate,
+        exports: Exports,
+    ) -> String {
+        let mut ancestor = Some(module.clone());
+        while let Some(module) = ancestor.filter(|module| self.node(module).gates.insert(gate)) {
+            ancestor = module.parent().map(|(parent, _)| parent);
+        }
+        let node = self.node(module);
+        let stem = names::file_stem(name);
+        let path = match group {
+            "" => node.stems.claim(stem, name),
+            group => node.stems.claim(format!("{group}/{stem}"), name),
+        };
+        let private = format!("__{}", path.replace('/', "__"));
+        for (namespace, names) in exports.0 {
+            let parent = match namespace {
+                Namespace::Module => "self",
+                Namespace::TypeBuilders => "super::super",
+                _ => "super",
+            };
+            let names = match &names[..] {
+                [only] => only.clone(),
+                several => format!("{{{}}}", several.join(", ")),
+            };
+            let uses = node.uses.entry(namespace).or_default();
+            uses.push((format!("{parent}::{private}::{names}"), gate));
+        }
+        node.files.push((private, format!("{path}.rs"), gate));
+        format!("{}{path}.rs", folder(module))
+    }
+
+    /// Exports a union under another name.
+    pub(super) fn add_alias(&mut self, module: &Module, path: &str, name: &str, gate: &'a Gate) {
+        let uses = self.node(module).uses.entry(Namespace::Unions).or_default();
+        uses.push((format!("crate::{path} as {name}"), gate));
+    }
+
+    /// The gate on a module itself. Where several features need parts of it, it has none, so that
+    /// a missing item is reported with its own feature.
+    fn gate(&self, module: &Module) -> Option<&'a Gate> {
+        let gates = &self.nodes[module].gates;
+        let only = gates
+            .first()
+            .filter(|gate| gates.len() == 1 && gate.len() == 1);
+        only.copied().filter(|_| module.parent().is_some())
+    }
+
+    /// Writes each module's file. `root` is the start of lib.rs.
+    pub(super) fn write(&self, root: String, files: &mut BTreeMap<String, String>) {
+        let mut root = Some(root);
+        for (module, node) in &self.nodes {
+            let (name, mut out) = match root.take() {
+                Some(start) => ("lib", start),
+                None => ("mod", format!("// {MARK}\n")),
+            };
+            self.write_children(module, &mut out);
+            node.write(self.gate(module), &mut out);
+            files.insert(format!("{}{name}.rs", folder(module)), out);
+        }
+    }
+
+    fn write_children(&self, module: &Module, out: &mut String) {
+        for name in &self.nodes[module].children {
+            let child = module.child(name);
+            out.push('\n');
+            if let Some(feature) = child
+                .feature()
+                .filter(|_| self.nodes[&child].has_own_items())
+            {
+                let _ = writeln!(
+                    out,
+                    "/// The Cargo feature `{feature}` turns this module on."
+                );
+            }
+            if let Some(gate) = self.gate(&child) {
+                cfg(out, "", gate, self.gate(module));
+            }
+            let folder = names::folder(name);
+            if folder != name.trim_start_matches("r#") {
+                let _ = writeln!(out, "#[path = \"{folder}/mod.rs\"]");
+            }
+            let _ = writeln!(out, "pub mod {name};");
+        }
+    }
+}
+
+impl Node<'_> {
+    fn has_own_items(&self) -> bool {
+        !self.files.is_empty()
+    }
+
+    fn write(&self, own: Option<&Gate>, out: &mut String) {
+        let uses = |out: &mut String, namespace, indent: &str| {
+            for (path, gate) in self.uses.get(&namespace).into_iter().flatten() {
+                cfg(out, indent, gate, own);
+                let _ = writeln!(out, "{indent}pub use {path};");
+            }
+        };
+        if self.uses.contains_key(&Namespace::Module) {
+            out.push('\n');
+            uses(out, Namespace::Module, "");
+        }
+        for (namespace, name, summary) in [
+            (
+                Namespace::Builders,
+                "builders",
+                "The builders of resources and calls.",
+            ),
+            (
+                Namespace::Inputs,
+                "inputs",
+                "The inputs of resources, for reading and for options.",
+            ),
+            (
+                Namespace::Results,
+                "results",
+                "What functions and methods return.",
+            ),
+            (Namespace::Types, "types", "Objects and enums."),
+            (
+                Namespace::Unions,
+                "unions",
+                "The types of properties that take one of several.",
+            ),
+        ] {
+            if !self.uses.contains_key(&namespace) {
+                continue;
+            }
+            let _ = writeln!(out, "\n/// {summary}\npub mod {name} {{");
+            uses(out, namespace, "    ");
+            if namespace == Namespace::Types && self.uses.contains_key(&Namespace::TypeBuilders) {
+                out.push_str("\n    /// The builders of objects.\n    pub mod builders {\n");
+                uses(out, Namespace::TypeBuilders, "        ");
+                out.push_str("    }\n");
+            }
+            out.push_str("}\n");
+        }
+        out.extend(self.has_own_items().then_some('\n'));
+        for (private, path, gate) in &self.files {
+            cfg(out, "", gate, own);
+            let _ = writeln!(out, "#[path = {path:?}] mod {private};");
+        }
+    }
+}
+
+/// Writes the attribute for a gate, unless the enclosing module already has it.
+fn cfg(out: &mut String, indent: &str, gate: &Gate, enclosing: Option<&Gate>) {
+    if gate.is_empty() || enclosing == Some(gate) {
+        return;
+    }
+    let features: Vec<String> = gate
+        .iter()
+        .map(|name| format!("feature = {name:?}"))
+        .collect();
+    let _ = match &features[..] {
+        [only] => writeln!(out, "{indent}#[cfg({only})]"),
+        several => writeln!(out, "{indent}#[cfg(any({}))]", several.join(", ")),
+    };
+}

@@ -1,0 +1,209 @@
+//! Where each of a package's tokens is in its SDK.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pulumi_schema::{Package, name_of};
+
+use super::{Module, Owner, Scope, member, type_name};
+
+/// A resource, a function, a method or a type in an SDK.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Item {
+    module: Arc<Module>,
+    namespace: Option<&'static str>,
+    name: String,
+    stem: String,
+}
+
+impl Item {
+    /// The schema's module that it is in.
+    pub fn module(&self) -> &Module {
+        &self.module
+    }
+
+    /// Its identifier.
+    pub fn name(&self) -> &str {
+        &self.name
+    }
+
+    /// What the names of its builder, call and result start with.
+    pub fn stem(&self) -> &str {
+        &self.stem
+    }
+
+    /// Its path from the crate's root, such as `ec2::types::Route`. A method has none of its own.
+    pub fn path(&self) -> String {
+        match self.namespace {
+            Some(namespace) => self.module.path(&[namespace, &self.name]),
+            None => self.module.path(&[&self.name]),
+        }
+    }
+}
+
+/// The items of a package's SDK, by token. Overlays have none.
+#[derive(Clone, Debug, Default)]
+pub struct Names<'a> {
+    resources: HashMap<&'a str, Item>,
+    functions: HashMap<&'a str, Item>,
+    types: HashMap<&'a str, Item>,
+}
+
+#[derive(Default)]
+struct Scopes {
+    /// Modules, resources and functions.
+    items: Scope,
+    /// The stems of functions and methods.
+    calls: Scope,
+    types: Scope,
+}
+
+struct Namer<'a> {
+    package: &'a Package,
+    /// By the middle part of a token, to match `moduleFormat` once for each.
+    modules: HashMap<&'a str, Arc<Module>>,
+    scopes: HashMap<Arc<Module>, Scopes>,
+}
+
+impl<'a> Namer<'a> {
+    fn enter(&mut self, token: &'a str) -> (Arc<Module>, &mut Scopes) {
+        let key = token.rsplit_once(':').map_or(token, |(key, _)| key);
+        let module = self.modules.entry(key).or_insert_with(|| {
+            let written = self.package.module_of(token);
+            let hint = self.package.module_hints.get(written);
+            Arc::new(Module::new(hint.map_or(written, String::as_str)))
+        });
+        (
+            module.clone(),
+            self.scopes.entry(module.clone()).or_default(),
+        )
+    }
+}
+
+/// Puts first the tokens whose name is kept as it is, so that they win a contested one.
+fn by_claim<'a>(tokens: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+    let mut tokens: Vec<&str> = tokens.map(String::as_str).collect();
+    tokens.sort_by_cached_key(|token| (type_name(name_of(token)) != name_of(token), *token));
+    tokens
+}
+
+impl<'a> Names<'a> {
+    /// Names everything in a package.
+    pub fn new(package: &'a Package) -> Names<'a> {
+        let mut namer = Namer {
+            package,
+            modules: HashMap::new(),
+            scopes: HashMap::new(),
+        };
+        let resources = package.resources.values().filter(|r| !r.is_overlay);
+        let resources = by_claim(resources.map(|r| &r.token));
+        let objects = package.objects.values().filter(|o| !o.is_overlay);
+        let enums = package.enums.values().filter(|e| !e.is_overlay);
+        let types = by_claim(objects.map(|o| &o.token).chain(enums.map(|e| &e.token)));
+        let functions = package.functions.values().filter(|f| !f.is_overlay);
+        let functions = functions
+            .filter(|f| f.method_of.is_none())
+            .map(|f| &*f.token);
+
+        let mut names = Names::default();
+        for token in types {
+            let (module, scopes) = namer.enter(token);
+            let name = scopes.types.claim(type_name(name_of(token)), token);
+            names.types.insert(token, item(module, Some("types"), name));
+        }
+        for token in functions.clone().chain(resources.iter().copied()) {
+            namer.enter(token);
+        }
+        for module in Vec::from_iter(namer.scopes.keys().cloned()) {
+            let mut module = Module::clone(&module);
+            while let Some((parent, name)) = module.parent() {
+                let scopes = namer.scopes.entry(Arc::new(parent.clone())).or_default();
+                scopes.items.0.insert(name.into());
+                module = parent;
+            }
+        }
+
+        let provider = package.provider.as_ref().map(|provider| &*provider.token);
+        for token in provider.into_iter().chain(resources.iter().copied()) {
+            let written = if Some(token) == provider {
+                "Provider"
+            } else {
+                name_of(token)
+            };
+            let (module, scopes) = namer.enter(token);
+            let name = scopes.items.claim(type_name(written), token);
+            names.resources.insert(token, item(module, None, name));
+        }
+        for token in functions {
+            let (module, scopes) = namer.enter(token);
+            let mut name = member(name_of(token), Owner::Module);
+            // A function is a value, so it may share a module's name, but not a resource's.
+            if !name.starts_with(|c: char| c.is_ascii_lowercase()) {
+                name = scopes.items.claim(name, token);
+            } else {
+                name = scopes.calls.claim(name, token);
+            }
+            let stem = scopes.calls.claim(type_name(name_of(token)), token);
+            names.functions.insert(
+                token,
+                Item {
+                    stem,
+                    ..item(module, None, name)
+                },
+            );
+        }
+        for token in provider.into_iter().chain(resources) {
+            names.name_methods(&mut namer, token);
+        }
+        names
+    }
+
+    fn name_methods(&mut self, namer: &mut Namer<'a>, token: &'a str) {
+        let package = namer.package;
+        let Some(resource) = package.resource(token).filter(|r| !r.methods.is_empty()) else {
+            return;
+        };
+        let outputs = resource.outputs.iter().map(|output| &output.name);
+        let all = outputs.chain(resource.methods.keys()).map(String::as_str);
+        let identifiers = super::members(all, Owner::Resource).split_off(resource.outputs.len());
+        for ((written, function), name) in resource.methods.iter().zip(identifiers) {
+            if package.functions[function].is_overlay {
+                continue;
+            }
+            let (module, scopes) = namer.enter(token);
+            let stem = format!("{}{}", self.resources[token].name, type_name(written));
+            let stem = scopes.calls.claim(stem, function);
+            self.functions.insert(
+                function,
+                Item {
+                    stem,
+                    ..item(module, None, name)
+                },
+            );
+        }
+    }
+
+    /// The resource or the provider with this token.
+    pub fn resource(&self, token: &str) -> Option<&Item> {
+        self.resources.get(token)
+    }
+
+    /// The function or the method with this token.
+    pub fn function(&self, token: &str) -> Option<&Item> {
+        self.functions.get(token)
+    }
+
+    /// The object type or the enum with this token.
+    pub fn named_type(&self, token: &str) -> Option<&Item> {
+        self.types.get(token)
+    }
+}
+
+fn item(module: Arc<Module>, namespace: Option<&'static str>, name: String) -> Item {
+    Item {
+        module,
+        namespace,
+        stem: name.clone(),
+        name,
+    }
+}

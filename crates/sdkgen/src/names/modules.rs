@@ -1,0 +1,100 @@
+//! Modules, and their features, folders and files.
+
+use super::{hashed, legal, words};
+
+/// The modules that the SDK puts in each of the schema's.
+const NAMESPACES: &[&str] = &["builders", "inputs", "results", "types", "unions"];
+const ROOT_NAMESPACES: &[&str] = &["config", "required"];
+
+/// Well under any file system's limit, with room for the folders above.
+const MAX_STEM: usize = 64;
+
+/// A module of an SDK. Schema modules that differ only in case or punctuation are one module.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Module {
+    segments: Vec<String>,
+}
+
+impl Module {
+    /// The module for a schema's, such as `compute/v1`.
+    pub fn new(schema_module: &str) -> Module {
+        let mut segments: Vec<String> = Vec::new();
+        for written in schema_module.split('/') {
+            let mut name = words::snake(written);
+            if !written.is_ascii() {
+                name = hashed(&name, "x", written);
+            }
+            if NAMESPACES.contains(&&*name)
+                || (segments.is_empty() && ROOT_NAMESPACES.contains(&&*name))
+            {
+                name.push('_');
+            }
+            if !name.is_empty() {
+                segments.push(legal(name));
+            }
+        }
+        Module { segments }
+    }
+
+    /// Its identifiers from the crate's root, of which the root itself has none.
+    pub fn segments(&self) -> &[String] {
+        &self.segments
+    }
+
+    /// The feature that turns it on. The root is always on.
+    pub fn feature(&self) -> Option<String> {
+        let bare = self
+            .segments
+            .iter()
+            .map(|s| s.trim_start_matches("r#").trim_matches('_'));
+        match bare.collect::<Vec<_>>().join("-") {
+            name if name.is_empty() => None,
+            name if name == "default" || name == "full" => Some(name + "_"),
+            name => Some(name),
+        }
+    }
+
+    /// The path from the crate's root to something in it.
+    pub fn path(&self, rest: &[&str]) -> String {
+        let segments = self.segments.iter().map(String::as_str);
+        let all: Vec<&str> = segments.chain(rest.iter().copied()).collect();
+        all.join("::")
+    }
+
+    pub(crate) fn child(&self, identifier: &str) -> Module {
+        let segments = [&self.segments[..], &[identifier.into()]].concat();
+        Module { segments }
+    }
+
+    /// The module that holds it, and its name there.
+    pub(crate) fn parent(&self) -> Option<(Module, &str)> {
+        let (name, segments) = self.segments.split_last()?;
+        let segments = segments.to_vec();
+        Some((Module { segments }, name))
+    }
+}
+
+/// The folder of a module with this identifier.
+pub(crate) fn folder(identifier: &str) -> String {
+    portable(identifier.trim_start_matches("r#").into())
+}
+
+/// The name of the file for an item, without `.rs`. It is not unique.
+pub(crate) fn file_stem(identifier: &str) -> String {
+    portable(words::snake(identifier.trim_start_matches("r#")))
+}
+
+fn portable(name: String) -> String {
+    let is_device = match name.as_bytes() {
+        b"aux" | b"con" | b"nul" | b"prn" => true,
+        [b'c', b'o', b'm', digit] | [b'l', b'p', b't', digit] => digit.is_ascii_digit(),
+        _ => false,
+    };
+    if name.len() > MAX_STEM {
+        hashed(&name[..MAX_STEM], "", &name)
+    } else if is_device || matches!(&*name, "" | "lib" | "main" | "mod") {
+        name + "_"
+    } else {
+        name
+    }
+}
