@@ -1,1 +1,54 @@
-//! The entry-point attribute of Rust for Pulumi.
+//! The procedural macros of Rust for Pulumi. Use them through the `pulumi` crate.
+//!
+//! Every program compiles this crate, so it must never depend on `syn` or `quote`: they would cost
+//! a cold build more than the whole runtime does.
+
+mod entry;
+mod format;
+
+use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
+
+/// Makes `async fn main(ctx: Context) -> Result<()>` the entry point of a Pulumi program.
+///
+/// The function may return any error that `?` can convert, such as `anyhow::Error`. It runs on a
+/// single-threaded Tokio runtime, so libraries that need Tokio work in it.
+#[proc_macro_attribute]
+pub fn main(arguments: TokenStream, function: TokenStream) -> TokenStream {
+    entry::expand(arguments, function)
+}
+
+/// The second half of `pulumi::format!`, which has already split its arguments.
+#[doc(hidden)]
+#[proc_macro]
+pub fn format_parts(input: TokenStream) -> TokenStream {
+    format::expand(input)
+}
+
+/// Parses a fixed piece of code, whose local names the caller's cannot clash with.
+fn code(text: &str) -> TokenStream {
+    let tokens: TokenStream = text.parse().expect("the macro's own code is valid");
+    respan(tokens, Span::mixed_site())
+}
+
+fn respan(tokens: TokenStream, span: Span) -> TokenStream {
+    let each = |mut token: TokenTree| {
+        if let TokenTree::Group(inner) = &token {
+            token = Group::new(inner.delimiter(), respan(inner.stream(), span)).into();
+        }
+        token.set_span(span);
+        token
+    };
+    tokens.into_iter().map(each).collect()
+}
+
+fn group(delimiter: Delimiter, parts: impl IntoIterator<Item = TokenStream>) -> TokenStream {
+    TokenTree::from(Group::new(delimiter, parts.into_iter().collect())).into()
+}
+
+fn error(span: Span, message: &str) -> TokenStream {
+    let message = Literal::string(message);
+    respan(
+        code(&format!("::core::compile_error! {{ {message} }}")),
+        span,
+    )
+}

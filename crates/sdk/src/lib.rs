@@ -1,1 +1,77 @@
-//! The runtime that Pulumi programs in Rust use.
+//! The runtime of Pulumi programs written in Rust.
+//!
+//! A program declares resources with the builders of a generated SDK, and wires them together with
+//! [`Output`]s. Declaring never blocks: each resource goes to the engine as soon as its inputs are
+//! known, and the run ends when all work has drained.
+//!
+//! ```no_run
+//! use pulumi::prelude::*;
+//!
+//! #[pulumi::main]
+//! async fn main(ctx: Context) -> Result<()> {
+//!     let length = ctx.config().int_or("length", 3)?;
+//!     let pet = Resource::custom("random:index/randomPet:RandomPet")
+//!         .set("length", length)
+//!         .register(&ctx, "pet");
+//!     ctx.export("greeting", pulumi::format!("Hello, {}!", pet.id()));
+//!     Ok(())
+//! }
+//! ```
+//!
+//! This crate must never lose a dependency or a value's secrecy, hang, keep state that outlives a
+//! run, or end the process. It exposes no transport's types.
+
+#[macro_use]
+mod types;
+
+mod config;
+mod context;
+// Its messages mirror the protocol, which documents their fields.
+#[allow(missing_docs)]
+mod engine;
+mod error;
+mod function;
+mod input;
+mod output;
+mod resource;
+mod run;
+#[doc(hidden)]
+pub mod sdk;
+
+pub use config::{Config, ConfigError};
+pub use context::Context;
+pub use error::{Error, ReadError, Result};
+pub use function::{Function, InvokeOptions};
+pub use input::{Input, IntoOutput, List, MapInput, OptionalInput, Untyped, list, map};
+pub use output::{Output, Resolver, all, secret, to_json, unsecret};
+pub use pulumi_macros::main;
+pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource, Value};
+pub use resource::{
+    Alias, AnyProvider, AsResource, Component, ComponentBuilder, Resource, ResourceBuilder,
+    ResourceOptions, ResourceType, Resources, StackReference, TypedResource,
+};
+pub use types::{Get, GetOptional, IntoPath, Path, PlainObject, Serde, Type};
+
+/// A map, as outputs hold one.
+pub type Map<T> = std::collections::BTreeMap<String, T>;
+
+/// What most programs use. `format!` and `json!` are left out, since they would clash with those
+/// of the standard library and of `serde_json`: write `pulumi::format!`.
+pub mod prelude {
+    pub use crate::{
+        Alias, Archive, AsResource, Asset, Component, Context, Input, IntoOutput, Map,
+        OptionalInput, Output, PlainObject, Resource, Result, StackReference, Value, list, map,
+    };
+}
+
+/// For this project's macros and tests. Nothing here is covered by the promise of compatibility.
+#[doc(hidden)]
+pub mod internal {
+    pub use pulumi_macros::format_parts;
+
+    pub use crate::engine::{
+        AliasSpec, Invocation, Recorder, Recording, Registration, Reply, Request, Severity,
+    };
+    pub use crate::output::{Argument, Displayed, Lifts, Part, Parts};
+    pub use crate::run::main;
+}

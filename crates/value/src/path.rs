@@ -40,8 +40,9 @@ impl fmt::Display for PropertyPath {
     }
 }
 
+/// The engine knows one escape, for the quote. A backslash before anything else is itself.
 fn escape(key: &str) -> String {
-    key.replace('\\', "\\\\").replace('"', "\\\"")
+    key.replace('"', "\\\"")
 }
 
 fn is_bare(key: &str) -> bool {
@@ -116,7 +117,7 @@ fn bracketed(text: &str) -> Parsed<'_> {
     let mut chars = quoted.chars();
     loop {
         match chars.next().ok_or("a quote is not closed")? {
-            '\\' if chars.as_str().starts_with(['"', '\\']) => key.extend(chars.next()),
+            '\\' if chars.as_str().starts_with('"') => key.extend(chars.next()),
             '"' => break,
             other => key.push(other),
         }

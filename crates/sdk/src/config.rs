@@ -1,0 +1,224 @@
+//! The stack's configuration.
+
+use std::any::type_name;
+use std::fmt;
+
+use pulumi_value::Value;
+use serde_core::de::DeserializeOwned;
+
+use crate::output::{Resolved, Source};
+use crate::run::Run;
+use crate::types::{Plain, Type};
+use crate::{Output, Serde};
+
+type Result<T> = std::result::Result<T, ConfigError>;
+
+/// The configuration values of one namespace, as `pulumi config set` stores them.
+///
+/// A value that was set with `--secret` can be read only as an output, so that it cannot reach the
+/// state as plain text.
+#[derive(Clone)]
+pub struct Config {
+    run: Run,
+    namespace: String,
+}
+
+/// A configuration value is missing, of the wrong type, or secret. It never shows a secret.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct ConfigError {
+    key: String,
+    problem: Problem,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq)]
+enum Problem {
+    Missing { secret: bool },
+    Secret,
+    Invalid(String),
+}
+
+impl ConfigError {
+    pub(crate) fn invalid(key: String, reason: String) -> ConfigError {
+        ConfigError {
+            key,
+            problem: Problem::Invalid(reason),
+        }
+    }
+}
+
+impl fmt::Display for ConfigError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let key = &self.key;
+        match &self.problem {
+            Problem::Missing { secret } => {
+                let flag = if *secret { "--secret " } else { "" };
+                write!(
+                    f,
+                    "config `{key}` is missing: set it with `pulumi config set {flag}{key} VALUE`"
+                )
+            }
+            Problem::Secret => write!(
+                f,
+                "config `{key}` is secret: read it with `secret` or `get_secret`, which keep it so"
+            ),
+            Problem::Invalid(reason) => write!(f, "config `{key}` {reason}"),
+        }
+    }
+}
+
+impl std::error::Error for ConfigError {}
+
+macro_rules! getters {
+    ($($what:literal $value:ty, $default:ty: $required:ident $or:ident $optional:ident;)*) => {$(
+        #[doc = concat!("Reads ", $what, " that must be set.")]
+        pub fn $required(&self, key: &str) -> Result<$value> {
+            self.require(key)
+        }
+
+        #[doc = concat!("Reads ", $what, ", or gives `default` if it is not set.")]
+        pub fn $or(&self, key: &str, default: $default) -> Result<$value> {
+            Ok(self.get(key)?.unwrap_or_else(|| default.into()))
+        }
+
+        #[doc = concat!("Reads ", $what, " that need not be set.")]
+        pub fn $optional(&self, key: &str) -> Result<Option<$value>> {
+            self.get(key)
+        }
+    )*};
+}
+
+impl Config {
+    pub(crate) fn new(run: Run, namespace: String) -> Config {
+        Config { run, namespace }
+    }
+
+    getters! {
+        "text" String, impl Into<String>: string string_or optional_string;
+        "an integer" i64, i64: int int_or optional_int;
+        "a number" f64, f64: number number_or optional_number;
+        "a boolean" bool, bool: bool bool_or optional_bool;
+    }
+
+    /// Reads a structured value that must be set, into a type of your own.
+    pub fn object<T: DeserializeOwned + 'static>(&self, key: &str) -> Result<T> {
+        self.require(key).map(|Serde(object)| object)
+    }
+
+    /// Reads text that must be set, as a secret.
+    pub fn secret(&self, key: &str) -> Result<Output<String>> {
+        self.require_secret(key)
+    }
+
+    /// Reads text that need not be set, as a secret.
+    pub fn optional_secret(&self, key: &str) -> Result<Option<Output<String>>> {
+        self.get_secret(key)
+    }
+
+    /// Reads a value of any type, such as `Vec<String>`, that must be set.
+    pub fn require<T: Type>(&self, key: &str) -> Result<T> {
+        self.get(key)?
+            .ok_or_else(|| self.error(key, Problem::Missing { secret: false }))
+    }
+
+    /// Reads a value of any type that must be set, as a secret.
+    pub fn require_secret<T: Type>(&self, key: &str) -> Result<Output<T>> {
+        self.get_secret(key)?
+            .ok_or_else(|| self.error(key, Problem::Missing { secret: true }))
+    }
+
+    /// Reads a value of any type that need not be set.
+    pub fn get<T: Type>(&self, key: &str) -> Result<Option<T>> {
+        if self.is_secret(key) {
+            return Err(self.error(key, Problem::Secret));
+        }
+        self.text(key)
+            .map(|text| Ok(self.parse(key, text, false)?.1))
+            .transpose()
+    }
+
+    /// Reads a value of any type that need not be set, as a secret.
+    pub fn get_secret<T: Type>(&self, key: &str) -> Result<Option<Output<T>>> {
+        self.text(key)
+            .map(|text| Ok(self.hide(self.parse::<T>(key, text, true)?.0)))
+            .transpose()
+    }
+
+    /// Whether the value was set with `--secret`, or holds a part that was.
+    pub fn is_secret(&self, key: &str) -> bool {
+        self.run
+            .settings()
+            .secret_keys
+            .contains(&self.full_key(key))
+    }
+
+    pub(crate) fn full_key(&self, key: &str) -> String {
+        format!("{}:{key}", self.namespace)
+    }
+
+    fn error(&self, key: &str, problem: Problem) -> ConfigError {
+        ConfigError {
+            key: self.full_key(key),
+            problem,
+        }
+    }
+
+    fn text(&self, key: &str) -> Option<&str> {
+        self.run
+            .settings()
+            .config
+            .get(&self.full_key(key))
+            .map(String::as_str)
+    }
+
+    pub(crate) fn hide<T: Type>(&self, value: Value) -> Output<T> {
+        Output::from_source(Source::ready(
+            Some(self.run.clone()),
+            Ok(Resolved::new(value.into_secret())),
+        ))
+    }
+
+    /// The engine sends every value as text, and structured ones as JSON, so the type decides.
+    fn parse<T: Type>(&self, key: &str, text: &str, secret: bool) -> Result<(Value, T)> {
+        let mut readings = vec![Value::from(text)];
+        if let Some(json) = serde_json::from_str(text)
+            .ok()
+            .and_then(|json| Value::from_json(json).ok())
+        {
+            let structured = matches!(json, Value::List(_) | Value::Object(_));
+            readings.insert(usize::from(!structured), json);
+        }
+        let mut first = None;
+        for reading in readings {
+            match self.read(key, reading.clone()) {
+                Ok(value) => return Ok((reading, value)),
+                Err(error) => first = first.or(Some(error)),
+            }
+        }
+        // Serde's reasons quote the value.
+        let hidden = || {
+            self.error(
+                key,
+                Problem::Invalid(format!("cannot be read as {}", type_name::<T>())),
+            )
+        };
+        Err(first.filter(|_| !secret).unwrap_or_else(hidden))
+    }
+
+    pub(crate) fn read<T: Type>(&self, key: &str, value: Value) -> Result<T> {
+        let origin = Source::ready(None, Ok(Resolved::default()));
+        T::read(Plain::seen(value, origin)).map_err(|failure| {
+            let reason = failure
+                .message()
+                .split(": `.untyped()`")
+                .next()
+                .unwrap_or_default();
+            self.error(key, Problem::Invalid(format!("is invalid: {reason}")))
+        })
+    }
+}
+
+impl fmt::Debug for Config {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Config({:?})", self.namespace)
+    }
+}

@@ -1,0 +1,163 @@
+use std::fmt::{self, Display};
+use std::panic::Location;
+use std::path::Path;
+
+use pulumi_value::Value;
+
+use crate::engine::Severity;
+use crate::input::{Expr, Input, IntoOutput, OptionalInput};
+use crate::output::{Resolved, Resolver, Source};
+use crate::resource::{AnyProvider, AsResource, Resource, Routing};
+use crate::run::Run;
+use crate::types::Type;
+use crate::{Config, Output, Result};
+
+/// The running deployment, and a place in its tree of resources.
+///
+/// It is cheap to clone. A resource that is registered with a context is a child of that context's
+/// parent: the stack at first, or a [`Component`](crate::Component) in the context that it gives.
+#[derive(Clone)]
+pub struct Context {
+    pub(crate) run: Run,
+    parent: Resource,
+    providers: Vec<Expr>,
+}
+
+impl Context {
+    pub(crate) fn root(run: Run, parent: Resource) -> Context {
+        Context {
+            run,
+            parent,
+            providers: Vec::new(),
+        }
+    }
+
+    pub(crate) fn routing(&self) -> Routing {
+        Routing {
+            parent: Some(self.parent.clone()),
+            providers: self.providers.clone(),
+            ..Routing::default()
+        }
+    }
+
+    /// The organization that owns the stack.
+    pub fn organization(&self) -> &str {
+        &self.run.settings().organization
+    }
+
+    /// The project's name.
+    pub fn project(&self) -> &str {
+        &self.run.settings().project
+    }
+
+    /// The stack's name.
+    pub fn stack(&self) -> &str {
+        &self.run.settings().stack
+    }
+
+    /// Whether this is a preview, in which nothing is changed and outputs may be unknown.
+    pub fn is_preview(&self) -> bool {
+        self.run.settings().preview
+    }
+
+    /// The folder that holds `Pulumi.yaml`.
+    pub fn root_directory(&self) -> &Path {
+        &self.run.settings().root_directory
+    }
+
+    /// The project's configuration.
+    pub fn config(&self) -> Config {
+        self.config_for(self.project())
+    }
+
+    /// The configuration of another namespace, such as `aws`.
+    pub fn config_for(&self, namespace: impl Into<String>) -> Config {
+        Config::new(self.run.clone(), namespace.into())
+    }
+
+    /// Makes a value an output of the stack, in place of any earlier one of that name.
+    #[track_caller]
+    pub fn export(&self, name: impl Into<String>, value: impl OptionalInput<Value>) {
+        self.run
+            .export(Location::caller(), name.into(), value.into_expr());
+    }
+
+    /// A context whose resources are children of `parent`, and use its providers.
+    #[must_use]
+    pub fn with_parent(&self, parent: &impl AsResource) -> Context {
+        Context {
+            parent: parent.as_resource().clone(),
+            ..self.clone()
+        }
+    }
+
+    /// A context whose resources and functions use `provider`, if they are of its package and
+    /// their options name no other.
+    #[must_use]
+    pub fn with_provider(&self, provider: impl Input<AnyProvider>) -> Context {
+        let mut context = self.clone();
+        context.providers.push(provider.into_expr());
+        context
+    }
+
+    /// Runs a future beside the program, and gives its result as an output. The run waits for it,
+    /// which it would not for `tokio::spawn`, and fails if it fails.
+    #[track_caller]
+    pub fn spawn<R: IntoOutput>(
+        &self,
+        future: impl Future<Output = Result<R>> + Send + 'static,
+    ) -> Output<R::Type> {
+        let start = Source::ready(Some(self.run.clone()), Ok(Resolved::default()));
+        Output::<()>::from_source(start).apply_async(|()| future)
+    }
+
+    /// An output that is given its value later, for two components that each need an output of
+    /// the other.
+    ///
+    /// Call the resolver from the program, from an `apply` or from [`spawn`](Context::spawn). If
+    /// it is dropped, or the output depends on itself, whatever uses the output fails.
+    #[track_caller]
+    pub fn deferred<T: Type>(&self) -> (Output<T>, Resolver<T>) {
+        Resolver::new(&self.run, Location::caller())
+    }
+
+    /// Logs a message that shows only with `--debug`.
+    #[track_caller]
+    pub fn debug(&self, message: impl Display) {
+        self.log(Severity::Debug, &message);
+    }
+
+    /// Shows a message beside this context's parent. Secrets that the program has seen are hidden.
+    #[track_caller]
+    pub fn info(&self, message: impl Display) {
+        self.log(Severity::Info, &message);
+    }
+
+    /// Shows a warning.
+    #[track_caller]
+    pub fn warn(&self, message: impl Display) {
+        self.log(Severity::Warning, &message);
+    }
+
+    /// Shows an error. The program goes on, but the run will fail.
+    #[track_caller]
+    pub fn error(&self, message: impl Display) {
+        self.log(Severity::Error, &message);
+    }
+
+    #[track_caller]
+    fn log(&self, severity: Severity, message: &dyn Display) {
+        self.run.log(
+            Location::caller(),
+            severity,
+            &message.to_string(),
+            Some(self.parent.clone()),
+        );
+    }
+}
+
+impl fmt::Debug for Context {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Context({:?})", self.parent)
+    }
+}

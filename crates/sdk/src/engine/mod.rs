@@ -1,0 +1,162 @@
+//! What a run asks of the engine, free of any transport.
+
+mod pipe;
+mod protocol;
+mod recorder;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
+use std::pin::Pin;
+use std::sync::Arc;
+use std::time::Duration;
+
+pub(crate) use pipe::Pipe;
+use pulumi_value::{Properties, Value};
+pub use recorder::{Recorder, Recording};
+
+use crate::sdk::Package;
+
+pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+
+/// URNs in order, each once.
+pub type Urns = Vec<Arc<str>>;
+
+/// The engine, or what stands in for it.
+pub(crate) trait Engine: Send + Sync {
+    /// Sends the request now, and gives its reply later.
+    fn send(&self, request: &Request) -> BoxFuture<'static, Result<Reply, EngineError>>;
+}
+
+/// What the engine tells a program before it starts. It holds secrets, so it has no `Debug`.
+#[derive(Default)]
+pub(crate) struct Settings {
+    pub organization: String,
+    pub project: String,
+    pub stack: String,
+    pub preview: bool,
+    pub config: BTreeMap<String, String>,
+    pub secret_keys: BTreeSet<String>,
+    pub root_directory: PathBuf,
+    pub program_directory: PathBuf,
+}
+
+/// A message to the engine.
+#[derive(Clone, Debug)]
+pub enum Request {
+    /// Declares a resource.
+    Register(Box<Registration>),
+    /// Reads the resource whose id is `import_id`.
+    Read(Box<Registration>),
+    /// Completes a component or the stack, by its URN.
+    Outputs(Arc<str>, Properties),
+    /// Calls a function.
+    Invoke(Box<Invocation>),
+    /// Calls a method.
+    Call(Box<Invocation>),
+    /// Asks for a reference to a parameterized package, which comes back as the reply's id.
+    Package(&'static Package),
+    /// Shows a message, beside the resource with this URN if there is one.
+    Log(Severity, String, Option<Arc<str>>),
+    /// Says that the program has declared everything, which lets the engine delete the rest.
+    Finish,
+}
+
+/// How serious a log message is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Severity {
+    Debug,
+    Info,
+    Warning,
+    Error,
+}
+
+/// Which provider serves a request.
+#[derive(Clone, Debug, Default)]
+pub struct Target {
+    /// An explicit provider, as `URN::ID`.
+    pub provider: String,
+    pub version: String,
+    pub download_url: String,
+    pub package_ref: String,
+}
+
+/// A place in the program, as a `file` URL, a line and a column.
+pub type Position = Option<(Arc<str>, u32, u32)>;
+
+/// A resource, with its inputs and options resolved.
+#[derive(Clone, Debug, Default)]
+pub struct Registration {
+    pub token: String,
+    pub name: String,
+    pub parent: Option<Arc<str>>,
+    pub custom: bool,
+    pub remote: bool,
+    pub inputs: Properties,
+    pub dependencies: Urns,
+    pub property_dependencies: BTreeMap<String, Urns>,
+    pub target: Target,
+    pub providers: BTreeMap<String, String>,
+    pub import_id: String,
+    pub aliases: Vec<AliasSpec>,
+    pub deleted_with: String,
+    pub replace_with: Vec<String>,
+    pub replacement_trigger: Option<Value>,
+    pub policy: Lifecycle,
+    pub position: Position,
+}
+
+/// The options of a resource that never wait for an output.
+#[derive(Clone, Debug, Default)]
+pub struct Lifecycle {
+    pub protect: Option<bool>,
+    pub retain_on_delete: Option<bool>,
+    pub delete_before_replace: Option<bool>,
+    pub ignore_changes: Vec<String>,
+    pub replace_on_changes: Vec<String>,
+    pub hide_diffs: Vec<String>,
+    pub secret_outputs: Vec<String>,
+    /// For create, update, delete and read.
+    pub timeouts: [Option<Duration>; 4],
+    pub env_var_mappings: BTreeMap<String, String>,
+}
+
+/// A former identity. Empty parts are as they are now; a URN stands alone.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AliasSpec {
+    pub urn: String,
+    pub name: String,
+    pub token: String,
+    pub stack: String,
+    pub project: String,
+    pub parent: String,
+    pub no_parent: bool,
+}
+
+/// A call of a function or a method, with its arguments resolved.
+#[derive(Clone, Debug, Default)]
+pub struct Invocation {
+    pub token: String,
+    pub arguments: Properties,
+    pub dependencies: Urns,
+    pub argument_dependencies: BTreeMap<String, Urns>,
+    pub parent: Option<Arc<str>>,
+    pub target: Target,
+    pub position: Position,
+}
+
+/// The engine's answer. Each kind of request fills the parts that it has.
+#[derive(Clone, Debug, Default)]
+pub struct Reply {
+    pub urn: String,
+    pub id: String,
+    pub properties: Properties,
+    pub property_dependencies: BTreeMap<String, Vec<String>>,
+    /// The engine skipped the work, or it failed and the update goes on.
+    pub unknown: bool,
+    /// The arguments that a provider rejected, each with the reason.
+    pub failures: Vec<(String, String)>,
+}
+
+/// A request that got no reply.
+#[derive(Clone, Debug)]
+pub struct EngineError(pub String);

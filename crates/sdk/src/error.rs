@@ -1,0 +1,166 @@
+use std::error::Error as StdError;
+use std::fmt;
+use std::panic::Location;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use crate::output::Resolved;
+
+/// A place in the user's program.
+pub(crate) type Place = &'static Location<'static>;
+
+/// The result of a program, or of a fallible `apply`.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// Whatever stops a program, with the line where `?` met it.
+///
+/// Any error converts into it, as do `anyhow::Error`, `String` and `&str`. For that to be possible
+/// it is not itself a [`std::error::Error`]; [`Error::into_inner`] gives one.
+pub struct Error {
+    inner: Box<dyn StdError + Send + Sync>,
+    at: Place,
+}
+
+impl Error {
+    /// An error with this message.
+    #[track_caller]
+    pub fn msg(message: impl fmt::Display) -> Error {
+        Error::from(message.to_string())
+    }
+
+    /// The error inside.
+    pub fn into_inner(self) -> Box<dyn StdError + Send + Sync> {
+        self.inner
+    }
+
+    pub(crate) fn into_failure(self) -> Failure {
+        match self.inner.downcast_ref::<ReadError>() {
+            // It may have been reported already, and must not be again.
+            Some(ReadError(failure)) if failure.place().is_some() => failure.clone(),
+            _ => Failure::at(self.at, self.to_string()),
+        }
+    }
+}
+
+impl<E: Into<Box<dyn StdError + Send + Sync>>> From<E> for Error {
+    #[track_caller]
+    fn from(error: E) -> Error {
+        Error {
+            inner: error.into(),
+            at: Location::caller(),
+        }
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}", self.inner)?;
+        std::iter::successors(self.inner.source(), |cause| (*cause).source())
+            .try_for_each(|cause| write!(f, ": {cause}"))
+    }
+}
+
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}: {self}", self.at)
+    }
+}
+
+/// A value that the program waited for could not be had.
+#[derive(Clone, Debug)]
+pub struct ReadError(pub(crate) Failure);
+
+impl fmt::Display for ReadError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.0.message())
+    }
+}
+
+impl StdError for ReadError {}
+
+/// Why an output has no value. It travels to everything that depends on that output, and is
+/// reported once.
+#[derive(Clone)]
+pub struct Failure(Arc<Cause>);
+
+impl fmt::Debug for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.message().fmt(f)
+    }
+}
+
+struct Cause {
+    message: String,
+    at: Option<Place>,
+    /// For an absence: the secrecy and the dependencies of what lacks the value.
+    lacking: Option<Resolved>,
+    reported: AtomicBool,
+}
+
+impl Failure {
+    fn build(at: Option<Place>, message: String, lacking: Option<Resolved>) -> Failure {
+        Failure(Arc::new(Cause {
+            message,
+            at,
+            lacking,
+            reported: AtomicBool::new(false),
+        }))
+    }
+
+    /// A failure whose place is wherever it is first used.
+    pub(crate) fn new(message: impl Into<String>) -> Failure {
+        Failure::build(None, message.into(), None)
+    }
+
+    pub(crate) fn at(at: Place, message: impl Into<String>) -> Failure {
+        Failure::build(Some(at), message.into(), None)
+    }
+
+    /// A value is not there, which `to_option` turns into `None`.
+    pub(crate) fn absent(message: String, owner: &Resolved) -> Failure {
+        Failure::build(None, message, Some(Resolved::default().after(owner)))
+    }
+
+    pub(crate) fn message(&self) -> &str {
+        &self.0.message
+    }
+
+    pub(crate) fn place(&self) -> Option<Place> {
+        self.0.at
+    }
+
+    pub(crate) fn lacking(&self) -> Option<&Resolved> {
+        self.0.lacking.as_ref()
+    }
+
+    /// Says in which part of something a failure with no place of its own was met.
+    pub(crate) fn within(self, part: &str) -> Failure {
+        match self.0.at {
+            Some(_) => self,
+            None => Failure::new(format!("{part}: {}", self.0.message)),
+        }
+    }
+
+    /// Says where, and for what, a failure with no place of its own was met. The result is never
+    /// a mere absence: what was computed from an absent value has failed.
+    pub(crate) fn met(self, at: Place, subject: &dyn fmt::Display) -> Failure {
+        match self.0.at {
+            Some(_) => self,
+            None => Failure::at(at, format!("{subject}: {}", self.0.message)),
+        }
+    }
+
+    /// This failure as that of something computed from several outputs. An absence knows the
+    /// dependencies of only one of them, so `to_option` must not forgive it there.
+    pub(crate) fn settled(self) -> Failure {
+        match self.0.lacking {
+            Some(_) => Failure::new(self.message()),
+            None => self,
+        }
+    }
+
+    /// Marks it as reported, and says whether the caller is the first to do so.
+    pub(crate) fn claim(&self) -> bool {
+        !self.0.reported.swap(true, Ordering::Relaxed)
+    }
+}

@@ -1,0 +1,150 @@
+//! An input without its type: a tree of plain values with outputs at some of its leaves.
+
+use std::borrow::Cow;
+use std::fmt;
+
+use pulumi_value::{MAX_DEPTH, MAX_INTEGER, Value, wire::WireError};
+
+use crate::error::{Failure, Place};
+use crate::output::{Label, Source};
+use crate::run::Run;
+use crate::sdk::Preset;
+
+pub(crate) type Key = Cow<'static, str>;
+
+/// An input without its type.
+#[derive(Clone, Default)]
+pub struct Expr {
+    pub(super) kind: Kind,
+    depth: usize,
+}
+
+#[derive(Clone, Default)]
+pub(super) enum Kind {
+    /// Left out of an object, and null anywhere else.
+    #[default]
+    Unset,
+    Value(Value),
+    Output(Source),
+    List(Vec<Expr>),
+    Map(Vec<(Key, Expr)>),
+    /// An object of the schema, with the values for what is left unset.
+    Object(Vec<(Key, Expr)>, &'static [Preset]),
+    Secret(Box<Expr>),
+    Invalid(Failure),
+}
+
+impl Expr {
+    pub(super) fn leaf(kind: Kind) -> Expr {
+        Expr { kind, depth: 0 }
+    }
+
+    /// Refuses a tree that is too deep as it is built, so that no walk over one can overflow.
+    fn branch(kind: Kind) -> Expr {
+        let mut branch = Expr::leaf(kind);
+        branch.depth = 1 + branch
+            .children()
+            .map(|child| child.depth)
+            .max()
+            .unwrap_or(0);
+        if branch.depth > MAX_DEPTH {
+            return Expr::invalid(WireError::TooDeep);
+        }
+        branch
+    }
+
+    pub(crate) fn invalid(reason: impl fmt::Display) -> Expr {
+        Expr::leaf(Kind::Invalid(Failure::new(reason.to_string())))
+    }
+
+    pub(crate) fn integer(number: i128) -> Expr {
+        if number.unsigned_abs() > MAX_INTEGER as u128 {
+            return Expr::invalid(format_args!(
+                "an integer is beyond ±{MAX_INTEGER}, so Pulumi's 64-bit floats would round it"
+            ));
+        }
+        Value::Number(number as f64).into()
+    }
+
+    pub(crate) fn from_json(json: serde_json::Value) -> Expr {
+        Value::from_json(json).map_or_else(Expr::invalid, Expr::from)
+    }
+
+    pub(crate) fn list(items: Vec<Expr>) -> Expr {
+        Expr::branch(Kind::List(items))
+    }
+
+    pub(crate) fn map(entries: Vec<(Key, Expr)>) -> Expr {
+        Expr::branch(Kind::Map(entries))
+    }
+
+    pub(crate) fn object(fields: Vec<(Key, Expr)>, presets: &'static [Preset]) -> Expr {
+        Expr::branch(Kind::Object(fields, presets))
+    }
+
+    pub(crate) fn secret(self) -> Expr {
+        Expr::branch(Kind::Secret(Box::new(self)))
+    }
+
+    pub(crate) fn as_value(&self) -> Option<&Value> {
+        match &self.kind {
+            Kind::Value(value) if !value.contains_secret() => Some(value),
+            _ => None,
+        }
+    }
+
+    fn children(&self) -> impl Iterator<Item = &Expr> {
+        let (items, fields): (&[Expr], &[(Key, Expr)]) = match &self.kind {
+            Kind::List(items) => (items, &[]),
+            Kind::Map(fields) | Kind::Object(fields, _) => (&[], fields),
+            Kind::Secret(inner) => (std::slice::from_ref(inner), &[]),
+            _ => (&[], &[]),
+        };
+        items.iter().chain(fields.iter().map(|(_, field)| field))
+    }
+
+    /// The run that the outputs in it belong to.
+    pub(crate) fn run(&self) -> Option<Run> {
+        match &self.kind {
+            Kind::Output(source) => source.run().cloned(),
+            _ => self.children().find_map(Expr::run),
+        }
+    }
+
+    /// All of it as one output.
+    pub(crate) fn into_source(self, at: Place) -> Source {
+        match self.kind {
+            Kind::Output(source) => source,
+            _ => Source::compute(self.run(), Label::Made(at), at, Box::pin(self.resolve())),
+        }
+    }
+}
+
+impl From<Value> for Expr {
+    fn from(value: Value) -> Expr {
+        Expr::leaf(Kind::Value(value))
+    }
+}
+
+impl From<Source> for Expr {
+    fn from(source: Source) -> Expr {
+        Expr::leaf(Kind::Output(source))
+    }
+}
+
+impl fmt::Debug for Expr {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.kind {
+            Kind::Unset => f.write_str("None"),
+            Kind::Value(value) => value.fmt(f),
+            Kind::Output(source) => fmt::Debug::fmt(source, f),
+            Kind::List(items) => items.fmt(f),
+            Kind::Map(fields) | Kind::Object(fields, _) => f
+                .debug_map()
+                .entries(fields.iter().map(|(key, field)| (key, field)))
+                .finish(),
+            Kind::Secret(_) => f.write_str("[secret]"),
+            Kind::Invalid(failure) => write!(f, "Invalid({failure:?})"),
+        }
+    }
+}

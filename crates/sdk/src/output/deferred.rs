@@ -1,0 +1,86 @@
+//! Outputs that are used before the value that they stand for exists.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+
+use super::{Cell, Label, Output};
+use crate::error::{Failure, Place};
+use crate::input::Input;
+use crate::run::Run;
+use crate::types::Type;
+
+/// A deferred output, as its run keeps it.
+#[derive(Clone)]
+pub(crate) struct Deferred {
+    cell: Arc<Cell>,
+    at: Place,
+}
+
+impl Deferred {
+    /// Fails the output if it has no value yet, and says whether it did.
+    pub(crate) fn abandon(&self) -> bool {
+        let pending = !self.cell.is_filled();
+        if pending {
+            self.fail("it depends on itself, or its resolver is never called");
+        }
+        pending
+    }
+
+    fn fail(&self, reason: &str) {
+        let message = format!("this deferred output can never resolve: {reason}");
+        self.cell.fill(Err(Failure::at(self.at, message)));
+    }
+}
+
+/// Gives a [deferred](crate::Context::deferred) output its value.
+#[must_use = "the deferred output has no value until `resolve` is called"]
+pub struct Resolver<T> {
+    pending: Option<(Run, Deferred)>,
+    value: PhantomData<fn(T)>,
+}
+
+impl<T: Type> Resolver<T> {
+    pub(crate) fn new(run: &Run, at: Place) -> (Output<T>, Resolver<T>) {
+        let cell = Cell::new(Some(run.clone()), Label::Made(at));
+        let deferred = Deferred {
+            cell: Arc::clone(&cell),
+            at,
+        };
+        run.watch(deferred.clone());
+        let resolver = Resolver {
+            pending: Some((run.clone(), deferred)),
+            value: PhantomData,
+        };
+        (Output::from_source(cell.into()), resolver)
+    }
+
+    /// Makes the deferred output the same as `value`: in its secrecy and its dependencies too.
+    pub fn resolve(mut self, value: impl Input<T>) {
+        if let Some((run, Deferred { cell, at })) = self.pending.take() {
+            let value = value.into_expr();
+            run.spawn(at, async move { cell.fill(value.resolve().await) });
+        }
+    }
+}
+
+impl<T> Drop for Resolver<T> {
+    fn drop(&mut self) {
+        match self.pending.take() {
+            // The closure that would have called it waits for a value that is unknown.
+            Some((run, deferred)) if run.is_skipping() => {
+                deferred
+                    .cell
+                    .fill(Ok(super::Resolved::new(pulumi_value::Value::Unknown)));
+            }
+            Some((_, deferred)) => deferred.fail("its resolver was dropped"),
+            None => {}
+        }
+    }
+}
+
+impl<T> fmt::Debug for Resolver<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Resolver")
+    }
+}

@@ -1,0 +1,125 @@
+//! Outputs computed from other outputs. Everything that derives one goes through here, so this is
+//! the one place that carries secrecy, unknowns and dependencies along.
+
+use std::sync::Arc;
+
+use pulumi_value::Value;
+
+use super::source::{Label, Resolution, Resolved, Source};
+use super::typed::step;
+use crate::engine::BoxFuture;
+use crate::error::{Failure, Place};
+use crate::input::Expr;
+use crate::run::{self, Run};
+use crate::types::Plain;
+
+/// What a step gives: at once, or after the user's future.
+pub(crate) enum Next {
+    Now(Expr),
+    Later(BoxFuture<'static, Result<Expr, Failure>>),
+}
+
+pub(crate) type Function = Box<dyn FnOnce(Plain) -> Result<Next, Failure> + Send>;
+
+/// Who wrote a function, which decides when its failure matters.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Author {
+    /// It may have effects, such as registering resources. If it cannot run or fails, the run must
+    /// fail, or the engine would delete what it did not register.
+    User,
+    /// It has no effects, so its failure matters only if the result is read.
+    Runtime,
+}
+
+impl Source {
+    /// Calls `function` with the value once all of it is known.
+    pub(crate) fn then(&self, at: Place, author: Author, function: Function) -> Source {
+        let source = self.clone();
+        let run = self.run().cloned().or_else(Run::current);
+        let owner = run.clone();
+        let work = async move {
+            let outcome = call(source, run.as_ref(), at, function).await;
+            match (outcome, author) {
+                (Err(failure), Author::User) => {
+                    let failure = failure.met(at, &"apply");
+                    run.inspect(|run| run.owe(&failure));
+                    Err(failure)
+                }
+                (outcome, _) => outcome.map_err(Failure::settled),
+            }
+        };
+        Source::compute(owner, Label::Made(at), at, Box::pin(work))
+    }
+
+    /// Changes what an output resolves to, even when that is unknown or a failure.
+    pub(crate) fn adjust(&self, at: Place, change: fn(Resolution) -> Resolution) -> Source {
+        let source = self.clone();
+        let work = async move { change(source.resolve().await) };
+        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+    }
+
+    /// Steps to a key or an index that may itself be an output.
+    pub(crate) fn step_by(&self, at: Place, key: Expr, nullable: bool) -> Source {
+        if let Some(Ok(step)) = key.as_value().map(step) {
+            return self.step(step, nullable);
+        }
+        let source = self.clone();
+        let work = async move {
+            let key = key.resolve().await?;
+            if key.value.contains_unknown() {
+                return Ok(key.after(&source.resolve().await?));
+            }
+            if let (true, Some(run)) = (key.secret, source.run()) {
+                run.guard(&key.value);
+            }
+            match source.step(step(&key.value)?, nullable).resolve().await {
+                Ok(found) => Ok(found.after(&key)),
+                Err(failure) => Err(match failure.lacking() {
+                    Some(owner) => Failure::absent(failure.message().into(), &key.after(owner)),
+                    None => failure,
+                }),
+            }
+        };
+        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+    }
+
+    /// Null where this is absent. The null keeps the dependencies and the secrecy of what lacks it.
+    pub(crate) fn or_null(&self, at: Place) -> Source {
+        let source = self.clone();
+        let work = async move {
+            match source.resolve().await {
+                Err(failure) => match failure.lacking() {
+                    Some(owner) => Ok(Resolved {
+                        value: Arc::default(),
+                        ..owner.clone()
+                    }),
+                    None => Err(failure),
+                },
+                present => present,
+            }
+        };
+        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+    }
+}
+
+async fn call(source: Source, run: Option<&Run>, at: Place, function: Function) -> Resolution {
+    let mut input = source.resolve().await?;
+    let value = std::mem::take(&mut input.value);
+    if value.contains_unknown() {
+        if let Some(run) = run {
+            run.skip(function);
+        }
+        return Ok(Resolved::new(Value::Unknown).after(&input));
+    }
+    if let (true, Some(run)) = (input.secret, run) {
+        run.guard(&value);
+    }
+    let result = async {
+        match function(Plain::seen(Arc::unwrap_or_clone(value), source))? {
+            Next::Now(result) => Ok(result),
+            Next::Later(future) => future.await,
+        }
+    };
+    let result = run::catch(at, std::pin::pin!(result)).await?;
+    Ok(result.resolve().await?.after(&input))
+}

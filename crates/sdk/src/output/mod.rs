@@ -1,0 +1,211 @@
+//! Values that the engine gives later.
+
+mod deferred;
+mod derive;
+mod format;
+mod json;
+mod source;
+mod typed;
+
+use std::fmt;
+use std::ops::Deref;
+use std::panic::Location;
+
+pub(crate) use deferred::Deferred;
+pub use deferred::Resolver;
+pub(crate) use derive::{Author, Next};
+pub use format::{Argument, Displayed, Lifts, Part, Parts};
+pub use json::to_json;
+use pulumi_value::Value;
+pub use source::Source;
+pub(crate) use source::{Cell, Label, Resolution, Resolved, Step};
+
+use crate::error::{Error, Failure};
+use crate::input::{Expr, Input, IntoOutput};
+use crate::types::{Lifted, Plain, Type};
+
+/// A value that the engine gives later, such as a new server's address.
+///
+/// Beside its value, an output knows whether it is secret and which resources it came from. It
+/// passes both to whatever is made from it, which is how the engine learns what to encrypt and in
+/// what order to work. During a preview the value may be unknown.
+///
+/// Pass an output, or a reference to one, to any setter. An output of an object has that object's
+/// getters, each of which gives another output; lists have [`index`](Output::index), and maps have
+/// [`get`](Output::get). For anything else there is [`apply`](Output::apply).
+// Each method on every `Output<T>` hides a getter of that name, so the set below is frozen: the
+// generator reserves exactly these names.
+pub struct Output<T: Type>(T::As<Lifted>);
+
+impl<T: Type> Output<T> {
+    /// An output of a plain value, of another output, or of a list, map or builder of either.
+    ///
+    /// This is the type for "a value or an output", in a struct or in the arms of an `if`.
+    #[track_caller]
+    pub fn new(value: impl Input<T>) -> Output<T> {
+        Output::from_source(value.into_expr().into_source(Location::caller()))
+    }
+
+    pub(crate) fn from_source(source: Source) -> Output<T> {
+        Output(T::view(Lifted(source)))
+    }
+
+    pub(crate) fn source(&self) -> &Source {
+        &T::mode(&self.0).0
+    }
+
+    /// Computes an output from this one's value. The closure may return a value or another output.
+    ///
+    /// The closure runs once the value is known, so a preview may not run it at all. For that
+    /// reason, do not register resources in it. The result is secret if this output is.
+    #[track_caller]
+    pub fn apply<R: IntoOutput>(&self, f: impl FnOnce(T) -> R + Send + 'static) -> Output<R::Type> {
+        self.derive(Author::User, move |value| {
+            Ok(Next::Now(f(value).into_expr()))
+        })
+    }
+
+    /// Like [`apply`](Output::apply), for a closure that may fail. A failure fails the run.
+    #[track_caller]
+    pub fn try_apply<R: IntoOutput>(
+        &self,
+        f: impl FnOnce(T) -> Result<R, Error> + Send + 'static,
+    ) -> Output<R::Type> {
+        self.derive(Author::User, move |value| expr(f(value)).map(Next::Now))
+    }
+
+    /// Like [`try_apply`](Output::try_apply), for a closure that returns a future. The run waits
+    /// for it.
+    #[track_caller]
+    pub fn apply_async<R, F>(&self, f: impl FnOnce(T) -> F + Send + 'static) -> Output<R::Type>
+    where
+        R: IntoOutput,
+        F: Future<Output = Result<R, Error>> + Send + 'static,
+    {
+        self.derive(Author::User, move |value| {
+            let future = f(value);
+            Ok(Next::Later(Box::pin(async move { expr(future.await) })))
+        })
+    }
+
+    /// `None` if the value is absent. Without this, to use an absent output is an error.
+    #[track_caller]
+    pub fn to_option(&self) -> Output<Option<T>> {
+        Output::from_source(self.source().or_null(Location::caller()))
+    }
+
+    /// The same output without its type, to read what the schema does not list.
+    pub fn untyped(&self) -> Output<Value> {
+        self.cast()
+    }
+
+    /// The same output as another type. The value is not converted, and is checked only where it
+    /// is read: by `apply`, or by the provider that it is given to.
+    pub fn cast<U: Type>(&self) -> Output<U> {
+        Output::from_source(self.source().clone())
+    }
+
+    #[track_caller]
+    pub(crate) fn derive<U: Type>(
+        &self,
+        author: Author,
+        f: impl FnOnce(T) -> Result<Next, Failure> + Send + 'static,
+    ) -> Output<U> {
+        let function = Box::new(move |plain: Plain| f(T::read(plain)?));
+        Output::from_source(self.source().then(Location::caller(), author, function))
+    }
+}
+
+fn expr<R: IntoOutput>(result: Result<R, Error>) -> Result<Expr, Failure> {
+    result.map(R::into_expr).map_err(Error::into_failure)
+}
+
+/// One output from a tuple, list or map of outputs and plain values.
+///
+/// ```
+/// # use pulumi::prelude::*;
+/// # fn example(host: Output<String>, port: Output<i64>, sizes: Vec<Output<i64>>) {
+/// let address = pulumi::all((&host, &port)).apply(|(host, port)| format!("{host}:{port}"));
+/// let total = pulumi::all(sizes).apply(|sizes| sizes.iter().sum::<i64>());
+/// # }
+/// ```
+#[track_caller]
+pub fn all<V: IntoOutput>(values: V) -> Output<V::Type> {
+    values.into_output()
+}
+
+/// Makes a value secret: the engine encrypts it in state and hides it in its display.
+#[track_caller]
+pub fn secret<V: IntoOutput>(value: V) -> Output<V::Type> {
+    let hide = |resolution: Resolution| {
+        Ok(Resolved {
+            secret: true,
+            ..resolution?
+        })
+    };
+    Output::from_source(
+        value
+            .into_output()
+            .source()
+            .adjust(Location::caller(), hide),
+    )
+}
+
+/// Makes a value no longer secret. It will be in the state as plain text.
+#[track_caller]
+pub fn unsecret<V: IntoOutput>(value: V) -> Output<V::Type> {
+    let reveal = |resolution: Resolution| {
+        let Resolved {
+            value,
+            dependencies,
+            ..
+        } = resolution?;
+        Ok(Resolved {
+            dependencies,
+            ..Resolved::new(Value::clone(&value).revealed())
+        })
+    };
+    Output::from_source(
+        value
+            .into_output()
+            .source()
+            .adjust(Location::caller(), reveal),
+    )
+}
+
+impl<T: Type> Deref for Output<T> {
+    type Target = T::As<Lifted>;
+
+    fn deref(&self) -> &T::As<Lifted> {
+        &self.0
+    }
+}
+
+impl<T: Type> Clone for Output<T> {
+    fn clone(&self) -> Output<T> {
+        self.cast()
+    }
+}
+
+/// Says where the output comes from, and never shows its value.
+impl<T: Type> fmt::Debug for Output<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self.source(), f)
+    }
+}
+
+/// Nothing implements this. It is there to give a `Display` error our own words.
+#[doc(hidden)]
+#[diagnostic::on_unimplemented(
+    message = "an `Output<{Self}>` is not text: its value comes later",
+    label = "this is an output",
+    note = "use `pulumi::format!` to make text from outputs, or `.apply(|value| …)` to get at the value"
+)]
+pub trait NeverText {}
+
+#[doc(hidden)]
+impl<T: Type + NeverText> fmt::Display for Output<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Debug::fmt(self, f)
+    }
+}

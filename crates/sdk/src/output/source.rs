@@ -1,0 +1,299 @@
+//! Outputs without their types: where a value will come from, and how it is read.
+
+use std::fmt;
+use std::pin::pin;
+use std::sync::Arc;
+use std::task::{Context, Poll, Waker};
+
+use pulumi_value::{PropertyPath, Segment, Value};
+
+use crate::Resource;
+use crate::engine::BoxFuture;
+use crate::error::{Failure, Place};
+use crate::resource::Dependencies;
+use crate::run::{Run, Slot};
+
+/// What an output comes to.
+#[derive(Clone, Default)]
+pub(crate) struct Resolved {
+    /// It may be or hold unknowns, and keeps the secret wrappers inside it.
+    pub value: Arc<Value>,
+    /// Whether all of it is secret, which it is if any part is.
+    pub secret: bool,
+    pub dependencies: Dependencies,
+}
+
+pub(crate) type Resolution = Result<Resolved, Failure>;
+
+impl Resolved {
+    pub(crate) fn new(value: Value) -> Resolved {
+        Resolved {
+            secret: value.contains_secret(),
+            value: Arc::new(value),
+            dependencies: Dependencies::default(),
+        }
+    }
+
+    /// Adds the secrecy and the dependencies of something that this was computed from.
+    pub(crate) fn after(mut self, earlier: &Resolved) -> Resolved {
+        self.secret |= earlier.secret;
+        self.dependencies = Dependencies::union([&self.dependencies, &earlier.dependencies]);
+        self
+    }
+
+    /// The value for the engine: one secret if any of it is.
+    pub(crate) fn into_value(self) -> Value {
+        let value = Arc::unwrap_or_clone(self.value);
+        if self.secret {
+            value.revealed().into_secret()
+        } else {
+            value
+        }
+    }
+}
+
+pub(crate) struct Cell {
+    slot: Slot<Resolution>,
+    run: Option<Run>,
+    label: Label,
+}
+
+/// What messages call a cell.
+#[derive(Clone, Copy)]
+pub(crate) enum Label {
+    Constant,
+    Made(Place),
+    Result(&'static str, Place),
+}
+
+impl Cell {
+    pub(crate) fn new(run: Option<Run>, label: Label) -> Arc<Cell> {
+        Arc::new(Cell {
+            slot: Slot::new(),
+            run,
+            label,
+        })
+    }
+
+    pub(crate) fn fill(&self, resolution: Resolution) {
+        self.slot.fill(resolution);
+    }
+
+    pub(crate) fn is_filled(&self) -> bool {
+        self.slot.get().is_some()
+    }
+}
+
+#[derive(Clone)]
+enum Root {
+    Cell(Arc<Cell>),
+    Resource(Resource),
+}
+
+/// One step into a value. Steps are taken only when an output is read, so lifting costs no task,
+/// and a property that is absent troubles nobody until then.
+#[derive(Clone)]
+pub(crate) enum Step {
+    Key(String),
+    Index(usize),
+    Id,
+    Urn,
+}
+
+/// An output without its type.
+#[derive(Clone)]
+pub struct Source {
+    root: Root,
+    steps: Vec<Step>,
+    /// Whether null is a value of the type at the last step, and not an absence.
+    nullable: bool,
+}
+
+impl From<Arc<Cell>> for Source {
+    fn from(cell: Arc<Cell>) -> Source {
+        Source {
+            root: Root::Cell(cell),
+            steps: Vec::new(),
+            nullable: true,
+        }
+    }
+}
+
+impl From<Resource> for Source {
+    fn from(resource: Resource) -> Source {
+        Source {
+            root: Root::Resource(resource),
+            steps: Vec::new(),
+            nullable: true,
+        }
+    }
+}
+
+impl Source {
+    pub(crate) fn ready(run: Option<Run>, resolution: Resolution) -> Source {
+        let cell = Cell::new(run, Label::Constant);
+        cell.fill(resolution);
+        cell.into()
+    }
+
+    /// An output that `work` computes, as a task of the run.
+    pub(crate) fn compute(
+        run: Option<Run>,
+        label: Label,
+        at: Place,
+        work: BoxFuture<'static, Resolution>,
+    ) -> Source {
+        let run = run.or_else(Run::current);
+        let cell = Cell::new(run.clone(), label);
+        let result = Arc::clone(&cell);
+        match run {
+            Some(run) => run.spawn(at, async move { result.fill(work.await) }),
+            // With no run there are only constants, which need no waiting.
+            None => result.fill(
+                match pin!(work).poll(&mut Context::from_waker(Waker::noop())) {
+                    Poll::Ready(resolution) => resolution,
+                    Poll::Pending => Err(Failure::at(
+                        at,
+                        "this output was made outside the program: use `ctx.spawn`",
+                    )),
+                },
+            ),
+        }
+        cell.into()
+    }
+
+    pub(crate) fn run(&self) -> Option<&Run> {
+        match &self.root {
+            Root::Cell(cell) => cell.run.as_ref(),
+            Root::Resource(resource) => Some(resource.run()),
+        }
+    }
+
+    /// The resource, if this is a plain reference to one.
+    pub(crate) fn resource(&self) -> Option<&Resource> {
+        match (&self.root, self.steps.is_empty()) {
+            (Root::Resource(resource), true) => Some(resource),
+            _ => None,
+        }
+    }
+
+    pub(crate) fn step(&self, step: Step, nullable: bool) -> Source {
+        let mut steps = self.steps.clone();
+        steps.push(step);
+        Source {
+            root: self.root.clone(),
+            steps,
+            nullable,
+        }
+    }
+
+    pub(crate) fn resolve(&self) -> BoxFuture<'_, Resolution> {
+        Box::pin(async move {
+            let mut taken = 0;
+            let mut here = match (&self.root, self.steps.is_empty()) {
+                (Root::Cell(cell), _) => cell.slot.wait().await.clone()?,
+                (Root::Resource(resource), true) => resource.reference().await?,
+                (Root::Resource(resource), false) => {
+                    self.enter(resource, &Resolved::default(), &mut taken)
+                        .await?
+                }
+            };
+            while taken < self.steps.len() {
+                let next = match (self.walk(&here, &mut taken)?, self.run()) {
+                    (Value::Resource(reference), Some(run)) if taken < self.steps.len() => {
+                        let resource = Resource::from_reference(run, reference);
+                        self.enter(&resource, &here, &mut taken).await?
+                    }
+                    (value, _) => {
+                        taken = self.steps.len();
+                        Resolved::new(value.clone())
+                    }
+                };
+                here = next.after(&here);
+            }
+            if !self.nullable && *here.value.unwrapped() == Value::Null {
+                return Err(self.absent(taken, &here));
+            }
+            Ok(here)
+        })
+    }
+
+    /// Takes one step into a resource.
+    async fn enter(&self, resource: &Resource, from: &Resolved, taken: &mut usize) -> Resolution {
+        *taken += 1;
+        let absent = || self.absent(*taken, &resource.resolved(Value::Null).after(from));
+        match &self.steps[*taken - 1] {
+            Step::Key(key) => resource.property(key).await?.ok_or_else(absent),
+            Step::Id => resource.resolved_id().await?.ok_or_else(absent),
+            Step::Urn => resource.resolved_urn().await,
+            Step::Index(_) => Err(self.mismatch(*taken - 1, "a resource")),
+        }
+    }
+
+    /// Takes steps until the last, an unknown or a resource.
+    fn walk<'v>(&self, from: &'v Resolved, taken: &mut usize) -> Result<&'v Value, Failure> {
+        let mut value = &*from.value;
+        while let Some(step) = self.steps.get(*taken) {
+            let next = match (value.unwrapped(), step) {
+                (end @ (Value::Unknown | Value::Resource(_)), _) => return Ok(end),
+                (Value::Null, _) => return Err(self.absent(*taken, from)),
+                (Value::Object(fields), Step::Key(key)) => fields.get(key),
+                (Value::List(items), Step::Index(index)) => items.get(*index),
+                (other, _) => return Err(self.mismatch(*taken, other.kind())),
+            };
+            *taken += 1;
+            value = next.ok_or_else(|| self.absent(*taken, from))?;
+        }
+        Ok(value)
+    }
+
+    fn absent(&self, steps: usize, owner: &Resolved) -> Failure {
+        let what = self.name(steps);
+        Failure::absent(
+            format!("{what} is absent: if it may be, read it with `.to_option()`"),
+            owner,
+        )
+    }
+
+    fn mismatch(&self, steps: usize, found: &str) -> Failure {
+        let (whole, part) = (self.name(self.steps.len()), self.name(steps));
+        Failure::new(format!("{whole} cannot be read, because {part} is {found}"))
+    }
+
+    /// What to call the value after the first few steps.
+    fn name(&self, steps: usize) -> String {
+        let root = match &self.root {
+            Root::Resource(resource) => resource.to_string(),
+            Root::Cell(cell) => match cell.label {
+                Label::Constant => "the value".to_owned(),
+                Label::Made(at) => format!("the output made at {at}"),
+                Label::Result(token, at) => format!("the result of {token} (called at {at})"),
+            },
+        };
+        let segment = |step: &Step| match step {
+            Step::Key(key) => Segment::Key(key.clone()),
+            Step::Index(index) => Segment::Index(*index),
+            Step::Id => Segment::Key("id".into()),
+            Step::Urn => Segment::Key("urn".into()),
+        };
+        match steps {
+            0 => root,
+            _ => format!(
+                "`{}` of {root}",
+                PropertyPath(self.steps[..steps].iter().map(segment).collect())
+            ),
+        }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.name(self.steps.len()))
+    }
+}
+
+impl fmt::Debug for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Output({self})")
+    }
+}

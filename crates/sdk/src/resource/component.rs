@@ -1,0 +1,92 @@
+use std::panic::Location;
+
+use pulumi_value::Value;
+
+use super::{Kind, Resource, ResourceBuilder, ResourceOptions, resource_wrapper};
+use crate::engine::Request;
+use crate::input::{Marshalled, OptionalInput, Receiver};
+use crate::{Context, MapInput, Output};
+
+/// A resource that groups others, so that they are shown, moved and depended on as one.
+///
+/// ```
+/// # use pulumi::prelude::*;
+/// fn site(ctx: &Context, name: &str) -> Output<String> {
+///     let site = Component::builder("acme:web:Site").register(ctx, name);
+///     let ctx = site.context();
+///     // A URN holds the parent's type but not its name, so a child's name must hold that.
+///     let bucket = Resource::custom("aws:s3/bucket:Bucket").register(&ctx, format!("{name}-files"));
+///     site.register_outputs(map! { "bucket" => bucket.id() });
+///     bucket.id()
+/// }
+/// ```
+#[derive(Clone, Debug)]
+pub struct Component(Resource);
+
+resource_wrapper!(Component);
+
+/// The inputs of a [`Component`].
+#[derive(Clone, Debug)]
+#[must_use = "nothing is deployed until `.register(&ctx, name)` is called"]
+pub struct ComponentBuilder(ResourceBuilder);
+
+impl Component {
+    /// Starts a component of a type of your own, named `package:module:Type`.
+    #[track_caller]
+    pub fn builder(token: impl Into<String>) -> ComponentBuilder {
+        ComponentBuilder(ResourceBuilder::new(token.into(), Kind::Local))
+    }
+
+    /// A context whose resources are this component's children, and use its providers.
+    pub fn context(&self) -> Context {
+        Context::root(self.0.run().clone(), self.0.clone())
+    }
+
+    /// Its URN.
+    pub fn urn(&self) -> Output<String> {
+        self.0.urn()
+    }
+
+    /// Records its outputs in the state, and tells the engine that it is complete. Call this once.
+    #[track_caller]
+    pub fn register_outputs(&self, outputs: MapInput<Value>) {
+        let (component, at) = (self.0.clone(), Location::caller());
+        self.0.run().spawn(at, async move {
+            let send = async {
+                let outputs = Marshalled::new(outputs.into_entries(), &[], Receiver::Plain).await?;
+                let request =
+                    Request::Outputs(component.identity().await?.urn.clone(), outputs.values);
+                component.run().request(at, &request).await
+            };
+            if let Err(failure) = send.await {
+                component
+                    .run()
+                    .fail(at, &failure.met(at, &format!("the outputs of {component}")));
+            }
+        });
+    }
+}
+
+impl ComponentBuilder {
+    /// Records an input in the state.
+    pub fn set(self, name: impl Into<String>, value: impl OptionalInput<Value>) -> Self {
+        ComponentBuilder(self.0.set(name, value))
+    }
+
+    /// Declares the component, and returns its handle at once.
+    #[track_caller]
+    pub fn register(self, ctx: &Context, name: impl AsRef<str>) -> Component {
+        Component(self.0.register(ctx, name))
+    }
+
+    /// Like [`register`](Self::register), with options.
+    #[track_caller]
+    pub fn register_with(
+        self,
+        ctx: &Context,
+        name: impl AsRef<str>,
+        options: impl FnOnce(ResourceOptions<Resource>) -> ResourceOptions<Resource>,
+    ) -> Component {
+        Component(self.0.register_with(ctx, name, options))
+    }
+}

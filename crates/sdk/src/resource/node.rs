@@ -1,0 +1,317 @@
+//! A resource's handle, and what the engine has said of it so far.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::panic::Location;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+
+use pulumi_value::{Properties, ResourceRef, Urn, Value, wire};
+
+use super::dependencies::{Dependencies, Serial};
+use crate::engine::{Invocation, Request, Target};
+use crate::error::{Failure, Place};
+use crate::output::{Resolution, Resolved};
+use crate::run::{Run, Slot, lock};
+
+/// What manages a resource.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// A provider.
+    Custom,
+    /// This program.
+    Local,
+    /// A component provider.
+    Remote,
+}
+
+/// Providers by the name of their package, each as `URN::ID`.
+pub(crate) type Providers = BTreeMap<String, String>;
+
+/// What a resource's dependents and children need to know.
+#[derive(Clone, Default)]
+pub(crate) struct Identity {
+    pub urn: Arc<str>,
+    /// `None` for a component, and empty while it is unknown.
+    pub id: Option<String>,
+    /// The providers that its children inherit.
+    pub providers: Arc<Providers>,
+    /// The provider that serves it.
+    pub target: Target,
+}
+
+#[derive(Default)]
+pub(super) struct Outputs {
+    pub values: BTreeMap<String, Resolved>,
+    /// Whether what is missing may yet come, as in a preview.
+    pub partial: bool,
+}
+
+pub(super) struct Node {
+    pub run: Run,
+    pub serial: Serial,
+    pub token: String,
+    pub name: String,
+    pub kind: Kind,
+    pub at: Place,
+    pub identity: Slot<Result<Identity, Failure>>,
+    pub outputs: Slot<Result<Outputs, Failure>>,
+    /// Set for a resource that another program registered, until its outputs are asked for.
+    pub unfetched: AtomicBool,
+    pub children: Mutex<Vec<Weak<Node>>>,
+}
+
+/// Any resource, without its type.
+///
+/// Every typed handle gives one through [`AsResource`](crate::AsResource). Use it to keep
+/// resources of several types in one list, and [`downcast`](Resource::downcast) to get a type back.
+#[derive(Clone)]
+pub struct Resource(pub(super) Arc<Node>);
+
+/// The resources of a run.
+#[derive(Default)]
+pub(crate) struct Registry {
+    /// Keeps them alive, since a parent holds its children weakly.
+    all: Vec<Resource>,
+    by_urn: HashMap<Arc<str>, Resource>,
+    /// Where each was declared, by the parts of its URN: its parent's types, its type and its name.
+    pub(super) declared: HashMap<[String; 3], Place>,
+}
+
+impl Registry {
+    /// Later than that of every resource so far.
+    pub(crate) fn next_serial(&self) -> Serial {
+        Serial(self.all.len())
+    }
+
+    fn add(&mut self, run: &Run, at: Place, kind: Kind, token: &str, name: &str) -> Resource {
+        let resource = Resource(Arc::new(Node {
+            run: run.clone(),
+            serial: self.next_serial(),
+            token: token.to_owned(),
+            name: name.to_owned(),
+            kind,
+            at,
+            identity: Slot::new(),
+            outputs: Slot::new(),
+            unfetched: AtomicBool::new(false),
+            children: Mutex::default(),
+        }));
+        self.all.push(resource.clone());
+        resource
+    }
+}
+
+impl Resource {
+    pub(super) fn new(run: &Run, at: Place, kind: Kind, token: &str, name: &str) -> Resource {
+        run.registry().add(run, at, kind, token, name)
+    }
+
+    /// The resource that a reference names: the program's own, or else a stand-in for another's.
+    pub(crate) fn from_reference(run: &Run, reference: &ResourceRef) -> Resource {
+        let mut registry = run.registry();
+        if let Some(known) = registry.by_urn.get(reference.urn.as_str()) {
+            return known.clone();
+        }
+        let (token, name) =
+            Urn::parse(&reference.urn).map_or(("", ""), |urn| (urn.token(), urn.name));
+        let kind = if reference.id.is_some() {
+            Kind::Custom
+        } else {
+            Kind::Remote
+        };
+        let resource = registry.add(run, Location::caller(), kind, token, name);
+        let identity = Identity {
+            urn: reference.urn.as_str().into(),
+            id: reference.id.clone(),
+            ..Identity::default()
+        };
+        resource.0.unfetched.store(true, Ordering::Release);
+        registry
+            .by_urn
+            .insert(identity.urn.clone(), resource.clone());
+        resource.0.identity.fill(Ok(identity));
+        resource
+    }
+
+    /// A resource that only a dependency names, so that its id is not at hand.
+    pub(crate) fn from_dependency(run: &Run, urn: &str) -> Resource {
+        if let Some(known) = run.registry().by_urn.get(urn) {
+            return known.clone();
+        }
+        // It stays out of the index, where it would hide the id that a later reference brings.
+        let resource = Resource::new(run, Location::caller(), Kind::Remote, "", urn);
+        resource.0.identity.fill(Ok(Identity {
+            urn: urn.into(),
+            ..Identity::default()
+        }));
+        resource
+    }
+
+    pub(super) fn adopt(&self, child: &Resource) {
+        // Only a component's children are depended on with it.
+        if self.0.kind != Kind::Custom {
+            lock(&self.0.children).push(Arc::downgrade(&child.0));
+        }
+    }
+
+    pub(super) fn settle(&self, outcome: Result<(Identity, Outputs), Failure>) {
+        let (identity, outputs) = match outcome {
+            Ok((identity, outputs)) => {
+                self.run()
+                    .registry()
+                    .by_urn
+                    .insert(identity.urn.clone(), self.clone());
+                (Ok(identity), Ok(outputs))
+            }
+            Err(failure) => {
+                let failure = failure.met(self.0.at, self);
+                self.run().fail(self.0.at, &failure);
+                (Err(failure.clone()), Err(failure))
+            }
+        };
+        self.0.identity.fill(identity);
+        self.0.outputs.fill(outputs);
+    }
+
+    pub(crate) fn run(&self) -> &Run {
+        &self.0.run
+    }
+
+    pub(crate) async fn identity(&self) -> Result<&Identity, Failure> {
+        self.0
+            .identity
+            .wait()
+            .await
+            .as_ref()
+            .map_err(Failure::clone)
+    }
+
+    /// A value that depends on this resource.
+    pub(crate) fn resolved(&self, value: Value) -> Resolved {
+        Resolved {
+            dependencies: Dependencies::of(vec![self.clone()]),
+            ..Resolved::new(value)
+        }
+    }
+
+    pub(crate) async fn reference(&self) -> Resolution {
+        let Identity {
+            urn, id, target, ..
+        } = self.identity().await?;
+        let reference = ResourceRef {
+            urn: urn.to_string(),
+            id: id.clone(),
+            package_version: target.version.clone(),
+        };
+        Ok(self.resolved(Value::Resource(Box::new(reference))))
+    }
+
+    pub(crate) async fn resolved_urn(&self) -> Resolution {
+        Ok(self.resolved((*self.identity().await?.urn).into()))
+    }
+
+    pub(crate) async fn resolved_id(&self) -> Result<Option<Resolved>, Failure> {
+        let value = |id: &str| {
+            if id.is_empty() {
+                Value::Unknown
+            } else {
+                id.into()
+            }
+        };
+        Ok(self
+            .identity()
+            .await?
+            .id
+            .as_deref()
+            .map(|id| self.resolved(value(id))))
+    }
+
+    /// `URN::ID`, by which requests name a provider.
+    pub(crate) async fn provider_reference(&self) -> Result<String, Failure> {
+        let Identity { urn, id, .. } = self.identity().await?;
+        Ok(format!(
+            "{urn}::{}",
+            id.as_deref()
+                .filter(|id| !id.is_empty())
+                .unwrap_or(wire::UNKNOWN)
+        ))
+    }
+
+    /// One of its outputs, or `None` if it has no such output.
+    pub(crate) async fn property(&self, key: &str) -> Result<Option<Resolved>, Failure> {
+        if self.0.unfetched.swap(false, Ordering::AcqRel) {
+            let resource = self.clone();
+            self.run().spawn(self.0.at, async move {
+                resource.0.outputs.fill(resource.fetch_outputs().await)
+            });
+        }
+        let outputs = self
+            .0
+            .outputs
+            .wait()
+            .await
+            .as_ref()
+            .map_err(Failure::clone)?;
+        let found = match outputs.values.get(key) {
+            Some(found) if outputs.partial && *found.value.unwrapped() == Value::Null => {
+                Some(Resolved::new(Value::Unknown).after(found))
+            }
+            None if outputs.partial => Some(Resolved::new(Value::Unknown)),
+            found => found.cloned(),
+        };
+        Ok(found.map(|found| found.after(&self.resolved(Value::Null))))
+    }
+
+    async fn fetch_outputs(&self) -> Result<Outputs, Failure> {
+        Ok(fetch(self.run(), self.0.at, &self.identity().await?.urn)
+            .await?
+            .1)
+    }
+}
+
+/// Asks the engine for a resource that is already registered.
+pub(super) async fn fetch(run: &Run, at: Place, urn: &str) -> Result<(String, Outputs), Failure> {
+    let arguments = Properties::from([("urn".to_owned(), urn.into())]);
+    let call = Invocation {
+        token: "pulumi:pulumi:getResource".into(),
+        arguments,
+        ..Invocation::default()
+    };
+    let mut found = run
+        .request(at, &Request::Invoke(Box::new(call)))
+        .await?
+        .properties;
+    let id = found
+        .get("id")
+        .and_then(Value::as_str)
+        .unwrap_or_default()
+        .to_owned();
+    let Some(Value::Object(state)) = found.remove("state") else {
+        return Err(Failure::new(format!("the engine has no resource {urn}")));
+    };
+    let values = state
+        .into_iter()
+        .map(|(key, value)| (key, Resolved::new(value)))
+        .collect();
+    Ok((
+        id,
+        Outputs {
+            values,
+            partial: run.settings().preview,
+        },
+    ))
+}
+
+/// The type and the name, as in `aws:s3/bucket:Bucket "logs"`.
+impl fmt::Display for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.0.token, self.0.name)
+    }
+}
+
+impl fmt::Debug for Resource {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

@@ -1,0 +1,254 @@
+//! Sends a resource to the engine once its inputs and options are known.
+
+use std::collections::BTreeMap;
+use std::collections::hash_map::Entry;
+
+use pulumi_value::{Urn, Value, wire};
+
+use super::node::{Identity, Kind, Outputs};
+use super::routing::Route;
+use super::{Dependencies, Options, Resource, known_text, referenced};
+use crate::engine::{Registration, Reply, Request, Severity};
+use crate::error::{Failure, Place};
+use crate::input::{Expr, Key, Marshalled, Receiver};
+use crate::output::Resolved;
+use crate::run::{Run, STACK_TOKEN};
+use crate::sdk::{Package, Preset};
+
+/// A resource as the program gave it.
+pub(crate) struct Declaration {
+    pub kind: Kind,
+    pub package: Option<&'static Package>,
+    pub inputs: Vec<(Key, Expr)>,
+    pub presets: &'static [Preset],
+    pub options: Options,
+    /// For a resource that is read and not managed: its id.
+    pub existing: Option<Expr>,
+}
+
+pub(crate) fn register_stack(run: &Run, at: Place) -> Resource {
+    let settings = run.settings();
+    let name = format!("{}-{}", settings.project, settings.stack);
+    Declaration::new(Kind::Local, Vec::new(), Options::default()).submit(
+        run,
+        at,
+        STACK_TOKEN,
+        &name,
+    )
+}
+
+impl Declaration {
+    pub(crate) fn new(kind: Kind, inputs: Vec<(Key, Expr)>, options: Options) -> Declaration {
+        Declaration {
+            kind,
+            package: None,
+            inputs,
+            presets: &[],
+            options,
+            existing: None,
+        }
+    }
+
+    /// Returns the handle at once, and leaves the rest to a task.
+    pub(crate) fn submit(self, run: &Run, at: Place, token: &str, name: &str) -> Resource {
+        let resource = Resource::new(run, at, self.kind, token, name);
+        if let Some(parent) = &self.options.routing.parent {
+            parent.adopt(&resource);
+        }
+        let handle = resource.clone();
+        run.spawn(
+            at,
+            async move { resource.settle(self.send(&resource).await) },
+        );
+        handle
+    }
+
+    async fn send(self, resource: &Resource) -> Result<(Identity, Outputs), Failure> {
+        let (run, at, kind) = (resource.run(), resource.0.at, self.kind);
+        let reads = self.existing.is_some();
+        // Boxed, so that the room it needs is given back before the long wait for the engine.
+        let (registration, route) = Box::pin(self.prepare(resource)).await?;
+        let request = if reads {
+            Request::Read(registration)
+        } else {
+            Request::Register(registration)
+        };
+        let mut reply = run.request(at, &request).await?;
+        let (Request::Register(sent) | Request::Read(sent)) = request else {
+            return Err(Failure::new("the request is no registration"));
+        };
+
+        if reply.id == wire::UNKNOWN {
+            reply.id.clear();
+        } else if reads && reply.id.is_empty() && !run.settings().preview && !reply.unknown {
+            // Older engines do not answer a read with the id.
+            reply.id.clone_from(&sent.import_id);
+        }
+        let identity = Identity {
+            urn: reply.urn.as_str().into(),
+            id: (kind == Kind::Custom).then(|| std::mem::take(&mut reply.id)),
+            providers: route.providers,
+            target: route.target,
+        };
+        Ok((identity, outputs(run, *sent, reply)))
+    }
+
+    async fn prepare(self, resource: &Resource) -> Result<(Box<Registration>, Route), Failure> {
+        let Declaration {
+            kind,
+            package,
+            inputs,
+            presets,
+            options,
+            existing,
+        } = self;
+        let (run, at, serial) = (resource.run(), resource.0.at, resource.0.serial);
+        if resource.name().is_empty() {
+            return Err(Failure::new("a resource needs a name"));
+        }
+        if let Some(mistake) = options.mistake {
+            return Err(Failure::new(mistake));
+        }
+        let route = options
+            .routing
+            .resolve(run, at, resource.token(), package)
+            .await?;
+        claim_name(resource, route.parent.as_deref())?;
+        if let (Some(stranger), Kind::Custom, false) =
+            (&route.stranger, kind, resource.is_provider())
+        {
+            let message = format!(
+                "{at}: {resource} is given a provider for `{stranger}`, which only its children can use"
+            );
+            run.log(at, Severity::Warning, &message, None);
+        }
+
+        let receiver = if kind == Kind::Remote {
+            Receiver::Remote(serial)
+        } else {
+            Receiver::Plain
+        };
+        let inputs = Marshalled::new(inputs, presets, receiver).await?;
+        let mut dependencies: Vec<Dependencies> = inputs.dependencies.values().cloned().collect();
+        for resources in options.depends_on {
+            dependencies.push(referenced(run, resources).await?.1);
+        }
+        let (replacement_trigger, triggers) = options.replacement_trigger.marshal(receiver).await?;
+        dependencies.push(triggers);
+        let import_id = match existing {
+            Some(id) => {
+                let (id, sources) = known_text(id, "the id").await?;
+                dependencies.push(sources);
+                match id {
+                    Some(id) if id.is_empty() => return Err(Failure::new("the id is empty")),
+                    id => id.unwrap_or_else(|| wire::UNKNOWN.into()),
+                }
+            }
+            None => known_text(options.import, "the id to import")
+                .await?
+                .0
+                .unwrap_or_default(),
+        };
+        let mut aliases = Vec::new();
+        for alias in options.aliases {
+            aliases.push(alias.resolve().await?);
+        }
+
+        let registration = Registration {
+            token: resource.token().into(),
+            name: resource.name().into(),
+            parent: route.parent.clone(),
+            custom: kind == Kind::Custom,
+            remote: kind == Kind::Remote,
+            dependencies: Dependencies::union(&dependencies).urns(serial).await?,
+            property_dependencies: inputs.urns(serial).await?,
+            inputs: inputs.values,
+            target: route.target.clone(),
+            providers: if kind == Kind::Custom {
+                BTreeMap::new()
+            } else {
+                (*route.providers).clone()
+            },
+            import_id,
+            aliases,
+            deleted_with: urns(run, options.deleted_with)
+                .await?
+                .pop()
+                .unwrap_or_default(),
+            replace_with: urns(run, Expr::list(options.replace_with)).await?,
+            replacement_trigger,
+            policy: options.lifecycle,
+            position: run.position(at).filter(|_| resource.token() != STACK_TOKEN),
+        };
+        Ok((Box::new(registration), route))
+    }
+}
+
+/// The engine would find a duplicate too, but could not say where the two are.
+fn claim_name(resource: &Resource, parent: Option<&str>) -> Result<(), Failure> {
+    let above = parent
+        .and_then(Urn::parse)
+        .map_or("", |urn| urn.qualified_type);
+    match resource
+        .run()
+        .registry()
+        .declared
+        .entry([above, resource.token(), resource.name()].map(String::from))
+    {
+        Entry::Vacant(free) => {
+            free.insert(resource.0.at);
+            Ok(())
+        }
+        Entry::Occupied(first) => Err(Failure::new(format!(
+            "duplicate resource name: it is also registered at {}; give each a name of its own",
+            first.get()
+        ))),
+    }
+}
+
+async fn urns(run: &Run, resources: Expr) -> Result<Vec<String>, Failure> {
+    let mut urns = Vec::new();
+    for resource in referenced(run, resources).await?.0.unwrap_or_default() {
+        urns.push(resource.identity().await?.urn.to_string());
+    }
+    Ok(urns)
+}
+
+fn outputs(run: &Run, sent: Registration, reply: Reply) -> Outputs {
+    let partial = reply.unknown || run.settings().preview;
+    let mut values = if reply.unknown {
+        BTreeMap::new()
+    } else {
+        reply.properties
+    };
+    for (key, input) in sent.inputs {
+        // An output that the provider leaves out is as the input, as in the other SDKs.
+        if !partial {
+            values.entry(key).or_insert(input);
+        } else if input.contains_secret() {
+            values.entry(key).or_insert(Value::Unknown.into_secret());
+        }
+    }
+    for key in sent.policy.secret_outputs {
+        if let Some(value) = values.remove(&key).or(partial.then_some(Value::Unknown)) {
+            values.insert(key, value.into_secret());
+        }
+    }
+    let resolve = |(key, value): (String, Value)| {
+        let urns = reply.property_dependencies.get(&key).into_iter().flatten();
+        let others = urns
+            .filter(|urn| **urn != reply.urn)
+            .map(|urn| Resource::from_dependency(run, urn));
+        (
+            key,
+            Resolved {
+                dependencies: Dependencies::of(others.collect()),
+                ..Resolved::new(value)
+            },
+        )
+    };
+    Outputs {
+        values: values.into_iter().map(resolve).collect(),
+        partial,
+    }
+}

@@ -1,0 +1,144 @@
+//! Decides which provider serves a resource or a function.
+
+use std::sync::Arc;
+
+use pulumi_value::Value;
+
+use super::node::Providers;
+use super::{Dependencies, Resource};
+use crate::engine::Target;
+use crate::error::{Failure, Place};
+use crate::input::Expr;
+use crate::run::Run;
+use crate::sdk::Package;
+
+const PROVIDER_PREFIX: &str = "pulumi:providers:";
+
+impl Resource {
+    pub(crate) fn is_provider(&self) -> bool {
+        self.token().starts_with(PROVIDER_PREFIX)
+    }
+}
+
+/// The options that bear on the choice of a provider.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Routing {
+    pub parent: Option<Resource>,
+    /// Those of the context, and then those of the options. A later one wins.
+    pub providers: Vec<Expr>,
+    pub provider: Expr,
+    pub version: Option<String>,
+    pub download_url: Option<String>,
+}
+
+pub(crate) struct Route {
+    pub parent: Option<Arc<str>>,
+    pub target: Target,
+    /// What children inherit.
+    pub providers: Arc<Providers>,
+    /// The package of a provider that was given for this very request, but does not serve it.
+    pub stranger: Option<String>,
+}
+
+impl Routing {
+    pub(crate) async fn resolve(
+        self,
+        run: &Run,
+        at: Place,
+        token: &str,
+        package: Option<&'static Package>,
+    ) -> Result<Route, Failure> {
+        let parent = match &self.parent {
+            Some(parent) => Some(parent.identity().await?),
+            None => None,
+        };
+        let mut providers = parent
+            .map(|parent| parent.providers.clone())
+            .unwrap_or_default();
+        let mut last = None;
+        for given in self.providers.into_iter().chain([self.provider]) {
+            let (found, _) = referenced(run, given).await?;
+            let unknown = || Failure::new("a provider must be known during a preview");
+            last = None;
+            for provider in found.ok_or_else(unknown)? {
+                let not_one =
+                    || Failure::new(format!("{provider} is given as a provider, but is none"));
+                let name = provider
+                    .token()
+                    .strip_prefix(PROVIDER_PREFIX)
+                    .ok_or_else(not_one)?;
+                Arc::make_mut(&mut providers)
+                    .insert(name.into(), provider.provider_reference().await?);
+                last = Some(name.to_owned());
+            }
+        }
+
+        let own = package.map_or(token.split(':').next().unwrap_or(token), |package| {
+            package.provider_name()
+        });
+        let mut target = Target::default();
+        if !token.starts_with(PROVIDER_PREFIX) {
+            target.provider = providers.get(own).cloned().unwrap_or_default();
+        }
+        if let Some(package) = package {
+            target.package_ref = run.package_ref(at, package).await?;
+            if package.parameterization.is_none() {
+                (target.version, target.download_url) =
+                    (package.version.into(), package.download_url.into());
+            }
+        }
+        target.version = self.version.unwrap_or(target.version);
+        target.download_url = self.download_url.unwrap_or(target.download_url);
+        let stranger = last.filter(|name| name != own);
+        Ok(Route {
+            parent: parent.map(|parent| parent.urn.clone()),
+            target,
+            providers,
+            stranger,
+        })
+    }
+}
+
+/// The resources in an input, or `None` if a preview cannot know them; and what it depends on.
+pub(crate) async fn referenced(
+    run: &Run,
+    input: Expr,
+) -> Result<(Option<Vec<Resource>>, Dependencies), Failure> {
+    let resolved = input.resolve().await?;
+    let mut found = Vec::new();
+    let unknown = resolved.value.any(&mut |value| {
+        if let Value::Resource(reference) = value {
+            found.push(Resource::from_reference(run, reference));
+        }
+        matches!(value, Value::Unknown)
+    });
+    let dependencies =
+        Dependencies::union([&resolved.dependencies, &Dependencies::of(found.clone())]);
+    Ok((Some(found).filter(|_| !unknown), dependencies))
+}
+
+/// Text that the engine stores unencrypted: empty if it is unset, and `None` if it is unknown.
+pub(crate) async fn known_text(
+    input: Expr,
+    what: &str,
+) -> Result<(Option<String>, Dependencies), Failure> {
+    let resolved = input.resolve().await?;
+    let text = match &*resolved.value {
+        _ if resolved.secret => {
+            let cure = "if that is safe, pass it through `pulumi::unsecret`";
+            return Err(Failure::new(format!(
+                "{what} is secret, but the state holds it as plain text: {cure}"
+            )));
+        }
+        Value::Unknown => None,
+        Value::Null => Some(String::new()),
+        Value::String(text) => Some(text.clone()),
+        other => {
+            return Err(Failure::new(format!(
+                "{what} should be a string, but is {}",
+                other.kind()
+            )));
+        }
+    };
+    Ok((text, resolved.dependencies))
+}

@@ -1,0 +1,154 @@
+//! What a run tells the user: logs and failures, in order, with secrets removed.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use pulumi_value::{AssetSource, Value};
+
+use super::{Run, Slot, lock};
+use crate::Resource;
+use crate::engine::{Request, Severity};
+use crate::error::{Failure, Place};
+
+/// Shorter secrets would match all over a message, and so give themselves away. The engine's own
+/// filter has the same limit.
+const SHORTEST_SECRET: usize = 3;
+
+#[derive(Default)]
+pub(super) struct Report {
+    pub failed: bool,
+    /// Failures that fail the run even if nothing reads the output that holds them.
+    pub owed: Vec<Failure>,
+    /// Errors that the engine could not be told of.
+    pub untold: Vec<String>,
+    /// Builders that were dropped without being registered.
+    pub unregistered: BTreeSet<(Place, String)>,
+    /// Set while a closure that a preview skips is dropped, with whatever builders it holds.
+    pub skipping: bool,
+    /// The text of every secret that the user's code has seen.
+    secrets: BTreeSet<String>,
+    /// Filled when the latest message has been sent.
+    latest: Option<Arc<Slot<()>>>,
+}
+
+impl Report {
+    fn redact(&self, message: &str) -> String {
+        // Mark first and replace after, so that secrets which overlap are all hidden whole.
+        let mut hidden = vec![false; message.len()];
+        for secret in &self.secrets {
+            for form in [
+                secret,
+                &secret.escape_debug().to_string().replace("\\'", "'"),
+            ] {
+                for (start, found) in message.match_indices(form.as_str()) {
+                    hidden[start..start + found.len()].fill(true);
+                }
+            }
+        }
+        let mut shown = String::new();
+        for (at, character) in message.char_indices() {
+            if !hidden[at] {
+                shown.push(character);
+            } else if at == 0 || !hidden[at - 1] {
+                shown.push_str("[secret]");
+            }
+        }
+        shown
+    }
+}
+
+impl Run {
+    /// Notes that the user's code is about to see this secret, which it may then put in an error.
+    pub(crate) fn guard(&self, secret: &Value) {
+        let secrets = &mut lock(&self.0.report).secrets;
+        secret.any(&mut |value| {
+            let text = match value {
+                Value::String(text) => text.clone(),
+                Value::Number(number) => number.to_string(),
+                Value::Asset(asset) => match asset.source() {
+                    AssetSource::Text(text) => text.clone(),
+                    _ => return false,
+                },
+                _ => return false,
+            };
+            if text.len() >= SHORTEST_SECRET {
+                secrets.insert(text);
+            }
+            false
+        });
+    }
+
+    pub(crate) fn log(
+        &self,
+        at: Place,
+        severity: Severity,
+        message: &str,
+        about: Option<Resource>,
+    ) {
+        let sent = Arc::new(Slot::new());
+        let mut report = lock(&self.0.report);
+        report.failed |= severity == Severity::Error;
+        let message = report.redact(message);
+        let earlier = report.latest.replace(Arc::clone(&sent));
+        drop(report);
+
+        let run = self.clone();
+        self.spawn(at, async move {
+            if let Some(earlier) = earlier {
+                earlier.wait().await;
+            }
+            let urn = match about {
+                Some(resource) => resource
+                    .identity()
+                    .await
+                    .ok()
+                    .map(|known| known.urn.clone()),
+                None => None,
+            };
+            let request = Request::Log(severity, message, urn);
+            if let (Err(_), Request::Log(Severity::Error, message, _)) =
+                (run.ask(&request).await, request)
+            {
+                lock(&run.0.report).untold.push(message);
+            }
+            sent.fill(());
+        });
+    }
+
+    /// Fails the run, and tells the user unless that has been done.
+    pub(crate) fn fail(&self, at: Place, failure: &Failure) {
+        lock(&self.0.report).failed = true;
+        if failure.claim() {
+            let at = failure.place().unwrap_or(at);
+            // A panic knows its own line, which is better than that of the code around it.
+            let message = match failure.message() {
+                panic if panic.starts_with("panicked at ") => panic.to_owned(),
+                message => format!("{at}: {message}"),
+            };
+            self.log(at, Severity::Error, &message, None);
+        }
+    }
+
+    /// Fails the run at its end, if nothing has reported the failure by then.
+    pub(crate) fn owe(&self, failure: &Failure) {
+        lock(&self.0.report).owed.push(failure.clone());
+    }
+
+    pub(crate) fn note_unregistered(&self, at: Place, token: &str) {
+        let mut report = lock(&self.0.report);
+        if !report.skipping {
+            report.unregistered.insert((at, token.to_owned()));
+        }
+    }
+
+    pub(crate) fn is_skipping(&self) -> bool {
+        lock(&self.0.report).skipping
+    }
+
+    /// Drops a closure that will not be called.
+    pub(crate) fn skip<T>(&self, closure: T) {
+        lock(&self.0.report).skipping = true;
+        drop(closure);
+        lock(&self.0.report).skipping = false;
+    }
+}

@@ -1,0 +1,249 @@
+//! Runs a program's tasks, and knows when they are done or can never be.
+//!
+//! All tasks are polled from the one future that drives the run, so a run works on any executor.
+//! Each waits in a [`Slot`](super::Slot), never inside another, so a long chain needs no stack.
+//!
+//! A slot holds its waiters weakly. A task whose waker has no other owner can therefore be woken
+//! only by another task, or by a reply. When that is true of all, and no reply is due, the run is
+//! stuck: no timer is needed to tell, and a slow HTTP call in an `apply` is never mistaken for it.
+
+use std::cell::RefCell;
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::{Arc, Mutex, Weak};
+use std::task::{Context, Poll, Wake, Waker};
+
+use super::lock;
+use crate::engine::BoxFuture;
+use crate::error::Place;
+
+/// How many tasks run before the executor gets a turn, which Tokio's timers and sockets need.
+const BATCH: usize = 128;
+
+/// The index of the program's own future, which is not boxed because it need not be `Send`.
+const MAIN: usize = usize::MAX;
+
+thread_local! {
+    /// The task that this thread is polling.
+    static POLLING: RefCell<Weak<Signal>> = const { RefCell::new(Weak::new()) };
+}
+
+#[derive(Default)]
+struct Queue {
+    ready: VecDeque<Arc<Signal>>,
+    driver: Option<Waker>,
+}
+
+/// A task's waker.
+pub(crate) struct Signal {
+    index: usize,
+    queued: AtomicBool,
+    queue: Weak<Mutex<Queue>>,
+}
+
+impl Wake for Signal {
+    fn wake(self: Arc<Signal>) {
+        if let (false, Some(queue)) = (
+            self.queued.swap(true, Ordering::AcqRel),
+            self.queue.upgrade(),
+        ) {
+            let mut queue = lock(&queue);
+            queue.ready.push_back(self);
+            let driver = queue.driver.take();
+            drop(queue);
+            if let Some(driver) = driver {
+                driver.wake();
+            }
+        }
+    }
+}
+
+/// Whoever waits in a slot.
+pub(crate) enum Waiter {
+    Task(Weak<Signal>),
+    Other(Waker),
+}
+
+impl Waiter {
+    pub(crate) fn new(waker: &Waker) -> Waiter {
+        POLLING.with_borrow(
+            |task| match std::ptr::addr_eq(task.as_ptr(), waker.data()) {
+                true => Waiter::Task(task.clone()),
+                false => Waiter::Other(waker.clone()),
+            },
+        )
+    }
+
+    pub(crate) fn wake(self) {
+        match self {
+            Waiter::Task(task) => task.upgrade().into_iter().for_each(Signal::wake),
+            Waiter::Other(waker) => waker.wake(),
+        }
+    }
+}
+
+struct Task {
+    signal: Arc<Signal>,
+    /// Taken while it is polled.
+    future: Option<BoxFuture<'static, ()>>,
+    at: Place,
+}
+
+#[derive(Default)]
+struct Tasks {
+    all: Vec<Option<Task>>,
+    free: Vec<usize>,
+    closed: bool,
+}
+
+/// Why [`Scheduler::drive`] returned.
+pub(crate) enum Rest {
+    /// The main future and every task have ended.
+    Drained,
+    /// Nothing can happen any more. These are the places of the tasks that wait.
+    Stuck(Vec<Place>),
+}
+
+#[derive(Default)]
+pub(crate) struct Scheduler {
+    tasks: Mutex<Tasks>,
+    queue: Arc<Mutex<Queue>>,
+    replies_due: AtomicUsize,
+}
+
+/// The future that a scheduler drives beside its tasks, until it ends.
+pub(crate) struct Main<'a>(Option<(Pin<&'a mut dyn Future<Output = ()>>, Arc<Signal>)>);
+
+/// Counts as an awaited reply until it is dropped.
+pub(crate) struct ReplyDue<'a>(&'a AtomicUsize);
+
+impl Drop for ReplyDue<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(1, Ordering::AcqRel);
+    }
+}
+
+impl Scheduler {
+    fn signal(&self, index: usize) -> Arc<Signal> {
+        Arc::new(Signal {
+            index,
+            queued: AtomicBool::new(false),
+            queue: Arc::downgrade(&self.queue),
+        })
+    }
+
+    pub(crate) fn spawn(&self, at: Place, future: BoxFuture<'static, ()>) {
+        let mut tasks = lock(&self.tasks);
+        if tasks.closed {
+            // Dropping the future may spawn again, so the lock goes first.
+            return drop(tasks);
+        }
+        let index = tasks.free.pop().unwrap_or(tasks.all.len());
+        if index == tasks.all.len() {
+            tasks.all.push(None);
+        }
+        let signal = self.signal(index);
+        tasks.all[index] = Some(Task {
+            signal: Arc::clone(&signal),
+            future: Some(future),
+            at,
+        });
+        drop(tasks);
+        signal.wake();
+    }
+
+    pub(crate) fn main<'a>(&self, future: Pin<&'a mut dyn Future<Output = ()>>) -> Main<'a> {
+        let signal = self.signal(MAIN);
+        signal.wake_by_ref();
+        Main(Some((future, signal)))
+    }
+
+    pub(crate) fn expect_reply(&self) -> ReplyDue<'_> {
+        self.replies_due.fetch_add(1, Ordering::AcqRel);
+        ReplyDue(&self.replies_due)
+    }
+
+    pub(crate) fn drive(&self, main: &mut Main<'_>, driver: &Waker) -> Poll<Rest> {
+        for _ in 0..BATCH {
+            let mut queue = lock(&self.queue);
+            let Some(signal) = queue.ready.pop_front() else {
+                queue.driver = Some(driver.clone());
+                drop(queue);
+                return self.rest(main);
+            };
+            drop(queue);
+            signal.queued.store(false, Ordering::Release);
+            match &mut main.0 {
+                _ if signal.index != MAIN => self.poll_task(signal),
+                Some((future, _)) => {
+                    if poll(future.as_mut(), signal).is_ready() {
+                        main.0 = None;
+                    }
+                }
+                None => {}
+            }
+        }
+        driver.wake_by_ref();
+        Poll::Pending
+    }
+
+    fn poll_task(&self, signal: Arc<Signal>) {
+        let index = signal.index;
+        // The signal may be that of a finished task, whose index has gone to another.
+        let future = match lock(&self.tasks).all.get_mut(index) {
+            Some(Some(task)) if Arc::ptr_eq(&task.signal, &signal) => task.future.take(),
+            _ => None,
+        };
+        let Some(mut future) = future else { return };
+        let ended = poll(future.as_mut(), signal).is_ready();
+        let mut tasks = lock(&self.tasks);
+        if ended {
+            tasks.all[index] = None;
+            tasks.free.push(index);
+        } else if let Some(task) = &mut tasks.all[index] {
+            task.future = Some(future);
+        }
+    }
+
+    fn rest(&self, main: &Main<'_>) -> Poll<Rest> {
+        let tasks = lock(&self.tasks);
+        if main.0.is_none() && tasks.free.len() == tasks.all.len() {
+            return Poll::Ready(Rest::Drained);
+        }
+        let waiting = || tasks.all.iter().flatten();
+        let mut signals = main
+            .0
+            .iter()
+            .map(|(_, signal)| signal)
+            .chain(waiting().map(|task| &task.signal));
+        // A signal that was queued meanwhile is owned by the queue, so it counts here too.
+        if self.replies_due.load(Ordering::Acquire) > 0
+            || signals.any(|signal| Arc::strong_count(signal) > 1)
+        {
+            return Poll::Pending;
+        }
+        Poll::Ready(Rest::Stuck(waiting().map(|task| task.at).collect()))
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        lock(&self.tasks).closed
+    }
+
+    /// Drops every task, and takes no more.
+    pub(crate) fn close(&self) {
+        let closed = Tasks {
+            closed: true,
+            ..Tasks::default()
+        };
+        let tasks = std::mem::replace(&mut *lock(&self.tasks), closed);
+        drop(tasks);
+    }
+}
+
+fn poll(future: Pin<&mut (dyn Future<Output = ()> + '_)>, signal: Arc<Signal>) -> Poll<()> {
+    let outer = POLLING.replace(Arc::downgrade(&signal));
+    let state = future.poll(&mut Context::from_waker(&Waker::from(signal)));
+    POLLING.set(outer);
+    state
+}

@@ -1,0 +1,275 @@
+//! Objects and their builders, enums and unions.
+
+/// A struct that has getters in each mode, and is a Rust value in its home mode.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __view {
+    ($(#[$meta:meta])* $name:ident, $home:ident) => {
+        $(#[$meta])*
+        pub struct $name<__M = $crate::sdk::$home>(pub(crate) __M);
+
+        #[doc(hidden)]
+        impl $crate::sdk::Object for self::$name {
+            type Home = $crate::sdk::$home;
+            type As<__M: $crate::sdk::Mode> = self::$name<__M>;
+
+            fn wrap<__M: $crate::sdk::Mode>(mode: __M) -> self::$name<__M> {
+                self::$name(mode)
+            }
+
+            fn inner<__M: $crate::sdk::Mode>(view: &self::$name<__M>) -> &__M {
+                &view.0
+            }
+        }
+
+        impl ::core::clone::Clone for self::$name {
+            #[inline]
+            fn clone(&self) -> Self {
+                Self(::core::clone::Clone::clone(&self.0))
+            }
+        }
+
+        impl ::core::fmt::Debug for self::$name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Debug::fmt(&self.0, f)
+            }
+        }
+
+        $crate::__plain_input!($name, this => $crate::sdk::Home::into_expr(this.0));
+    };
+}
+
+/// Makes a generated type an input of its own type.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __plain_input {
+    ($name:ident, $this:ident => $expr:expr) => {
+        impl<__T: $crate::sdk::Accepts<self::$name>> $crate::OptionalInput<__T> for self::$name {
+            type Presence = $crate::sdk::Always;
+            type Timing = $crate::sdk::Now;
+
+            fn into_expr(self) -> $crate::sdk::Expr {
+                let $this = self;
+                $expr
+            }
+        }
+
+        impl $crate::IntoOutput for self::$name {
+            type Type = Self;
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __object {
+    ($(#[$meta:meta])* $name:ident) => {
+        $crate::__view!($(#[$meta])* $name, Plain);
+    };
+}
+
+/// A struct over a bag, whose type parameter says which required inputs it has been given.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __builder {
+    ($(#[$meta:meta])* $name:ident, $complete:ty) => {
+        $(#[$meta])*
+        ///
+        /// The type parameter tracks the required inputs. Name only its default, in which all have
+        /// been given: the others change with the schema.
+        pub struct $name<__S = $complete>(pub(crate) $crate::sdk::Bag<__S>);
+
+        impl<__S> self::$name<__S> {
+            /// Sets a property by its name in the schema, with no check of its name or type.
+            pub fn untyped(
+                self,
+                name: impl ::core::convert::Into<$crate::sdk::String>,
+                value: impl $crate::OptionalInput<$crate::Value>,
+            ) -> Self {
+                Self(self.0.set_untyped(name, value))
+            }
+
+            /// Stops asking for the required inputs that are not set, for when the schema is wrong.
+            pub fn assume_complete(self) -> self::$name {
+                self::$name(self.0.restate())
+            }
+        }
+
+        impl<__S> ::core::clone::Clone for self::$name<__S> {
+            fn clone(&self) -> Self {
+                Self(::core::clone::Clone::clone(&self.0))
+            }
+        }
+
+        impl<__S> ::core::fmt::Debug for self::$name<__S> {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Debug::fmt(&self.0, f)
+            }
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __object_builder {
+    ($(#[$meta:meta])* $name:ident for $object:ty, missing: $missing:ty, complete: $complete:ty, presets: $presets:expr $(,)?) => {
+        $crate::__builder!($(#[$meta])* #[must_use] $name, $complete);
+
+        impl $object {
+            /// Starts a value of this type, to give as an input.
+            #[inline]
+            pub fn builder() -> self::$name<$missing> {
+                self::$name($crate::sdk::Bag::new($presets))
+            }
+        }
+
+        impl<__T: $crate::sdk::Accepts<$object>, __S: $crate::sdk::Given<$object>> $crate::OptionalInput<__T>
+            for self::$name<__S>
+        {
+            type Presence = $crate::sdk::Always;
+            type Timing = $crate::sdk::Now;
+
+            fn into_expr(self) -> $crate::sdk::Expr {
+                self.0.into_expr()
+            }
+        }
+
+        impl<__S: $crate::sdk::Given<$object>> $crate::IntoOutput for self::$name<__S> {
+            type Type = $object;
+        }
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __enumeration {
+    ($(#[$meta:meta])* $name:ident: String $variants:tt) => {
+        $crate::__enumeration!(@define $(#[$meta])* $name, $crate::sdk::String, &::core::primitive::str, $variants, value => value.as_str());
+
+        impl ::core::convert::From<$crate::sdk::String> for self::$name {
+            #[inline]
+            fn from(value: $crate::sdk::String) -> Self {
+                <Self as ::core::convert::From<&::core::primitive::str>>::from(&value)
+            }
+        }
+
+        impl ::core::cmp::Eq for self::$name {}
+    };
+    ($(#[$meta:meta])* $name:ident: $base:ident $variants:tt) => {
+        $crate::__enumeration!(@define $(#[$meta])* $name, ::core::primitive::$base, ::core::primitive::$base, $variants, value => *value);
+    };
+    (@define $(#[$meta:meta])* $name:ident, $owned:ty, $borrowed:ty,
+        { $($(#[$variant_meta:meta])* $variant:ident = $value:expr),* $(,)? }, $inner:ident => $borrow:expr
+    ) => {
+        $(#[$meta])*
+        #[derive(::core::clone::Clone)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_meta])* $variant,)*
+            /// A value that the schema does not list.
+            Unlisted($owned),
+        }
+
+        impl self::$name {
+            /// The value as the provider knows it.
+            #[inline]
+            pub fn value(&self) -> $borrowed {
+                match self {
+                    $(Self::$variant => $value,)*
+                    Self::Unlisted($inner) => $borrow,
+                }
+            }
+        }
+
+        impl ::core::convert::From<$borrowed> for self::$name {
+            #[inline]
+            fn from(value: $borrowed) -> Self {
+                const LISTED: &[self::$name] = &[$(self::$name::$variant),*];
+                match LISTED.iter().find(|listed| listed.value() == value) {
+                    ::core::option::Option::Some(listed) => ::core::clone::Clone::clone(listed),
+                    ::core::option::Option::None => Self::Unlisted(::core::convert::From::from(value)),
+                }
+            }
+        }
+
+        impl ::core::cmp::PartialEq for self::$name {
+            #[inline]
+            fn eq(&self, other: &Self) -> ::core::primitive::bool {
+                self.value() == other.value()
+            }
+        }
+
+        impl ::core::fmt::Display for self::$name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Display::fmt(&self.value(), f)
+            }
+        }
+
+        impl ::core::fmt::Debug for self::$name {
+            #[inline]
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Debug::fmt(&self.value(), f)
+            }
+        }
+
+        impl $crate::Type for self::$name {
+            $crate::__opaque_type!();
+
+            #[inline]
+            fn read(plain: $crate::sdk::Plain) -> $crate::sdk::Result<Self, $crate::sdk::Failure> {
+                <$owned as $crate::Type>::read(plain).map(::core::convert::From::from)
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl $crate::sdk::Accepts<self::$name> for self::$name {}
+        #[diagnostic::do_not_recommend]
+        impl $crate::sdk::Accepts<$owned> for self::$name {}
+        #[diagnostic::do_not_recommend]
+        impl $crate::sdk::Accepts<self::$name> for $owned {}
+
+        $crate::__plain_input!($name, this => $crate::OptionalInput::<$owned>::into_expr(this.value()));
+    };
+}
+
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __union {
+    ($(#[$meta:meta])* $name:ident {
+        $($(#[$variant_meta:meta])* $variant:ident($member:ty) = $shape:expr),* $(,)?
+    } accepts: [$($accepted:ty),* $(,)?]) => {
+        $(#[$meta])*
+        #[derive(::core::clone::Clone, ::core::fmt::Debug)]
+        #[non_exhaustive]
+        pub enum $name {
+            $($(#[$variant_meta])* $variant($member),)*
+            /// A value that is none of the members that the schema lists.
+            Unlisted($crate::Value),
+        }
+
+        impl $crate::Type for self::$name {
+            $crate::__opaque_type!();
+
+            #[inline]
+            fn read(plain: $crate::sdk::Plain) -> $crate::sdk::Result<Self, $crate::sdk::Failure> {
+                let picked = $crate::sdk::Shape::pick(&[$($shape),*], &plain);
+                let mut positions = 0..;
+                $(if positions.next() == picked {
+                    return <$member as $crate::Type>::read(plain).map(Self::$variant);
+                })*
+                $crate::sdk::Result::Ok(Self::Unlisted($crate::sdk::Shape::unlisted(plain)))
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl $crate::sdk::Accepts<self::$name> for self::$name {}
+        $(impl $crate::sdk::Accepts<$accepted> for self::$name {})*
+
+        $crate::__plain_input!($name, this => match this {
+            $(Self::$variant(member) => $crate::OptionalInput::<$member>::into_expr(member),)*
+            Self::Unlisted(value) => $crate::OptionalInput::<$crate::Value>::into_expr(value),
+        });
+    };
+}

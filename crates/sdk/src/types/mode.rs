@@ -1,0 +1,137 @@
+//! The ways in which a generated getter can read.
+//!
+//! Each getter is written once, generic over a [`Mode`]. On a plain object it gives a value; on a
+//! resource or an output it gives an output; on a property path it gives a longer path.
+
+use pulumi_value::Value;
+
+use super::{Plain, Type};
+use crate::error::Failure;
+use crate::input::Expr;
+use crate::output::{Source, Step};
+use crate::{Output, Resource};
+
+/// How a generated type's getters read.
+pub trait Mode: Clone + std::fmt::Debug + Send + Sync + 'static {
+    /// What the getter of a required property gives.
+    type Get<T: Type>;
+    /// What the getter of an optional property gives.
+    type GetOptional<T: Type>;
+
+    /// Reads a required property.
+    #[track_caller]
+    fn get<T: Type>(&self, key: &'static str) -> Self::Get<T>;
+    /// Reads an optional property.
+    #[track_caller]
+    fn get_optional<T: Type>(&self, key: &'static str) -> Self::GetOptional<T>;
+}
+
+/// `Output<T>` on a resource or an output, `T` on a plain object, and `Path<T>` on a path.
+pub type Get<M, T> = <M as Mode>::Get<T>;
+
+/// `Output<T>` on a resource or an output, `Option<T>` on a plain object, and `Path<T>` on a path.
+pub type GetOptional<M, T> = <M as Mode>::GetOptional<T>;
+
+/// A mode whose getters give outputs.
+pub trait Live: Mode {
+    #[doc(hidden)]
+    fn source(&self) -> Source;
+}
+
+/// The mode of the getters that an output has.
+#[derive(Clone, Debug)]
+pub struct Lifted(pub(crate) Source);
+
+/// The mode of a resource's handle.
+pub type Handle = Resource;
+
+impl Live for Lifted {
+    fn source(&self) -> Source {
+        self.0.clone()
+    }
+}
+
+impl Live for Handle {
+    fn source(&self) -> Source {
+        self.clone().into()
+    }
+}
+
+macro_rules! live_modes {
+    ($($mode:ty),*) => {$(
+        #[doc(hidden)]
+        impl Mode for $mode {
+            type Get<T: Type> = Output<T>;
+            type GetOptional<T: Type> = Output<T>;
+
+            fn get<T: Type>(&self, key: &'static str) -> Output<T> {
+                Output::from_source(self.source().step(Step::Key(key.into()), T::NULLABLE))
+            }
+
+            fn get_optional<T: Type>(&self, key: &'static str) -> Output<T> {
+                self.get(key)
+            }
+        }
+    )*};
+}
+
+live_modes!(Lifted, Handle);
+
+/// The getters of a type that has none.
+#[derive(Debug)]
+pub struct Opaque<M>(#[doc(hidden)] pub M);
+
+/// The mode in which a generated type is a Rust value: [`Plain`] for an object, and [`Handle`] for
+/// a resource.
+pub trait Home: Mode {
+    #[doc(hidden)]
+    fn read(plain: Plain) -> Result<Self, Failure>;
+    #[doc(hidden)]
+    fn into_expr(self) -> Expr;
+}
+
+impl Home for Plain {
+    fn read(plain: Plain) -> Result<Plain, Failure> {
+        plain.into_object()
+    }
+
+    fn into_expr(self) -> Expr {
+        self.into()
+    }
+}
+
+#[doc(hidden)]
+impl Home for Handle {
+    fn read(plain: Plain) -> Result<Resource, Failure> {
+        plain.into_resource()
+    }
+
+    fn into_expr(self) -> Expr {
+        Source::from(self).into()
+    }
+}
+
+/// A generated type with getters.
+pub trait Object: 'static {
+    /// The mode of this type itself.
+    type Home: Home;
+    /// This type in another mode.
+    type As<M: Mode>: Send + Sync;
+
+    /// Gives a mode this type's getters.
+    fn wrap<M: Mode>(mode: M) -> Self::As<M>;
+    /// The reverse of [`wrap`](Object::wrap).
+    fn inner<M: Mode>(view: &Self::As<M>) -> &M;
+}
+
+/// An object whose value is at hand, as in `apply`.
+pub trait PlainObject {
+    /// The object without its type, to read what the schema does not list.
+    fn untyped(&self) -> &Value;
+}
+
+impl<O: Object<Home = Plain, As<Plain> = O>> PlainObject for O {
+    fn untyped(&self) -> &Value {
+        O::inner::<Plain>(self).value()
+    }
+}

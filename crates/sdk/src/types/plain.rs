@@ -1,0 +1,232 @@
+use std::fmt;
+
+use pulumi_value::Value;
+
+use super::{Mode, Type};
+use crate::Resource;
+use crate::error::Failure;
+use crate::input::Expr;
+use crate::output::{Source, Step};
+use crate::run;
+
+/// A known value, and where it came from. It is the mode of the objects that `apply` is given.
+#[derive(Clone)]
+pub struct Plain {
+    value: Value,
+    origin: Source,
+    /// Whether the code that reads it may see its secrets, because what that code returns is made
+    /// secret in turn.
+    trusted: bool,
+}
+
+impl Plain {
+    /// A value for a closure whose result will be secret if this is.
+    pub(crate) fn seen(value: Value, origin: Source) -> Plain {
+        Plain {
+            value,
+            origin,
+            trusted: true,
+        }
+    }
+
+    /// A value for code that could not keep a secret.
+    pub(crate) fn awaited(value: Value, origin: Source) -> Plain {
+        Plain {
+            value,
+            origin,
+            trusted: false,
+        }
+    }
+
+    pub(crate) fn value(&self) -> &Value {
+        &self.value
+    }
+
+    pub(crate) fn is_null(&self) -> bool {
+        *self.value.unwrapped() == Value::Null
+    }
+
+    /// The value itself. What stays wrapped as a secret cannot be read by mistake.
+    pub(crate) fn into_value(self) -> Value {
+        if self.trusted {
+            self.value.revealed()
+        } else {
+            self.value
+        }
+    }
+
+    fn child(&self, step: Option<Step>, value: Value) -> Plain {
+        let origin = step.map_or_else(|| self.origin.clone(), |step| self.origin.step(step, true));
+        Plain {
+            value,
+            origin,
+            trusted: self.trusted,
+        }
+    }
+
+    fn check(&self, secret: bool) -> Result<(), Failure> {
+        match secret && !self.trusted {
+            true => Err(Failure::new(format!(
+                "{} is secret: read it as an output, which keeps it so",
+                self.origin
+            ))),
+            false => Ok(()),
+        }
+    }
+
+    /// Takes the value out from beneath its wrappers.
+    fn open(&mut self) -> Result<Value, Failure> {
+        loop {
+            match std::mem::take(&mut self.value) {
+                Value::Secret(inner) => self.value = self.check(true).map(|()| *inner)?,
+                Value::Output(output) => self.value = output.value,
+                value => return Ok(value),
+            }
+        }
+    }
+
+    fn mismatch(&self, found: &str, expected: &str) -> Failure {
+        Failure::new(format!(
+            "{} should be {expected}, but is {found}: `.untyped()` reads it as it is",
+            self.origin
+        ))
+    }
+
+    pub(crate) fn take<T>(
+        mut self,
+        expected: &str,
+        read: fn(Value) -> Option<T>,
+    ) -> Result<T, Failure> {
+        let value = self.open()?;
+        let found = value.kind();
+        read(value).ok_or_else(|| self.mismatch(found, expected))
+    }
+
+    pub(crate) fn item(&self, index: usize) -> Result<Plain, Failure> {
+        self.check(matches!(self.value, Value::Secret(_)))?;
+        match self
+            .value
+            .unwrapped()
+            .as_list()
+            .and_then(|items| items.get(index))
+        {
+            Some(item) => Ok(self.child(Some(Step::Index(index)), item.clone())),
+            None => Err(self.mismatch(
+                self.value.kind(),
+                &format!("a list of more than {index} items"),
+            )),
+        }
+    }
+
+    pub(crate) fn into_items(mut self) -> Result<Vec<Plain>, Failure> {
+        match self.open()? {
+            Value::List(items) => Ok(items
+                .into_iter()
+                .enumerate()
+                .map(|(at, item)| self.child(Some(Step::Index(at)), item))
+                .collect()),
+            other => Err(self.mismatch(other.kind(), "a list")),
+        }
+    }
+
+    pub(crate) fn into_entries(mut self) -> Result<Vec<(String, Plain)>, Failure> {
+        match self.open()? {
+            // A map's keys may be secret, so they stay out of the origin, which messages show.
+            Value::Object(entries) => Ok(entries
+                .into_iter()
+                .map(|(key, value)| (key, self.child(None, value)))
+                .collect()),
+            other => Err(self.mismatch(other.kind(), "a map")),
+        }
+    }
+
+    /// Checks that it is an object. One that is secret stays wrapped, so `Debug` hides it.
+    pub(crate) fn into_object(self) -> Result<Plain, Failure> {
+        match self.value.unwrapped() {
+            Value::Object(_) => Ok(self),
+            other => Err(self.mismatch(other.kind(), "an object")),
+        }
+    }
+
+    pub(crate) fn into_resource(mut self) -> Result<Resource, Failure> {
+        match (self.open()?, self.origin.run()) {
+            (Value::Resource(reference), Some(run)) => {
+                Ok(Resource::from_reference(run, &reference))
+            }
+            (other, _) => Err(self.mismatch(other.kind(), "a resource")),
+        }
+    }
+
+    pub(crate) fn into_json(self) -> Result<serde_json::Value, Failure> {
+        self.check(self.value.contains_secret())?;
+        let problem = self.complaint("JSON");
+        self.value
+            .revealed()
+            .to_json()
+            .map_err(|error| problem(&error))
+    }
+
+    /// Makes the failure for a value that is not what was expected.
+    pub(crate) fn complaint(
+        &self,
+        expected: &'static str,
+    ) -> impl Fn(&dyn fmt::Display) -> Failure + use<> {
+        let origin = self.origin.clone();
+        move |reason| Failure::new(format!("{origin} cannot be read as {expected}: {reason}"))
+    }
+
+    fn field(&self, key: &str) -> Plain {
+        let field = self
+            .value
+            .unwrapped()
+            .as_object()
+            .and_then(|fields| fields.get(key));
+        let field = field.cloned().unwrap_or_default();
+        let secret = matches!(self.value, Value::Secret(_));
+        self.child(
+            Some(Step::Key(key.into())),
+            if secret { field.into_secret() } else { field },
+        )
+    }
+
+    fn absent(&self) -> Failure {
+        Failure::new(format!(
+            "{} is absent, though the schema says it is required: `.untyped()` reads the object as it is",
+            self.origin
+        ))
+    }
+}
+
+impl Mode for Plain {
+    type Get<T: Type> = T;
+    type GetOptional<T: Type> = Option<T>;
+
+    fn get<T: Type>(&self, key: &'static str) -> T {
+        let field = self.field(key);
+        let read = if field.is_null() && !T::NULLABLE {
+            Err(field.absent())
+        } else {
+            T::read(field)
+        };
+        match read {
+            Ok(value) => value,
+            Err(failure) => run::raise(failure),
+        }
+    }
+
+    fn get_optional<T: Type>(&self, key: &'static str) -> Option<T> {
+        self.get(key)
+    }
+}
+
+impl From<Plain> for Expr {
+    fn from(plain: Plain) -> Expr {
+        plain.value.into()
+    }
+}
+
+impl fmt::Debug for Plain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.value.fmt(f)
+    }
+}

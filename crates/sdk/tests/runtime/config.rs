@@ -1,0 +1,114 @@
+//! Typed and secret configuration.
+
+use pulumi::prelude::*;
+use pulumi::sdk::{self as rt, Constant, Preset, Scalar};
+
+use crate::*;
+
+fn check(recorder: Recorder, assertions: impl FnOnce(&Context) -> Result<()>) -> Recording {
+    let run = recorder.run(async |ctx| assertions(&ctx));
+    assert!(run.succeeded, "{:?}", run.errors());
+    run
+}
+
+#[test]
+fn the_type_decides_how_text_is_read() {
+    #[derive(Debug, PartialEq, serde::Deserialize)]
+    struct Limits {
+        cpu: u8,
+    }
+    let recorder = Recorder::new()
+        .config("project:n", "8")
+        .config("project:on", "true")
+        .config("project:limits", r#"{"cpu":2}"#)
+        .config("aws:zones", r#"["a"]"#);
+    check(recorder, |ctx| {
+        let config = ctx.config();
+        assert_eq!(
+            (config.int("n")?, config.number("n")?, config.string("n")?),
+            (8, 8.0, "8".into())
+        );
+        assert!(config.bool("on")?);
+        assert_eq!(config.object::<Limits>("limits")?, Limits { cpu: 2 });
+        assert_eq!(config.string("limits")?, r#"{"cpu":2}"#);
+        assert_eq!(
+            ctx.config_for("aws").require::<Vec<String>>("zones")?,
+            ["a"]
+        );
+        assert_eq!(
+            (
+                config.string_or("other", "x")?,
+                config.optional_int("other")?
+            ),
+            ("x".into(), None)
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn an_error_names_the_key_and_the_cure() {
+    check(Recorder::new().config("project:n", "2.5x"), |ctx| {
+        let message = ctx.config().int_or("n", 1).unwrap_err().to_string();
+        assert_eq!(
+            message,
+            "config `project:n` is invalid: the value should be an integer, but is a string"
+        );
+        assert_has(
+            &ctx.config().secret("key").unwrap_err().to_string(),
+            &["pulumi config set --secret project:key"],
+        );
+        Ok(())
+    });
+}
+
+#[test]
+fn a_secret_can_be_read_only_as_one() {
+    let run = check(
+        Recorder::new()
+            .secret_config("project:key", "hunter2")
+            .config("project:port", "80"),
+        |ctx| {
+            let config = ctx.config();
+            assert_has(
+                &config.string("key").unwrap_err().to_string(),
+                &["`project:key` is secret"],
+            );
+            let wrong = config
+                .require_secret::<pulumi::Serde<u8>>("key")
+                .unwrap_err();
+            assert!(!format!("{wrong} {wrong:?} {config:?} {ctx:?}").contains("hunter2"));
+            ctx.export("key", config.secret("key")?);
+            ctx.export("port", config.require_secret::<i64>("port")?);
+            Ok(())
+        },
+    );
+    assert_eq!(run.exports()["key"], Value::from("hunter2").into_secret());
+    assert_eq!(run.exports()["port"], Value::from(80).into_secret());
+}
+
+#[test]
+fn a_default_comes_after_the_given_value_and_the_environment() {
+    // Cargo sets the second variable for every test.
+    const ENV: &[&str] = &["PULUMI_RUST_NEVER_SET", "CARGO_PKG_NAME"];
+    let preset = |key, env, kind| Preset {
+        key,
+        env,
+        kind,
+        value: Constant::Text("default"),
+        secret: false,
+    };
+    check(Recorder::new().config("cloud:given", "given"), |ctx| {
+        let read = |key, env| rt::config::<String>(ctx, "cloud", &preset(key, env, Scalar::Text));
+        assert_eq!(read("given", ENV)?.unwrap(), "given");
+        assert_eq!(read("other", ENV)?.unwrap(), env!("CARGO_PKG_NAME"));
+        assert_eq!(read("other", &ENV[..1])?.unwrap(), "default");
+        let wrong =
+            rt::config::<i64>(ctx, "cloud", &preset("n", ENV, Scalar::Integer)).unwrap_err();
+        assert_has(
+            &wrong.to_string(),
+            &["$CARGO_PKG_NAME, which is not an integer"],
+        );
+        Ok(())
+    });
+}
