@@ -66,6 +66,6 @@ async fn main(ctx: Context) -> Result<()> {
         )
         .register(&ctx, "web");
 
-    ctx.export("address", service.spec().cluster_ip());
+    ctx.export("address", service.spec().cluster_IP());
     Ok(())
 }

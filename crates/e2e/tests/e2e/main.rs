@@ -7,5 +7,6 @@ mod host;
 mod corpus;
 mod demo;
 mod kubernetes;
+mod sandbox;
 mod scratch;
 mod terraform;
