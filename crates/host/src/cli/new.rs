@@ -44,7 +44,15 @@ pub fn run(Arguments { path }: Arguments) -> Result<()> {
     // Cargo knows the reserved names, the user's version control, and how to join a workspace.
     let verb = if dir.exists() { "init" } else { "new" };
     let mut command = Command::new("cargo");
-    let made = command.args([verb, "--bin", "--quiet"]).arg(&dir).output();
+    command.args([verb, "--bin", "--quiet"]).arg(&dir);
+    // Cargo would give a member a repository of its own, if its workspace is in none yet.
+    if dir
+        .ancestors()
+        .any(|above| above.join(manifest::FILE).is_file())
+    {
+        command.arg("--vcs=none");
+    }
+    let made = command.output();
     let made = made.map_err(cargo::not_started)?;
     let complaint = String::from_utf8_lossy(&made.stderr);
     ensure!(

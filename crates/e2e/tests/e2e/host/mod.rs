@@ -1,0 +1,136 @@
+//! The language host and `cargo pulumi`.
+
+mod building;
+mod failures;
+mod packages;
+#[cfg(unix)]
+mod processes;
+mod protocol;
+mod workspaces;
+
+use std::path::Path;
+
+use serde_json::json;
+use testbed::{CommandExt, Project, Result, Run, SandboxProvider};
+
+/// The schema of a provider with one resource, `Shelf`, in each of these modules.
+fn shop(version: &str, modules: &[&str]) -> String {
+    let properties =
+        json!({"label": {"type": "string"}, "place": {"$ref": "#/types/shop:index:Place"}});
+    let shelf = json!({"inputProperties": properties, "properties": properties});
+    let resources = modules
+        .iter()
+        .map(|module| (format!("shop:{module}:Shelf"), shelf.clone()));
+    json!({
+        "name": "shop",
+        "version": version,
+        "resources": serde_json::Map::from_iter(resources),
+        "types": {"shop:index:Place": {"type": "object", "properties": {"aisle": {"type": "string"}}}},
+    })
+    .to_string()
+}
+
+/// Gives the project's engine a provider for version 1.0.0 of `shop`.
+fn serve_shop(project: &mut Project) -> Result<SandboxProvider> {
+    let schema = project.scratch().join("served.json");
+    std::fs::write(&schema, shop("1.0.0", &["stock"]))?;
+    let provider = SandboxProvider::start("shop", &schema, "dev")?;
+    provider.attach(project);
+    Ok(provider)
+}
+
+/// `pulumi install` ignores `PATH`, and would download any plugin that is not installed.
+fn install_plugin(project: &Project, name: &str, version: &str, file: &Path) -> Result<()> {
+    let mut install = project.pulumi_command(&["plugin", "install", "resource", name, version]);
+    install.arg("--file").arg(file).capture()?.ok().map(drop)
+}
+
+/// Installs version 1.0.0 of `shop` as a plugin.
+#[cfg(unix)]
+fn install_shop(project: &Project) -> Result<()> {
+    use std::os::unix::fs::PermissionsExt;
+
+    let serve = testbed::checkout::build_example("pulumi-rs-sandbox", "serve", "dev")?;
+    let [schema, plugin, store] =
+        ["served.json", "pulumi-resource-shop", "store"].map(|name| project.scratch().join(name));
+    std::fs::write(&schema, shop("1.0.0", &["stock"]))?;
+    std::fs::write(
+        &plugin,
+        format!("#!/bin/sh\nexec {serve:?} {schema:?} {store:?}\n"),
+    )?;
+    std::fs::set_permissions(&plugin, PermissionsExt::from_mode(0o755))?;
+    install_plugin(project, "shop", "1.0.0", &plugin)
+}
+
+/// Runs `pulumi` in a folder of the project.
+fn pulumi_in(project: &Project, dir: &str, args: &[&str]) -> Result<Run> {
+    project
+        .pulumi_command(args)
+        .current_dir(project.dir().join(dir))
+        .capture()
+}
+
+/// Runs `cargo pulumi` in a folder of the project.
+fn cargo_pulumi_in(project: &Project, dir: &str, args: &[&str]) -> Result<Run> {
+    let mut command = project.command("cargo-pulumi");
+    command
+        .args(args)
+        .current_dir(project.dir().join(dir))
+        .capture()
+}
+
+/// Adds a package from a schema file that does not outlive the command.
+fn add_schema(project: &Project, dir: &str, schema: &str) -> Result<Run> {
+    let file = project.scratch().join("schema.json");
+    std::fs::write(&file, schema)?;
+    let mut add = project.command("pulumi");
+    let run = add
+        .args(["package", "add"])
+        .arg(&file)
+        .current_dir(project.dir().join(dir))
+        .capture();
+    std::fs::remove_file(file)?;
+    run
+}
+
+/// A program with this body.
+fn program(body: &str) -> String {
+    format!(
+        "use pulumi::prelude::*;\n\n#[pulumi::main]\nasync fn main(ctx: Context) -> Result<()> {{\n    \
+         {body}\n    Ok(())\n}}\n"
+    )
+}
+
+/// A program that exports an expression as `who`.
+fn exporting(expression: &str) -> String {
+    program(&format!("ctx.export(\"who\", {expression});"))
+}
+
+#[track_caller]
+fn assert_says(run: &Run, text: &str) {
+    assert!(run.text().contains(text), "expected `{text}`, but {run}");
+}
+
+#[track_caller]
+fn assert_silent_on(run: &Run, text: &str) {
+    assert!(
+        !run.text().contains(text),
+        "did not expect `{text}`, but {run}"
+    );
+}
+
+/// Commits the project, and replaces it with a clone of that, keeping only its build folder.
+fn reclone(project: &Project) -> Result<()> {
+    let git = |args: &[&str]| project.command("git").args(args).capture()?.ok();
+    git(&["init"])?;
+    git(&["add", "."])?;
+    git(&["clean", "-xdff", "--exclude=/target"])?;
+    let here = project.scratch().to_string_lossy();
+    for file in git(&["ls-files"])?.stdout.lines() {
+        assert!(
+            !project.read(file)?.contains(&*here),
+            "{file} holds an absolute path"
+        );
+    }
+    Ok(())
+}
