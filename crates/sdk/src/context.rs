@@ -4,13 +4,13 @@ use std::path::Path;
 
 use pulumi_value::Value;
 
-use crate::engine::Severity;
+use crate::engine::{Request, Severity};
 use crate::input::{Expr, Input, IntoOutput, OptionalInput};
 use crate::output::{Resolved, Resolver, Source};
 use crate::resource::{AnyProvider, AsResource, Resource, Routing};
 use crate::run::Run;
 use crate::types::Type;
-use crate::{Config, Output, Result};
+use crate::{Config, InvokeTransform, Output, ReadError, Result, Transform};
 
 /// The running deployment, and a place in its tree of resources.
 ///
@@ -119,6 +119,41 @@ impl Context {
     #[track_caller]
     pub fn deferred<T: Type>(&self) -> (Output<T>, Resolver<T>) {
         Resolver::new(&self.run, Location::caller())
+    }
+
+    /// Adds a [`Transform`] for every resource that has not yet gone to the engine. Add it before
+    /// you register any.
+    #[track_caller]
+    pub fn transform(&self, code: impl Fn(&mut Transform) -> Result<()> + Send + Sync + 'static) {
+        self.run.expect_transforms();
+        self.run
+            .add_transform(Transform::handler(code), Request::ResourceTransform);
+    }
+
+    /// Adds an [`InvokeTransform`] for every call of a function that has not yet gone to the engine.
+    #[track_caller]
+    pub fn invoke_transform(
+        &self,
+        code: impl Fn(&mut InvokeTransform) -> Result<()> + Send + Sync + 'static,
+    ) {
+        self.run
+            .add_transform(InvokeTransform::handler(code), Request::InvokeTransform);
+    }
+
+    /// Checks that the engine's version is in a range, such as `>=3.200.0 <4.0.0`.
+    #[track_caller]
+    pub fn require_pulumi_version(
+        &self,
+        range: impl Into<String>,
+    ) -> impl Future<Output = Result<(), ReadError>> {
+        let (at, request) = (Location::caller(), Request::RequireVersion(range.into()));
+        async move {
+            self.run
+                .request(at, &request)
+                .await
+                .map(drop)
+                .map_err(ReadError)
+        }
     }
 
     /// Logs a message that shows only with `--debug`.

@@ -79,9 +79,9 @@ impl fmt::Display for ReadError {
 impl StdError for ReadError {}
 
 /// Why an output has no value. It travels to everything that depends on that output, and is
-/// reported once.
+/// reported once. The flag says whether the program has recovered from it.
 #[derive(Clone)]
-pub struct Failure(Arc<Cause>);
+pub struct Failure(Arc<Cause>, Arc<AtomicBool>);
 
 impl fmt::Debug for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -99,12 +99,15 @@ struct Cause {
 
 impl Failure {
     fn build(at: Option<Place>, message: String, lacking: Option<Resolved>) -> Failure {
-        Failure(Arc::new(Cause {
-            message,
-            at,
-            lacking,
-            reported: AtomicBool::new(false),
-        }))
+        Failure(
+            Arc::new(Cause {
+                message,
+                at,
+                lacking,
+                reported: AtomicBool::new(false),
+            }),
+            Arc::default(),
+        )
     }
 
     /// A failure whose place is wherever it is first used.
@@ -141,6 +144,14 @@ impl Failure {
         }
     }
 
+    /// Gives a place to a failure that has none.
+    pub(crate) fn placed(self, at: Place) -> Failure {
+        match self.0.at {
+            Some(_) => self,
+            None => Failure::at(at, self.message()),
+        }
+    }
+
     /// Says where, and for what, a failure with no place of its own was met. The result is never
     /// a mere absence: what was computed from an absent value has failed.
     pub(crate) fn met(self, at: Place, subject: &dyn fmt::Display) -> Failure {
@@ -157,6 +168,22 @@ impl Failure {
             Some(_) => Failure::new(self.message()),
             None => self,
         }
+    }
+
+    /// The same failure, met by one more closure, which a recovery elsewhere would not run.
+    pub(crate) fn again(&self) -> Failure {
+        // This one takes over the debt, so that to recover the end of a chain is enough.
+        self.forgive();
+        Failure(Arc::clone(&self.0), Arc::default())
+    }
+
+    /// Notes that the program has dealt with it. It still fails whatever else uses its output.
+    pub(crate) fn forgive(&self) {
+        self.1.store(true, Ordering::Relaxed);
+    }
+
+    pub(crate) fn is_forgiven(&self) -> bool {
+        self.1.load(Ordering::Relaxed)
     }
 
     /// Marks it as reported, and says whether the caller is the first to do so.

@@ -24,6 +24,7 @@
 #[macro_use]
 mod types;
 
+mod callback;
 mod config;
 mod context;
 // Its messages mirror the protocol, which documents their fields.
@@ -38,17 +39,20 @@ mod run;
 #[doc(hidden)]
 pub mod sdk;
 
+pub use callback::{
+    ErrorHook, Hook, HookBuilder, HookEvent, InvokeTransform, StateMigration, Transform,
+};
 pub use config::{Config, ConfigError};
 pub use context::Context;
 pub use error::{Error, ReadError, Result};
 pub use function::{Function, InvokeOptions};
 pub use input::{Input, IntoOutput, List, MapInput, OptionalInput, Untyped, list, map};
-pub use output::{Output, Resolver, all, secret, to_json, unsecret};
+pub use output::{Output, Resolver, all, recover, secret, to_json, unsecret};
 pub use pulumi_macros::main;
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource, Value};
 pub use resource::{
     Alias, AnyProvider, AsResource, Component, ComponentBuilder, Resource, ResourceBuilder,
-    ResourceOptions, ResourceType, Resources, StackReference, TypedResource,
+    ResourceOptions, ResourceType, Resources, StackReference, Stash, TypedResource,
 };
 pub use types::{Get, GetOptional, IntoPath, Path, PlainObject, Serde, Type};
 
@@ -59,7 +63,7 @@ pub type Map<T> = std::collections::BTreeMap<String, T>;
 /// of the standard library and of `serde_json`: write `pulumi::format!`.
 pub mod prelude {
     pub use crate::{
-        Alias, Archive, AsResource, Asset, Component, Context, Input, IntoOutput, Map,
+        Alias, Archive, AsResource, Asset, Component, Context, Hook, Input, IntoOutput, Map,
         OptionalInput, Output, PlainObject, Resource, Result, StackReference, Value, list, map,
     };
 }
@@ -72,6 +76,7 @@ pub mod internal {
     pub use crate::engine::{
         AliasSpec, Invocation, Recorder, Recording, Registration, Reply, Request, Severity,
     };
+    pub use crate::engine::{Answer, BoxFuture, Incoming, Listener, Transport};
     pub use crate::output::{Argument, Displayed, Lifts, Part, Parts};
     pub use crate::run::main;
 }

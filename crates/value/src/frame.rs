@@ -14,6 +14,14 @@
 //! | the program | unique, not 0 | the length of a gRPC method's path | that path, then the request |
 //! | the host | the request's | a gRPC status code | the response if the code is 0, else the status message |
 //!
+//! The engine calls a program's hooks and transforms at the address that a request to [`LISTEN`]
+//! gives. The host passes each such call on:
+//!
+//! | from | `id` | `tag` | body |
+//! |---|---|---|---|
+//! | the host | 0 | unique, not 0 | the engine's `CallbackInvokeRequest` |
+//! | the program | 0 | the call's | the byte 0 and the callback's response, or the byte 1 and an error's text |
+//!
 //! Requests are concurrent, and their answers come in any order. Paths that start with
 //! `/pulumirpc.Engine/` go to the engine's address, and others to the resource monitor's.
 
@@ -26,6 +34,10 @@ pub const ADDRESS_VAR: &str = "PULUMI_RUST_HOST";
 /// The environment variable that holds the token which tells the host's own child from other
 /// local processes.
 pub const TOKEN_VAR: &str = "PULUMI_RUST_TOKEN";
+
+/// The path of the request that the host answers itself, with the `IP:PORT` at which it serves
+/// `pulumirpc.Callbacks` for the program.
+pub const LISTEN: &str = "/rust/Listen";
 
 /// The exit code of a program that has already told the engine why it failed.
 pub const EXIT_REPORTED: u8 = 32;

@@ -25,6 +25,8 @@ pub enum Value {
     Number(f64),
     /// Text.
     String(String),
+    /// A string that is not UTF-8, in base64. It can be passed on, but not read as text.
+    ByteString(String),
     /// A list.
     List(Vec<Value>),
     /// An object or a map.
@@ -180,6 +182,7 @@ impl Value {
             Value::Bool(_) => "a boolean",
             Value::Number(_) => "a number",
             Value::String(_) => "a string",
+            Value::ByteString(_) => "a string that is not UTF-8",
             Value::List(_) => "a list",
             Value::Object(_) => "an object",
             Value::Asset(_) => "an asset",
@@ -198,6 +201,7 @@ impl fmt::Debug for Value {
             Value::Bool(flag) => flag.fmt(f),
             Value::Number(number) => write!(f, "{number}"),
             Value::String(text) => text.fmt(f),
+            Value::ByteString(base64) => write!(f, "base64({base64:?})"),
             Value::List(items) => items.fmt(f),
             Value::Object(fields) => fields.fmt(f),
             Value::Asset(asset) => asset.fmt(f),

@@ -1,6 +1,7 @@
 //! Runs a program for a preview or an update.
 
 mod build;
+mod callbacks;
 mod relay;
 
 use std::path::PathBuf;

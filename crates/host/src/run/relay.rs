@@ -12,6 +12,9 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader, B
 use tokio::net::{TcpListener, TcpStream};
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
+use tokio_util::sync::CancellationToken;
+
+use super::callbacks::Callbacks;
 
 const ENGINE: &str = "/pulumirpc.Engine/";
 const LAST_CALL: &str = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
@@ -22,7 +25,7 @@ const MAX_NAME: usize = 1024;
 /// How long the last words of a program that has gone may take to reach the engine.
 const LINGER: Duration = Duration::from_secs(5);
 
-type Frame = (u32, u32, Bytes);
+pub type Frame = (u32, u32, Bytes);
 
 /// Where a program finds its host.
 pub struct Door {
@@ -91,6 +94,9 @@ pub async fn relay(
     let _ = answers.send((0, 0, request));
     let (mut logs, mut calls) = (JoinSet::new(), JoinSet::new());
     let mut finished = false;
+    let gone = CancellationToken::new();
+    let callbacks = Callbacks::new(answers.clone(), gone.clone());
+    let _ends_callbacks = gone.drop_guard();
 
     let reading = async {
         let mut input = BufReader::with_capacity(1 << 16, input);
@@ -102,6 +108,10 @@ pub async fn relay(
                 // The program has gone, and its exit status says why.
                 Err(_) => return anyhow::Ok(()),
             };
+            if id == 0 {
+                callbacks.answer(length, body);
+                continue;
+            }
             let path = body
                 .get(..length as usize)
                 .and_then(|path| str::from_utf8(path).ok());
@@ -109,6 +119,10 @@ pub async fn relay(
                 .context("the program sent a call with no method")?
                 .to_owned();
             let message = body.split_off(path.len());
+            if path == frame::LISTEN {
+                let _ = answers.send((id, 0, callbacks.serve()?.into()));
+                continue;
+            }
             finished |= path == LAST_CALL;
             let (client, tasks) = match path.starts_with(ENGINE) {
                 true => (engine.clone(), &mut logs),

@@ -1,8 +1,10 @@
 //! What a run asks of the engine, free of any transport.
 
+mod message;
 mod pipe;
-mod protocol;
+pub(crate) mod protocol;
 mod recorder;
+mod transport;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
@@ -10,13 +12,16 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub(crate) use message::Message;
 pub(crate) use pipe::Pipe;
 use pulumi_value::{Properties, Value};
 pub use recorder::{Recorder, Recording};
+pub(crate) use transport::Remote;
+pub use transport::{Answer, Incoming, Listener, Transport};
 
 use crate::sdk::Package;
 
-pub(crate) type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
 /// URNs in order, each once.
 pub type Urns = Vec<Arc<str>>;
@@ -25,6 +30,9 @@ pub type Urns = Vec<Arc<str>>;
 pub(crate) trait Engine: Send + Sync {
     /// Sends the request now, and gives its reply later.
     fn send(&self, request: &Request) -> BoxFuture<'static, Result<Reply, EngineError>>;
+
+    /// Starts to take the engine's calls, and gives the address to send with each callback.
+    fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>>;
 }
 
 /// What the engine tells a program before it starts. It holds secrets, so it has no `Debug`.
@@ -51,6 +59,18 @@ pub enum Request {
     Outputs(Arc<str>, Properties),
     /// Calls a function.
     Invoke(Box<Invocation>),
+    /// Asks whether the resource with this id exists, which comes back as the reply's flag.
+    Exists(Box<Invocation>, String),
+    /// Asks which features the engine has.
+    Features,
+    /// Fails unless the engine's version is in this range.
+    RequireVersion(String),
+    /// Declares a hook.
+    Hook(HookRegistration),
+    /// Adds a transform for every resource.
+    ResourceTransform(Callback),
+    /// Adds a transform for every call of a function.
+    InvokeTransform(Callback),
     /// Calls a method.
     Call(Box<Invocation>),
     /// Asks for a reference to a parameterized package, which comes back as the reply's id.
@@ -102,6 +122,10 @@ pub struct Registration {
     pub replace_with: Vec<String>,
     pub replacement_trigger: Option<Value>,
     pub policy: Lifecycle,
+    /// The names of hooks: before and after create, update and delete, and then on error.
+    pub hooks: [Vec<String>; 7],
+    pub transforms: Vec<Callback>,
+    pub migrations: Vec<Callback>,
     pub position: Position,
 }
 
@@ -118,6 +142,30 @@ pub struct Lifecycle {
     /// For create, update, delete and read.
     pub timeouts: [Option<Duration>; 4],
     pub env_var_mappings: BTreeMap<String, String>,
+}
+
+/// Where the engine finds a piece of the program's code.
+#[derive(Clone, Debug, Default)]
+pub struct Callback {
+    pub target: String,
+    pub token: String,
+}
+
+/// A hook, or an error hook.
+#[derive(Clone, Debug, Default)]
+pub struct HookRegistration {
+    pub name: String,
+    pub callback: Callback,
+    pub on_error: bool,
+    pub on_preview: bool,
+    pub ignore_errors: bool,
+}
+
+/// What an engine may be able to do, by its number in the protocol.
+#[derive(Clone, Copy)]
+pub(crate) enum Feature {
+    InvokeOutputValues = 17,
+    CallOutputValues = 18,
 }
 
 /// A former identity. Empty parts are as they are now; a URN stands alone.
@@ -139,6 +187,8 @@ pub struct Invocation {
     pub arguments: Properties,
     pub dependencies: Urns,
     pub argument_dependencies: BTreeMap<String, Urns>,
+    /// Whether parts of the result may carry dependencies of their own.
+    pub takes_output_values: bool,
     pub parent: Option<Arc<str>>,
     pub target: Target,
     pub position: Position,
@@ -153,6 +203,8 @@ pub struct Reply {
     pub property_dependencies: BTreeMap<String, Vec<String>>,
     /// The engine skipped the work, or it failed and the update goes on.
     pub unknown: bool,
+    pub flag: bool,
+    pub features: Vec<u8>,
     /// The arguments that a provider rejected, each with the reason.
     pub failures: Vec<(String, String)>,
 }

@@ -7,28 +7,30 @@ use std::sync::{Arc, Mutex, mpsc};
 use std::thread;
 
 use pulumi_value::frame::{self, Header};
+use pulumi_value::wire::Reader;
 
-use super::{BoxFuture, Engine, EngineError, Reply, Request, Settings, protocol};
+use super::{Answer, BoxFuture, Incoming, Listener, Settings, Transport, protocol};
 use crate::run::{Slot, lock};
 
-/// A gRPC status code and the body that goes with it.
-type Answer = (u32, Vec<u8>);
+const GONE: &str = "the language host has gone";
 
-/// A request's id, its method and its message.
-type Outgoing = (u32, &'static str, Vec<u8>);
+/// A frame's id and tag, and its body in two parts.
+type Frame = (u32, u32, &'static str, Vec<u8>);
 
-const UNAVAILABLE: u32 = 14;
+/// A slot lends its value, and a response is too large to copy.
+type Pending = Arc<Slot<Mutex<Option<Answer>>>>;
 
 #[derive(Default)]
 struct Calls {
     last_id: u32,
-    waiting: HashMap<u32, Arc<Slot<Answer>>>,
+    waiting: HashMap<u32, Pending>,
+    listener: Option<Listener>,
     closed: bool,
 }
 
 pub(crate) struct Pipe {
     calls: Arc<Mutex<Calls>>,
-    outgoing: mpsc::Sender<Outgoing>,
+    outgoing: mpsc::Sender<Frame>,
 }
 
 impl Pipe {
@@ -39,69 +41,104 @@ impl Pipe {
         let mut reader = BufReader::with_capacity(1 << 16, stream.try_clone()?);
         let mut writer = BufWriter::with_capacity(1 << 16, stream);
 
-        write_frame(&mut writer, 0, frame::VERSION, token, &[])?;
+        write_frame(&mut writer, (0, frame::VERSION, "", token.into()))?;
         writer.flush()?;
         let settings = protocol::settings(&read_frame(&mut reader)?.1).map_err(io::Error::other)?;
 
-        let calls = Arc::<Mutex<Calls>>::default();
         let (outgoing, queue) = mpsc::channel();
+        let pipe = Pipe {
+            calls: Arc::default(),
+            outgoing,
+        };
+        let twin = Pipe {
+            calls: Arc::clone(&pipe.calls),
+            outgoing: pipe.outgoing.clone(),
+        };
         // A failed write needs no handling of its own: the reader then fails too.
         thread::Builder::new().spawn(move || write_all(&mut writer, &queue))?;
-        let shared = Arc::clone(&calls);
-        thread::Builder::new().spawn(move || read_all(&mut reader, &shared))?;
-        Ok((Pipe { calls, outgoing }, settings))
+        thread::Builder::new().spawn(move || twin.read_all(&mut reader))?;
+        Ok((pipe, settings))
     }
 
-    fn post(&self, method: &'static str, message: Vec<u8>) -> Arc<Slot<Answer>> {
-        let answer = Arc::new(Slot::new());
+    fn read_all(&self, reader: &mut impl Read) {
+        while let Ok((Header { id, tag, .. }, body)) = read_frame(reader) {
+            if id == 0 {
+                self.dispatch(tag, &body);
+                continue;
+            }
+            let waiting = lock(&self.calls).waiting.remove(&id);
+            if let Some(pending) = waiting {
+                let answer = if tag == 0 {
+                    Ok(body)
+                } else {
+                    Err(String::from_utf8_lossy(&body).into_owned())
+                };
+                pending.fill(Some(answer).into());
+            }
+        }
+        let mut calls = lock(&self.calls);
+        calls.closed = true;
+        for (_, pending) in calls.waiting.drain() {
+            pending.fill(None.into());
+        }
+    }
+
+    /// Hands a `CallbackInvokeRequest` to the listener.
+    fn dispatch(&self, number: u32, message: &[u8]) {
+        let outgoing = self.outgoing.clone();
+        let answer = Box::new(move |answer: Answer| {
+            let (mark, body) =
+                answer.map_or_else(|text| ("\x01", text.into()), |body| ("\x00", body));
+            // If the host has gone, nobody waits for the answer.
+            let _ = outgoing.send((0, number, mark, body));
+        });
+        let listener = lock(&self.calls).listener.clone();
+        match (listener, Reader::entry(message)) {
+            (Some(listener), Ok((token, request))) => listener(Incoming {
+                token,
+                request: request.into(),
+                answer,
+            }),
+            _ => answer(Err("the program expects no such callback".into())),
+        }
+    }
+}
+
+impl Transport for Pipe {
+    fn call(&self, method: &'static str, request: Vec<u8>) -> BoxFuture<'static, Answer> {
+        let pending = Arc::new(Slot::new());
         let mut calls = lock(&self.calls);
         calls.last_id += 1;
         let id = calls.last_id;
-        if calls.closed || self.outgoing.send((id, method, message)).is_err() {
-            answer.fill(closed());
+        if calls.closed
+            || self
+                .outgoing
+                .send((id, method.len() as u32, method, request))
+                .is_err()
+        {
+            pending.fill(None.into());
         } else {
-            calls.waiting.insert(id, Arc::clone(&answer));
+            calls.waiting.insert(id, Arc::clone(&pending));
         }
-        answer
-    }
-}
-
-impl Engine for Pipe {
-    fn send(&self, request: &Request) -> BoxFuture<'static, Result<Reply, EngineError>> {
-        let (method, layout) = protocol::method(request);
-        let answer = match protocol::encode(request) {
-            Ok(message) if message.len() <= frame::MAX_MESSAGE => Ok(self.post(method, message)),
-            Ok(message) => Err(EngineError(format!(
-                "the request is {} MiB, and the engine takes at most {} MiB",
-                message.len() >> 20,
-                frame::MAX_MESSAGE >> 20
-            ))),
-            Err(error) => Err(EngineError(error.to_string())),
-        };
         Box::pin(async move {
-            match answer?.wait().await {
-                (0, body) => protocol::decode(layout, body).map_err(|e| EngineError(e.to_string())),
-                (_, message) => Err(EngineError(String::from_utf8_lossy(message).into_owned())),
-            }
+            lock(pending.wait().await)
+                .take()
+                .unwrap_or_else(|| Err(GONE.into()))
         })
     }
+
+    fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>> {
+        lock(&self.calls).listener = Some(listener);
+        let address = self.call(frame::LISTEN, Vec::new());
+        Box::pin(async { Reader::text(&address.await?).map_err(|error| error.to_string()) })
+    }
 }
 
-fn closed() -> Answer {
-    (UNAVAILABLE, b"the language host has gone".to_vec())
-}
-
-fn write_frame(
-    writer: &mut impl Write,
-    id: u32,
-    tag: u32,
-    head: &str,
-    rest: &[u8],
-) -> io::Result<()> {
+fn write_frame(writer: &mut impl Write, (id, tag, head, rest): Frame) -> io::Result<()> {
     let length = u32::try_from(head.len() + rest.len()).map_err(io::Error::other)?;
     writer.write_all(&Header { id, tag, length }.to_bytes())?;
     writer.write_all(head.as_bytes())?;
-    writer.write_all(rest)
+    writer.write_all(&rest)
 }
 
 fn read_frame(reader: &mut impl Read) -> io::Result<(Header, Vec<u8>)> {
@@ -118,26 +155,12 @@ fn read_frame(reader: &mut impl Read) -> io::Result<(Header, Vec<u8>)> {
     Ok((header, body))
 }
 
-fn write_all(writer: &mut impl Write, queue: &mpsc::Receiver<Outgoing>) -> io::Result<()> {
+fn write_all(writer: &mut impl Write, queue: &mpsc::Receiver<Frame>) -> io::Result<()> {
     while let Ok(first) = queue.recv() {
-        for (id, method, message) in [first].into_iter().chain(queue.try_iter()) {
-            write_frame(writer, id, method.len() as u32, method, &message)?;
+        for frame in [first].into_iter().chain(queue.try_iter()) {
+            write_frame(writer, frame)?;
         }
         writer.flush()?;
     }
     Ok(())
-}
-
-fn read_all(reader: &mut impl Read, calls: &Mutex<Calls>) {
-    while let Ok((header, body)) = read_frame(reader) {
-        let waiting = lock(calls).waiting.remove(&header.id);
-        if let Some(answer) = waiting {
-            answer.fill((header.tag, body));
-        }
-    }
-    let mut calls = lock(calls);
-    calls.closed = true;
-    for (_, answer) in calls.waiting.drain() {
-        answer.fill(closed());
-    }
 }

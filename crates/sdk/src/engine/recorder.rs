@@ -121,7 +121,7 @@ impl Echo {
                 id: format!("{}-ref", package.plugin),
                 ..Reply::default()
             },
-            _ => Reply::default(),
+            _ => given.unwrap_or_default(),
         }
     }
 }
@@ -136,6 +136,10 @@ impl Engine for Echo {
                 self.reply(request)
             });
         Box::pin(std::future::ready(reply))
+    }
+
+    fn listen(&self, _: super::Listener) -> BoxFuture<'static, Result<String, String>> {
+        Box::pin(std::future::ready(Ok("nowhere".into())))
     }
 }
 

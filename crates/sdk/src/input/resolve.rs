@@ -27,6 +27,8 @@ pub(crate) enum Receiver {
     /// A remote component or a method, for the dependent with this serial. An output keeps its own
     /// dependencies, and a reference to a resource is no dependency on it.
     Remote(Serial),
+    /// A function or a transform: as for a remote component, but a reference is a dependency.
+    Function(Serial),
 }
 
 impl Expr {
@@ -137,7 +139,8 @@ impl Expr {
                 }
                 (value, _) if *value.unwrapped() == Value::Null => Kind::Unset,
                 (value, Receiver::Plain) => Kind::Value(value),
-                (value, Receiver::Remote(dependent)) => {
+                (value, _) if is_reference => Kind::Value(value),
+                (value, Receiver::Remote(dependent) | Receiver::Function(dependent)) => {
                     let urns: Urns = dependencies.urns(dependent).await?;
                     let dependencies = urns.iter().map(|urn| urn.to_string()).collect();
                     Kind::Value(Value::Output(Box::new(OutputValue {

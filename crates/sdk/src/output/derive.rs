@@ -41,7 +41,7 @@ impl Source {
             let outcome = call(source, run.as_ref(), at, function).await;
             match (outcome, author) {
                 (Err(failure), Author::User) => {
-                    let failure = failure.met(at, &"apply");
+                    let failure = failure.met(at, &"apply").again();
                     run.inspect(|run| run.owe(&failure));
                     Err(failure)
                 }
@@ -79,6 +79,29 @@ impl Source {
                     None => failure,
                 }),
             }
+        };
+        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+    }
+
+    /// This, or else what `fallback` makes of its failure, which then does not fail the run.
+    pub(crate) fn or_else(&self, at: Place, fallback: Function) -> Source {
+        let source = self.clone();
+        let work = async move {
+            let failure = match source.resolve().await {
+                Err(failure) => failure,
+                resolved => return resolved,
+            };
+            failure.forgive();
+            let message = source.run().map_or_else(
+                || failure.message().into(),
+                |run| run.redact(failure.message()),
+            );
+            let message = Resolved::new(message.into())
+                .after(failure.lacking().unwrap_or(&Resolved::default()));
+            Source::ready(source.run().cloned(), Ok(message))
+                .then(at, Author::User, fallback)
+                .resolve()
+                .await
         };
         Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
     }

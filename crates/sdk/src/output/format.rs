@@ -68,16 +68,10 @@ impl Parts {
 
     /// The text that `format` makes once every argument is known.
     #[track_caller]
-    pub fn finish(
-        self,
-        format: impl FnOnce(&Plain) -> String + Send + 'static,
-    ) -> Output<String> {
+    pub fn finish(self, format: impl FnOnce(&Plain) -> String + Send + 'static) -> Output<String> {
         let at = Location::caller();
-        let format = move |values: Plain| {
-            Ok(Next::Now(
-                pulumi_value::Value::from(format(&values)).into(),
-            ))
-        };
+        let format =
+            move |values: Plain| Ok(Next::Now(pulumi_value::Value::from(format(&values)).into()));
         Output::from_source(Expr::list(self.0).into_source(at).then(
             at,
             Author::Runtime,

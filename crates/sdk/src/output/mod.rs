@@ -173,6 +173,24 @@ pub fn unsecret<V: IntoOutput>(value: V) -> Output<V::Type> {
     )
 }
 
+/// The output, or else what `fallback` makes of the message of its failure: that of a function, of
+/// a fallible `apply`, or of an absent value. The failure then does not fail the run, unless
+/// something else uses the output. A resource that fails always fails the run.
+#[track_caller]
+pub fn recover<V: IntoOutput, R: Input<V::Type>>(
+    output: V,
+    fallback: impl FnOnce(String) -> R + Send + 'static,
+) -> Output<V::Type> {
+    let fallback =
+        move |message: Plain| Ok(Next::Now(fallback(String::read(message)?).into_expr()));
+    Output::from_source(
+        output
+            .into_output()
+            .source()
+            .or_else(Location::caller(), Box::new(fallback)),
+    )
+}
+
 impl<T: Type> Deref for Output<T> {
     type Target = T::As<Lifted>;
 

@@ -187,9 +187,22 @@ impl Source {
         }
     }
 
+    /// What a value depends on by the output wrappers on the way to it and inside it.
+    fn depending_on(&self, urns: &[String], resolved: Resolved) -> Resolved {
+        let Some(run) = self.run().filter(|_| !urns.is_empty()) else {
+            return resolved;
+        };
+        let named = urns.iter().map(|urn| Resource::from_dependency(run, urn));
+        let dependencies = Dependencies::of(named.collect());
+        resolved.after(&Resolved {
+            dependencies,
+            ..Resolved::default()
+        })
+    }
+
     pub(crate) fn resolve(&self) -> BoxFuture<'_, Resolution> {
         Box::pin(async move {
-            let mut taken = 0;
+            let (mut taken, mut urns) = (0, Vec::new());
             let mut here = match (&self.root, self.steps.is_empty()) {
                 (Root::Cell(cell), _) => cell.slot.wait().await.clone()?,
                 (Root::Resource(resource), true) => resource.reference().await?,
@@ -199,7 +212,7 @@ impl Source {
                 }
             };
             while taken < self.steps.len() {
-                let next = match (self.walk(&here, &mut taken)?, self.run()) {
+                let next = match (self.walk(&here, &mut taken, &mut urns)?, self.run()) {
                     (Value::Resource(reference), Some(run)) if taken < self.steps.len() => {
                         let resource = Resource::from_reference(run, reference);
                         self.enter(&resource, &here, &mut taken).await?
@@ -211,6 +224,13 @@ impl Source {
                 };
                 here = next.after(&here);
             }
+            if here
+                .value
+                .any(&mut |value| matches!(value, Value::Output(_)))
+            {
+                unwrap_outputs(Arc::make_mut(&mut here.value), &mut urns);
+            }
+            let here = self.depending_on(&urns, here);
             if !self.nullable && *here.value.unwrapped() == Value::Null {
                 return Err(self.absent(taken, &here));
             }
@@ -231,18 +251,33 @@ impl Source {
     }
 
     /// Takes steps until the last, an unknown or a resource.
-    fn walk<'v>(&self, from: &'v Resolved, taken: &mut usize) -> Result<&'v Value, Failure> {
+    fn walk<'v>(
+        &self,
+        from: &'v Resolved,
+        taken: &mut usize,
+        urns: &mut Vec<String>,
+    ) -> Result<&'v Value, Failure> {
         let mut value = &*from.value;
         while let Some(step) = self.steps.get(*taken) {
-            let next = match (value.unwrapped(), step) {
-                (end @ (Value::Unknown | Value::Resource(_)), _) => return Ok(end),
-                (Value::Null, _) => return Err(self.absent(*taken, from)),
+            let next = match (value, step) {
+                (Value::Secret(inner), _) => {
+                    value = inner;
+                    continue;
+                }
+                (Value::Output(output), _) => {
+                    urns.extend_from_slice(&output.dependencies);
+                    value = &output.value;
+                    continue;
+                }
+                (Value::Unknown | Value::Resource(_), _) => return Ok(value),
+                (Value::Null, _) => None,
                 (Value::Object(fields), Step::Key(key)) => fields.get(key),
                 (Value::List(items), Step::Index(index)) => items.get(*index),
                 (other, _) => return Err(self.mismatch(*taken, other.kind())),
             };
-            *taken += 1;
-            value = next.ok_or_else(|| self.absent(*taken, from))?;
+            *taken += usize::from(*value != Value::Null);
+            value =
+                next.ok_or_else(|| self.absent(*taken, &self.depending_on(urns, from.clone())))?;
         }
         Ok(value)
     }
@@ -283,6 +318,22 @@ impl Source {
                 PropertyPath(self.steps[..steps].iter().map(segment).collect())
             ),
         }
+    }
+}
+
+/// Removes the output wrappers in a value, and gathers their dependencies.
+fn unwrap_outputs(value: &mut Value, urns: &mut Vec<String>) {
+    while let Value::Output(output) = value {
+        urns.append(&mut output.dependencies);
+        *value = std::mem::take(&mut output.value);
+    }
+    match value {
+        Value::Secret(inner) => unwrap_outputs(inner, urns),
+        Value::List(items) => items.iter_mut().for_each(|item| unwrap_outputs(item, urns)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| unwrap_outputs(field, urns)),
+        _ => {}
     }
 }
 

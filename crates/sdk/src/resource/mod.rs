@@ -8,6 +8,7 @@ mod options;
 mod register;
 mod routing;
 mod stack_reference;
+mod stash;
 mod untyped;
 
 use std::panic::Location;
@@ -20,9 +21,10 @@ pub use node::{Kind, Resource};
 pub(crate) use options::Options;
 pub use options::{AnyProvider, ResourceOptions, Resources};
 use pulumi_value::Value;
-pub(crate) use register::{Declaration, register_stack};
+pub(crate) use register::{Declaration, existing_id, register_stack};
 pub(crate) use routing::{Routing, known_text, referenced};
 pub use stack_reference::StackReference;
+pub use stash::Stash;
 pub use untyped::ResourceBuilder;
 
 use crate::error::Failure;

@@ -196,13 +196,12 @@ impl Resource {
     }
 
     pub(crate) async fn reference(&self) -> Resolution {
-        let Identity {
-            urn, id, target, ..
-        } = self.identity().await?;
+        let Identity { urn, id, .. } = self.identity().await?;
+        // With a version in it, a reference would show as a change at each upgrade of the provider.
         let reference = ResourceRef {
             urn: urn.to_string(),
             id: id.clone(),
-            package_version: target.version.clone(),
+            package_version: String::new(),
         };
         Ok(self.resolved(Value::Resource(Box::new(reference))))
     }

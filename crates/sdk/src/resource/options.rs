@@ -5,10 +5,11 @@ use std::time::Duration;
 use pulumi_value::{PathError, PropertyPath, Segment, Value};
 
 use super::{Alias, AsResource, Resource, ResourceType, Routing};
-use crate::Context;
+use crate::callback::{Handler, Registered};
 use crate::engine::Lifecycle;
 use crate::input::{Expr, Input, ListOf, OptionalInput};
 use crate::types::{Accepts, IntoPath, Path};
+use crate::{Context, ErrorHook, Hook, Result, StateMigration, Transform};
 
 /// The type of an input that takes one resource or a list of them.
 pub enum Resources {}
@@ -39,6 +40,9 @@ pub(crate) struct Options {
     pub replace_with: Vec<Expr>,
     pub replacement_trigger: Expr,
     pub lifecycle: Lifecycle,
+    pub hooks: [Vec<Registered>; 7],
+    pub transforms: Vec<Handler>,
+    pub migrations: Vec<Handler>,
     /// The first option that was given wrongly.
     pub mistake: Option<String>,
 }
@@ -86,8 +90,22 @@ pub struct ResourceOptions<R>(Box<Options>, PhantomData<fn() -> R>);
 
 impl<R> ResourceOptions<R> {
     pub(crate) fn build(ctx: &Context, set: impl FnOnce(Self) -> Self) -> Options {
-        *set(ResourceOptions(Box::new(Options::new(ctx)), PhantomData)).0
+        Self::extend(Options::new(ctx), set)
     }
+
+    pub(crate) fn extend(options: Options, set: impl FnOnce(Self) -> Self) -> Options {
+        *set(ResourceOptions(Box::new(options), PhantomData)).0
+    }
+}
+
+macro_rules! hook_options {
+    ($($position:literal $name:ident $when:literal)*) => {$(
+        #[doc = concat!("Adds a hook that runs ", $when, ".")]
+        pub fn $name(mut self, hook: &Hook) -> Self {
+            self.0.hooks[$position].push(hook.0.clone());
+            self
+        }
+    )*};
 }
 
 impl<R: ResourceType> ResourceOptions<R> {
@@ -237,6 +255,41 @@ impl<R: ResourceType> ResourceOptions<R> {
     /// Where to download the provider's plugin from.
     pub fn plugin_download_url(mut self, url: impl Into<String>) -> Self {
         self.0.routing.download_url = Some(url.into());
+        self
+    }
+
+    hook_options! {
+        0 before_create "before it is created"
+        1 after_create "after it has been created"
+        2 before_update "before it is updated"
+        3 after_update "after it has been updated"
+        4 before_delete "before it is deleted"
+        5 after_delete "after it has been deleted"
+    }
+
+    /// Adds a hook that runs when an operation on it fails, and may have the engine try again.
+    pub fn on_error(mut self, hook: &ErrorHook) -> Self {
+        self.0.hooks[6].push(hook.0.clone());
+        self
+    }
+
+    /// Adds a [`Transform`] for it and all its descendants.
+    #[track_caller]
+    pub fn transform(
+        mut self,
+        code: impl Fn(&mut Transform) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.0.transforms.push(Transform::handler(code));
+        self
+    }
+
+    /// Adds a [`StateMigration`] for it and all its descendants.
+    #[track_caller]
+    pub fn state_migration(
+        mut self,
+        code: impl Fn(&mut StateMigration) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.0.migrations.push(StateMigration::handler(code));
         self
     }
 

@@ -55,6 +55,9 @@ impl Declaration {
         if let Some(parent) = &self.options.routing.parent {
             parent.adopt(&resource);
         }
+        if !self.options.transforms.is_empty() {
+            run.expect_transforms();
+        }
         let handle = resource.clone();
         run.spawn(
             at,
@@ -99,18 +102,14 @@ impl Declaration {
             package,
             inputs,
             presets,
-            options,
+            mut options,
             existing,
         } = self;
         let (run, at, serial) = (resource.run(), resource.0.at, resource.0.serial);
         if resource.name().is_empty() {
             return Err(Failure::new("a resource needs a name"));
         }
-        if let Some(mistake) = options.mistake {
-            return Err(Failure::new(mistake));
-        }
-        let route = options
-            .routing
+        let route = std::mem::take(&mut options.routing)
             .resolve(run, at, resource.token(), package)
             .await?;
         claim_name(resource, route.parent.as_deref())?;
@@ -129,38 +128,13 @@ impl Declaration {
             Receiver::Plain
         };
         let inputs = Marshalled::new(inputs, presets, receiver).await?;
-        let mut dependencies: Vec<Dependencies> = inputs.dependencies.values().cloned().collect();
-        for resources in options.depends_on {
-            dependencies.push(referenced(run, resources).await?.1);
-        }
-        let (replacement_trigger, triggers) = options.replacement_trigger.marshal(receiver).await?;
-        dependencies.push(triggers);
-        let import_id = match existing {
-            Some(id) => {
-                let (id, sources) = known_text(id, "the id").await?;
-                dependencies.push(sources);
-                match id {
-                    Some(id) if id.is_empty() => return Err(Failure::new("the id is empty")),
-                    id => id.unwrap_or_else(|| wire::UNKNOWN.into()),
-                }
-            }
-            None => known_text(options.import, "the id to import")
-                .await?
-                .0
-                .unwrap_or_default(),
-        };
-        let mut aliases = Vec::new();
-        for alias in options.aliases {
-            aliases.push(alias.resolve().await?);
-        }
-
-        let registration = Registration {
+        let is_stack = resource.token() == STACK_TOKEN;
+        let mut registration = Box::new(Registration {
             token: resource.token().into(),
             name: resource.name().into(),
             parent: route.parent.clone(),
             custom: kind == Kind::Custom,
             remote: kind == Kind::Remote,
-            dependencies: Dependencies::union(&dependencies).urns(serial).await?,
             property_dependencies: inputs.urns(serial).await?,
             inputs: inputs.values,
             target: route.target.clone(),
@@ -169,18 +143,70 @@ impl Declaration {
             } else {
                 (*route.providers).clone()
             },
-            import_id,
-            aliases,
-            deleted_with: urns(run, options.deleted_with)
-                .await?
-                .pop()
-                .unwrap_or_default(),
-            replace_with: urns(run, Expr::list(options.replace_with)).await?,
-            replacement_trigger,
-            policy: options.lifecycle,
-            position: run.position(at).filter(|_| resource.token() != STACK_TOKEN),
-        };
-        Ok((Box::new(registration), route))
+            position: run.position(at).filter(|_| !is_stack),
+            migrations: run
+                .offer_all(std::mem::take(&mut options.migrations))
+                .await?,
+            ..Registration::default()
+        });
+        let transforms = std::mem::take(&mut options.transforms);
+        let mut dependencies = vec![options.resolve(run, receiver, &mut registration).await?];
+        if let Some(id) = existing {
+            let (id, sources) = existing_id(id).await?;
+            registration.import_id = id;
+            dependencies.push(sources);
+        }
+        let dependencies = Dependencies::union(inputs.dependencies.values().chain(&dependencies));
+        registration.dependencies = dependencies.urns(serial).await?;
+        if !is_stack {
+            registration.transforms = run.offer_transforms(at, transforms).await?;
+        }
+        Ok((registration, route))
+    }
+}
+
+impl Options {
+    /// Puts the options that a transform can give too into a registration, and gives what they
+    /// make the resource depend on.
+    pub(crate) async fn resolve(
+        self,
+        run: &Run,
+        receiver: Receiver,
+        into: &mut Registration,
+    ) -> Result<Dependencies, Failure> {
+        if let Some(mistake) = self.mistake {
+            return Err(Failure::new(mistake));
+        }
+        let (_, explicit) = referenced(run, Expr::list(self.depends_on)).await?;
+        let (trigger, triggers) = self.replacement_trigger.marshal(receiver).await?;
+        into.replacement_trigger = trigger;
+        into.import_id = known_text(self.import, "the id to import")
+            .await?
+            .0
+            .unwrap_or_default();
+        into.deleted_with = urns(run, self.deleted_with)
+            .await?
+            .pop()
+            .unwrap_or_default();
+        into.replace_with = urns(run, Expr::list(self.replace_with)).await?;
+        into.policy = self.lifecycle;
+        for alias in self.aliases {
+            into.aliases.push(alias.resolve().await?);
+        }
+        for (names, hooks) in into.hooks.iter_mut().zip(self.hooks) {
+            for hook in hooks {
+                names.push(hook.name().await?);
+            }
+        }
+        Ok(Dependencies::union([&explicit, &triggers]))
+    }
+}
+
+/// The id of a resource to look up, as the engine takes it, and what it depends on.
+pub(crate) async fn existing_id(id: Expr) -> Result<(String, Dependencies), Failure> {
+    match known_text(id, "the id").await? {
+        (Some(id), _) if id.is_empty() => Err(Failure::new("the id is empty")),
+        (id, sources) => Ok((id.unwrap_or_else(|| wire::UNKNOWN.into()), sources)),
     }
 }
 

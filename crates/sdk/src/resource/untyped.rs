@@ -3,9 +3,10 @@ use std::panic::Location;
 use pulumi_value::Value;
 
 use super::{Declaration, Kind, Resource, ResourceOptions};
-use crate::Context;
+use crate::function::Call;
 use crate::input::{Input, OptionalInput};
 use crate::sdk::Bag;
+use crate::{Context, InvokeOptions, Output};
 
 /// The inputs of a resource that is named by its token, with no SDK.
 #[derive(Clone, Debug)]
@@ -75,6 +76,24 @@ impl ResourceBuilder {
     #[track_caller]
     pub fn get(self, ctx: &Context, name: impl AsRef<str>, id: impl Input<String>) -> Resource {
         self.get_with(ctx, name, id, |options| options)
+    }
+
+    /// Whether a resource with this id exists. The inputs that were set help the provider to find it.
+    #[track_caller]
+    pub fn exists(self, ctx: &Context, id: impl Input<String>) -> Output<bool> {
+        self.exists_with(ctx, id, |options| options)
+    }
+
+    /// Like [`exists`](Self::exists), with options.
+    #[track_caller]
+    pub fn exists_with(
+        self,
+        ctx: &Context,
+        id: impl Input<String>,
+        options: impl FnOnce(InvokeOptions) -> InvokeOptions,
+    ) -> Output<bool> {
+        let call = Call::untyped(&ctx.run, Location::caller(), self.token, self.inputs);
+        Output::from_source(call.exists(None, id.into_expr(), options(InvokeOptions::new(ctx))))
     }
 
     /// Like [`get`](Self::get), with options.

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use pulumi_value::frame;
 
 use super::{block_on, execute, panics};
-use crate::engine::Pipe;
+use crate::engine::{Pipe, Remote};
 use crate::{Context, Error};
 
 /// What `#[pulumi::main]` calls. It alone owns the process: it prints, and sets the panic hook.
@@ -18,7 +18,7 @@ pub fn main<E: Into<Error>>(program: impl AsyncFnOnce(Context) -> Result<(), E>)
         Err(problem) => return complain(&[problem]),
     };
     panics::install_hook();
-    match block_on(execute(settings, Arc::new(pipe), program)) {
+    match block_on(execute(settings, Arc::new(Remote(Box::new(pipe))), program)) {
         Ok(outcome) if outcome.succeeded => ExitCode::SUCCESS,
         Ok(outcome) if outcome.untold.is_empty() => ExitCode::from(frame::EXIT_REPORTED),
         Ok(outcome) => complain(&outcome.untold),

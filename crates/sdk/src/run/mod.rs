@@ -4,6 +4,7 @@ mod entry;
 mod panics;
 mod position;
 mod report;
+mod requests;
 mod scheduler;
 mod slot;
 
@@ -12,7 +13,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::future::poll_fn;
 use std::panic::Location;
 use std::pin::{Pin, pin};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use entry::main;
 pub(crate) use panics::{catch, raise};
@@ -21,18 +22,15 @@ use report::Report;
 use scheduler::{Rest, Scheduler};
 pub(crate) use slot::Slot;
 
-use crate::engine::{Engine, EngineError, Reply, Request, Settings, Severity};
+use crate::callback::Callbacks;
+use crate::engine::{Engine, Request, Settings, Severity};
 use crate::error::{Failure, Place};
 use crate::input::Expr;
 use crate::output::Deferred;
 use crate::resource::{self, Registry};
-use crate::sdk::Package;
 use crate::{Context, Error, Resource};
 
 pub(crate) const STACK_TOKEN: &str = "pulumi:pulumi:Stack";
-
-/// How the engine ends requests when the update has failed or was cancelled. It has said why.
-const ENGINE_STOPPED: &str = "resource monitor shut down";
 
 thread_local! {
     /// The run that this thread is polling, for the few things that have no handle to one: outputs
@@ -56,6 +54,8 @@ struct State {
     registry: Mutex<Registry>,
     exports: Mutex<BTreeMap<String, (Place, Expr)>>,
     deferred: Mutex<Vec<Deferred>>,
+    callbacks: Mutex<Callbacks>,
+    features: OnceLock<Arc<Slot<Vec<u8>>>>,
     packages: Mutex<HashMap<usize, PackageRef>>,
     files: Mutex<HashMap<&'static str, Option<Arc<str>>>>,
     /// Set once the engine has stopped, after which its errors are no news.
@@ -65,6 +65,12 @@ struct State {
 /// A cheap handle to a run.
 #[derive(Clone)]
 pub(crate) struct Run(Arc<State>);
+
+impl std::fmt::Debug for Run {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("Run")
+    }
+}
 
 /// How a run ended.
 pub(crate) struct Outcome {
@@ -93,6 +99,22 @@ impl Run {
         self.0.scheduler.spawn(at, Box::pin(task));
     }
 
+    /// Starts a task whose result any number of others can wait for.
+    pub(crate) fn once<T: Send + Sync + 'static>(
+        &self,
+        at: Place,
+        task: impl Future<Output = T> + Send + 'static,
+    ) -> Arc<Slot<T>> {
+        let slot = Arc::new(Slot::new());
+        let result = Arc::clone(&slot);
+        self.spawn(at, async move { result.fill(task.await) });
+        slot
+    }
+
+    pub(crate) fn callbacks(&self) -> MutexGuard<'_, Callbacks> {
+        lock(&self.0.callbacks)
+    }
+
     pub(crate) fn export(&self, at: Place, name: String, value: Expr) {
         let replaced = lock(&self.0.exports).insert(name, (at, value));
         drop(replaced);
@@ -100,54 +122,6 @@ impl Run {
 
     pub(crate) fn watch(&self, deferred: Deferred) {
         lock(&self.0.deferred).push(deferred);
-    }
-
-    async fn ask(&self, request: &Request) -> Result<Reply, EngineError> {
-        let _due = self.0.scheduler.expect_reply();
-        self.0.engine.send(request).await
-    }
-
-    /// Sends a request on behalf of the code at `at`.
-    pub(crate) async fn request(&self, at: Place, request: &Request) -> Result<Reply, Failure> {
-        self.ask(request).await.map_err(|EngineError(message)| {
-            if message.starts_with(ENGINE_STOPPED) {
-                self.0.stopped.fill(());
-            }
-            if self.0.stopped.get().is_none() {
-                return Failure::new(message);
-            }
-            let known = Failure::at(at, message);
-            known.claim();
-            known
-        })
-    }
-
-    /// The engine's reference to a parameterized package, asked for once. Others need none.
-    pub(crate) async fn package_ref(
-        &self,
-        at: Place,
-        package: &'static Package,
-    ) -> Result<String, Failure> {
-        if package.parameterization.is_none() {
-            return Ok(String::new());
-        }
-        let key = std::ptr::from_ref(package).addr();
-        let ask = || {
-            let (run, slot) = (self.clone(), Arc::new(Slot::new()));
-            let answer = Arc::clone(&slot);
-            self.spawn(at, async move {
-                let reply = run.request(at, &Request::Package(package)).await;
-                let subject = format!("package {}", package.name());
-                answer.fill(
-                    reply
-                        .map(|reply| reply.id)
-                        .map_err(|failure| failure.met(at, &subject)),
-                );
-            });
-            slot
-        };
-        let slot = Arc::clone(lock(&self.0.packages).entry(key).or_insert_with(ask));
-        slot.wait().await.clone()
     }
 
     /// Drives `main` and every task until all have ended, or fails the run if some never can.
@@ -210,7 +184,9 @@ impl Run {
                 }
             }
             let owed = std::mem::take(&mut lock(&self.0.report).owed);
-            owed.iter().for_each(|failure| self.fail(at, failure));
+            owed.iter()
+                .filter(|failure| !failure.is_forgiven())
+                .for_each(|failure| self.fail(at, failure));
             let unregistered = std::mem::take(&mut lock(&self.0.report).unregistered);
             for (at, token) in unregistered.iter().filter(|_| !self.has_failed()) {
                 let message =
@@ -246,7 +222,8 @@ impl Drop for Closing {
         let registry = std::mem::take(&mut *lock(&state.registry));
         let exports = std::mem::take(&mut *lock(&state.exports));
         let deferred = std::mem::take(&mut *lock(&state.deferred));
-        drop((registry, exports, deferred));
+        let callbacks = std::mem::take(&mut *lock(&state.callbacks));
+        drop((registry, exports, deferred, callbacks));
     }
 }
 
@@ -279,6 +256,8 @@ fn start(at: Place, settings: Settings, engine: Arc<dyn Engine>) -> (Context, Re
         registry: Mutex::default(),
         exports: Mutex::default(),
         deferred: Mutex::default(),
+        callbacks: Mutex::default(),
+        features: OnceLock::new(),
         packages: Mutex::default(),
         files: Mutex::default(),
         stopped: Slot::new(),

@@ -41,7 +41,7 @@ where
 
 fn failure(at: Place, payload: Box<dyn Any + Send>) -> Failure {
     if let Some(failure) = payload.downcast_ref::<Failure>() {
-        return failure.clone();
+        return failure.clone().placed(at);
     }
     let owned = payload.downcast_ref::<String>().map(String::as_str);
     let text = owned
@@ -60,8 +60,5 @@ pub(crate) fn raise(failure: Failure) -> ! {
     if Run::current().is_none() || cfg!(panic = "abort") {
         panic!("{}", failure.message());
     }
-    panic::resume_unwind(Box::new(Failure::at(
-        panic::Location::caller(),
-        failure.message(),
-    )))
+    panic::resume_unwind(Box::new(failure))
 }

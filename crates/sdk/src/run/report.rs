@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pulumi_value::{AssetSource, Value};
+use pulumi_value::{AssetSource, Properties, Value};
 
 use super::{Run, Slot, lock};
 use crate::Resource;
@@ -78,6 +78,19 @@ impl Run {
         });
     }
 
+    /// [Guards](Run::guard) the secrets among some properties.
+    pub(crate) fn guard_within(&self, properties: &Properties) {
+        let mut guard = |value: &Value| {
+            if let Value::Secret(secret) = value {
+                self.guard(secret);
+            }
+            false
+        };
+        for value in properties.values() {
+            value.any(&mut guard);
+        }
+    }
+
     pub(crate) fn log(
         &self,
         at: Place,
@@ -119,14 +132,22 @@ impl Run {
     pub(crate) fn fail(&self, at: Place, failure: &Failure) {
         lock(&self.0.report).failed = true;
         if failure.claim() {
-            let at = failure.place().unwrap_or(at);
-            // A panic knows its own line, which is better than that of the code around it.
-            let message = match failure.message() {
-                panic if panic.starts_with("panicked at ") => panic.to_owned(),
-                message => format!("{at}: {message}"),
-            };
-            self.log(at, Severity::Error, &message, None);
+            self.log(at, Severity::Error, &self.describe(at, failure), None);
         }
+    }
+
+    /// A failure's place and message, without secrets.
+    pub(crate) fn describe(&self, at: Place, failure: &Failure) -> String {
+        // A panic knows its own line, which is better than that of the code around it.
+        let message = match failure.message() {
+            panic if panic.starts_with("panicked at ") => panic.to_owned(),
+            message => format!("{}: {message}", failure.place().unwrap_or(at)),
+        };
+        self.redact(&message)
+    }
+
+    pub(crate) fn redact(&self, message: &str) -> String {
+        lock(&self.0.report).redact(message)
     }
 
     /// Fails the run at its end, if nothing has reported the failure by then.

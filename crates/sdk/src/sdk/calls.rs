@@ -114,6 +114,17 @@ pub fn fetch<T: Type, F: FnOnce(InvokeOptions) -> InvokeOptions>(
     ))
 }
 
+#[track_caller]
+pub fn exists<R: TypedResource>(
+    ctx: &Context,
+    id: Expr,
+    state: Bag<()>,
+    options: impl FnOnce(InvokeOptions) -> InvokeOptions,
+) -> Output<bool> {
+    let call = Call::untyped(&ctx.run, Location::caller(), R::INFO.token.into(), state);
+    Output::from_source(call.exists(Some(R::INFO.package), id, options(InvokeOptions::new(ctx))))
+}
+
 /// The future of a function's plain result.
 pub type Fetch<T> = crate::engine::BoxFuture<'static, Result<T, ReadError>>;
 

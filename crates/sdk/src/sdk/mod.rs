@@ -17,7 +17,7 @@ pub use std::string::String;
 pub use std::vec::Vec;
 
 pub use bag::{Bag, Given, Set};
-pub use calls::{Fetch, call, config, fetch, get, invoke, register, secret_config};
+pub use calls::{Fetch, call, config, exists, fetch, get, invoke, register, secret_config};
 pub use info::{ABI, FunctionInfo, Package, Parameterization, ResourceInfo, Returns, require_abi};
 pub use preset::{Constant, Preset, Scalar};
 pub use shape::Shape;

@@ -201,3 +201,73 @@ fn a_function_can_be_called_by_its_token() {
     });
     assert_eq!(run.exports()["echo"], 1.into());
 }
+
+/// An engine that lets parts of a function's result depend on the resources with these names.
+fn tracking(sources: &'static [&'static str]) -> Recorder {
+    Recorder::new().reply(move |request| match request {
+        Request::Features => Some(Reply {
+            features: vec![17],
+            ..Reply::default()
+        }),
+        Request::Invoke(_) => {
+            let urn = |name| format!("urn:pulumi:stack::project::cloud:index:Server::{name}");
+            let part = pulumi_value::OutputValue {
+                value: "x".into(),
+                dependencies: sources.iter().map(urn).collect(),
+            };
+            Some(Reply {
+                properties: [("family".into(), Value::Output(Box::new(part)))].into(),
+                ..Reply::default()
+            })
+        }
+        _ => None,
+    })
+}
+
+#[test]
+fn a_result_has_fewer_dependencies_only_where_the_provider_shows_that_it_tracks_them() {
+    let program = async |ctx: Context| {
+        let call = get_image()
+            .family(pulumi::secret(server(&ctx, "a").id()))
+            .untyped("other", server(&ctx, "b").id());
+        Server::builder()
+            .region(call.invoke(&ctx).family())
+            .register(&ctx, "it");
+        Ok(())
+    };
+    let run = tracking(&["b"]).run(program);
+    assert_eq!(names(&run.resource("it").dependencies), ["b"]);
+    assert_eq!(run.resource("it").inputs["region"], "x".into());
+
+    let run = tracking(&["a", "b"]).run(program);
+    assert_eq!(names(&run.resource("it").dependencies), ["a", "b"]);
+    assert_eq!(
+        run.resource("it").inputs["region"],
+        Value::from("x").into_secret()
+    );
+}
+
+#[test]
+fn a_recovered_failure_fails_the_run_only_if_something_else_needs_it() {
+    let failing = |also_applied: bool| {
+        replying(Reply {
+            failures: vec![(String::new(), "none".into())],
+            ..Reply::default()
+        })
+        .run(async |ctx| {
+            let family = get_image().family("x").invoke(&ctx).family();
+            ctx.export(
+                "family",
+                pulumi::recover(family.apply(|family| family), |error| {
+                    error.ends_with("none").to_string()
+                }),
+            );
+            if also_applied {
+                family.apply(drop);
+            }
+            Ok(())
+        })
+    };
+    assert_eq!(failing(false).exports()["family"], "true".into());
+    assert_has(&only_error(&failing(true)), &["none"]);
+}

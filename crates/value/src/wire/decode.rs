@@ -1,4 +1,4 @@
-use super::{ARCHIVE, ASSET, OUTPUT, RESOURCE, SECRET, SIGNATURE, UNKNOWNS};
+use super::{ARCHIVE, ASSET, BYTE_STRING, OUTPUT, RESOURCE, SECRET, SIGNATURE, UNKNOWNS};
 use super::{Field, Reader, WireError};
 use crate::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
 use crate::{MAX_DEPTH, OutputValue, Properties, ResourceRef, Value};
@@ -71,6 +71,7 @@ fn interpret(mut object: Properties) -> Result<Value, WireError> {
         Some(SECRET) => object.remove("value").unwrap_or_default().into_secret(),
         Some(OUTPUT) => output(object),
         Some(RESOURCE) => resource(object)?,
+        Some(BYTE_STRING) => Value::ByteString(take_text(&mut object, "value").unwrap_or_default()),
         Some(ASSET) => asset(object),
         Some(ARCHIVE) => archive(object)?,
         _ => Value::Object(object),

@@ -1,4 +1,4 @@
-use super::{ARCHIVE, ASSET, OUTPUT, RESOURCE, SECRET, SIGNATURE, UNKNOWN};
+use super::{ARCHIVE, ASSET, BYTE_STRING, OUTPUT, RESOURCE, SECRET, SIGNATURE, UNKNOWN};
 use super::{WireError, Writer, deeper};
 use crate::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
 use crate::{OutputValue, Properties, ResourceRef, Value};
@@ -72,6 +72,9 @@ fn value(out: &mut Writer, this: &Value, depth: usize) -> Written {
         Value::Number(number) if !number.is_finite() => return Err(WireError::NotFinite),
         Value::Number(number) => out.double(2, *number),
         Value::String(text) => out.string(3, text),
+        Value::ByteString(base64) => {
+            special(out, BYTE_STRING, |out| text_entry(out, "value", base64))
+        }
         Value::Unknown => out.string(3, UNKNOWN),
         Value::Bool(flag) => out.uint(4, u64::from(*flag)),
         Value::Object(object) if object.contains_key(SIGNATURE) => {

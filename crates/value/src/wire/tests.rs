@@ -8,6 +8,7 @@ fn any_value() -> impl Strategy<Value = Value> {
     let leaf = prop_oneof![
         Just(Value::Null),
         Just(Value::Unknown),
+        Just(Value::ByteString("gP7/".into())),
         any::<bool>().prop_map(Value::Bool),
         (-1e300..1e300).prop_map(Value::Number),
         ".{0,200}".prop_map(Value::String),

@@ -38,6 +38,25 @@ macro_rules! __resource {
             ) -> Self {
                 $crate::sdk::get(ctx, name.as_ref(), id.into_expr(), $crate::sdk::Bag::new(&[]), options)
             }
+
+            /// Whether a resource of this type exists with this id.
+            #[track_caller]
+            pub fn exists(
+                ctx: &$crate::Context,
+                id: impl $crate::Input<$crate::sdk::String>,
+            ) -> $crate::Output<::core::primitive::bool> {
+                Self::exists_with(ctx, id, ::core::convert::identity)
+            }
+
+            /// Like [`exists`](Self::exists), with options.
+            #[track_caller]
+            pub fn exists_with(
+                ctx: &$crate::Context,
+                id: impl $crate::Input<$crate::sdk::String>,
+                options: impl ::core::ops::FnOnce($crate::InvokeOptions) -> $crate::InvokeOptions,
+            ) -> $crate::Output<::core::primitive::bool> {
+                $crate::sdk::exists::<Self>(ctx, id.into_expr(), $crate::sdk::Bag::new(&[]), options)
+            }
         }
     };
     (@id $name:ident) => {
@@ -172,6 +191,27 @@ macro_rules! __resource_state {
                 options: impl ::core::ops::FnOnce($crate::ResourceOptions<$resource>) -> $crate::ResourceOptions<$resource>,
             ) -> $resource {
                 $crate::sdk::get(ctx, name.as_ref(), id.into_expr(), self.0, options)
+            }
+
+            /// Whether a resource of this type exists with this id.
+            #[track_caller]
+            pub fn exists(
+                self,
+                ctx: &$crate::Context,
+                id: impl $crate::Input<$crate::sdk::String>,
+            ) -> $crate::Output<::core::primitive::bool> {
+                self.exists_with(ctx, id, ::core::convert::identity)
+            }
+
+            /// Like [`exists`](Self::exists), with options.
+            #[track_caller]
+            pub fn exists_with(
+                self,
+                ctx: &$crate::Context,
+                id: impl $crate::Input<$crate::sdk::String>,
+                options: impl ::core::ops::FnOnce($crate::InvokeOptions) -> $crate::InvokeOptions,
+            ) -> $crate::Output<::core::primitive::bool> {
+                $crate::sdk::exists::<$resource>(ctx, id.into_expr(), self.0, options)
             }
         }
     };

@@ -1,129 +1,26 @@
-//! Calls of provider functions, and of the methods of resources.
+//! Sends a call to the engine once its arguments are known, and reads its result.
 
-use std::fmt;
-use std::panic::Location;
+use std::collections::BTreeSet;
 
 use pulumi_value::Value;
 
-use crate::engine::{Invocation, Reply, Request};
+use super::{InvokeOptions, RECEIVER};
+use crate::engine::{Feature, Invocation, Reply, Request, Urns};
 use crate::error::{Failure, Place, ReadError};
-use crate::input::{Expr, Key, Marshalled, OptionalInput, Receiver};
+use crate::input::{Expr, Key, Marshalled, Receiver};
 use crate::output::{Label, Resolution, Resolved, Source};
-use crate::resource::{
-    AnyProvider, AsResource, Dependencies, Resource, Resources, Routing, Serial, referenced,
-};
+use crate::resource::{Dependencies, Resource, Routing, Serial, existing_id, referenced};
 use crate::run::Run;
 use crate::sdk::{Bag, FunctionInfo, Package, Preset, Returns};
 use crate::types::{Plain, Type};
-use crate::{Context, Output};
 
-/// The argument that holds the resource whose method is called.
-pub(crate) const RECEIVER: &str = "__self__";
-
-/// How a function is called. The closure of `invoke_with` is given these.
-#[derive(Debug)]
-#[must_use]
-pub struct InvokeOptions {
-    routing: Routing,
-    depends_on: Vec<Expr>,
-}
-
-impl InvokeOptions {
-    pub(crate) fn new(ctx: &Context) -> InvokeOptions {
-        InvokeOptions {
-            routing: ctx.routing(),
-            depends_on: Vec::new(),
-        }
-    }
-
-    /// Uses the providers of this resource, in place of those of the context's parent.
-    pub fn parent(mut self, parent: &impl AsResource) -> Self {
-        self.routing.parent = Some(parent.as_resource().clone());
-        self
-    }
-
-    /// The provider that serves the call.
-    pub fn provider(mut self, provider: impl OptionalInput<AnyProvider>) -> Self {
-        self.routing.provider = provider.into_expr();
-        self
-    }
-
-    /// Holds the call back until these resources exist, and makes its result depend on them.
-    pub fn depends_on(mut self, resources: impl OptionalInput<Resources>) -> Self {
-        self.depends_on.push(resources.into_expr());
-        self
-    }
-
-    /// The version of the provider's plugin, in place of the one that the SDK was generated from.
-    pub fn version(mut self, version: impl Into<String>) -> Self {
-        self.routing.version = Some(version.into());
-        self
-    }
-
-    /// Where to download the provider's plugin from.
-    pub fn plugin_download_url(mut self, url: impl Into<String>) -> Self {
-        self.routing.download_url = Some(url.into());
-        self
-    }
-}
-
-/// The arguments of a function that is named by its token, with no SDK.
-#[derive(Clone)]
-#[must_use = "nothing is called until `.invoke(&ctx)` is"]
-pub struct Function {
-    token: String,
-    arguments: Bag<()>,
-}
-
-impl Function {
-    /// Starts a call, as of `aws:index/getRegion:getRegion`.
-    pub fn new(token: impl Into<String>) -> Function {
-        Function {
-            token: token.into(),
-            arguments: Bag::new(&[]),
-        }
-    }
-
-    /// Sets an argument, by its name in the schema.
-    pub fn set(self, name: impl Into<String>, value: impl OptionalInput<Value>) -> Self {
-        Function {
-            arguments: self.arguments.set_untyped(name, value),
-            ..self
-        }
-    }
-
-    /// Calls the function once its arguments are known.
-    #[track_caller]
-    pub fn invoke(self, ctx: &Context) -> Output<Value> {
-        self.invoke_with(ctx, |options| options)
-    }
-
-    /// Like [`invoke`](Self::invoke), with options.
-    #[track_caller]
-    pub fn invoke_with(
-        self,
-        ctx: &Context,
-        options: impl FnOnce(InvokeOptions) -> InvokeOptions,
-    ) -> Output<Value> {
-        let call = Call::untyped(&ctx.run, Location::caller(), self.token, self.arguments);
-        Output::from_source(call.invoke(options(InvokeOptions::new(ctx)), Use::Output))
-    }
-
-    /// Calls it as a method of a resource.
-    #[track_caller]
-    pub fn call_on(self, resource: &impl AsResource) -> Output<Value> {
-        let resource = resource.as_resource();
-        let arguments = self.arguments.set_untyped(RECEIVER, resource);
-        Output::from_source(
-            Call::untyped(resource.run(), Location::caller(), self.token, arguments).method(),
-        )
-    }
-}
-
-impl fmt::Debug for Function {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}({:?})", self.token, self.arguments)
-    }
+struct Prepared {
+    request: Option<Box<Invocation>>,
+    /// An unknown result that depends on what the options name.
+    explicit: Resolved,
+    /// The same, with the secrecy and the dependencies of the arguments too.
+    all: Resolved,
+    argument_urns: Urns,
 }
 
 /// What the program does with a result.
@@ -147,7 +44,7 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    fn untyped(run: &Run, at: Place, token: String, arguments: Bag<()>) -> Call {
+    pub(crate) fn untyped(run: &Run, at: Place, token: String, arguments: Bag<()>) -> Call {
         let serial = run.registry().next_serial();
         let (arguments, presets) = arguments.submit();
         Call {
@@ -206,26 +103,86 @@ impl Call {
         self.start(Use::Output, Call::send_method)
     }
 
-    async fn send_invoke(self, options: InvokeOptions, usage: Use) -> Resolution {
+    pub(crate) fn exists(
+        self,
+        package: Option<&'static Package>,
+        id: Expr,
+        options: InvokeOptions,
+    ) -> Source {
+        Call { package, ..self }.start(Use::Output, |call| call.send_exists(id, options))
+    }
+
+    /// Resolves what a call needs. There is no request if a preview cannot make the call yet.
+    async fn prepare(
+        self,
+        options: InvokeOptions,
+        receiver: Receiver,
+    ) -> Result<Prepared, Failure> {
         let Call {
             run,
             at,
             serial,
             token,
             package,
-            returns,
             arguments,
             presets,
             ..
         } = self;
         let route = options.routing.resolve(&run, at, &token, package).await?;
-        let arguments = Marshalled::new(arguments, presets, Receiver::Plain).await?;
-        let (explicit, depends_on) = referenced(&run, Expr::list(options.depends_on)).await?;
-        let dependencies =
-            Dependencies::union(arguments.dependencies.values().chain([&depends_on]));
-        let secret = arguments.values.values().any(Value::contains_secret);
-        if usage == Use::Plain && (secret || !dependencies.is_empty()) {
-            let lost = if secret {
+        let arguments = Marshalled::new(arguments, presets, receiver).await?;
+        let (known, depends_on) = referenced(&run, Expr::list(options.depends_on)).await?;
+        let explicit = Resolved {
+            dependencies: depends_on,
+            ..Resolved::new(Value::Unknown)
+        };
+        let implicit = Resolved {
+            dependencies: Dependencies::union(arguments.dependencies.values()),
+            secret: arguments.values.values().any(Value::contains_secret),
+            ..Resolved::default()
+        };
+        let all = explicit.clone().after(&implicit);
+
+        let mut ready = known.is_some() && !arguments.values.values().any(Value::contains_unknown);
+        // The engine checks this too, and alone knows the children of remote components. Older
+        // ones do not.
+        for resource in all.dependencies.expand(serial).all() {
+            ready &= resource.identity().await?.id.as_deref() != Some("");
+        }
+        // A provider's complaint about an argument may quote it.
+        run.guard_within(&arguments.values);
+        let request = Invocation {
+            token,
+            arguments: arguments.values,
+            dependencies: all.dependencies.urns(serial).await?,
+            takes_output_values: matches!(receiver, Receiver::Function(_)),
+            parent: route.parent,
+            target: route.target,
+            position: run.position(at),
+            ..Invocation::default()
+        };
+        let argument_urns = implicit.dependencies.urns(serial).await?;
+        Ok(Prepared {
+            request: ready.then(|| Box::new(request)),
+            explicit,
+            all,
+            argument_urns,
+        })
+    }
+
+    async fn send_invoke(self, options: InvokeOptions, usage: Use) -> Resolution {
+        let (run, at, returns) = (self.run.clone(), self.at, self.returns);
+        let receiver = match run.supports(at, Feature::InvokeOutputValues).await {
+            true => Receiver::Function(self.serial),
+            false => Receiver::Plain,
+        };
+        let Prepared {
+            request,
+            explicit,
+            all,
+            argument_urns,
+        } = self.prepare(options, receiver).await?;
+        if usage == Use::Plain && (all.secret || !all.dependencies.is_empty()) {
+            let lost = if all.secret {
                 "the secrecy of its arguments"
             } else {
                 "its dependencies on resources"
@@ -234,42 +191,39 @@ impl Call {
                 "a fetched result would lose {lost}: use `.invoke(&ctx)`"
             )));
         }
+        let Some(request) = request else {
+            return Ok(all);
+        };
+        run.transforms_ready().await?;
+        let reply = run.request(at, &Request::Invoke(request)).await?;
 
-        let before = Resolved {
+        // A result has all the secrecy and dependencies of the arguments, unless the provider
+        // shows that it tracks them itself, by giving some part fewer.
+        let mut fewer = |value: &Value| match value {
+            Value::Output(part) => part.dependencies.len() < argument_urns.len(),
+            _ => false,
+        };
+        let tracked = reply.properties.values().any(|value| value.any(&mut fewer));
+        Ok(result(&run, reply, returns)?.after(if tracked { &explicit } else { &all }))
+    }
+
+    async fn send_exists(self, id: Expr, options: InvokeOptions) -> Resolution {
+        let (run, at) = (self.run.clone(), self.at);
+        let (id, dependencies) = existing_id(id).await?;
+        let Prepared { request, all, .. } = self.prepare(options, Receiver::Plain).await?;
+        let all = all.after(&Resolved {
             dependencies,
-            secret,
-            ..Resolved::new(Value::Unknown)
+            ..Resolved::default()
+        });
+        let Some(request) = request else {
+            return Ok(all);
         };
-        let mut ready =
-            explicit.is_some() && !arguments.values.values().any(Value::contains_unknown);
-        // The engine checks this too, and alone knows the children of remote components. Older ones do not.
-        for resource in before.dependencies.expand(serial).all() {
-            ready &= resource.identity().await?.id.as_deref() != Some("");
-        }
-        if !ready {
-            return Ok(before);
-        }
-        if secret {
-            // A provider's complaint about an argument may quote it.
-            arguments
-                .values
-                .values()
-                .filter(|value| value.contains_secret())
-                .for_each(|value| run.guard(value));
-        }
-        let invocation = Invocation {
-            token,
-            arguments: arguments.values,
-            dependencies: before.dependencies.urns(serial).await?,
-            parent: route.parent,
-            target: route.target,
-            position: run.position(at),
-            ..Invocation::default()
-        };
-        let reply = run
-            .request(at, &Request::Invoke(Box::new(invocation)))
-            .await?;
-        Ok(result(&run, reply, returns)?.after(&before))
+        let reply = run.request(at, &Request::Exists(request, id)).await?;
+        Ok(if reply.unknown {
+            all
+        } else {
+            Resolved::new(reply.flag.into()).after(&all)
+        })
     }
 
     async fn send_method(self) -> Resolution {
@@ -317,6 +271,7 @@ impl Call {
         let invocation = Invocation {
             token,
             argument_dependencies: arguments.urns(serial).await?,
+            takes_output_values: run.supports(at, Feature::CallOutputValues).await,
             arguments: arguments.values,
             target,
             position: run.position(at),
@@ -328,12 +283,7 @@ impl Call {
                 .await?,
             returns,
         )?;
-        // The provider says what the result depends on. A receiver that is an output adds its own.
-        Ok(if receiver.resource().is_some() {
-            result
-        } else {
-            result.after(&this)
-        })
+        Ok(result.after(&this))
     }
 }
 
@@ -355,17 +305,37 @@ fn result(run: &Run, reply: Reply, returns: Returns) -> Resolution {
     // A provider whose configuration a preview cannot know answers with nothing.
     let silent =
         reply.properties.is_empty() && run.settings().preview && returns != Returns::Nothing;
+    // What parts of the result depend on by themselves is not a dependency of the whole.
+    let mut whole: BTreeSet<&String> = reply.property_dependencies.values().flatten().collect();
+    for (key, value) in &reply.properties {
+        let others = || {
+            reply
+                .property_dependencies
+                .iter()
+                .filter(|(other, _)| *other != key)
+                .flat_map(|(_, urns)| urns)
+        };
+        value.any(&mut |value| {
+            if let Value::Output(part) = value {
+                whole.retain(|urn| {
+                    !part.dependencies.contains(urn) || others().any(|other| other == *urn)
+                });
+            }
+            false
+        });
+    }
+    let dependencies = Dependencies::of(
+        whole
+            .iter()
+            .map(|urn| Resource::from_dependency(run, urn))
+            .collect(),
+    );
     let value = match returns {
         _ if reply.unknown || silent => Value::Unknown,
         Returns::Object => Value::Object(reply.properties),
         Returns::Scalar => reply.properties.into_values().next().unwrap_or_default(),
         Returns::Nothing => Value::Null,
     };
-    let urns = reply.property_dependencies.values().flatten();
-    let dependencies = Dependencies::of(
-        urns.map(|urn| Resource::from_dependency(run, urn))
-            .collect(),
-    );
     Ok(Resolved {
         dependencies,
         ..Resolved::new(value)

@@ -1,0 +1,79 @@
+//! How a run asks things of the engine.
+
+use std::sync::Arc;
+
+use super::{Run, lock};
+use crate::engine::{EngineError, Feature, Listener, Reply, Request};
+use crate::error::{Failure, Place};
+use crate::sdk::Package;
+
+/// How the engine ends requests when the update has failed or was cancelled. It has said why.
+const ENGINE_STOPPED: &str = "resource monitor shut down";
+
+impl Run {
+    pub(super) async fn ask(&self, request: &Request) -> Result<Reply, EngineError> {
+        let _due = self.0.scheduler.expect_reply();
+        self.0.engine.send(request).await
+    }
+
+    /// Sends a request on behalf of the code at `at`.
+    pub(crate) async fn request(&self, at: Place, request: &Request) -> Result<Reply, Failure> {
+        self.ask(request).await.map_err(|EngineError(message)| {
+            if message.starts_with(ENGINE_STOPPED) {
+                self.0.stopped.fill(());
+            }
+            if self.0.stopped.get().is_none() {
+                return Failure::new(message);
+            }
+            let known = Failure::at(at, message);
+            known.claim();
+            known
+        })
+    }
+
+    /// The engine's reference to a parameterized package, asked for once. Others need none.
+    pub(crate) async fn package_ref(
+        &self,
+        at: Place,
+        package: &'static Package,
+    ) -> Result<String, Failure> {
+        if package.parameterization.is_none() {
+            return Ok(String::new());
+        }
+        let key = std::ptr::from_ref(package).addr();
+        let run = self.clone();
+        let ask = || {
+            self.once(at, async move {
+                let reply = run.request(at, &Request::Package(package)).await;
+                let subject = format!("package {}", package.name());
+                reply
+                    .map(|reply| reply.id)
+                    .map_err(|failure| failure.met(at, &subject))
+            })
+        };
+        let slot = Arc::clone(lock(&self.0.packages).entry(key).or_insert_with(ask));
+        slot.wait().await.clone()
+    }
+
+    pub(crate) async fn listen(&self, listener: Listener) -> Result<String, Failure> {
+        let _due = self.0.scheduler.expect_reply();
+        self.0.engine.listen(listener).await.map_err(Failure::new)
+    }
+
+    pub(crate) async fn supports(&self, at: Place, feature: Feature) -> bool {
+        let run = self.clone();
+        // An engine that is too old to answer has none of the features that we ask about.
+        let ask = async move {
+            run.ask(&Request::Features)
+                .await
+                .map(|reply| reply.features)
+                .unwrap_or_default()
+        };
+        self.0
+            .features
+            .get_or_init(|| self.once(at, ask))
+            .wait()
+            .await
+            .contains(&(feature as u8))
+    }
+}
