@@ -2,8 +2,10 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
+
+use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::project::Project;
 use crate::{Error, ROOT_VAR};
@@ -30,8 +32,7 @@ impl Engine<'_> {
             .current_dir(self.project_dir())
             .env(ROOT_VAR, &self.project.root)
             .env("PULUMI_HOME", self.folder.join("home"))
-            // A relative URL needs no escaping, whatever the folder is called.
-            .env("PULUMI_BACKEND_URL", "file://.")
+            .env("PULUMI_BACKEND_URL", file_url(&self.project_dir()))
             .env("PULUMI_STACK", self.stack)
             .env("PULUMI_CONFIG_PASSPHRASE", self.passphrase)
             .env("PULUMI_IGNORE_AMBIENT_PLUGINS", "true")
@@ -71,6 +72,15 @@ impl Engine<'_> {
         }
         self.quietly(&["stack", "select", "--create", "--", self.stack])
     }
+}
+
+/// The engine escapes nothing itself, not even in a relative URL, so it would keep the state of a
+/// project in `C#/site` in the folder `C`.
+fn file_url(folder: &Path) -> String {
+    const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
+    let path = folder.to_string_lossy().replace(MAIN_SEPARATOR, "/");
+    let path = path.strip_prefix('/').unwrap_or(&path);
+    format!("file:///{}", utf8_percent_encode(path, ESCAPED))
 }
 
 /// The engine reads backends, tokens, plugins and every flag from `PULUMI_*`, and each release adds

@@ -1,7 +1,7 @@
 //! YAML whose scalars are kept as they were written.
 //!
-//! The engine reads `1.10` and `007` in a stack's configuration as that very text, so a copy that
-//! went through numbers would change them.
+//! The engine has its own rules for dates, octal numbers and long integers, so a copy that went
+//! through typed values could change what a program reads.
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;

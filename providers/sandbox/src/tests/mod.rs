@@ -1,4 +1,5 @@
 mod checks;
+mod corpus;
 mod diffs;
 mod life_cycle;
 mod outputs;
