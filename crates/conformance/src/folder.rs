@@ -1,0 +1,118 @@
+//! Where the suite works.
+//!
+//! The folder is outside the checkout, where Cargo would take each project for a member of our
+//! workspace. Its path never changes, because Cargo names what it builds after the path of its
+//! source: a second run then compiles only the programs, and what has changed.
+
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use testbed::{cache, files};
+
+/// Past this many bytes, a target directory is mostly builds of earlier runtimes.
+const TARGET_LIMIT: u64 = 1 << 30;
+
+/// The folder, which no other run uses until this is dropped.
+pub struct Folder {
+    dir: PathBuf,
+    _lock: File,
+}
+
+impl Folder {
+    pub fn open() -> Result<Folder> {
+        let dir = cache::root()?.join("conformance");
+        fs::create_dir_all(&dir).with_context(|| format!("cannot make {}", dir.display()))?;
+        let lock = File::create(dir.join("lock"))?;
+        if let Err(TryLockError::WouldBlock) = lock.try_lock() {
+            eprintln!("Waiting for another run of the suite.");
+            lock.lock()?;
+        }
+        let folder = Folder { dir, _lock: lock };
+        fs::create_dir_all(folder.logs())?;
+        if size(&folder.target(0))? > TARGET_LIMIT {
+            remove(&folder.target(0))?;
+        }
+        Ok(folder)
+    }
+
+    /// The runner's own, which it empties first. It leaves the projects of failed tests there.
+    pub fn temporary(&self) -> PathBuf {
+        self.dir.join("tmp")
+    }
+
+    /// What was generated, as it was before it was built.
+    pub fn snapshots(&self) -> PathBuf {
+        self.dir.join("generated")
+    }
+
+    pub fn logs(&self) -> PathBuf {
+        self.dir.join("logs")
+    }
+
+    pub fn log(&self, name: &str) -> PathBuf {
+        self.logs().join(format!("{name}.log"))
+    }
+
+    pub fn pulumi_home(&self) -> PathBuf {
+        self.dir.join("home")
+    }
+
+    /// Each lane builds in a directory of its own, because Cargo locks one for a whole build.
+    pub fn target(&self, lane: usize) -> PathBuf {
+        match lane {
+            0 => self.dir.join("target"),
+            _ => self.dir.join("lanes").join(lane.to_string()),
+        }
+    }
+
+    /// Gives a lane what the first one has built.
+    pub fn seed(&self, lane: usize) -> Result<()> {
+        let (from, to) = (self.target(0), self.target(lane));
+        remove(&to)?;
+        if !from.exists() {
+            return Ok(());
+        }
+        for file in files::list(&from, &[])? {
+            let (from, to) = (from.join(&file), to.join(&file));
+            files::copy(&from, &to)?;
+            let copy = File::options().write(true).open(&to)?;
+            copy.set_modified(from.metadata()?.modified()?)?;
+        }
+        Ok(())
+    }
+
+    /// Removes the programs that a lane has built, which no later test or run can use.
+    pub fn remove_programs(&self, lane: usize) -> Result<()> {
+        let target = self.target(lane);
+        remove(&target.join("pulumi"))?;
+        let built = fs::read_dir(target.join("debug/deps"));
+        for entry in built.into_iter().flatten() {
+            let path = entry?.path();
+            if path.is_file() && path.extension().is_none() {
+                fs::remove_file(path)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Removes what the next run will not use.
+    pub fn tidy(&self) -> Result<()> {
+        remove(&self.dir.join("lanes"))
+    }
+}
+
+fn remove(dir: &Path) -> Result<()> {
+    match dir.exists() {
+        true => fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display())),
+        false => Ok(()),
+    }
+}
+
+fn size(dir: &Path) -> Result<u64> {
+    if !dir.exists() {
+        return Ok(0);
+    }
+    let length = |file| Ok(dir.join(file).metadata()?.len());
+    files::list(dir, &[])?.into_iter().map(length).sum()
+}

@@ -1,0 +1,92 @@
+//! The runner and the language hosts, as processes.
+
+use std::env::consts::EXE_SUFFIX;
+use std::fs::File;
+use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::process::{Child, Command, Stdio};
+
+use anyhow::{Context, Result, ensure};
+use testbed::cache::Entry;
+use testbed::{CommandExt, checkout, tools};
+
+/// Pulumi's runner, at the version of the pinned engine.
+pub fn build_runner() -> Result<PathBuf> {
+    const PACKAGE: &str = "github.com/pulumi/pulumi/pkg/v3/testing/pulumi-test-language";
+    let module = checkout::root().join("tools/engine");
+    let binary = format!("pulumi-test-language{EXE_SUFFIX}");
+    let dir = Entry::new("conformance-runner", &[PACKAGE], Some(&module))?.get(|dir| {
+        eprintln!("Building {binary} from tools/engine. This takes minutes, once.");
+        tools::go(&module)?
+            .args(["build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w"])
+            .arg("-o")
+            .arg(dir.join(&binary))
+            .arg(PACKAGE)
+            .show()
+    })?;
+    Ok(dir.join(binary))
+}
+
+/// A gRPC server, which is ended when this is dropped.
+pub struct Server {
+    child: Child,
+    /// The first line of its output: an address or a port.
+    announced: String,
+    log: PathBuf,
+}
+
+impl Server {
+    /// Starts it, with its errors going to the file `log`, and waits until it listens.
+    pub fn start(command: &mut Command, log: &Path) -> Result<Server> {
+        let program = command.get_program().display().to_string();
+        // A host ends when its input closes, so none outlives this process.
+        let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()))
+            .stderr(File::create(log)?)
+            .spawn()
+            .with_context(|| format!("cannot start {program}"))?;
+        let mut output = BufReader::new(child.stdout.take().expect("it was asked for"));
+        let mut server = Server {
+            child,
+            announced: String::new(),
+            log: log.to_owned(),
+        };
+        output.read_line(&mut server.announced)?;
+        ensure!(
+            !server.announced.is_empty(),
+            "{program} ended before it listened: {}",
+            server.said_since(0)?
+        );
+        // Programs print there too, and would stop at a full or a closed pipe.
+        std::thread::spawn(move || std::io::copy(&mut output, &mut std::io::sink()));
+        Ok(server)
+    }
+
+    /// The place in its log at which it will write next.
+    pub fn mark(&self) -> Result<u64> {
+        Ok(self.log.metadata()?.len())
+    }
+
+    pub fn said_since(&self, mark: u64) -> Result<String> {
+        let (mut log, mut said) = (File::open(&self.log)?, Vec::new());
+        log.seek(SeekFrom::Start(mark))?;
+        log.read_to_end(&mut said)?;
+        Ok(String::from_utf8_lossy(&said).into_owned())
+    }
+
+    pub fn is_listening(&self) -> bool {
+        std::net::TcpStream::connect(self.address()).is_ok()
+    }
+
+    pub fn address(&self) -> String {
+        let port = self.announced.trim().rsplit(':').next().unwrap_or_default();
+        format!("127.0.0.1:{port}")
+    }
+}
+
+impl Drop for Server {
+    fn drop(&mut self) {
+        // Both fail only when it is gone already.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
