@@ -97,7 +97,8 @@ pub(crate) fn sources<'a>(
         root.push_str(
             "\n/// The names of required inputs, as a builder's type shows those it lacks.\n",
         );
-        root.push_str("#[doc(hidden)]\npub mod required;\n");
+        // If rustc saw them as hidden too, its errors would show each with its whole path.
+        root.push_str("#[cfg_attr(doc, doc(hidden))]\npub mod required;\n");
     }
     emitter.tree.write(root, &mut emitter.files);
     emitter.files

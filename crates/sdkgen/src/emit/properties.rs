@@ -154,7 +154,7 @@ impl<'a> File<'_, 'a> {
             Setter::Required => self.runtime("Input"),
             _ => self.runtime("OptionalInput"),
         };
-        let timing = if is_prompt(field) {
+        let timing = if field.property.plain {
             ", Timing: rt::Prompt"
         } else {
             ""
@@ -191,11 +191,6 @@ impl<'a> File<'_, 'a> {
             .map(|p| format!("{indent}    {},\n", preset(p)));
         format!("&[\n{}{indent}]", lines.collect::<String>())
     }
-}
-
-/// Whether a setter takes only values that are known now.
-fn is_prompt(field: &Field) -> bool {
-    field.property.plain
 }
 
 pub(super) fn preset(preset: &Preset) -> String {

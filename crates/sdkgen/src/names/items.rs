@@ -70,7 +70,8 @@ impl<'a> Namer<'a> {
         let key = token.rsplit_once(':').map_or(token, |(key, _)| key);
         let module = self.modules.entry(key).or_insert_with(|| {
             let written = self.package.module_of(token);
-            let hint = self.package.module_hints.get(written);
+            let hints = &self.package.module_hints;
+            let hint = hints.get(written).filter(|_| !written.is_empty());
             Arc::new(Module::new(hint.map_or(written, String::as_str)))
         });
         (

@@ -52,6 +52,8 @@ const COMMON_METHODS: &[&str] = &[
 ];
 
 const RESOURCE_METHODS: &[&str] = &[
+    "exists",
+    "exists_with",
     "get",
     "get_with",
     "is_instance",

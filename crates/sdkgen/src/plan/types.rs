@@ -102,6 +102,14 @@ impl<'a> Crates<'a> {
 /// Makes the name that a union would have at this place. Most places have no union.
 pub(super) type UnionName<'n> = &'n dyn Fn() -> String;
 
+/// The names of unions in one module.
+#[derive(Default)]
+pub(super) struct UnionNames {
+    pub(super) scope: Scope,
+    /// Each name that was asked for, and for which union.
+    pub(super) given: BTreeSet<(String, usize)>,
+}
+
 pub(super) struct Lowering<'a> {
     pub(super) crates: &'a Crates<'a>,
     /// The module and the token of the item being planned.
@@ -109,7 +117,7 @@ pub(super) struct Lowering<'a> {
     pub(super) token: &'a str,
     pub(super) unions: Vec<Union<'a>>,
     pub(super) known: HashMap<Key<'a>, usize>,
-    pub(super) scopes: HashMap<&'a Module, (Scope, BTreeSet<(String, usize)>)>,
+    pub(super) scopes: HashMap<&'a Module, UnionNames>,
     pub(super) union_names: Vec<(String, usize)>,
     /// Each is reported once, at the first item that meets it.
     missing: BTreeSet<String>,

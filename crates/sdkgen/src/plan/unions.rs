@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pulumi_schema::Type;
 
-use super::types::{Lowering, UnionName};
+use super::types::{Lowering, UnionName, UnionNames};
 use super::{Kind, Ty};
 use crate::names::{Module, Scope, UNLISTED};
 
@@ -90,7 +90,7 @@ impl<'a> Lowering<'a> {
         let map_item = self.any_of(maps, &|| name() + "MapItem");
 
         let index = known.unwrap_or(self.unions.len());
-        let (scope, given) = self.scopes.entry(self.module).or_default();
+        let UnionNames { scope, given } = self.scopes.entry(self.module).or_default();
         // One name may be given to one union twice, as by a resource and its namesake type.
         let name = match given.insert((name(), index)) {
             true => scope.claim(name(), self.token),

@@ -1,0 +1,122 @@
+//! The project's own schemas, compiled and used.
+
+use pulumi_schema::Package;
+use serde_json::{Value, json};
+use testbed::CommandExt;
+
+use crate::workspace::Workspace;
+use crate::{fixture, parse};
+
+/// Names that the generated code, the runtime, Cargo or a file system also has a use for.
+fn awkward() -> Package {
+    let text =
+        json!({"type": "string", "description": "*/ \"\\ <b> [x] https://a.example\n\n    code"});
+    let list = |item: Value| json!({"type": "array", "items": item});
+    let of = |name: &str| json!({"$ref": format!("#/types/awkward:index:{name}")});
+    let fields = json!({"value": text, "self": text, "None": text, "a b\"": text, "clone": list(text.clone())});
+    let required = json!(["value", "self", "None"]);
+    let object = json!({"properties": fields, "required": required});
+    let resource =
+        json!({"inputProperties": fields, "requiredInputs": required, "properties": fields});
+    let function = json!({
+        "inputs": object,
+        "multiArgumentInputs": ["None", "self", "a b\"", "value", "clone"],
+        "outputs": object,
+    });
+
+    let mut schema = json!({"name": "awkward", "config": {"variables": {"Set": text, "rt": text, "Result": text}}});
+    for name in [
+        "M", "S", "S0", "Set", "Get", "Mode", "Input", "String", "Vec", "Main", "Lib", "Mod",
+        "Con", "Required",
+    ] {
+        schema["types"][format!("awkward:index:{name}")] = object.clone();
+        schema["types"][format!("awkward:index:{name}Builder")] = object.clone();
+        schema["resources"][format!("awkward:index:{name}")] = resource.clone();
+    }
+    for name in ["Set", "rt", "type", "get-thing"] {
+        schema["functions"][format!("awkward:calls:{name}")] = function.clone();
+    }
+    for module in [
+        "bin", "lib", "mod/mod", "con", "required", "full", "pulumi", "bool", "m", "名",
+    ] {
+        schema["resources"][format!("awkward:{module}:Thing")] = resource.clone();
+    }
+    let values =
+        ["Some", "Unlisted", "Type", "As", "Present", "Timing"].map(|v| json!({"value": v}));
+    schema["types"]["awkward:index:Option"] = json!({"type": "string", "enum": values});
+    schema["resources"]["awkward:index:Holder"] = json!({"inputProperties": {
+        "mixed": {
+            "oneOf": [of("M"), of("String"), of("Option"), text, list(json!({"oneOf": [text, {"type": "integer"}]})), list(of("S"))],
+            "discriminator": {"propertyName": "is", "mapping": {"a": "awkward:index:M", "b": "awkward:index:M"}},
+        },
+        "file": {"oneOf": [{"$ref": "pulumi.json#/Asset"}, text]},
+    }});
+    // More than two levels of the tuples that track required inputs.
+    let names: Vec<String> = (0..146).map(|index| format!("p{index}")).collect();
+    let many: Value = names
+        .iter()
+        .map(|name| (name.clone(), json!({"type": "boolean"})))
+        .collect();
+    schema["resources"]["awkward:index:Many"] =
+        json!({"inputProperties": many, "requiredInputs": names});
+    parse(schema)
+}
+
+#[test]
+fn sdks_build_with_no_warning_and_send_what_their_schemas_say() {
+    let mut workspace = Workspace::new("own");
+    workspace.add(fixture("shop"));
+    workspace.add(fixture("mall"));
+    workspace.add(awkward());
+    workspace.add_program();
+    workspace.test_program(None, &[]);
+    workspace.check_docs();
+
+    let errors = workspace.compile_mistake("own").stderr;
+    for expected in [
+        "`Shelf` is missing its required input `aisle_ID`",
+        "`Label` is missing its required input `text`",
+        "aisle_ID(1)",
+        "this input takes a plain value, not an output",
+        "no function or associated item named `builder` found for struct `Audit<__M>`",
+    ] {
+        assert!(errors.contains(expected), "no {expected:?} in:\n{errors}");
+    }
+}
+
+#[test]
+fn each_feature_builds_alone_and_rustc_names_one_that_is_missing() {
+    let mut workspace = Workspace::new("features");
+    workspace.add(fixture("shop"));
+    workspace.add(fixture("mall"));
+    for (package, feature) in [
+        ("shop", ""),
+        ("shop", "stock"),
+        ("shop", "money-v1"),
+        ("mall", "parking"),
+        ("mall", "floors"),
+    ] {
+        workspace.check_features(package, feature);
+    }
+
+    let uses = "pub use pulumi_shop::stock::{Shelf, types::Label};\nfn main() {}";
+    testbed::files::write(&workspace.dir.join("shop/examples/uses.rs"), uses).unwrap();
+    let only_money = [
+        "check",
+        "-p",
+        "pulumi-rs-shop",
+        "--examples",
+        "--no-default-features",
+        "-F",
+        "money-v1",
+    ];
+    let errors = workspace.cargo(&only_money).capture().unwrap().stderr;
+    assert!(
+        errors.contains("unresolved import `pulumi_shop::stock::Shelf`"),
+        "{errors}"
+    );
+    assert!(
+        errors.contains("gated behind the `stock` feature"),
+        "{errors}"
+    );
+}

@@ -1,0 +1,76 @@
+//! The schemas of real providers.
+
+use pulumi_schema::Package;
+use testbed::checkout;
+
+use crate::workspace::Workspace;
+
+/// Set this to check every module of the giants. Otherwise a sample is checked.
+const EVERY_MODULE: &str = "PULUMI_RUST_TEST_EVERY_MODULE";
+const SAMPLE: usize = 6;
+
+fn schema(name: &str) -> Package {
+    crate::load(&checkout::corpus_schema(name).unwrap())
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn every_provider_but_the_giants_checks_with_everything_on() {
+    let mut workspace = Workspace::new("providers");
+    let files = std::fs::read_dir(checkout::shared("corpus/schemas").unwrap()).unwrap();
+    let files = files.map(|file| file.unwrap().file_name().into_string().unwrap());
+    let names = files.filter_map(|file| Some(file.strip_suffix(".json.xz")?.to_owned()));
+    let mut packages: Vec<Package> = names
+        .filter(|name| !name.ends_with(".rebuilt"))
+        .map(|name| schema(&name))
+        .collect();
+    assert!(!packages.is_empty());
+    packages.sort_by_key(|package| (package.references().len(), package.name.clone()));
+
+    workspace.add(schema("aws.rebuilt"));
+    for package in packages {
+        let name = package.name.clone();
+        for warning in &workspace.add(package).warnings {
+            assert!(
+                !warning.message.contains("was not loaded"),
+                "{name}: {warning}"
+            );
+            println!("{name}: {warning}");
+        }
+        workspace.check_features(&name, "full");
+    }
+}
+
+fn check_module_by_module(name: &'static str) {
+    let mut workspace = Workspace::new(name);
+    let sdk = workspace.add(schema(&format!("{name}.rebuilt"))).clone();
+    assert!(!sdk.all_by_default);
+    let step = match std::env::var_os(EVERY_MODULE) {
+        Some(_) => 1,
+        None => sdk.features.len().div_ceil(SAMPLE),
+    };
+    workspace.check_features(name, "");
+    for feature in sdk.features.iter().step_by(step) {
+        workspace.check_features(name, feature);
+    }
+    // Cargo keeps the metadata of each set of features, which adds up to gigabytes.
+    workspace.cleanly(&["clean", "-p", &sdk.crate_name]);
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn each_module_of_aws_checks_alone() {
+    check_module_by_module("aws");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn each_module_of_azure_native_checks_alone() {
+    check_module_by_module("azure-native");
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn each_module_of_google_native_checks_alone() {
+    check_module_by_module("google-native");
+}
