@@ -3,10 +3,12 @@
 //! A test that needs `../shared` is ignored, and has `corpus` in its path: `cargo xtask corpus`
 //! runs those.
 
+mod assets;
 mod host;
 mod corpus;
 mod demo;
 mod kubernetes;
+mod runtime;
 mod sandbox;
 mod scratch;
 mod terraform;

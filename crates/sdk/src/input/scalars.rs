@@ -28,7 +28,8 @@ macro_rules! plain_inputs {
 }
 
 plain_inputs! {
-    &str, String, Cow<'_, str> => String: |text| Value::String(text.into()).into();
+    &str, Cow<'_, str> => String: |text| Value::String(text.into()).into();
+    String => String: |text| Value::String(text).into();
     i32, i64, u8, u16, u32, u64, usize => i64: |number| Expr::integer(number as i128);
     f64 => f64: |number| Value::Number(number).into();
     bool => bool: |flag| Value::Bool(flag).into();

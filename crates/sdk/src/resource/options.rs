@@ -203,7 +203,8 @@ impl<R: ResourceType> ResourceOptions<R> {
         self
     }
 
-    /// Skips its deletion when this other resource is being deleted too, and takes it along.
+    /// Says that deleting `owner` deletes it too. The engine then skips its own deletion, and replaces
+    /// it whenever `owner` is replaced.
     pub fn deleted_with(mut self, owner: impl OptionalInput<Resource>) -> Self {
         self.0.deleted_with = owner.into_expr();
         self

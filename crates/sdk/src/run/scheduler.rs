@@ -113,7 +113,9 @@ pub(crate) struct Scheduler {
 }
 
 /// The future that a scheduler drives beside its tasks, until it ends.
-pub(crate) struct Main<'a>(Option<(Pin<&'a mut dyn Future<Output = ()>>, Arc<Signal>)>);
+pub(crate) struct Main<'a>(Option<(MainFuture<'a>, Arc<Signal>)>);
+
+pub(crate) type MainFuture<'a> = Pin<&'a mut dyn Future<Output = ()>>;
 
 /// Counts as an awaited reply until it is dropped.
 pub(crate) struct ReplyDue<'a>(&'a AtomicUsize);
@@ -153,7 +155,7 @@ impl Scheduler {
         signal.wake();
     }
 
-    pub(crate) fn main<'a>(&self, future: Pin<&'a mut dyn Future<Output = ()>>) -> Main<'a> {
+    pub(crate) fn main<'a>(&self, future: MainFuture<'a>) -> Main<'a> {
         let signal = self.signal(MAIN);
         signal.wake_by_ref();
         Main(Some((future, signal)))
@@ -174,14 +176,12 @@ impl Scheduler {
             };
             drop(queue);
             signal.queued.store(false, Ordering::Release);
-            match &mut main.0 {
-                _ if signal.index != MAIN => self.poll_task(signal),
-                Some((future, _)) => {
-                    if poll(future.as_mut(), signal).is_ready() {
-                        main.0 = None;
-                    }
-                }
-                None => {}
+            if signal.index != MAIN {
+                self.poll_task(signal);
+            } else if let Some((future, _)) = &mut main.0
+                && poll(future.as_mut(), signal).is_ready()
+            {
+                main.0 = None;
             }
         }
         driver.wake_by_ref();

@@ -48,7 +48,8 @@ pub trait Type: Sized + 'static + Accepts<<Self as Type>::Present> {
 /// A property of this type takes values of type `U`.
 #[diagnostic::on_unimplemented(
     message = "this input takes `{Self}`, not `{U}`",
-    label = "expected `{Self}`, or an output of it"
+    label = "expected `{Self}`, or an output of it",
+    note = "an output converts with `.to_int()`, `.to_number()`, `pulumi::format!` or `.apply(…)`"
 )]
 pub trait Accepts<U> {}
 

@@ -17,7 +17,7 @@ fn the_question_mark_takes_any_error_and_notes_its_line() {
         use anyhow::Context as _;
         ctx.config().string("missing").context("no region")
     }
-    let (line, run) = (line!(), up(async |ctx| Ok(drop(read(&ctx)?))));
+    let (line, run) = (line!(), up(async |ctx| Ok(read(&ctx).map(drop)?)));
     assert_has(
         &only_error(&run),
         &[
@@ -201,7 +201,7 @@ fn a_secret_reaches_no_log_and_no_error() {
         let logger = ctx.clone();
         pulumi::secret("hunter\"2").apply(move |password| {
             logger.info(format!("using {password}"));
-            Err::<(), _>(password).unwrap();
+            assert!(password.is_empty(), "value: {password:?}");
         });
         Ok(())
     });

@@ -184,7 +184,10 @@ fn a_method_goes_to_its_resource_and_provider_with_output_values() {
     );
     assert!(call.target.provider.ends_with("::explicit-id"));
     assert_eq!(run.resource("it").inputs["region"], "token".into());
-    assert_eq!(names(&run.resource("it").dependencies), ["inner"]);
+    assert_eq!(
+        names(&run.resource("it").dependencies),
+        ["cluster", "inner"]
+    );
 }
 
 #[test]

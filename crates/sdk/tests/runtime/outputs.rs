@@ -11,8 +11,10 @@ use serde_json::json;
 use crate::cloud::{Disk, Server};
 use crate::*;
 
+type Step = fn(&Context, Output<String>) -> Output<String>;
+
 /// Each way to make an output from another, keeping its text.
-const STEPS: &[fn(&Context, Output<String>) -> Output<String>] = &[
+const STEPS: &[Step] = &[
     |_, text| text.apply(|text| text),
     |_, text| text.try_apply(Ok),
     |_, text| text.apply_async(async |text| Ok(text)),

@@ -277,7 +277,7 @@ fn reads_and_calls_name_their_provider_and_dependencies() {
 
 #[test]
 fn responses_become_replies() {
-    let object = Some(encode_properties(&properties()).unwrap().into());
+    let object = Some(encode_properties(&properties()).unwrap());
     let failed = rpc::RegisterResourceResponse {
         urn: "urn".into(),
         id: "id".into(),
