@@ -1,12 +1,15 @@
-//! `cargo xtask test`, `corpus` and `kubernetes`: set-up, then `cargo test`.
+//! `cargo xtask test`, `corpus`, `kubernetes` and `conformance`: set-up, then the checks.
 //!
 //! Tests get what they need by themselves. Doing it here first shows its progress, and reports a
 //! missing prerequisite once.
 
-use std::process::Command;
+use std::process::{Command, ExitCode};
 
 use anyhow::Result;
 use testbed::{CommandExt, checkout, tools};
+
+/// Makes the generator's checks compile all modules of the giant schemas, and not a sample.
+const EVERY_MODULE: &str = "PULUMI_RUST_TEST_EVERY_MODULE";
 
 pub fn test(args: &[String]) -> Result<()> {
     tools::terraform_random()?;
@@ -20,7 +23,10 @@ pub fn corpus(sample: bool) -> Result<()> {
     tools::python()?;
     tools::engine()?;
     let mut test = cargo_test(&["--tests"])?;
-    let _ = sample;
+    match sample {
+        true => test.env_remove(EVERY_MODULE),
+        false => test.env(EVERY_MODULE, "1"),
+    };
     test.args(["--ignored", "corpus"]).show()
 }
 
@@ -34,10 +40,26 @@ pub fn kubernetes() -> Result<()> {
     test.args(["--ignored", "kubernetes::"]).show()
 }
 
+/// Hands over to the conformance runner, whose last line and exit code are the command's.
+pub fn conformance(args: &[String]) -> Result<ExitCode> {
+    let packages = [
+        "--package",
+        "pulumi-rs-host",
+        "--package",
+        "pulumi-rs-conformance",
+    ];
+    let binaries = checkout::build_binaries(&[&packages[..], &["--bin", "conformance"]].concat())?;
+    let status = Command::new(binaries.join("conformance"))
+        .args(args)
+        .status()?;
+    let code = status.code().and_then(|code| u8::try_from(code).ok());
+    Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
+}
+
 /// `cargo test` for some targets of the workspace, up to the arguments of the test binaries.
 fn cargo_test(targets: &[&str]) -> Result<Command> {
     // With the features of the whole workspace's tests, so that no dependency is compiled twice.
-    let binaries = checkout::build_binaries(&["--workspace", "--tests"])?;
+    let binaries = checkout::build_binaries(&["--workspace", "--tests", "--examples"])?;
     let mut cargo = checkout::cargo();
     cargo
         .env(checkout::PREBUILT, binaries)

@@ -38,6 +38,12 @@ enum Task {
     },
     /// Deploy with the real Kubernetes provider to an API server on loopback
     Kubernetes,
+    /// Run Pulumi's language conformance suite against our host
+    #[command(disable_help_flag = true)]
+    Conformance {
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
     /// Measure Rust beside the official Go, TypeScript and Python SDKs
     Bench(bench::Options),
     /// Generate crates/proto from the protocol of the pinned engine
@@ -51,22 +57,24 @@ enum Task {
     Measure(bench::measure::Options),
 }
 
-fn run(task: Task) -> Result<()> {
-    match task {
+fn run(task: Task) -> Result<ExitCode> {
+    let done = match task {
         Task::Env { release } => env::print(release),
         Task::Demo => demo::run(),
         Task::Test { args } => checks::test(&args),
         Task::Corpus { sample } => checks::corpus(sample),
         Task::Kubernetes => checks::kubernetes(),
+        Task::Conformance { args } => return checks::conformance(&args),
         Task::Bench(options) => bench::run(&options),
         Task::Proto { check } => proto::generate(check),
         Task::Measure(options) => bench::measure::run(&options),
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }
 
 fn main() -> ExitCode {
     match run(Task::parse()) {
-        Ok(()) => ExitCode::SUCCESS,
+        Ok(code) => code,
         Err(error) => {
             eprintln!("error: {error:#}");
             ExitCode::FAILURE

@@ -11,7 +11,7 @@ use serde_json::Value;
 use crate::cache::Entry;
 use crate::{CommandExt, tools};
 
-/// Names a folder in which our binaries are already built, so that the tests do not build them.
+/// Names a folder in which our binaries and examples are already built, for the tests to use.
 pub const PREBUILT: &str = "PULUMI_RUST_TEST_BINARIES";
 
 /// The top folder of the checkout.
@@ -91,6 +91,9 @@ pub fn build_binaries(args: &[&str]) -> Result<PathBuf> {
 
 /// Builds one of the workspace's Cargo examples, and returns its executable.
 pub fn build_example(package: &str, name: &str, profile: &str) -> Result<PathBuf> {
+    if let Some(dir) = std::env::var_os(PREBUILT).filter(|_| profile == "dev") {
+        return Ok(Path::new(&dir).join("examples").join(name));
+    }
     // With the host selected too, dependencies get the features that they were built with for it.
     let packages = ["--package", package, "--package", "pulumi-rs-host"];
     let target = ["--example", name, "--profile", profile];

@@ -59,8 +59,8 @@ fn resources_of_three_clouds_go_through_their_whole_life_cycle() -> Result<()> {
     existing::import_with_the_cli(&project)?;
     existing::get_and_import_in_a_program(&project)?;
     destroy(&project)?;
-    sdk::a_missing_required_input_does_not_compile(&project)?;
-    sdk::docs_hold_descriptions_and_import_notes(&project)
+    sdk::docs_hold_descriptions_and_import_notes(&project)?;
+    sdk::a_missing_required_input_does_not_compile(&project)
 }
 
 fn create(project: &Project) -> Result<()> {

@@ -8,7 +8,7 @@ const INCOMPLETE: &str = include_str!("../../../../fixtures/corpus/incomplete.rs
 pub fn a_missing_required_input_does_not_compile(project: &Project) -> Result<()> {
     project.write("src/main.rs", INCOMPLETE)?;
     let check = project
-        .cargo(&["check", "--message-format=short"])?
+        .cargo(&["build", "--message-format=short"])?
         .fails()?;
     let errors: Vec<_> = (check.stderr.lines())
         .filter(|line| line.starts_with("src/main.rs") && line.contains("error"))
@@ -21,12 +21,14 @@ pub fn a_missing_required_input_does_not_compile(project: &Project) -> Result<()
         ("KubernetesClusterMasterRegional", "region"),
     ];
     for (owner, input) in missing {
-        let names_both = |line: &&str| {
-            line.contains(&format!("{owner}`")) && line.contains(&format!("`{input}`"))
-        };
+        // The compiler puts a path before a name that several crates have.
+        let names = |line: &str, name| line.contains(&format!("{name}`"));
+        let names_both = |line: &&str| names(line, owner) && names(line, input);
         assert!(errors.iter().any(names_both), "{owner}.{input}: {check}");
     }
     assert_eq!(errors.len(), missing.len(), "{check}");
+    let advises_a_path = check.stderr.contains("`.pulumi_");
+    assert!(!advises_a_path, "the cure would not compile: {check}");
     Ok(())
 }
 
