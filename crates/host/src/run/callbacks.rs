@@ -86,7 +86,7 @@ impl callbacks_server::Callbacks for Callbacks {
             .await;
         match answer.and_then(Result::ok).as_deref() {
             Some([0, response @ ..]) => Ok(Response::new(CallbackInvokeResponse {
-                response: response.to_vec().into(),
+                response: response.to_vec(),
             })),
             Some([_, message @ ..]) => Err(Status::unknown(String::from_utf8_lossy(message))),
             _ => Err(Status::unavailable("the program has ended")),
