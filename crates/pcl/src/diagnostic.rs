@@ -14,6 +14,16 @@ pub struct Location {
     pub column: u32,
 }
 
+impl Location {
+    pub(crate) fn start_of(file: &str) -> Location {
+        Location {
+            file: file.into(),
+            line: 1,
+            column: 1,
+        }
+    }
+}
+
 impl fmt::Display for Location {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}:{}:{}", self.file, self.line, self.column)
@@ -30,9 +40,27 @@ pub struct Diagnostic {
     pub message: String,
 }
 
+impl Diagnostic {
+    pub(crate) fn new(location: &Location, message: impl Into<String>) -> Diagnostic {
+        Diagnostic {
+            location: location.clone(),
+            message: message.into(),
+        }
+    }
+}
+
 /// The errors that stop a program from being parsed or bound: at least one, in order of place.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostics(pub Vec<Diagnostic>);
+
+impl Diagnostics {
+    pub(crate) fn new(mut errors: Vec<Diagnostic>) -> Diagnostics {
+        errors.sort();
+        errors.dedup();
+        errors.truncate(crate::MAX_ERRORS);
+        Diagnostics(errors)
+    }
+}
 
 impl fmt::Display for Diagnostics {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

@@ -1,0 +1,77 @@
+//! Options that list properties, such as `ignoreChanges = [tags["owner"]]`.
+
+use super::{Binder, suggestion};
+use crate::syntax::{Expr, Kind};
+use crate::{PathStep, PropertyPath, ResourceRef};
+
+/// The options in which a name is a property of the resource, and not a variable.
+pub(super) const PATH_OPTIONS: [&str; 4] = [
+    "ignoreChanges",
+    "hideDiffs",
+    "replaceOnChanges",
+    "additionalSecretOutputs",
+];
+
+impl Binder<'_> {
+    pub(super) fn paths(
+        &mut self,
+        written: &Expr,
+        schema: Option<&ResourceRef>,
+    ) -> Vec<PropertyPath> {
+        let Kind::List(items) = &written.kind else {
+            self.error(&written.location, "write a list of properties here");
+            return Vec::new();
+        };
+        items
+            .iter()
+            .filter_map(|item| self.path(item, schema))
+            .collect()
+    }
+
+    fn path(&mut self, written: &Expr, schema: Option<&ResourceRef>) -> Option<PropertyPath> {
+        let Some(steps) = steps(written) else {
+            self.error(
+                &written.location,
+                "expected the path of a property, such as `tags[\"owner\"]`",
+            );
+            return None;
+        };
+        if let (Some(schema), [PathStep::Key(name), ..]) = (schema, &steps[..]) {
+            let names = || schema.get().properties().map(|it| it.name.as_str());
+            if !names().any(|it| it == name) {
+                let hint = suggestion(name, names());
+                self.fault(
+                    &written.location,
+                    format!("`{}` has no property `{name}`{hint}", schema.token),
+                );
+            }
+        }
+        Some(PropertyPath(steps))
+    }
+}
+
+fn steps(written: &Expr) -> Option<Vec<PathStep>> {
+    let key = |name: &str| match name {
+        "*" => PathStep::All,
+        _ => PathStep::Key(name.to_owned()),
+    };
+    let (before, last) = match &written.kind {
+        Kind::Name(name) => (Vec::new(), key(name)),
+        Kind::String(name) if !name.is_empty() && !name.contains(['.', '[']) => {
+            (Vec::new(), key(name))
+        }
+        Kind::SplatItem => (Vec::new(), PathStep::All),
+        Kind::Splat(source, each) => return Some([steps(source)?, steps(each)?].concat()),
+        Kind::Property(operand, name, _) => (steps(operand)?, key(name)),
+        Kind::Index(operand, index) => match &index.kind {
+            Kind::String(name) => (steps(operand)?, key(name)),
+            Kind::Int(index) => (
+                steps(operand)?,
+                PathStep::Index(u64::try_from(*index).ok()?),
+            ),
+            _ => return None,
+        },
+        _ => return None,
+    };
+    Some([before, vec![last]].concat())
+}

@@ -1,0 +1,92 @@
+//! Types as a label spells them: `list(object({name = string}))`.
+
+use std::sync::Arc;
+
+use super::Binder;
+use crate::Type;
+use crate::syntax::{self, Block, Expr, Item, Kind};
+
+impl Binder<'_> {
+    /// The type in a block's second label, if it has one.
+    pub(super) fn labelled_type(&mut self, block: &Block) -> Option<Type> {
+        let (text, location) = block.labels.get(1)?;
+        let parsed = syntax::parse("", &format!("type = ({text})")).ok();
+        let ty = parsed.and_then(|body| match &body[..] {
+            [Item::Attribute(only)] => read(&only.value),
+            _ => None,
+        });
+        if ty.is_none() {
+            self.fault(location, format!(
+                "`{text}` is not a type; there are string, number, int, bool, any, list(T), set(T), \
+                 map(T), optional(T), tuple([T]) and object({{name = T}})"
+            ));
+        }
+        ty
+    }
+}
+
+fn read(expr: &Expr) -> Option<Type> {
+    let tuple = |items: &[Expr]| {
+        let items: Vec<_> = items.iter().map(read).collect::<Option<_>>()?;
+        Some(super::unify::unify_all(&items).list())
+    };
+    match &expr.kind {
+        Kind::Name(name) => match name.as_str() {
+            "string" => Some(Type::String),
+            "number" => Some(Type::Number),
+            "int" => Some(Type::Int),
+            "bool" => Some(Type::Bool),
+            "any" => Some(Type::Dynamic),
+            _ => None,
+        },
+        Kind::Call(name, arguments) => match (name.as_str(), &arguments[..]) {
+            ("list" | "set", [item]) => read(item).map(Type::list),
+            ("map", [item]) => read(item).map(Type::map),
+            ("optional", [value] | [value, _]) => read(value).map(Type::optional),
+            (
+                "tuple",
+                [
+                    Expr {
+                        kind: Kind::List(items),
+                        ..
+                    },
+                ],
+            ) => tuple(items),
+            ("tuple", items) => tuple(items),
+            (
+                "object",
+                [
+                    Expr {
+                        kind: Kind::Object(entries),
+                        ..
+                    },
+                ],
+            ) => {
+                let fields = entries
+                    .iter()
+                    .map(|it| Some((it.key.as_str()?.to_owned(), read(&it.value)?)));
+                Some(Type::Record(Arc::new(fields.collect::<Option<_>>()?)))
+            }
+            _ => None,
+        },
+        _ => None,
+    }
+}
+
+/// Pulumi lets any field be left out of a config object, or of the objects in a list or a map.
+pub(super) fn with_optional_fields(ty: Type) -> Type {
+    fn loosen(ty: &Type) -> Type {
+        let Type::Record(fields) = ty else {
+            return ty.clone();
+        };
+        let loosened = fields
+            .iter()
+            .map(|(name, ty)| (name.clone(), loosen(ty).optional()));
+        Type::Record(Arc::new(loosened.collect()))
+    }
+    match &ty {
+        Type::List(item) => loosen(item).list(),
+        Type::Map(item) => loosen(item).map(),
+        _ => loosen(&ty),
+    }
+}
