@@ -12,7 +12,10 @@ pub(crate) const ENGINE: &str = "pulumi";
 
 static ENGINE_PACKAGE: LazyLock<Arc<Package>> = LazyLock::new(|| {
     let package = Package::parse(include_bytes!("engine.json"));
-    Arc::new(package.expect("engine.json is a valid schema"))
+    let mut package = package.expect("engine.json is a valid schema");
+    // No schema may claim the engine's name for itself.
+    package.name = ENGINE.to_owned();
+    Arc::new(package)
 });
 
 /// Loaded schemas, by the name of their package.

@@ -1,0 +1,9 @@
+//! The parser and the binder, through the crate's public API.
+
+mod components;
+mod errors;
+mod files;
+mod fuzz;
+mod inputs;
+mod support;
+mod types;
