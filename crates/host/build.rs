@@ -11,10 +11,11 @@ use toml_edit::{DocumentMut, InlineTable, Item, Table, Value, value};
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
 /// Each crate's folder in the checkout, and in the copy that a project gets.
-const CRATES: [(&str, &str); 3] = [
+const CRATES: [(&str, &str); 4] = [
     ("crates/sdk", ""),
     ("crates/value", "value/"),
     ("crates/macros", "macros/"),
+    ("crates/builtins", "builtins/"),
 ];
 
 fn main() -> Result<()> {

@@ -66,10 +66,15 @@ pub fn finish_template(project: &Project) -> Result<()> {
         let Some(name) = manifest.name() else {
             return Ok(());
         };
-        let mut legal = name.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
-        if !legal.starts_with(|c: char| c.is_alphabetic() || c == '_') {
-            legal.insert_str(0, "program-");
-        }
-        manifest.set(&["package"], "name", legal)
+        manifest.set(&["package"], "name", package_name(name))
     })
+}
+
+/// A name for a Cargo package that is as close to a project's as it can be.
+pub fn package_name(project: &str) -> String {
+    let mut legal = project.replace(|c: char| !c.is_alphanumeric() && c != '_', "-");
+    if !legal.starts_with(|c: char| c.is_alphabetic() || c == '_') {
+        legal.insert_str(0, "program-");
+    }
+    legal
 }

@@ -9,6 +9,7 @@
 mod about;
 mod cargo;
 mod cli;
+mod convert;
 mod files;
 mod install;
 mod manifest;

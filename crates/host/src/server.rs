@@ -19,7 +19,7 @@ use tonic::{Request, Response, Status};
 
 use crate::project::Project;
 use crate::sdks::kept::Added;
-use crate::{VERSION, about, files, install, run, sdks, shutdown};
+use crate::{VERSION, about, convert, files, install, run, sdks, shutdown};
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -270,15 +270,15 @@ impl LanguageRuntime for Host {
 
     async fn generate_program(
         &self,
-        _: Request<GenerateProgramRequest>,
+        request: Request<GenerateProgramRequest>,
     ) -> Answer<GenerateProgramResponse> {
-        unsupported("generate Rust programs; for `pulumi import`, pass --generate-code=false")
+        answer(convert::program(request.into_inner()).await)
     }
 
     async fn generate_project(
         &self,
-        _: Request<GenerateProjectRequest>,
+        request: Request<GenerateProjectRequest>,
     ) -> Answer<GenerateProjectResponse> {
-        unsupported("convert programs to Rust")
+        answer(convert::project(request.into_inner()).await)
     }
 }

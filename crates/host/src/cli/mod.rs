@@ -4,6 +4,8 @@ mod add;
 mod new;
 mod sandbox;
 
+pub use new::finish_package;
+
 use std::process::ExitCode;
 
 use clap::Parser;

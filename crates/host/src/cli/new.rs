@@ -86,6 +86,13 @@ fn fill(dir: &Path, name: &str) -> Result<()> {
         include_bytes!("../../templates/main.rs"),
     )?;
 
+    finish_package(dir)?;
+    let project = Project::around(dir)?.context("the new project has gone")?;
+    sdks::link::link(&project, &[], &mut Vec::new()).map(drop)
+}
+
+/// Makes a package that Cargo has just started fit to be a program.
+pub fn finish_package(dir: &Path) -> Result<()> {
     Manifest::edit(dir, |manifest| {
         manifest.suggest(&["package"], "publish", false)
     })?;
@@ -98,6 +105,5 @@ fn fill(dir: &Path, name: &str) -> Result<()> {
             files::write(&dir.join(".gitignore"), b"/target\n")?;
         }
     }
-    let project = Project::around(dir)?.context("the new project has gone")?;
-    sdks::link::link(&project, &[], &mut Vec::new()).map(drop)
+    Ok(())
 }

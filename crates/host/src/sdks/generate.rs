@@ -121,7 +121,7 @@ pub fn options(
     options
 }
 
-async fn load(loader: &str, dependency: &Dependency) -> Result<Vec<u8>> {
+pub async fn load(loader: &str, dependency: &Dependency) -> Result<Vec<u8>> {
     let request = GetSchemaRequest {
         package: dependency.name.clone(),
         version: (dependency.version.as_ref()).map_or(String::new(), ToString::to_string),

@@ -33,6 +33,10 @@ pub fn link(project: &Project, dirs: &[PathBuf], added: &mut Vec<Added>) -> Resu
     let _lock = home.open()?;
     exclude(&home)?;
     depend(&home, runtime::PACKAGE, &home.runtime)?;
+    let (builtins, folder) = runtime::BUILTINS;
+    if home.runtime.join(folder).is_dir() {
+        redirect(&home, builtins, &home.runtime.join(folder))?;
+    }
     bring_kept(project, &home)?;
 
     let mut linked = Vec::new();

@@ -7,6 +7,10 @@ use crate::files::Tree;
 /// The runtime's Cargo package, and the folder that it is written to.
 pub const PACKAGE: &str = "pulumi-rs";
 
+/// The crate that converted programs may need, and its folder in the runtime's. A program that does
+/// not depend on it does not compile it.
+pub const BUILTINS: (&str, &str) = ("pulumi-rs-builtins", "builtins");
+
 /// What the engine calls the runtime, among packages.
 pub const CORE: &str = "pulumi";
 

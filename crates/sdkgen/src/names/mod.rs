@@ -103,6 +103,7 @@ pub fn crate_name(package: &str) -> String {
     // The names that this project's own crates have, or are kept for.
     const OURS: &[&str] = &[
         "automation",
+        "builtins",
         "host",
         "macros",
         "pcl",

@@ -1,0 +1,127 @@
+//! Lays a converted program out as a project, as `cargo pulumi new` and `add` would have.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+
+use anyhow::{Context, Result, ensure};
+use pulumi_proto::pulumirpc::GenerateProjectRequest;
+use pulumi_schema::Package;
+use pulumi_sdkgen::names;
+use yaml_rust2::yaml::Hash;
+use yaml_rust2::{Yaml, YamlEmitter, YamlLoader};
+
+use super::{Converted, Loaded};
+use crate::manifest::{self, Manifest};
+use crate::project::Project;
+use crate::sdks::home::Home;
+use crate::sdks::{kept, link, runtime};
+use crate::{cargo, cli, files, install, workspace};
+
+pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted) -> Result<()> {
+    let Converted { generated, loaded } = converted;
+    let local = |name: &str| request.local_dependencies.get(name).map(PathBuf::from);
+    let needed = loaded
+        .values()
+        .filter(|it| local(&it.package.name).is_none());
+    let named = |it: &&Loaded| generated.packages.contains_key(&it.package.name);
+    let listed = needed.clone().filter(named).map(|it| &*it.package);
+
+    let settings = settings(&request.project, listed)?;
+    let main = files::join(dir, settings["main"].as_str().unwrap_or_default());
+    ensure!(
+        main.starts_with(dir),
+        "the project's `main` is outside {}",
+        dir.display()
+    );
+    let mut text = String::new();
+    YamlEmitter::new(&mut text).dump(&settings)?;
+    let text = format!("{}\n", text.trim_start_matches("---").trim_start());
+    files::write(&dir.join("Pulumi.yaml"), text.as_bytes())?;
+    for (name, code) in &generated.files {
+        files::write(&main.join("src").join(name), code.as_bytes())?;
+    }
+    let (dir, main) = (files::canonical(dir)?, files::canonical(&main)?);
+    if !main.join(manifest::FILE).exists() {
+        start_package(&main, settings["name"].as_str().unwrap_or_default())?;
+    }
+
+    let project = Project::around(&dir)?.context("the new project has gone")?;
+    let project = project.with_main()?;
+    let mut home = Home::of(&project.package()?, Some(&project.root))?;
+    home.runtime = local(runtime::CORE).unwrap_or(home.runtime);
+    link::depend(&home, runtime::PACKAGE, &home.runtime)?;
+    if generated.uses_builtins {
+        let (builtins, folder) = runtime::BUILTINS;
+        link::depend(&home, builtins, &home.runtime.join(folder))?;
+    }
+    for it in needed {
+        let name = names::crate_name(&it.package.name);
+        let major = it.package.version.as_ref().map_or(0, |v| v.major);
+        let folder = home.default_folder(&name, major);
+        home.assign(&folder, &it.schema)?;
+        if named(&it) {
+            link::depend(&home, &name, &folder)?;
+        }
+        // Pulumi.yaml would need the arguments that made the package, and PCL has only their result.
+        if it.package.parameterization.is_some() {
+            files::write(&kept::file(&folder), &it.schema)?;
+        }
+    }
+    for (package, features) in &generated.packages {
+        let name = names::crate_name(package);
+        if let Some(folder) = local(package) {
+            link::depend(&home, &name, &folder)?;
+        }
+        Manifest::edit(&main, |manifest| {
+            let dependency = workspace::dependency(manifest, &name)?;
+            let dependency = dependency.with_context(|| format!("`{package}` was not loaded"))?;
+            (features.iter()).try_for_each(|feature| manifest.enable(&dependency, feature))
+        })?;
+    }
+    link::link(&project, &[], &mut Vec::new()).map(drop)
+}
+
+/// The project's settings, for this runtime, and with what `pulumi install` must restore.
+fn settings<'a>(json: &str, packages: impl Iterator<Item = &'a Package>) -> Result<Yaml> {
+    let text = |text: &str| Yaml::String(text.into());
+    let parsed = YamlLoader::load_from_str(json).context("the project's settings are not JSON")?;
+    let given = parsed.into_iter().next().and_then(Yaml::into_hash);
+    let mut settings = given.context("the project's settings are not an object")?;
+    settings.replace(text("runtime"), text("rust"));
+
+    let listed = settings.remove(&text("packages")).and_then(Yaml::into_hash);
+    let mut listed = listed.unwrap_or_default();
+    for package in packages.filter(|package| package.parameterization.is_none()) {
+        let mut entry = Hash::new();
+        entry.insert(text("source"), text(&package.name));
+        let version = package.version.as_ref().map(ToString::to_string);
+        entry.extend(version.map(|version| (text("version"), text(&version))));
+        let url = package.plugin_download_url.as_deref();
+        entry.extend(url.map(|url| (text("pluginDownloadURL"), text(url))));
+        if !listed.contains_key(&text(&package.name)) {
+            listed.insert(text(&package.name), Yaml::Hash(entry));
+        }
+    }
+    if !listed.is_empty() {
+        settings.insert(text("packages"), Yaml::Hash(listed));
+    }
+    Ok(Yaml::Hash(settings))
+}
+
+/// Cargo knows the reserved names, and how to join a workspace.
+fn start_package(dir: &Path, project: &str) -> Result<()> {
+    let name = install::package_name(project);
+    let mut complaint = Vec::new();
+    for name in [name.clone(), format!("{name}-program")] {
+        let mut command = Command::new("cargo");
+        command.args(["init", "--bin", "--quiet", "--vcs=none", "--edition=2024"]);
+        let made = command.args(["--name", &name]).arg(dir).output();
+        let made = made.map_err(cargo::not_started)?;
+        if made.status.success() {
+            return cli::finish_package(dir);
+        }
+        complaint = made.stderr;
+    }
+    let complaint = String::from_utf8_lossy(&complaint);
+    anyhow::bail!("{}", complaint.trim().trim_start_matches("error: "))
+}

@@ -1,0 +1,226 @@
+//! Builders, and the functions and methods that they call.
+
+use pulumi_pcl::{Expr, FunctionRef, Input, Invoke, MethodCall, Type};
+use pulumi_schema::Property;
+use pulumi_sdkgen::names::Owner;
+
+use super::operators::bare;
+use crate::sdk::member;
+use crate::text;
+use crate::value::{Form, Precedence, Ty, Val, call, codes};
+use crate::writer::Writer;
+
+/// A method call in a chain, from its dot on.
+pub(crate) type Step = Val;
+
+/// The calls that give a builder its inputs.
+pub(crate) struct Setters<'s> {
+    /// `None` for a builder that has no schema.
+    properties: Option<&'s [Property]>,
+    owner: Owner,
+    /// The required inputs that no typed setter has been called for.
+    missing: Vec<&'s str>,
+    steps: Vec<Step>,
+}
+
+impl<'s> Setters<'s> {
+    pub(crate) fn new(properties: Option<&'s [Property]>, owner: Owner) -> Setters<'s> {
+        let unset =
+            |p: &&Property| p.default.is_none() && p.constant.is_none() && p.environment.is_empty();
+        let required = properties.into_iter().flatten().filter(|p| p.required);
+        Setters {
+            properties,
+            owner,
+            missing: required.filter(unset).map(|p| &*p.name).collect(),
+            steps: Vec::new(),
+        }
+    }
+
+    /// For a builder that requires nothing, whatever the schema says.
+    pub(crate) fn all_optional(mut self) -> Self {
+        self.missing.clear();
+        self
+    }
+
+    pub(crate) fn is_empty(&self) -> bool {
+        self.steps.is_empty()
+    }
+
+    /// The whole chain, from the builder to the call that uses it.
+    pub(crate) fn finish(mut self, builder: Val, last: Option<Step>, ty: Ty) -> Val {
+        if !self.missing.is_empty() {
+            self.steps.push(Val::new(".assume_complete()", Ty::Unit));
+        }
+        self.steps.extend(last);
+        let code = text::chain(&builder.operand(Precedence::Postfix), &codes(&self.steps));
+        Val::of(code, ty, [&builder].into_iter().chain(&self.steps))
+    }
+}
+
+impl Writer<'_, '_> {
+    pub(crate) fn set_all(&mut self, setters: &mut Setters, inputs: &[Input]) {
+        for input in inputs {
+            self.set(setters, &input.name, &input.value, &input.comments);
+        }
+    }
+
+    /// Sets one input: by its own setter where that takes the value, and otherwise by its name.
+    pub(crate) fn set(
+        &mut self,
+        setters: &mut Setters,
+        name: &str,
+        expr: &Expr,
+        comments: &[String],
+    ) {
+        let found = (setters.properties).and_then(|all| member(all, name, setters.owner));
+        let val = self.lower(expr);
+        let by_name = |w: &mut Self, method: &str, val: Val, secret: bool| {
+            let mut value = w.argument(val, &Ty::Value);
+            if secret {
+                let output = call("Output::<Value>::new", &[value], Ty::Value);
+                value = call("pulumi::secret", &[output], Ty::Value);
+            }
+            call(method, &[Val::text(name), value], Ty::Unit)
+        };
+        let mut step = match found {
+            _ if matches!(val.form, Form::Null) && setters.properties.is_some() => return,
+            None if setters.properties.is_none() => by_name(self, ".set", val, false),
+            None => by_name(self, ".untyped", val, false),
+            // The SDK sends these constants by itself.
+            Some((property, _)) if property.constant.is_some() => {
+                if property.required || setters.owner == Owner::ResourceInputs {
+                    return;
+                }
+                by_name(self, ".untyped", val, property.secret)
+            }
+            Some((property, setter)) => {
+                let wanted = wanted(expr, property, setters.missing.contains(&name));
+                let val = self.fit(val, &wanted);
+                let val = self.close(val);
+                if Self::fits(&val, &wanted) && !(property.plain && val.ty.is_output()) {
+                    self.note_deprecation(name, &property.deprecation);
+                    setters.missing.retain(|missing| *missing != name);
+                    call(&format!(".{setter}"), &[self.input(val, &wanted)], Ty::Unit)
+                } else {
+                    by_name(self, ".untyped", val, property.secret)
+                }
+            }
+        };
+        step.code.insert_str(0, &text::comments("//", comments));
+        setters.steps.push(step);
+    }
+
+    /// A builder for a function or a method of an SDK, and the setters of its arguments.
+    fn start<'f>(
+        &mut self,
+        path: &str,
+        function: &'f FunctionRef,
+        inputs: &[Input],
+    ) -> (Val, Setters<'f>) {
+        let function = function.get();
+        let owner = match function.method_of {
+            Some(_) => Owner::Method,
+            None => Owner::Function,
+        };
+        let mut setters = Setters::new(Some(&function.inputs), owner);
+        if !function.positional {
+            self.set_all(&mut setters, inputs);
+            return (call(path, &[], Ty::Value), setters);
+        }
+        let sent = |property: &&Property| property.constant.is_none() || !property.required;
+        let argument = |property: &Property| {
+            let required = setters.missing.contains(&&*property.name);
+            let given = inputs.iter().find(|input| input.name == property.name);
+            match given.map(|input| (self.lower(&input.value), &input.value)) {
+                Some((val, expr)) if !matches!(val.form, Form::Null) => {
+                    self.argument(val, &wanted(expr, property, required))
+                }
+                _ if required => {
+                    self.refuse(format!("the argument `{}` is required", property.name));
+                    Val::null()
+                }
+                _ => {
+                    let ty = self.schema_type(&property.ty);
+                    Val::new(format!("None::<{ty}>"), Ty::Value)
+                }
+            }
+        };
+        let arguments: Vec<_> = function.inputs.iter().filter(sent).map(argument).collect();
+        (call(path, &arguments, Ty::Value), setters.all_optional())
+    }
+
+    /// A type for a `None` that an argument of this type takes.
+    fn schema_type(&mut self, ty: &pulumi_schema::Type) -> String {
+        use pulumi_schema::Type::*;
+        match ty {
+            Boolean => "bool".into(),
+            Integer => "i64".into(),
+            Number => "f64".into(),
+            String | Any | Json => "&str".into(),
+            Asset | Archive => "Archive".into(),
+            Array(item) => format!("Vec<{}>", self.schema_type(item)),
+            Map(item) => format!("Map<{}>", self.schema_type(item)),
+            Union(union) => self.schema_type(&union.members[0]),
+            _ => {
+                self.refuse("give this call a value for each argument that is of a named type");
+                "Value".into()
+            }
+        }
+    }
+
+    pub(super) fn invoke(&mut self, invoke: &Invoke, ty: &Type) -> Val {
+        let function = invoke.function.as_ref();
+        let typed = function.and_then(|f| Some((f, self.function_path(f)?)));
+        let (builder, setters, result) = match typed {
+            Some((function, path)) => {
+                let (builder, setters) = self.start(&path, function, &invoke.inputs);
+                (builder, setters, result(function, ty))
+            }
+            None => {
+                let mut setters = Setters::new(None, Owner::Function);
+                self.set_all(&mut setters, &invoke.inputs);
+                let builder = call(
+                    "pulumi::Function::new",
+                    &[Val::text(&invoke.token)],
+                    Ty::Value,
+                );
+                (builder, setters, Ty::Value)
+            }
+        };
+        let options = self.options(&invoke.options, None);
+        let last = options.call(".invoke", vec![self.ctx.clone().borrowed()]);
+        options.around(setters.finish(builder, Some(last), result.output()))
+    }
+
+    pub(super) fn method(&mut self, method: &MethodCall, ty: &Type) -> Val {
+        let receiver = self.access(bare(&method.receiver), true);
+        let receiver = match receiver.ty {
+            Ty::Option(_) => self.required(receiver),
+            _ => self.close(receiver),
+        };
+        let Some(name) = self.function_path(&method.function) else {
+            self.refuse(format!("the SDK has no method `{}`", method.method));
+            return Val::null();
+        };
+        let (start, setters) = self.start(&format!(".{name}"), &method.function, &method.inputs);
+        let builder = receiver.then_with(&start.code, Ty::Value, [&start]);
+        let ty = result(&method.function, ty).output();
+        setters.finish(builder, Some(Val::new(".call()", Ty::Unit)), ty)
+    }
+}
+
+fn result(function: &FunctionRef, ty: &Type) -> Ty {
+    match function.get().returns {
+        pulumi_schema::Returns::Nothing => Ty::Unit,
+        _ => Ty::of(ty.bare()),
+    }
+}
+
+/// The type that a setter takes. The binder has given the value that type, or one member of it.
+fn wanted(expr: &Expr, property: &Property, required: bool) -> Ty {
+    let ty = match &property.ty {
+        pulumi_schema::Type::Any | pulumi_schema::Type::Json => Ty::Value,
+        _ => Ty::of(expr.ty.bare()),
+    };
+    if required { ty } else { ty.option() }
+}

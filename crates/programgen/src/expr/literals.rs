@@ -1,0 +1,162 @@
+//! Numbers, templates, lists and objects.
+
+use std::f64::consts;
+
+use pulumi_pcl::{Entry, Expr, ExprKind, Type};
+use pulumi_schema::Constant;
+use pulumi_sdkgen::names::Owner;
+
+use super::Setters;
+use crate::text;
+use crate::value::{Field, Precedence, Ty, Val, codes};
+use crate::writer::Writer;
+
+/// A part of a `format!`.
+pub(crate) enum Piece {
+    Text(String),
+    Value(Val),
+}
+
+fn signed(code: String, ty: Ty) -> Val {
+    match code.starts_with('-') {
+        true => Val::new(code, ty).at(Precedence::Prefix),
+        false => Val::new(code, ty),
+    }
+}
+
+pub(super) fn integer(number: i64) -> Val {
+    match i32::try_from(number) {
+        Ok(small) => Val {
+            constant: Some(small.into()),
+            ..signed(small.to_string(), Ty::Int)
+        },
+        Err(_) => signed(format!("{number}_i64"), Ty::Int),
+    }
+}
+
+/// Whether clippy would take a number for a careless spelling of one of these, and fail.
+fn is_famous(number: f64) -> bool {
+    use consts::*;
+    let fractions = [FRAC_1_PI, FRAC_1_SQRT_2, FRAC_2_PI, FRAC_2_SQRT_PI];
+    let angles = [
+        PI, TAU, FRAC_PI_2, FRAC_PI_3, FRAC_PI_4, FRAC_PI_6, FRAC_PI_8,
+    ];
+    let logarithms = [LN_2, LN_10, LOG2_E, LOG2_10, LOG10_E, LOG10_2];
+    let others = [E, SQRT_2, EULER_GAMMA, GOLDEN_RATIO];
+    let digits = number.abs().to_string();
+    let decimals = digits.len().saturating_sub(2);
+    let mut all = [&fractions[..], &angles, &logarithms, &others]
+        .concat()
+        .into_iter();
+    decimals >= 2
+        && all.any(|c| c.to_string().starts_with(&digits) || format!("{c:.decimals$}") == digits)
+}
+
+impl Writer<'_, '_> {
+    pub(super) fn number(&mut self, number: f64) -> Val {
+        if is_famous(number) {
+            let because = "the numbers are those of the original program";
+            (self.shared.allowed).insert(("clippy::approx_constant", because));
+        }
+        signed(format!("{number:?}"), Ty::Num)
+    }
+
+    pub(super) fn enum_value(&mut self, ty: &Type, index: usize) -> Val {
+        let Type::Enum(enumeration) = ty.bare() else {
+            return Val::null();
+        };
+        match (Ty::of(ty.bare()), &enumeration.get().values[index].value) {
+            (ty @ Ty::Enum(_), _) => Val::new(self.variant_path(enumeration, index), ty),
+            (_, Constant::Boolean(flag)) => Val::new(flag.to_string(), Ty::Bool),
+            (_, Constant::Integer(number)) => integer(*number),
+            (_, Constant::Number(number)) => self.number(*number),
+            (_, Constant::String(text)) => Val::text(text),
+        }
+    }
+
+    pub(super) fn template(&mut self, parts: &[Expr]) -> Val {
+        let piece = |part: &Expr| match &part.kind {
+            ExprKind::String(text) => Piece::Text(text.clone()),
+            // `format!` makes the same conversion.
+            ExprKind::Convert(shown) if Ty::of(shown.ty.bare()).base().is_scalar() => {
+                Piece::Value(self.access(shown, true))
+            }
+            _ => Piece::Value(self.lower(part)),
+        };
+        let pieces = parts.iter().map(piece).collect();
+        self.format(pieces)
+    }
+
+    /// Text made of pieces, which is an output if any of them is.
+    pub(crate) fn format(&mut self, pieces: Vec<Piece>) -> Val {
+        let (mut whole, mut template) = (String::new(), String::new());
+        let (mut arguments, mut parts) = (Vec::new(), Vec::new());
+        let alone = pieces.len() == 1;
+        for piece in pieces {
+            let text = match piece {
+                Piece::Text(text) => text,
+                Piece::Value(val) if val.as_text().is_some() => val.hint.unwrap_or_default(),
+                Piece::Value(val) if alone => return self.fit(val, &Ty::Str),
+                Piece::Value(val) => {
+                    let val = match val.ty.resolved().base().is_scalar() {
+                        true => val,
+                        false => self.fit(val, &Ty::Str),
+                    };
+                    let val = self.close(val);
+                    if val.uses.first().is_some_and(|var| var.name == val.code) {
+                        template += &format!("{{{}}}", val.code);
+                    } else {
+                        template += "{}";
+                        arguments.push(val.clone());
+                    }
+                    parts.push(val);
+                    continue;
+                }
+            };
+            template += &text.replace('{', "{{").replace('}', "}}");
+            whole += &text;
+        }
+        let (function, ty) = match parts.iter().any(|part| part.ty.is_output()) {
+            _ if parts.is_empty() => return Val::text(&whole),
+            true => ("pulumi::format!", Ty::Str.output()),
+            false => ("format!", Ty::Str),
+        };
+        let arguments = [vec![text::string(&template)], codes(&arguments)].concat();
+        Val::of(text::call(function, &arguments), ty, &parts)
+    }
+
+    pub(super) fn list(&mut self, items: &[Expr], ty: &Type) -> Val {
+        let items = items.iter().map(|item| self.closed(item)).collect();
+        let otherwise = match Ty::of(ty.bare()) {
+            Ty::List(item) => *item,
+            _ => Ty::Value,
+        };
+        self.list_literal(items, otherwise)
+    }
+
+    pub(super) fn object(&mut self, entries: &[Entry], ty: &Type) -> Val {
+        if let (Type::Args(_), Ty::Object(object)) = (ty.bare(), Ty::of(ty.bare())) {
+            let builder = format!("{}::builder()", self.object_path(&object));
+            let mut setters = Setters::new(Some(&object.get().properties), Owner::Object);
+            for entry in entries {
+                let name = entry.key.as_str().unwrap_or_default();
+                self.set(&mut setters, name, &entry.value, &entry.comments);
+            }
+            let builder = Val::new(builder, Ty::Value);
+            return setters.finish(builder, None, Ty::Builder(object.clone()));
+        }
+        let field = |entry: &Entry| Field {
+            key: self.textual(&entry.key),
+            value: self.closed(&entry.value),
+            comments: text::comments("//", &entry.comments),
+        };
+        let fields: Vec<_> = entries.iter().map(field).collect();
+        let waits = fields.iter().any(|field| !field.key.waits.is_empty());
+        let otherwise = match Ty::of(ty.bare()) {
+            Ty::Map(item) => *item,
+            _ => Ty::Value,
+        };
+        let map = self.map_literal(fields, otherwise);
+        if waits { self.settle(map) } else { map }
+    }
+}

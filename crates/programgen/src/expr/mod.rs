@@ -1,0 +1,136 @@
+//! From PCL's expressions to Rust's.
+
+mod access;
+mod builtins;
+mod calls;
+mod fallbacks;
+mod literals;
+mod loops;
+mod operators;
+
+pub(crate) use calls::{Setters, Step};
+pub(crate) use literals::Piece;
+pub(crate) use loops::Loop;
+use pulumi_pcl::{Expr, ExprKind, HookArgument, Type};
+
+use crate::value::{Form, Ty, Val, call};
+use crate::writer::Writer;
+
+impl Writer<'_, '_> {
+    /// The value of an expression, which may wait for outputs.
+    pub(crate) fn lower(&mut self, expr: &Expr) -> Val {
+        self.location.clone_from(&expr.location);
+        match &expr.kind {
+            ExprKind::Null => Val::null(),
+            ExprKind::Bool(flag) => Val::new(flag.to_string(), Ty::Bool),
+            ExprKind::Int(number) => literals::integer(*number),
+            ExprKind::Number(number) => self.number(*number),
+            ExprKind::String(text) => Val::text(text),
+            ExprKind::EnumValue(index) => self.enum_value(&expr.ty, *index),
+            ExprKind::Template(parts) => self.template(parts),
+            ExprKind::List(items) => self.list(items, &expr.ty),
+            ExprKind::Object(entries) => self.object(entries, &expr.ty),
+            ExprKind::Node(id) => match self.found(self.declared.get(&id.0).cloned()) {
+                val if self.depth > 0 && matches!(val.form, Form::Last) => val.formed(Form::Place),
+                val => val,
+            },
+            ExprKind::Variable(variable) => self.found(self.variables.get(&variable.id).cloned()),
+            ExprKind::RangeKey => self.found(self.range.clone().map(|(key, _)| key)),
+            ExprKind::RangeValue => self.found(self.range.clone().map(|(_, value)| value)),
+            ExprKind::HookArgument(argument) => self.hook_argument(*argument),
+            ExprKind::Property(..) | ExprKind::Index(..) => self.access(expr, false),
+            ExprKind::Unary(op, operand) => self.unary(*op, operand),
+            ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
+            ExprKind::Conditional(condition, yes, no) => {
+                self.conditional(condition, [yes, no], &expr.ty)
+            }
+            ExprKind::For(each) => self.comprehension(each),
+            ExprKind::Builtin(builtin, arguments) => self.builtin(*builtin, arguments, &expr.ty),
+            ExprKind::Invoke(invoke) => self.invoke(invoke, &expr.ty),
+            ExprKind::Call(method) => self.method(method, &expr.ty),
+            ExprKind::Recover(recover) => self.recover(recover, &expr.ty),
+            ExprKind::Convert(operand) => self.convert(operand, &expr.ty),
+            ExprKind::Invalid(reason) => self.not_implemented(Val::text(reason)),
+        }
+    }
+
+    /// The value of an expression, as an output if it waits for any.
+    pub(crate) fn closed(&mut self, expr: &Expr) -> Val {
+        let val = self.lower(expr);
+        self.close(val)
+    }
+
+    /// The plain value of an expression as exactly this type.
+    pub(crate) fn typed(&mut self, expr: &Expr, ty: &Ty) -> Val {
+        let val = self.lower(expr);
+        self.exact(val, ty)
+    }
+
+    /// The plain value of an expression as text of either kind.
+    pub(crate) fn textual(&mut self, expr: &Expr) -> Val {
+        match self.lower(expr) {
+            val if val.ty == Ty::Lit => val,
+            val => self.exact(val, &Ty::Str),
+        }
+    }
+
+    /// Checks that a value which Rust's API wants at once does not wait.
+    pub(crate) fn prompt(&mut self, val: Val, what: &str) -> Val {
+        if !val.waits.is_empty() {
+            self.refuse(format!(
+                "{what} must be known at once, so it cannot be an output or a secret"
+            ));
+        }
+        val
+    }
+
+    fn found(&mut self, val: Option<Val>) -> Val {
+        val.unwrap_or_else(|| {
+            self.refuse(
+                "this has no value yet: an input that waits for a later component cannot use `range`",
+            );
+            Val::null()
+        })
+    }
+
+    fn hook_argument(&mut self, argument: HookArgument) -> Val {
+        let properties = Ty::Value.map();
+        let (method, ty) = match argument {
+            HookArgument::Urn => (".urn()", Ty::Str),
+            HookArgument::Id => (".id()", Ty::Str),
+            HookArgument::Name => (".name()", Ty::Str),
+            HookArgument::Type => (".token()", Ty::Str),
+            HookArgument::NewInputs => (".new_inputs()", properties),
+            HookArgument::OldInputs => (".old_inputs()", properties),
+            HookArgument::NewOutputs => (".new_outputs()", properties),
+            HookArgument::OldOutputs => (".old_outputs()", properties),
+        };
+        let event = self.found(self.event.clone());
+        event.then(method, ty).formed(Form::Ref)
+    }
+
+    fn convert(&mut self, operand: &Expr, ty: &Type) -> Val {
+        let wanted = Ty::of(ty);
+        let nullable = matches!(wanted, Ty::Option(_) | Ty::Value);
+        let val = match nullable {
+            true => self.lower(operand),
+            false => self.access(operand, true),
+        };
+        match wanted {
+            // Whatever uses the value converts it as it needs, and may make use of its type.
+            _ if wanted == Ty::Value || wanted.any(|ty| matches!(ty, Ty::Union(_))) => val,
+            Ty::List(item) | Ty::Map(item)
+                if *item == Ty::Value && val.ty.resolved() != Ty::Value =>
+            {
+                val
+            }
+            _ if val.absent && val.ty.resolved() == *wanted.present() => val,
+            _ => self.fit(val, &wanted),
+        }
+    }
+
+    fn not_implemented(&mut self, what: Val) -> Val {
+        let function = self.builtin_path("not_implemented");
+        call(&function, &[what.borrowed()], Ty::Value).tried()
+    }
+}

@@ -1,0 +1,72 @@
+//! The configuration of the main program.
+
+use pulumi_pcl::{Config, Node};
+
+use crate::value::{Ty, Val, call};
+use crate::writer::Writer;
+
+impl Writer<'_, '_> {
+    pub(super) fn config(&mut self, index: usize, node: &Node, config: &Config) -> String {
+        let ty = Ty::of(node.ty.bare());
+        let (source, key) = match node.logical_name.split_once(':') {
+            Some((namespace, key)) => (
+                format!("ctx.config_for({})", Val::text(namespace).code),
+                key,
+            ),
+            None => ("config".into(), &*node.logical_name),
+        };
+        let scalar = match ty {
+            Ty::Str => Some("string"),
+            Ty::Int => Some("int"),
+            Ty::Num => Some("number"),
+            Ty::Bool => Some("bool"),
+            _ => None,
+        };
+        let read = |method: &str, rest: &[Val], ty: Ty| {
+            let arguments = [&[Val::text(key)], rest].concat();
+            call(&format!("{source}.{method}"), &arguments, ty).tried()
+        };
+        let default = config.default.as_ref().map(|default| self.closed(default));
+        if let (Some(scalar), Some(default), false) = (scalar, &default, config.secret)
+            && default.ty.resolved() == ty
+            && !default.ty.is_eventual()
+            && !default.fallible
+        {
+            let value = read(&format!("{scalar}_or"), &[default.clone().lent()], ty);
+            return self.declare(index, value);
+        }
+
+        let required = config.required && default.is_none();
+        let method = match (scalar, config.secret, required) {
+            (Some("string"), true, true) => "secret".into(),
+            (Some("string"), true, false) => "optional_secret".into(),
+            (Some(scalar), false, true) => scalar.into(),
+            (Some(scalar), false, false) => format!("optional_{scalar}"),
+            (_, secret, _) => {
+                let verb = if required { "require" } else { "get" };
+                let suffix = if secret { "_secret" } else { "" };
+                format!("{verb}{suffix}::<{}>", self.spell(&ty))
+            }
+        };
+        let present = if config.secret {
+            ty.output()
+        } else {
+            ty.clone()
+        };
+        if required {
+            return self.declare(index, read(&method, &[], present));
+        }
+        let option = read(&method, &[], Ty::Option(Box::new(present)));
+        let value = match default {
+            Some(default) if config.secret => {
+                let default = self.exact(default, &ty.output()).lent();
+                self.or_default(option, call("pulumi::secret", &[default], ty.output()))
+            }
+            Some(default) => self.or_default(option, default),
+            None if config.secret => self.one_output(option),
+            None if ty == Ty::Value => option.then(".unwrap_or_default()", ty),
+            None => option,
+        };
+        self.declare(index, value)
+    }
+}

@@ -1,0 +1,135 @@
+//! What generated SDKs call things.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use pulumi_pcl::{EnumRef, FunctionRef, ObjectRef, ResourceRef};
+use pulumi_schema::{Package, Property};
+use pulumi_sdkgen::names::{self, Item, Names, Owner};
+
+use crate::value::Ty;
+use crate::writer::Writer;
+
+#[derive(Default)]
+pub(crate) struct Sdks<'p> {
+    names: HashMap<String, Names<'p>>,
+    /// The short name of each package's library.
+    pub aliases: HashMap<String, String>,
+}
+
+/// A property, and the identifier of its getter and setter.
+pub(crate) fn member<'a>(
+    properties: &'a [Property],
+    name: &str,
+    owner: Owner,
+) -> Option<(&'a Property, String)> {
+    let index = properties.iter().position(|p| p.name == name)?;
+    let mut all = names::members(properties.iter().map(|p| &*p.name), owner);
+    Some((&properties[index], all.swap_remove(index)))
+}
+
+impl Writer<'_, '_> {
+    fn item(
+        &mut self,
+        package: &Arc<Package>,
+        find: impl for<'n> Fn(&'n Names) -> Option<&'n Item>,
+    ) -> Option<Item> {
+        let named = &self.shared.program.packages;
+        match named.iter().find(|named| Arc::ptr_eq(named, package)) {
+            Some(package) => {
+                let names = self.shared.sdks.names.entry(package.name.clone());
+                find(names.or_insert_with(|| Names::new(package))).cloned()
+            }
+            None => find(&Names::new(package)).cloned(),
+        }
+    }
+
+    fn path(&mut self, package: &Package, path: &str) -> String {
+        let shared = &mut *self.shared;
+        let alias = (shared.sdks.aliases.entry(package.name.clone()))
+            .or_insert_with(|| shared.modules.claim(&package.name));
+        let library = names::library_name(&package.name);
+        (self.imports).insert(alias.clone(), (library, Some(package.name.clone())));
+        format!("{alias}::{path}")
+    }
+
+    /// The path of an item that only its module's feature compiles.
+    fn gated(&mut self, package: &Package, item: &Item) -> String {
+        let features = self.shared.generated.packages.entry(package.name.clone());
+        features.or_default().extend(item.module().feature());
+        self.path(package, &item.path())
+    }
+
+    pub(crate) fn resource_path(&mut self, resource: &ResourceRef) -> String {
+        self.note_deprecation(&resource.token, &resource.get().deprecation);
+        match self.item(&resource.package, |names| names.resource(&resource.token)) {
+            Some(item) => self.gated(&resource.package, &item),
+            None => "Resource".into(),
+        }
+    }
+
+    /// The path of a function or the name of a method, unless the SDK lacks it.
+    pub(crate) fn function_path(&mut self, function: &FunctionRef) -> Option<String> {
+        let item = self.item(&function.package, |names| names.function(&function.token))?;
+        self.note_deprecation(&function.token, &function.get().deprecation);
+        Some(match function.get().method_of {
+            Some(_) => item.name().into(),
+            None => self.gated(&function.package, &item),
+        })
+    }
+
+    /// A type is compiled along with whatever uses it, so it needs no feature of its own.
+    fn type_path(&mut self, package: &Arc<Package>, token: &str) -> String {
+        match self.item(package, |names| names.named_type(token)) {
+            Some(item) => self.path(package, &item.path()),
+            None => "Value".into(),
+        }
+    }
+
+    pub(crate) fn object_path(&mut self, object: &ObjectRef) -> String {
+        if !object.is_result {
+            return self.type_path(&object.package, &object.token);
+        }
+        match self.item(&object.package, |names| names.function(&object.token)) {
+            Some(item) => {
+                let name = format!("{}Result", item.stem());
+                self.path(&object.package, &item.module().path(&["results", &name]))
+            }
+            None => "Value".into(),
+        }
+    }
+
+    pub(crate) fn variant_path(&mut self, enumeration: &EnumRef, index: usize) -> String {
+        let variant = names::variants(enumeration.get()).swap_remove(index);
+        self.note_deprecation(&variant, &enumeration.get().values[index].deprecation);
+        let path = self.type_path(&enumeration.package, &enumeration.token);
+        format!("{path}::{variant}")
+    }
+
+    /// A type as Rust spells it. A union has no name but the SDK's, so it is left to inference.
+    pub(crate) fn spell(&mut self, ty: &Ty) -> String {
+        match ty {
+            Ty::Bool => "bool".into(),
+            Ty::Int => "i64".into(),
+            Ty::Size => "usize".into(),
+            Ty::Num => "f64".into(),
+            Ty::Str => "String".into(),
+            Ty::Lit => "&str".into(),
+            Ty::Value => "Value".into(),
+            Ty::Asset => "Asset".into(),
+            Ty::Archive => "Archive".into(),
+            Ty::Either => "pulumi::AssetOrArchive".into(),
+            Ty::List(item) => format!("Vec<{}>", self.spell(item)),
+            Ty::Map(item) => format!("Map<{}>", self.spell(item)),
+            Ty::Option(value) => format!("Option<{}>", self.spell(value)),
+            Ty::Output(value) => format!("Output<{}>", self.spell(value)),
+            Ty::Object(object) => self.object_path(object),
+            Ty::Enum(enumeration) => self.type_path(&enumeration.package, &enumeration.token),
+            Ty::Resource(Some(resource)) => self.resource_path(resource),
+            Ty::Resource(None) => "Resource".into(),
+            Ty::Engine(name) => format!("pulumi::{name}"),
+            Ty::Unit => "()".into(),
+            Ty::Builder(_) | Ty::Union(_) | Ty::Component(_) | Ty::Tuple(_) => "_".into(),
+        }
+    }
+}

@@ -1,0 +1,197 @@
+//! What is known while a file is written.
+
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet};
+use std::rc::Rc;
+
+use pulumi_pcl::{ComponentProgram, Diagnostic, Location, Node, Program};
+
+use crate::Generated;
+use crate::nodes::Interface;
+use crate::scope::Scope;
+use crate::sdk::Sdks;
+use crate::value::{Form, Ty, Val, Var};
+
+/// A node, by the folder of its component and its index there.
+pub(crate) type NodeKey = (Option<String>, usize);
+
+/// What one pass learns for the next.
+#[derive(Default, PartialEq)]
+pub(crate) struct Facts {
+    /// How often each node's variable is used.
+    pub uses: HashMap<NodeKey, usize>,
+    /// The inputs of components that some instance gives an output.
+    pub eventual: HashSet<NodeKey>,
+    /// The inputs of components that some instance can give only later.
+    pub deferred: HashSet<NodeKey>,
+}
+
+/// What the files of a program share.
+pub(crate) struct Shared<'p> {
+    pub program: &'p Program,
+    pub sdks: Sdks<'p>,
+    /// By the component's folder.
+    pub interfaces: HashMap<String, Rc<Interface>>,
+    /// Modules and the short names of SDKs.
+    pub modules: Scope,
+    /// The lints that the program cannot satisfy, each with the reason.
+    pub allowed: BTreeSet<(&'static str, &'static str)>,
+    pub found: Facts,
+    pub generated: Generated,
+    pub errors: Vec<Diagnostic>,
+}
+
+impl<'p> Shared<'p> {
+    pub(crate) fn new(program: &'p Program) -> Shared<'p> {
+        Shared {
+            program,
+            sdks: Sdks::default(),
+            interfaces: HashMap::new(),
+            modules: Scope::default(),
+            allowed: BTreeSet::new(),
+            found: Facts::default(),
+            generated: Generated::default(),
+            errors: Vec::new(),
+        }
+    }
+
+    /// Forgets what the last pass wrote.
+    pub(crate) fn begin(&mut self, facts: &Facts) {
+        let crates = ["alloc", "builtins", "core", "pulumi", "std", "test"];
+        let types = ["bool", "f64", "i64", "str", "usize"];
+        self.modules = Scope::with(&[&crates[..], &types, &["lib", "main"]].concat());
+        self.sdks.aliases.clear();
+        self.allowed.clear();
+        self.errors.clear();
+        self.found = Facts {
+            eventual: facts.eventual.clone(),
+            ..Facts::default()
+        };
+        self.generated = Generated::default();
+        let named = self.program.packages.iter();
+        self.generated.packages = named.map(|p| (p.name.clone(), BTreeSet::new())).collect();
+    }
+}
+
+/// Writes one file.
+pub(crate) struct Writer<'w, 'p> {
+    pub shared: &'w mut Shared<'p>,
+    pub facts: &'w Facts,
+    pub component: Option<&'p ComponentProgram>,
+    pub nodes: &'p [Node],
+    /// What a reference to each node that has been declared is.
+    pub declared: HashMap<usize, Val>,
+    /// The variables of the enclosing expressions, by their ids.
+    pub variables: HashMap<usize, Val>,
+    /// The key and the value of the enclosing `range`.
+    pub range: Option<(Val, Val)>,
+    /// The event that the enclosing hook is given.
+    pub event: Option<Val>,
+    /// The name of each node's variable.
+    pub names: Vec<String>,
+    pub scope: Scope,
+    /// The names that the current statement has taken for itself.
+    pub temporary: Vec<String>,
+    /// How many loops, and closures that may run twice, enclose the current expression.
+    pub depth: usize,
+    /// Whether a missing item must be an error that `try` can catch, and not a panic.
+    pub guarded: bool,
+    pub location: Location,
+    /// Each short name that the file uses, and its library and package.
+    pub imports: BTreeMap<String, (String, Option<String>)>,
+    pub ctx: Val,
+    /// In a component, its name.
+    pub prefix: Option<Val>,
+}
+
+impl<'w, 'p> Writer<'w, 'p> {
+    pub(crate) fn new(
+        shared: &'w mut Shared<'p>,
+        facts: &'w Facts,
+        component: Option<&'p ComponentProgram>,
+        nodes: &'p [Node],
+    ) -> Self {
+        let mut scope = match component {
+            Some(_) => Scope::with(&["ctx", "o", "p", "name", "args", "options", "component"]),
+            None => Scope::with(&["ctx", "o", "p", "config"]),
+        };
+        let mut names = vec![String::new(); nodes.len()];
+        for (name, node) in names.iter_mut().zip(nodes) {
+            if !matches!(node.kind, pulumi_pcl::NodeKind::Output(_)) {
+                *name = scope.claim(&node.name);
+            }
+        }
+        let location = Location {
+            file: "".into(),
+            line: 1,
+            column: 1,
+        };
+        Writer {
+            shared,
+            facts,
+            component,
+            nodes,
+            declared: HashMap::new(),
+            variables: HashMap::new(),
+            range: None,
+            event: None,
+            names,
+            scope,
+            temporary: Vec::new(),
+            depth: 0,
+            guarded: false,
+            location,
+            imports: BTreeMap::new(),
+            ctx: Val::variable(Var::new("ctx", Ty::Engine("Context"), Form::Place)),
+            prefix: component.map(|_| Val::variable(Var::new("name", Ty::Str, Form::Ref))),
+        }
+    }
+
+    pub(crate) fn key(&self, index: usize) -> NodeKey {
+        (self.component.map(|c| c.path.clone()), index)
+    }
+
+    /// A name that lasts until the end of the current statement.
+    pub(crate) fn fresh(&mut self, wanted: &str) -> String {
+        let name = self.scope.claim(wanted);
+        self.temporary.push(name.clone());
+        name
+    }
+
+    /// A variable that lasts until the end of the current statement.
+    pub(crate) fn bind(&mut self, wanted: &str, ty: Ty, form: Form) -> Val {
+        Val::variable(Var::new(&self.fresh(wanted), ty, form))
+    }
+
+    /// Notes that a piece of code is in the file.
+    pub(crate) fn emit(&mut self, val: &Val) {
+        for index in val.uses.iter().filter_map(|var| var.node) {
+            let key = self.key(index);
+            *self.shared.found.uses.entry(key).or_default() += 1;
+        }
+    }
+
+    pub(crate) fn refuse(&mut self, message: impl Into<String>) {
+        self.shared.errors.push(Diagnostic {
+            location: self.location.clone(),
+            message: message.into(),
+        });
+    }
+
+    pub(crate) fn note_deprecation(&mut self, name: &str, deprecation: &Option<String>) {
+        if let Some(reason) = deprecation {
+            let because = "the original program uses deprecated items";
+            self.shared.allowed.insert(("deprecated", because));
+            self.shared.generated.warnings.push(Diagnostic {
+                location: self.location.clone(),
+                message: format!("`{name}` is deprecated: {reason}"),
+            });
+        }
+    }
+
+    /// The path of a function in `pulumi-rs-builtins`.
+    pub(crate) fn builtin_path(&mut self, function: &str) -> String {
+        let library = ("pulumi_builtins".into(), None);
+        self.imports.insert("builtins".into(), library);
+        format!("builtins::{function}")
+    }
+}
