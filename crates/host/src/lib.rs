@@ -10,6 +10,7 @@ mod about;
 mod cargo;
 mod cli;
 mod convert;
+mod examples;
 mod files;
 mod install;
 mod manifest;

@@ -98,7 +98,7 @@ pub async fn generate(request: GeneratePackageRequest) -> Result<Vec<String>> {
 
 /// The options for an SDK in `dir`, given other packages and the folders of their SDKs.
 pub fn options(
-    package: &Package,
+    package: &Arc<Package>,
     dir: &Path,
     runtime: &Path,
     others: impl IntoIterator<Item = (Arc<Package>, PathBuf)>,
@@ -118,6 +118,7 @@ pub fn options(
             )
         })
         .collect::<BTreeMap<_, _>>();
+    options.examples = crate::examples::convert(package, &options.references);
     options
 }
 

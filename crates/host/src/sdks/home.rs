@@ -154,14 +154,17 @@ impl Home {
 
     /// Takes in a generated SDK that refers to no other package, without generating it again.
     pub fn adopt(&self, dir: &Path, mut tree: Tree) -> Result<()> {
-        let text = tree
-            .get_mut(manifest::FILE)
-            .context("the SDK has no Cargo.toml")?;
-        let mut manifest = Manifest::parse(dir, text)?;
-        manifest.remove("workspace");
-        let path = files::relative(dir, &self.runtime);
-        manifest.set(&["dependencies", runtime::PACKAGE], "path", path)?;
-        *text = manifest.text().into_bytes();
+        // A large SDK has a second crate inside it.
+        for (name, text) in &mut tree {
+            if let Some(folder) = name.strip_suffix(manifest::FILE) {
+                let dir = dir.join(folder);
+                let mut manifest = Manifest::parse(&dir, text)?;
+                manifest.remove("workspace");
+                let path = files::relative(&dir, &self.runtime);
+                manifest.set(&["dependencies", runtime::PACKAGE], "path", path)?;
+                *text = manifest.text().into_bytes();
+            }
+        }
         self.seal(dir, tree, &[])
     }
 
@@ -199,7 +202,7 @@ impl Home {
 
     fn generate(&self, dir: &Path) -> Result<()> {
         let schema = files::read(&dir.join(SCHEMA))?;
-        let package = Package::parse(&schema)?;
+        let package = Arc::new(Package::parse(&schema)?);
         let references: Vec<_> = package.references().into_keys().collect();
         let mut others = Vec::new();
         for name in &references {
