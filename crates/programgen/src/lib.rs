@@ -20,6 +20,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use pulumi_pcl::{Diagnostic, Diagnostics, Program};
 
+use sdk::Sdks;
 use writer::{Facts, Shared, Writer};
 
 /// A program in Rust.
@@ -33,6 +34,8 @@ pub struct Generated {
     pub packages: BTreeMap<String, BTreeSet<String>>,
     /// Whether it needs `pulumi-rs-builtins`.
     pub uses_builtins: bool,
+    /// Whether it needs `serde`, with the feature `derive`.
+    pub uses_serde: bool,
     /// What its author should know.
     pub warnings: Vec<Diagnostic>,
 }
@@ -42,10 +45,23 @@ pub struct Generated {
 /// # Errors
 /// If the program gives an output where Rust's API takes only a plain value, as for `protect`.
 pub fn generate(program: &Program) -> Result<Generated, Diagnostics> {
+    write(program, &mut Sdks::default())
+}
+
+/// Writes each of many programs. It is quicker than [`generate`] where they share packages.
+pub fn generate_all(programs: &[Program]) -> Vec<Result<Generated, Diagnostics>> {
+    let mut sdks = Sdks::default();
+    programs
+        .iter()
+        .map(|program| write(program, &mut sdks))
+        .collect()
+}
+
+fn write(program: &Program, sdks: &mut Sdks) -> Result<Generated, Diagnostics> {
     // How to declare a name depends on its later uses, so each pass learns from the one before.
     // The inputs of components settle one level in a pass.
     let mut facts = Facts::default();
-    let mut shared = Shared::new(program);
+    let mut shared = Shared::new(program, std::mem::take(sdks));
     for _ in 0..2 * program.components.len() + 3 {
         shared.begin(&facts);
         for component in &program.components {
@@ -57,6 +73,7 @@ pub fn generate(program: &Program) -> Result<Generated, Diagnostics> {
         }
         facts = std::mem::take(&mut shared.found);
     }
+    *sdks = shared.sdks;
     shared.errors.sort();
     shared.errors.dedup();
     match shared.errors.is_empty() {

@@ -10,11 +10,34 @@ use pulumi_sdkgen::names::{self, Item, Names, Owner};
 use crate::value::Ty;
 use crate::writer::Writer;
 
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+enum Kind {
+    Resource,
+    Function,
+    Type,
+}
+
+type Items = HashMap<(Kind, String), Item>;
+
 #[derive(Default)]
-pub(crate) struct Sdks<'p> {
-    names: HashMap<String, Names<'p>>,
+pub(crate) struct Sdks {
+    /// Naming a large package takes far longer than converting a program, so it is done once.
+    items: Vec<(Arc<Package>, Items)>,
     /// The short name of each package's library.
     pub aliases: HashMap<String, String>,
+}
+
+fn items(package: &Package) -> Items {
+    let names = Names::new(package);
+    let provider = package.provider.iter().map(|provider| &provider.token);
+    let resources = package.resources.keys().chain(provider);
+    let types = package.objects.keys().chain(package.enums.keys());
+    let functions = package.functions.keys();
+    (resources.map(|token| (Kind::Resource, token, names.resource(token))))
+        .chain(functions.map(|token| (Kind::Function, token, names.function(token))))
+        .chain(types.map(|token| (Kind::Type, token, names.named_type(token))))
+        .filter_map(|(kind, token, item)| Some(((kind, token.clone()), item?.clone())))
+        .collect()
 }
 
 /// A property, and the identifier of its getter and setter.
@@ -29,19 +52,16 @@ pub(crate) fn member<'a>(
 }
 
 impl Writer<'_, '_> {
-    fn item(
-        &mut self,
-        package: &Arc<Package>,
-        find: impl for<'n> Fn(&'n Names) -> Option<&'n Item>,
-    ) -> Option<Item> {
-        let named = &self.shared.program.packages;
-        match named.iter().find(|named| Arc::ptr_eq(named, package)) {
-            Some(package) => {
-                let names = self.shared.sdks.names.entry(package.name.clone());
-                find(names.or_insert_with(|| Names::new(package))).cloned()
-            }
-            None => find(&Names::new(package)).cloned(),
-        }
+    fn item(&mut self, package: &Arc<Package>, kind: Kind, token: &str) -> Option<Item> {
+        let all = &mut self.shared.sdks.items;
+        let index = all
+            .iter()
+            .position(|(known, _)| Arc::ptr_eq(known, package));
+        let index = index.unwrap_or_else(|| {
+            all.push((package.clone(), items(package)));
+            all.len() - 1
+        });
+        all[index].1.get(&(kind, token.into())).cloned()
     }
 
     fn path(&mut self, package: &Package, path: &str) -> String {
@@ -62,7 +82,7 @@ impl Writer<'_, '_> {
 
     pub(crate) fn resource_path(&mut self, resource: &ResourceRef) -> String {
         self.note_deprecation(&resource.token, &resource.get().deprecation);
-        match self.item(&resource.package, |names| names.resource(&resource.token)) {
+        match self.item(&resource.package, Kind::Resource, &resource.token) {
             Some(item) => self.gated(&resource.package, &item),
             None => "Resource".into(),
         }
@@ -70,7 +90,7 @@ impl Writer<'_, '_> {
 
     /// The path of a function or the name of a method, unless the SDK lacks it.
     pub(crate) fn function_path(&mut self, function: &FunctionRef) -> Option<String> {
-        let item = self.item(&function.package, |names| names.function(&function.token))?;
+        let item = self.item(&function.package, Kind::Function, &function.token)?;
         self.note_deprecation(&function.token, &function.get().deprecation);
         Some(match function.get().method_of {
             Some(_) => item.name().into(),
@@ -80,7 +100,7 @@ impl Writer<'_, '_> {
 
     /// A type is compiled along with whatever uses it, so it needs no feature of its own.
     fn type_path(&mut self, package: &Arc<Package>, token: &str) -> String {
-        match self.item(package, |names| names.named_type(token)) {
+        match self.item(package, Kind::Type, token) {
             Some(item) => self.path(package, &item.path()),
             None => "Value".into(),
         }
@@ -90,7 +110,7 @@ impl Writer<'_, '_> {
         if !object.is_result {
             return self.type_path(&object.package, &object.token);
         }
-        match self.item(&object.package, |names| names.function(&object.token)) {
+        match self.item(&object.package, Kind::Function, &object.token) {
             Some(item) => {
                 let name = format!("{}Result", item.stem());
                 self.path(&object.package, &item.module().path(&["results", &name]))
@@ -114,7 +134,8 @@ impl Writer<'_, '_> {
             Ty::Size => "usize".into(),
             Ty::Num => "f64".into(),
             Ty::Str => "String".into(),
-            Ty::Lit => "&str".into(),
+            Ty::Lit => "&'static str".into(),
+            Ty::Struct(shape) => self.struct_path(shape),
             Ty::Value => "Value".into(),
             Ty::Asset => "Asset".into(),
             Ty::Archive => "Archive".into(),

@@ -105,6 +105,14 @@ pub(crate) fn chain(receiver: &str, calls: &[String]) -> String {
     }
 }
 
+/// A field of a struct literal or pattern.
+pub(crate) fn field(name: &str, value: &str) -> String {
+    match name == value {
+        true => name.into(),
+        false => format!("{name}: {value}"),
+    }
+}
+
 /// A tuple. The runtime knows those of up to twelve items, so longer ones nest.
 pub(crate) fn tuple(items: &[String]) -> String {
     match items {

@@ -9,7 +9,7 @@ use crate::Generated;
 use crate::nodes::Interface;
 use crate::scope::Scope;
 use crate::sdk::Sdks;
-use crate::value::{Form, Ty, Val, Var};
+use crate::value::{Form, Record, Ty, Val, Var};
 
 /// A node, by the folder of its component and its index there.
 pub(crate) type NodeKey = (Option<String>, usize);
@@ -28,26 +28,30 @@ pub(crate) struct Facts {
 /// What the files of a program share.
 pub(crate) struct Shared<'p> {
     pub program: &'p Program,
-    pub sdks: Sdks<'p>,
+    pub sdks: Sdks,
     /// By the component's folder.
     pub interfaces: HashMap<String, Rc<Interface>>,
     /// Modules and the short names of SDKs.
     pub modules: Scope,
     /// The lints that the program cannot satisfy, each with the reason.
     pub allowed: BTreeSet<(&'static str, &'static str)>,
+    pub records: Vec<Record>,
+    pub record_names: Scope,
     pub found: Facts,
     pub generated: Generated,
     pub errors: Vec<Diagnostic>,
 }
 
 impl<'p> Shared<'p> {
-    pub(crate) fn new(program: &'p Program) -> Shared<'p> {
+    pub(crate) fn new(program: &'p Program, sdks: Sdks) -> Shared<'p> {
         Shared {
             program,
-            sdks: Sdks::default(),
+            sdks,
             interfaces: HashMap::new(),
             modules: Scope::default(),
             allowed: BTreeSet::new(),
+            records: Vec::new(),
+            record_names: Scope::default(),
             found: Facts::default(),
             generated: Generated::default(),
             errors: Vec::new(),
@@ -56,11 +60,15 @@ impl<'p> Shared<'p> {
 
     /// Forgets what the last pass wrote.
     pub(crate) fn begin(&mut self, facts: &Facts) {
-        let crates = ["alloc", "builtins", "core", "pulumi", "std", "test"];
+        let crates = [
+            "alloc", "builtins", "core", "pulumi", "serde", "std", "test",
+        ];
         let types = ["bool", "f64", "i64", "str", "usize"];
         self.modules = Scope::with(&[&crates[..], &types, &["lib", "main"]].concat());
         self.sdks.aliases.clear();
         self.allowed.clear();
+        self.records.clear();
+        self.record_names = Scope::default();
         self.errors.clear();
         self.found = Facts {
             eventual: facts.eventual.clone(),
@@ -96,6 +104,8 @@ pub(crate) struct Writer<'w, 'p> {
     /// Whether a missing item must be an error that `try` can catch, and not a panic.
     pub guarded: bool,
     pub location: Location,
+    /// The name of the node that is being written.
+    pub subject: &'p str,
     /// Each short name that the file uses, and its library and package.
     pub imports: BTreeMap<String, (String, Option<String>)>,
     pub ctx: Val,
@@ -111,8 +121,8 @@ impl<'w, 'p> Writer<'w, 'p> {
         nodes: &'p [Node],
     ) -> Self {
         let mut scope = match component {
-            Some(_) => Scope::with(&["ctx", "o", "p", "name", "args", "options", "component"]),
-            None => Scope::with(&["ctx", "o", "p", "config"]),
+            Some(_) => Scope::with(&["ctx", "o", "name", "args", "options", "component"]),
+            None => Scope::with(&["ctx", "o", "config"]),
         };
         let mut names = vec![String::new(); nodes.len()];
         for (name, node) in names.iter_mut().zip(nodes) {
@@ -140,6 +150,7 @@ impl<'w, 'p> Writer<'w, 'p> {
             depth: 0,
             guarded: false,
             location,
+            subject: "",
             imports: BTreeMap::new(),
             ctx: Val::variable(Var::new("ctx", Ty::Engine("Context"), Form::Place)),
             prefix: component.map(|_| Val::variable(Var::new("name", Ty::Str, Form::Ref))),

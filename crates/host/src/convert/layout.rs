@@ -7,6 +7,7 @@ use anyhow::{Context, Result, ensure};
 use pulumi_proto::pulumirpc::GenerateProjectRequest;
 use pulumi_schema::Package;
 use pulumi_sdkgen::names;
+use toml_edit::{Array, InlineTable};
 use yaml_rust2::yaml::Hash;
 use yaml_rust2::{Yaml, YamlEmitter, YamlLoader};
 
@@ -53,6 +54,13 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
     if generated.uses_builtins {
         let (builtins, folder) = runtime::BUILTINS;
         link::depend(&home, builtins, &home.runtime.join(folder))?;
+    }
+    if generated.uses_serde {
+        let mut serde = InlineTable::from_iter([("version", "1")]);
+        serde.insert("features", Array::from_iter(["derive"]).into());
+        Manifest::edit(&main, |manifest| {
+            manifest.set(&["dependencies"], "serde", serde)
+        })?;
     }
     for it in needed {
         let name = names::crate_name(&it.package.name);

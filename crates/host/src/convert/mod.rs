@@ -101,7 +101,7 @@ async fn convert(
     Ok((Some(Converted { generated, loaded }), warnings))
 }
 
-fn deeply<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
+pub fn deeply<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
     std::thread::scope(|scope| {
         let thread = std::thread::Builder::new().stack_size(STACK);
         let thread = thread.spawn_scoped(scope, work);

@@ -109,6 +109,7 @@ impl Writer<'_, '_> {
                 member(&resource?.outputs, name, Owner::Resource)?
             }
             Ty::Object(object) => member(&object.get().properties, name, Owner::Object)?,
+            Ty::Struct(shape) => return Self::struct_field(owner, shape, name),
             Ty::Engine("Stash") if matches!(name, "input" | "output") => {
                 return Some(owner.then(format!(".{name}()"), Ty::Value.output()));
             }
@@ -173,7 +174,11 @@ impl Writer<'_, '_> {
     fn plain_item(&mut self, owner: Val, key: Val, lenient: bool) -> Val {
         let (item, key) = self.item_and_key(&owner.ty, key);
         if self.guarded || lenient {
-            let found = owner.then_with(format!(".get({})", key.code), item.clone(), [&key]);
+            let get = match &*key.code {
+                "0" => ".first()".into(),
+                key => format!(".get({key})"),
+            };
+            let found = owner.then_with(get, item.clone(), [&key]);
             return match (lenient, &item) {
                 (false, _) => {
                     let function = self.builtin_path("required");

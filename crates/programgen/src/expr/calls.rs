@@ -1,13 +1,13 @@
 //! Builders, and the functions and methods that they call.
 
-use pulumi_pcl::{Expr, FunctionRef, Input, Invoke, MethodCall, Type};
+use pulumi_pcl::{Expr, FunctionRef, Input, Invoke, MethodCall, ObjectRef, Type};
 use pulumi_schema::Property;
 use pulumi_sdkgen::names::Owner;
 
 use super::operators::bare;
 use crate::sdk::member;
 use crate::text;
-use crate::value::{Form, Precedence, Ty, Val, call, codes};
+use crate::value::{Field, Form, Precedence, Ty, Val, call, codes};
 use crate::writer::Writer;
 
 /// A method call in a chain, from its dot on.
@@ -72,8 +72,49 @@ impl Writer<'_, '_> {
         expr: &Expr,
         comments: &[String],
     ) {
-        let found = (setters.properties).and_then(|all| member(all, name, setters.owner));
         let val = self.lower(expr);
+        self.set_value(
+            setters,
+            name,
+            val,
+            Some(Ty::of(expr.ty.bare())),
+            text::comments("//", comments),
+        );
+    }
+
+    /// An object of an SDK, from the fields of one that the program made up.
+    pub(crate) fn build(&mut self, object: &ObjectRef, fields: Vec<Field>) -> Val {
+        let builder = Val::new(
+            format!("{}::builder()", self.object_path(object)),
+            Ty::Value,
+        );
+        let mut setters = Setters::new(Some(&object.get().properties), Owner::Object);
+        for Field {
+            key,
+            value,
+            comments,
+        } in fields
+        {
+            let name = key.as_text().unwrap_or_default();
+            let ty = object
+                .get()
+                .property(name)
+                .and_then(|property| simple_type(&property.ty));
+            self.set_value(&mut setters, name, value, ty, comments);
+        }
+        setters.finish(builder, None, Ty::Builder(object.clone()))
+    }
+
+    /// `ty` is the type that the input's own setter takes, if that is known.
+    fn set_value(
+        &mut self,
+        setters: &mut Setters,
+        name: &str,
+        val: Val,
+        ty: Option<Ty>,
+        comments: String,
+    ) {
+        let found = (setters.properties).and_then(|all| member(all, name, setters.owner));
         let by_name = |w: &mut Self, method: &str, val: Val, secret: bool| {
             let mut value = w.argument(val, &Ty::Value);
             if secret {
@@ -93,8 +134,13 @@ impl Writer<'_, '_> {
                 }
                 by_name(self, ".untyped", val, property.secret)
             }
+            Some((property, _)) if ty.is_none() => by_name(self, ".untyped", val, property.secret),
             Some((property, setter)) => {
-                let wanted = wanted(expr, property, setters.missing.contains(&name));
+                let wanted = wanted(
+                    ty.unwrap_or(Ty::Value),
+                    property,
+                    setters.missing.contains(&name),
+                );
                 let val = self.fit(val, &wanted);
                 let val = self.close(val);
                 if Self::fits(&val, &wanted) && !(property.plain && val.ty.is_output()) {
@@ -106,7 +152,7 @@ impl Writer<'_, '_> {
                 }
             }
         };
-        step.code.insert_str(0, &text::comments("//", comments));
+        step.code.insert_str(0, &comments);
         setters.steps.push(step);
     }
 
@@ -133,7 +179,7 @@ impl Writer<'_, '_> {
             let given = inputs.iter().find(|input| input.name == property.name);
             match given.map(|input| (self.lower(&input.value), &input.value)) {
                 Some((val, expr)) if !matches!(val.form, Form::Null) => {
-                    self.argument(val, &wanted(expr, property, required))
+                    self.argument(val, &wanted(Ty::of(expr.ty.bare()), property, required))
                 }
                 _ if required => {
                     self.refuse(format!("the argument `{}` is required", property.name));
@@ -217,10 +263,24 @@ fn result(function: &FunctionRef, ty: &Type) -> Ty {
 }
 
 /// The type that a setter takes. The binder has given the value that type, or one member of it.
-fn wanted(expr: &Expr, property: &Property, required: bool) -> Ty {
+fn wanted(given: Ty, property: &Property, required: bool) -> Ty {
     let ty = match &property.ty {
         pulumi_schema::Type::Any | pulumi_schema::Type::Json => Ty::Value,
-        _ => Ty::of(expr.ty.bare()),
+        _ => given,
     };
     if required { ty } else { ty.option() }
+}
+
+/// The Rust type for one of a schema's that names no other.
+fn simple_type(ty: &pulumi_schema::Type) -> Option<Ty> {
+    use pulumi_schema::Type::*;
+    Some(match ty {
+        Boolean => Ty::Bool,
+        Integer => Ty::Int,
+        Number => Ty::Num,
+        String => Ty::Str,
+        Array(item) => simple_type(item)?.list(),
+        Map(item) => simple_type(item)?.map(),
+        _ => return None,
+    })
 }

@@ -21,7 +21,8 @@ impl Writer<'_, '_> {
             Ty::Option(value) => Ty::clone(value),
             _ => return option,
         };
-        let ty = match default.ty.is_eventual() || present == Ty::Value && !default.ty.is_data() {
+        let later = present == Ty::Value && !default.ty.is_data() && !default.ty.has_struct();
+        let ty = match default.ty.is_eventual() && default.ty != present || later {
             true => present.output(),
             false if present == Ty::Lit && default.ty != Ty::Lit => Ty::Str,
             false => present.clone(),
@@ -146,6 +147,11 @@ impl Writer<'_, '_> {
         };
         if present.accepts(&default.ty) {
             return self.or_default(option, default);
+        }
+        if matches!(default.form, Form::Null)
+            || matches!(&default.ty, Ty::Option(_)) && default.code.starts_with("None")
+        {
+            return option;
         }
         let wanted = Ty::of(ty);
         let option = self.wait_for_shape(option);

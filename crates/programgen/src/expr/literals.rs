@@ -152,11 +152,10 @@ impl Writer<'_, '_> {
         };
         let fields: Vec<_> = entries.iter().map(field).collect();
         let waits = fields.iter().any(|field| !field.key.waits.is_empty());
-        let otherwise = match Ty::of(ty.bare()) {
-            Ty::Map(item) => *item,
-            _ => Ty::Value,
+        let map = match Ty::of(ty.bare()) {
+            Ty::Map(item) => self.map_literal(fields, *item),
+            _ => self.record_literal(fields),
         };
-        let map = self.map_literal(fields, otherwise);
         if waits { self.settle(map) } else { map }
     }
 }

@@ -94,7 +94,13 @@ struct Row {
 impl Writer<'_, '_> {
     /// Starts a loop, with variables that are named after `key` and `value`.
     pub(crate) fn iterate(&mut self, collection: Val, key: &str, value: &str) -> Loop {
-        let source = self.optional(collection);
+        let source = match (&collection.form, &collection.ty) {
+            (Form::List(items), Ty::List(item)) if !items.is_empty() => {
+                self.array(items.clone(), item)
+            }
+            (_, Ty::Struct(_)) => self.fit(collection, &Ty::Value),
+            _ => self.optional(collection),
+        };
         let mut source = self.wait_for_shape(source);
         if let Ty::Option(collection) = &source.ty {
             let ty = Ty::clone(collection);
@@ -328,6 +334,12 @@ impl Writer<'_, '_> {
                 &[closure(&format!("|{own}|"), "", &item)],
             )),
         });
+        if let (Ty::List(_), [".cloned()" | ".copied()"]) = (
+            &each.source.ty,
+            &Vec::from_iter(calls.iter().map(String::as_str))[..],
+        ) {
+            return each.source.then(".to_vec()", ty);
+        }
         calls.push(match item.fallible {
             true => format!(".collect::<Result<{kind}<_>>>()?"),
             false => format!(".collect::<{kind}<_>>()"),

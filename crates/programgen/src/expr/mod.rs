@@ -13,7 +13,7 @@ pub(crate) use literals::Piece;
 pub(crate) use loops::Loop;
 use pulumi_pcl::{Expr, ExprKind, HookArgument, Type};
 
-use crate::value::{Form, Ty, Val, call};
+use crate::value::{Field, Form, Ty, Val, call};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {
@@ -116,6 +116,17 @@ impl Writer<'_, '_> {
             true => self.lower(operand),
             false => self.access(operand, true),
         };
+        if let (Type::Record(fields), Ty::Map(_), Ty::Object(object)) =
+            (&operand.ty, &val.ty, wanted.present())
+        {
+            let field = |(key, ty): (&String, &Type)| Field {
+                key: Val::text(key),
+                value: self.step(val.clone(), Val::text(key), ty, false),
+                comments: String::new(),
+            };
+            let fields = fields.iter().map(field).collect();
+            return self.build(object, fields);
+        }
         match wanted {
             // Whatever uses the value converts it as it needs, and may make use of its type.
             _ if wanted == Ty::Value || wanted.any(|ty| matches!(ty, Ty::Union(_))) => val,

@@ -47,8 +47,10 @@ impl Writer<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Val {
         match (op, &operand.kind) {
             (UnaryOp::Not, ExprKind::Unary(UnaryOp::Not, inner)) => self.lower(inner),
-            (UnaryOp::Not, ExprKind::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), a, b)) => {
-                self.equality(*op == BinaryOp::NotEqual, a, b)
+
+            // PCL has no NaN, so every comparison has an opposite.
+            (UnaryOp::Not, ExprKind::Binary(op, a, b)) if let Some(op) = opposite(*op) => {
+                self.binary(op, a, b)
             }
             (UnaryOp::Not, _) => not(self.typed(operand, &Ty::Bool).owned()),
             (UnaryOp::Negate, _) => {
@@ -93,6 +95,12 @@ impl Writer<'_, '_> {
         if precedence == Precedence::Comparison {
             return infix(left, symbol, right, precedence, Ty::Bool);
         }
+        match (op, left.constant, right.constant) {
+            (BinaryOp::Add, Some(0.0), _) | (BinaryOp::Multiply, Some(1.0), _) => return right,
+            (BinaryOp::Add | BinaryOp::Subtract, _, Some(0.0))
+            | (BinaryOp::Multiply, _, Some(1.0)) => return left,
+            _ => {}
+        }
         let constant = left.constant.zip(right.constant).map(|(a, b)| match op {
             BinaryOp::Add => a + b,
             BinaryOp::Subtract => a - b,
@@ -114,8 +122,13 @@ impl Writer<'_, '_> {
         let left = self.typed(left, &Ty::Bool).owned();
         let right = self.lower(right);
         // The left side may be what keeps the right from failing, so it is waited for first.
-        let reads =
-            |wait: &crate::value::Wait| wait.source.absent || wait.source.code.contains('(');
+        let reads = |wait: &crate::value::Wait| {
+            let Val { code, absent, .. } = &wait.source;
+            *absent
+                || [".get(", ".index(", "apply("]
+                    .iter()
+                    .any(|step| code.contains(step))
+        };
         let right = self.exact(right, &Ty::Bool).owned();
         if left.as_bool().is_none() && right.waits.iter().any(reads) {
             let (right, settled) = (self.close(right), Val::new((!both).to_string(), Ty::Bool));
@@ -161,7 +174,9 @@ impl Writer<'_, '_> {
             _ => val,
         };
         if is_null(left) || is_null(right) {
-            let val = self.comparable(bare(if is_null(left) { right } else { left }));
+            let val = self.lower(bare(if is_null(left) { right } else { left }));
+            let val = self.optional(val);
+            let val = self.wait_for_shape(val);
             return match &val.ty {
                 Ty::Option(value) if **value != Ty::Value => {
                     val.then(if equal { ".is_none()" } else { ".is_some()" }, Ty::Bool)
@@ -261,6 +276,20 @@ impl Writer<'_, '_> {
         };
         Val::of(code, ty, [&test, &yes, &no]).at(Precedence::Loose)
     }
+}
+
+fn opposite(op: BinaryOp) -> Option<BinaryOp> {
+    use BinaryOp::*;
+    let pairs = [
+        (Equal, NotEqual),
+        (Less, GreaterOrEqual),
+        (Greater, LessOrEqual),
+    ];
+    let both_ways = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
+    both_ways
+        .into_iter()
+        .find(|(a, _)| *a == op)
+        .map(|(_, b)| b)
 }
 
 fn numeric(ty: &Type) -> Ty {

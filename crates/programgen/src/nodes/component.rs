@@ -51,14 +51,6 @@ fn token(component: &ComponentProgram) -> String {
     format!("components:index:{name}")
 }
 
-fn field_init(name: &str, value: &str) -> String {
-    if name == value {
-        name.into()
-    } else {
-        format!("{name}: {value}")
-    }
-}
-
 impl<'p> Writer<'_, 'p> {
     pub(crate) fn interface(&self, component: &ComponentProgram) -> Rc<Interface> {
         let found = self.shared.interfaces.get(&component.path);
@@ -136,10 +128,13 @@ impl<'p> Writer<'_, 'p> {
             let NodeKind::Config(config) = &node.kind else {
                 continue;
             };
-            let mut ty = Ty::of(&node.ty);
-            if node.ty.is_output() || self.facts.eventual.contains(&self.key(index)) {
-                ty = ty.output();
-            }
+            let mut ty = match node.ty.is_output() || self.facts.eventual.contains(&self.key(index))
+            {
+                true => Ty::of(&node.ty).output(),
+                false => Ty::declared(&node.ty),
+            };
+            self.subject = &node.name;
+            self.spell(&ty);
             if config.default.is_some() {
                 ty = Ty::Option(Box::new(ty));
             }
@@ -172,7 +167,7 @@ impl<'p> Writer<'_, 'p> {
             };
             let used =
                 recorded || self.uses(*node) > 0 || config.default.is_some() || config.secret;
-            patterns.push(field_init(name, if used { name } else { "_" }));
+            patterns.push(text::field(name, if used { name } else { "_" }));
             match (config.secret, &slot.ty) {
                 (false, _) => {}
                 (true, Ty::Option(_)) => {
@@ -181,7 +176,8 @@ impl<'p> Writer<'_, 'p> {
                 (true, _) => secrets += &format!("let {name} = pulumi::secret({name});\n"),
             }
             if recorded {
-                let value = Val::new(name, slot.ty.clone()).formed(Form::Place).lent();
+                let value = Val::new(name, slot.ty.clone()).formed(Form::Place);
+                let value = self.argument(value, &Ty::Value);
                 calls.push(text::call(
                     ".set",
                     &[text::string(&slot.logical_name), value.code],
@@ -225,13 +221,14 @@ impl<'p> Writer<'_, 'p> {
             };
             let value = self.closed(value);
             let value = self.optional(value);
+            let value = self.holdable(value);
             let value = match value.ty.resolved().has_name() {
                 true => self.one_output(value),
                 false => self.exact(value, &Ty::Value.output()),
             };
             let (value, name) = (value.owned(), names.claim(&node.name));
             self.emit(&value);
-            fields.push(field_init(&name, &value.code));
+            fields.push(text::field(&name, &value.code));
             entries.push((text::string(&node.logical_name), name.clone()));
             slots.push(Slot {
                 logical_name: node.logical_name.clone(),
@@ -322,7 +319,7 @@ impl<'p> Writer<'_, 'p> {
             let field = |(slot, placeholder): (&Slot, &Option<Val>)| {
                 let value = w.component_argument(program, slot, given(slot), placeholder.clone());
                 let comments = given(slot).map(|input| text::comments("//", &input.comments));
-                let code = comments.unwrap_or_default() + &field_init(&slot.name, &value.code);
+                let code = comments.unwrap_or_default() + &text::field(&slot.name, &value.code);
                 Val::of(code, Ty::Unit, [&value])
             };
             let fields: Vec<_> = interface

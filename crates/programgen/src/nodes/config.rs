@@ -37,6 +37,21 @@ impl Writer<'_, '_> {
         }
 
         let required = config.required && default.is_none();
+        let declared = Ty::declared(node.ty.bare());
+        if declared.has_struct() && !declared.any(|ty| *ty == Ty::Value) && !config.secret {
+            self.configure(&declared);
+            let name = self.spell(&declared);
+            if required {
+                return self.declare(index, read(&format!("object::<{name}>"), &[], declared));
+            }
+            let option = read(&format!("get::<pulumi::Serde<{name}>>"), &[], Ty::Unit);
+            let option = option.then(".map(|read| read.0)", declared.option());
+            let value = match default {
+                Some(default) => self.or_default(option, default),
+                None => option,
+            };
+            return self.declare(index, value);
+        }
         let method = match (scalar, config.secret, required) {
             (Some("string"), true, true) => "secret".into(),
             (Some("string"), true, false) => "optional_secret".into(),

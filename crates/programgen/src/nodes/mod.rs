@@ -28,11 +28,10 @@ pub(crate) struct Promise<'p> {
 impl<'p> Writer<'_, 'p> {
     pub(crate) fn main_file(mut self, program: &Program) {
         let mut body = self.statements();
-        if self
-            .nodes
-            .iter()
-            .any(|node| matches!(node.kind, NodeKind::Config(_)))
-        {
+        let is_own = |node: &Node| {
+            matches!(node.kind, NodeKind::Config(_)) && !node.logical_name.contains(':')
+        };
+        if self.nodes.iter().any(is_own) {
             body.insert_str(0, "let config = ctx.config();\n");
         }
         let ctx = if mentions(&body, "ctx") {
@@ -44,6 +43,7 @@ impl<'p> Writer<'_, 'p> {
         let body = text::block(format!("{body}{gap}Ok(())").trim_start());
         let main = format!("#[pulumi::main]\nasync fn main({ctx}: Context) -> Result<()> {body}\n");
 
+        let main = main + &self.struct_definitions();
         let mut head = String::new();
         for (lint, reason) in &self.shared.allowed {
             let _ = writeln!(head, "#![allow({lint}, reason = \"{reason}\")]");
@@ -84,6 +84,7 @@ impl<'p> Writer<'_, 'p> {
         let (mut body, mut promises, mut last) = (String::new(), Vec::<Promise>::new(), None);
         for (index, node) in self.nodes.iter().enumerate() {
             self.location.clone_from(&node.location);
+            self.subject = &node.name;
             let mut code = self.statement(index, node, &mut promises);
             for promise in promises.extract_if(.., |promise| promise.after == index) {
                 let value = self.lower(promise.value);

@@ -71,7 +71,7 @@ impl<'w, 'p> Writer<'w, 'p> {
 
     fn maybe(&mut self, index: usize, source: Val, register: Register<'_, 'w, 'p>) -> Val {
         let test = self.or_none(source, Ty::Bool);
-        self.range = Some((Val::null(), test.clone()));
+        self.range = Some((Val::null(), Val::new("true", Ty::Bool)));
         let name = self.logical_name(&self.nodes[index], None);
         let instance = register(self, name);
         let instance = self.instance_in(instance, !test.waits.is_empty() && self.uses(index) > 0);
@@ -105,8 +105,14 @@ impl<'w, 'p> Writer<'w, 'p> {
         register: Register<'_, 'w, 'p>,
     ) -> (String, Val) {
         let (mut before, mut source) = (String::new(), source);
+        if matches!(source.ty, Ty::Struct(_)) {
+            source = self.fit(source, &Ty::Value);
+        }
         let mut lifted = None;
-        if kind != RangeKind::Count && (source.ty.is_output() || !source.waits.is_empty()) {
+        let shaped = matches!(source.ty.present(), Ty::List(_) | Ty::Map(_));
+        if kind != RangeKind::Count
+            && (source.ty.is_eventual() && !shaped || !source.waits.is_empty())
+        {
             // Each item is read from the output again, and so keeps its secrecy and dependencies.
             source = self.one_output(source);
             if source
@@ -162,6 +168,10 @@ impl<'w, 'p> Writer<'w, 'p> {
                 instance.ty.clone().list(),
             ),
         };
+        if instance.code.contains(&format!("[{}]", each.key.code)) && head.code.contains("..") {
+            let because = "one index serves several lists";
+            (self.shared.allowed).insert(("clippy::needless_range_loop", because));
+        }
         let all = match self.uses(index) {
             0 => {
                 let body = text::block(&format!("{};", instance.code));

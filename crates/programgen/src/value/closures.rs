@@ -107,7 +107,17 @@ impl Writer<'_, '_> {
     /// It as something whose type tells what an output of it holds.
     pub(crate) fn holdable(&mut self, val: Val) -> Val {
         let val = match val.ty.is_opaque() {
-            true => self.fit(val, &Ty::Value),
+            true => {
+                let wanted = val.ty.resolved();
+                self.fit(
+                    val,
+                    if wanted.is_opaque() {
+                        &Ty::Value
+                    } else {
+                        &wanted
+                    },
+                )
+            }
             false => val,
         };
         self.settle(val)
@@ -148,6 +158,9 @@ impl Writer<'_, '_> {
                 Val::of(all, Ty::Value, &sources)
             }
         };
+        if parameters == [body.code.as_str()] {
+            return receiver;
+        }
         let captures = self.captures(&body, false);
         let keyword = if captures.any { "move " } else { "" };
         let head = format!("{keyword}|{}|", text::tuple(&parameters));

@@ -17,7 +17,8 @@ impl Writer<'_, '_> {
     /// Converts to `wanted`. If that is plain and the value is not, the result waits.
     pub(crate) fn exact(&mut self, val: Val, wanted: &Ty) -> Val {
         match (&val.form, wanted) {
-            (Form::Null, Ty::Option(value)) if value.has_name() => {
+            (Form::Map(_), Ty::Struct(shape)) => return self.construct(val, shape),
+            (Form::Null, Ty::Option(value)) if value.has_name() || value.has_struct() => {
                 return Val::new(format!("None::<{}>", self.spell(value)), wanted.clone());
             }
             (Form::List(_), Ty::List(_) | Ty::Value) | (Form::Map(_), Ty::Map(_) | Ty::Value) => {
@@ -34,6 +35,35 @@ impl Writer<'_, '_> {
             (_, Ty::Option(value)) if value.is_output() || val.is_literal_collection() => {
                 let present = self.exact(val, value).owned();
                 call("Some", &[present], wanted.clone())
+            }
+            (Ty::Option(_), Ty::Option(value)) if value.has_struct() => {
+                self.map_option(val, |w, present| w.exact(present, value))
+            }
+            (given, Ty::Option(value)) if value.has_struct() && !given.is_output() => {
+                let present = self.exact(val, value).owned();
+                call("Some", &[present], wanted.clone())
+            }
+            (Ty::Option(_), _) if wanted.has_struct() => {
+                let present = self.required(val);
+                self.exact(present, wanted)
+            }
+            (_, Ty::Struct(shape)) => self.construct(val, shape),
+            (_, Ty::List(item) | Ty::Map(item)) if item.has_struct() => {
+                let (shape, keyed) = (self.wait_for_shape(val), matches!(wanted, Ty::Map(_)));
+                let shape = match shape.ty {
+                    Ty::List(_) | Ty::Map(_) => shape,
+                    _ if keyed => self.exact(shape, &Ty::Value.map()),
+                    _ => self.exact(shape, &Ty::Value.list()),
+                };
+                self.map_items(shape, |w, value| w.exact(value, item))
+            }
+            (_, Ty::Option(value)) if value.has_struct() => {
+                let plain = self.wait(val);
+                self.exact(plain, wanted)
+            }
+            (given, _) if given.has_struct() => {
+                let spread = self.fit(val, wanted);
+                self.exact(spread, wanted)
             }
             (given, _) if given.is_eventual() => {
                 let val = match wanted {
@@ -73,6 +103,12 @@ impl Writer<'_, '_> {
 
     /// A literal as a `Vec`, a `Map` or a `Value`.
     fn collection(&mut self, val: Val, wanted: &Ty) -> Val {
+        if let (Ty::Value, Ty::List(item) | Ty::Map(item)) = (wanted, &val.ty)
+            && item.is_opaque()
+        {
+            let fitted = self.fit(val, wanted);
+            return self.collection(fitted, wanted);
+        }
         if *wanted == Ty::Value && val.ty.is_eventual() {
             let output = self.output_of(val, wanted);
             return self.wait(output);

@@ -23,10 +23,19 @@ impl Writer<'_, '_> {
     /// that does not accept it gets it as it is.
     pub(crate) fn fit(&mut self, val: Val, wanted: &Ty) -> Val {
         let present = wanted.present();
+        if let (Form::Map(fields), Ty::Object(object)) = (&val.form, present)
+            && fields.iter().all(|field| field.key.as_text().is_some())
+        {
+            return self.build(object, fields.clone());
+        }
         if val.is_literal_collection() {
             if let Some(item) = item_type(&val, present) {
                 return self.fit_items(val, &item);
             }
+            let val = match val.form {
+                Form::Map(fields) => self.map_literal(fields, Ty::Value),
+                _ => val,
+            };
             let val = self.settle(val);
             return self.fit(val, wanted);
         }
@@ -34,6 +43,10 @@ impl Writer<'_, '_> {
         let val = if nullable { self.optional(val) } else { val };
         match (&val.ty, present) {
             (given, _) if wanted.accepts(given) => val,
+            (Ty::Struct(shape), _) => {
+                let spread = self.spread(&val, shape);
+                self.fit(spread, wanted)
+            }
             (Ty::Component(component), Ty::Value) => {
                 let interface = self.interface(component);
                 let field = |output: &crate::nodes::Slot| Field {

@@ -3,12 +3,14 @@
 mod closures;
 mod convert;
 mod input;
+mod records;
 mod ty;
 
 use std::rc::Rc;
 
 pub(crate) use closures::closure;
 pub(crate) use convert::pinned;
+pub(crate) use records::Record;
 pub(crate) use ty::{Ty, has_sdk};
 
 use crate::text;

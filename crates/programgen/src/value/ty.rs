@@ -26,6 +26,7 @@ pub(crate) enum Ty {
     Option(Box<Ty>),
     Output(Box<Ty>),
     Tuple(Vec<Ty>),
+    Struct(super::records::Shape),
     Object(ObjectRef),
     Builder(ObjectRef),
     Enum(EnumRef),
@@ -103,6 +104,7 @@ impl Ty {
             Ty::Output(value) => Ty::clone(value),
             Ty::Tuple(items) => Ty::Tuple(items.iter().map(Ty::resolved).collect()),
             Ty::Builder(object) => Ty::Object(object.clone()),
+            Ty::Struct(_) => Ty::Value,
             _ => self.clone(),
         }
     }
@@ -136,6 +138,7 @@ impl Ty {
                     inner.any(test)
                 }
                 Ty::Tuple(items) => items.iter().any(|item| item.any(test)),
+                Ty::Struct(fields) => fields.iter().any(|(_, field)| field.any(test)),
                 _ => false,
             }
     }
@@ -159,7 +162,7 @@ impl Ty {
 
     /// Whether some of it is neither an input nor what an output can hold.
     pub(crate) fn is_opaque(&self) -> bool {
-        self.any(|ty| matches!(ty, Ty::Component(_) | Ty::Engine(_)))
+        self.any(|ty| matches!(ty, Ty::Component(_) | Ty::Engine(_) | Ty::Struct(_)))
     }
 
     pub(crate) fn has_name(&self) -> bool {
@@ -219,6 +222,9 @@ impl Ty {
         if types.clone().all(|ty| ty == first) {
             return first.clone();
         }
+        if let Some(joined) = Ty::join_structs(&Vec::from_iter(types.clone())) {
+            return joined;
+        }
         let resolved = first.resolved();
         let joined = match types.clone().all(|ty| ty.resolved() == resolved) {
             true => resolved,
@@ -226,7 +232,8 @@ impl Ty {
             false => Ty::Value,
         };
         let only_in_outputs = !joined.is_data() && !matches!(joined.leaf(), Ty::Resource(_));
-        let later = |ty: &Ty| ty.is_eventual() || joined == Ty::Value && !ty.is_data();
+        let later =
+            |ty: &Ty| ty.is_eventual() || joined == Ty::Value && !ty.is_data() && !ty.has_struct();
         match types.clone().any(later) || only_in_outputs && types.clone().any(Ty::is_data) {
             true => joined.output(),
             false => joined,

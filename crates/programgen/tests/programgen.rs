@@ -1,0 +1,120 @@
+//! The Rust that is written for programs of our own. The end-to-end tests build and run it.
+//!
+//! `UPDATE_GOLDEN=1` rewrites the files in `tests/golden`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{env, fs};
+
+use pulumi_pcl::{Diagnostics, Packages, Source, Strictness, bind};
+use pulumi_programgen::{Generated, generate};
+use pulumi_schema::Package;
+
+fn folder(path: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("tests")
+        .join(path)
+}
+
+fn convert(source: Source, strictness: Strictness) -> Result<Generated, Diagnostics> {
+    let mut packages = Packages::default();
+    let shop = Package::parse(include_bytes!("programs/shop.json")).unwrap();
+    packages.insert(Arc::new(shop));
+    generate(&bind(&source, &packages, strictness)?)
+}
+
+fn text(pcl: &str) -> Result<Generated, Diagnostics> {
+    convert(Source::from_files([("main.pp", pcl)])?, Strictness::Lenient)
+}
+
+fn main_of(pcl: &str) -> String {
+    text(pcl).unwrap().files["main.rs"].clone()
+}
+
+#[test]
+fn each_program_gives_its_golden_files() {
+    for name in ["components", "outputs", "resources", "values"] {
+        let source = Source::read(&folder("programs").join(name)).unwrap();
+        let files = convert(source, Strictness::Strict).unwrap().files;
+        let dir = folder("golden").join(name);
+        if env::var_os("UPDATE_GOLDEN").is_some() {
+            fs::create_dir_all(&dir).unwrap();
+            for (file, code) in &files {
+                fs::write(dir.join(file), code).unwrap();
+            }
+        }
+        let read = |entry: std::io::Result<fs::DirEntry>| {
+            let entry = entry.unwrap();
+            let code = fs::read_to_string(entry.path())
+                .unwrap()
+                .replace("\r\n", "\n");
+            (entry.file_name().into_string().unwrap(), code)
+        };
+        let golden: BTreeMap<_, _> = fs::read_dir(dir).unwrap().map(read).collect();
+        assert!(
+            files == golden,
+            "{name} differs: see how with UPDATE_GOLDEN=1"
+        );
+    }
+}
+
+#[test]
+fn a_program_needs_only_the_crates_and_features_that_it_uses() {
+    let plain = text("resource a \"shop:net:Server\" { label = \"builtins::sha1\" }\n").unwrap();
+    assert_eq!(Vec::from_iter(&plain.packages["shop"]), ["net"]);
+    assert!(!plain.uses_builtins && !plain.uses_serde);
+
+    let hashed = text("output a { value = sha1(\"a\") }\n").unwrap();
+    assert!(hashed.uses_builtins && hashed.packages.is_empty());
+}
+
+#[test]
+fn an_output_where_a_plain_value_is_needed_is_a_located_error() {
+    let pcl = "resource a \"shop:net:Server\" { label = \"a\" }\n\
+               resource b \"shop:net:Server\" {\n  label = \"b\"\n  options { protect = a.ready }\n}\n";
+    let error = text(pcl).unwrap_err().to_string();
+    assert!(error.starts_with("main.pp:4:"), "{error}");
+    assert!(error.contains("`protect` must be known at once"), "{error}");
+}
+
+#[test]
+fn what_no_schema_has_is_untyped() {
+    let code = main_of(
+        "resource a \"shop:net:Router\" { hops = 3 }\n\
+         resource b \"shop:net:Server\" { colour = a.colour }\n",
+    );
+    for expected in [
+        "Resource::custom(\"shop:net:Router\")",
+        ".set(\"hops\", 3)",
+        ".untyped(\"colour\", a.output(\"colour\"))",
+        ".assume_complete()",
+    ] {
+        assert!(code.contains(expected), "{expected} is not in:\n{code}");
+    }
+}
+
+#[test]
+fn names_and_text_cannot_become_code() {
+    let code = main_of(
+        "// */ one\u{202e}\nfn = \"\\\"); panic!(\\\"{x}\\r\"\nctx = \"${fn}{}\"\n\
+         output \"a\\\"b\" { value = ctx }\n",
+    );
+    for expected in [
+        "// */ one\n",
+        r#"let fn_ = "\"); panic!(\"{x}\r";"#,
+        r#"let ctx_2 = format!("{fn_}{{}}");"#,
+        r##"ctx.export(r#"a"b"#, &ctx_2);"##,
+    ] {
+        assert!(code.contains(expected), "{expected} is not in:\n{code}");
+    }
+}
+
+#[test]
+fn the_items_of_a_secret_range_stay_outputs() {
+    let code = main_of(
+        "config keys \"list(string)\" { secret = true }\n\
+         resource a \"shop:net:Server\" {\n  options { range = keys }\n  label = range.value\n}\n",
+    );
+    assert!(code.contains(".label(keys.index(index))"), "{code}");
+}

@@ -1,0 +1,3 @@
+config "path" "string" {}
+
+output "path" { value = "page:${path}" }
