@@ -16,6 +16,9 @@ pub const MAX_DEPTH: usize = 256;
 /// The parser reads such an operand twice if it has a syntax error, so its work doubles with each.
 pub const MAX_NESTED_CHAINS: usize = 10;
 
+/// How many entries one object or block may have. The parser compares each key with every other.
+pub const MAX_ENTRIES: usize = 10_000;
+
 /// How many parts the type of one expression may have.
 pub const MAX_TYPE_SIZE: usize = 50_000;
 

@@ -5,7 +5,7 @@
 
 use std::ops::Range;
 
-use crate::{MAX_NESTED_CHAINS, MAX_NESTING};
+use crate::{MAX_ENTRIES, MAX_NESTED_CHAINS, MAX_NESTING};
 
 pub(super) struct Scanned {
     /// The text to parse. Every offset in it is that of the original, which is where the text of
@@ -67,6 +67,7 @@ impl<'a> Scanner<'a> {
     fn code(&mut self, opened: Option<(usize, char)>) -> Result<(), Fault> {
         // How many operators the current chain has had. Counting too many is harmless.
         let mut operators = 0;
+        let mut entries = 0;
         while let Some(next) = self.rest().chars().next() {
             let (start, rest) = (self.at, self.rest());
             if next == '#' || rest.starts_with("//") {
@@ -110,10 +111,24 @@ impl<'a> Scanner<'a> {
                     operators += 1;
                 }
                 '+' | '-' | '*' | '/' | '%' | '<' | '>' => operators += 1,
-                ',' | '=' | '?' | ':' => operators = 0,
-                '0'..='9' => {}
+                ':' if rest.starts_with("::") => self.at += 1,
+                '=' | ':' => (operators, entries) = (0, entries + 1),
+                ',' | '?' => operators = 0,
+                // Unlike a name, a number ends at a `-`.
+                '0'..='9' => {
+                    let after = rest.trim_start_matches(|c: char| c.is_ascii_alphanumeric());
+                    self.at = self.text.len() - after.len();
+                }
                 _ if word_length(rest) > 0 => self.at = start + word_length(rest),
                 _ => {}
+            }
+            if entries > MAX_ENTRIES
+                && let Some((start, '}')) = opened
+            {
+                return Err((
+                    start,
+                    format!("this has more than {MAX_ENTRIES} entries; split it"),
+                ));
             }
         }
         match opened {

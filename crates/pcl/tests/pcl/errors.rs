@@ -193,6 +193,18 @@ fn nesting_past_a_limit_is_refused() {
             wrapped("1 + 1 + (", "1 & 1", ")", 60),
             "chains of operators nest more than 10 deep",
         ),
+        (
+            wrapped("1 + 1 + a::b(", "1 & 1", ")", 60),
+            "chains of operators nest",
+        ),
+        (
+            wrapped("1e1-1e1-(", "1 & 1", ")", 60),
+            "chains of operators nest",
+        ),
+        (
+            format!("a = {{{}}}", "b = 1\n".repeat(100_000)),
+            "1:5: this has more than 10000 entries",
+        ),
         (chained("1", "[@]"), "this value nests more than 64 deep"),
         (
             chained("1", "{x = @, y = @}"),
