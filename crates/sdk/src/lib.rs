@@ -38,6 +38,7 @@ mod resource;
 mod run;
 #[doc(hidden)]
 pub mod sdk;
+mod typed;
 
 pub use callback::{
     ErrorHook, Hook, HookBuilder, HookEvent, InvokeTransform, StateMigration, Transform,
@@ -52,7 +53,10 @@ pub use pulumi_macros::main;
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource, Value};
 pub use resource::{
     Alias, AnyProvider, AsResource, Component, ComponentBuilder, Resource, ResourceBuilder,
-    ResourceOptions, ResourceType, Resources, StackReference, Stash, TypedResource,
+    ResourceOptions, ResourceType, Resources, StackReference, Stash,
+};
+pub use typed::{
+    Builder, CallMethod, CustomResource, Identified, Invoke, Lookup, Register, TypedResource,
 };
 pub use types::{Get, GetOptional, IntoPath, Path, PlainObject, Serde, Type};
 
@@ -64,7 +68,12 @@ pub type Map<T> = std::collections::BTreeMap<String, T>;
 pub mod prelude {
     pub use crate::{
         Alias, Archive, AsResource, Asset, Component, Context, Hook, Input, IntoOutput, Map,
-        OptionalInput, Output, PlainObject, Resource, Result, StackReference, Value, list, map,
+        OptionalInput, Output, Resource, Result, StackReference, Value, list, map,
+    };
+    // These bring in methods, and no names.
+    pub use crate::{
+        Builder as _, CallMethod as _, CustomResource as _, Identified as _, Invoke as _,
+        Lookup as _, PlainObject as _, Register as _, TypedResource as _,
     };
 }
 

@@ -60,11 +60,17 @@ pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
         all_by_default: features.is_small,
         metadata: Metadata::of(package, version),
         files: BTreeMap::new(),
+        has_types_crate: !features.is_small && plan.types_stand_alone(),
         warnings: [&package.warnings[..], &plan.warnings].concat(),
     };
     sdk.files = emit::sources(&plan, &features.gates, options, &sdk);
     let manifest = manifest::manifest(package, options, &sdk, &features.needs)?;
     let formatting = format!("# {}\ndisable_all_formatting = true\n", sdk::MARK);
+    if sdk.has_types_crate {
+        let manifest = manifest::types_manifest(options, &sdk)?;
+        sdk.files
+            .insert(format!("{}Cargo.toml", sdk::TYPES_FOLDER), manifest);
+    }
     sdk.files.insert("Cargo.toml".into(), manifest);
     sdk.files.insert("rustfmt.toml".into(), formatting);
     Ok(sdk)

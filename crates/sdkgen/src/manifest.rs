@@ -1,11 +1,12 @@
 //! The SDK's Cargo.toml.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::Path;
 
 use pulumi_schema::Package;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
-use crate::sdk::MARK;
+use crate::sdk::{MARK, TYPES_FOLDER};
 use crate::{Error, Metadata, Options, Sdk, Source, names};
 
 /// The features to turn on in other packages' SDKs, by package.
@@ -18,13 +19,11 @@ pub(crate) fn manifest(
     sdk: &Sdk,
     needs: &BTreeMap<String, Needs>,
 ) -> Result<String, Error> {
-    let mut document = DocumentMut::new();
-    document["package"] = Item::Table(header(package, sdk));
-    document["lib"] = Item::Table(Table::from_iter([
-        ("name", value(&sdk.library_name)),
-        ("test", value(false)),
-        ("doctest", value(false)),
-    ]));
+    let description = format!("The Rust SDK of the Pulumi package {}", package.name);
+    let mut document = start(sdk, &sdk.crate_name, &sdk.library_name, description);
+    let mut metadata = Table::from_iter([("pulumi", Item::Table(plugin(&sdk.metadata)))]);
+    metadata.set_implicit(true);
+    document["package"]["metadata"] = Item::Table(metadata);
 
     let mut dependencies = Table::new();
     dependencies["pulumi-rs"] = value(dependency(&options.runtime)?);
@@ -37,6 +36,12 @@ pub(crate) fn manifest(
         }
         dependencies[&names::crate_name(name)] = value(entry);
     }
+    let types = sdk.has_types_crate.then(|| sdk.types_crate());
+    if let Some(types) = &types {
+        dependencies[types] = value(dependency(&Source::Path(
+            TYPES_FOLDER.trim_end_matches('/').into(),
+        ))?);
+    }
     document["dependencies"] = Item::Table(dependencies);
 
     let mut features = Table::new();
@@ -44,12 +49,14 @@ pub(crate) fn manifest(
     features["full"] = value(Array::from_iter(&sdk.features));
     for feature in &sdk.features {
         let forwarded = needs.get(feature).into_iter().flatten();
-        features[feature] = value(Array::from_iter(forwarded.flat_map(|(name, features)| {
+        let forwarded = forwarded.flat_map(|(name, features)| {
             let name = names::crate_name(name);
             features
                 .iter()
                 .map(move |feature| format!("{name}/{feature}"))
-        })));
+        });
+        let own = types.iter().map(|types| format!("{types}/{feature}"));
+        features[feature] = value(Array::from_iter(own.chain(forwarded)));
     }
     document["features"] = Item::Table(features);
     if options.standalone {
@@ -58,21 +65,41 @@ pub(crate) fn manifest(
     Ok(format!("# {MARK}\n{document}"))
 }
 
-fn header(package: &Package, sdk: &Sdk) -> Table {
-    let mut metadata = Table::from_iter([("pulumi", Item::Table(plugin(&sdk.metadata)))]);
-    metadata.set_implicit(true);
+/// Writes the manifest of the crate of types, which has the same features.
+pub(crate) fn types_manifest(options: &Options, sdk: &Sdk) -> Result<String, Error> {
+    let description = format!("The types of {}", sdk.crate_name);
+    let mut document = start(sdk, &sdk.types_crate(), &sdk.types_library(), description);
+    let runtime = match &options.runtime {
+        Source::Path(path) => Source::Path(Path::new("..").join(path)),
+        Source::Version(requirement) => Source::Version(requirement.clone()),
+    };
+    document["dependencies"] = Item::Table(Table::from_iter([(
+        "pulumi-rs",
+        value(dependency(&runtime)?),
+    )]));
+    let features = sdk.features.iter().map(|name| (name, value(Array::new())));
+    document["features"] = Item::Table(Table::from_iter(features));
+    Ok(format!("# {MARK}\n{document}"))
+}
+
+fn start(sdk: &Sdk, name: &str, library: &str, description: String) -> DocumentMut {
+    let mut document = DocumentMut::new();
     // The schema's licence, keywords and links are free text, which Cargo's fields are not.
-    let description = format!("The Rust SDK of the Pulumi package {}", package.name);
-    Table::from_iter([
-        ("name", value(&sdk.crate_name)),
+    document["package"] = Item::Table(Table::from_iter([
+        ("name", value(name)),
         ("version", value(&sdk.version)),
         ("description", value(description)),
         ("edition", value("2024")),
         ("rust-version", value(env!("CARGO_PKG_RUST_VERSION"))),
         // A module may be named `bin`.
         ("autobins", value(false)),
-        ("metadata", Item::Table(metadata)),
-    ])
+    ]));
+    document["lib"] = Item::Table(Table::from_iter([
+        ("name", value(library)),
+        ("test", value(false)),
+        ("doctest", value(false)),
+    ]));
+    document
 }
 
 fn plugin(metadata: &Metadata) -> Table {

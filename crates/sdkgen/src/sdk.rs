@@ -33,7 +33,13 @@ pub struct Sdk {
     pub files: BTreeMap<String, String>,
     /// The schema's warnings, and then the generator's.
     pub warnings: Vec<Diagnostic>,
+    /// Whether its objects, enums and unions are in a second crate, which the first exports. The
+    /// compiler's memory grows with a crate, so this about halves it for a large provider.
+    pub(crate) has_types_crate: bool,
 }
+
+/// Where the crate of types is, inside the SDK.
+pub(crate) const TYPES_FOLDER: &str = "types/";
 
 /// What [`Sdk::write`] changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -46,6 +52,15 @@ pub struct Changes {
 }
 
 impl Sdk {
+    /// The crate of types. Two dashes keep it apart from the SDK of a package such as `aws-types`.
+    pub(crate) fn types_crate(&self) -> String {
+        format!("{}--types", self.crate_name)
+    }
+
+    pub(crate) fn types_library(&self) -> String {
+        format!("{}__types", self.library_name)
+    }
+
     /// Writes the crate into `dir`, which is created if need be.
     ///
     /// A file that is already right is not touched, so Cargo has nothing to rebuild. Only
@@ -64,6 +79,7 @@ impl Sdk {
         }
         let mut stale = Vec::new();
         self.find_stale(dir, "src", &mut stale)?;
+        self.find_stale(dir, TYPES_FOLDER.trim_end_matches('/'), &mut stale)?;
 
         if !changed.is_empty() {
             let created = dir.ancestors().take_while(|d| !d.exists()).count();
@@ -95,7 +111,8 @@ impl Sdk {
             if kind.is_dir() {
                 self.find_stale(root, &name, stale)?;
             } else if kind.is_file()
-                && name.ends_with(".rs")
+                && (name.ends_with(".rs") || name.ends_with(".toml"))
+                && !self.files.contains_key(&name)
                 && !self.files.contains_key(&name.to_ascii_lowercase())
                 && is_generated(&fs::read(&path).map_err(at(&path))?)
             {

@@ -224,7 +224,15 @@ pub fn override_profiles(home: &Home) -> Result<()> {
             .iter()
             .filter(|sdk| sdk.dir.join(SCHEMA).is_file())
         {
-            if let (Some(name), Some(_)) = (sdk.name(), super::metadata(sdk)?) {
+            if super::metadata(sdk)?.is_none() {
+                continue;
+            }
+            // A large SDK has a second crate inside it.
+            let parts = graph
+                .crates
+                .iter()
+                .filter(|part| part.dir == sdk.dir || part.dir.parent() == Some(&sdk.dir));
+            for name in parts.filter_map(Manifest::name) {
                 for setting in ["debug", "incremental"] {
                     root.suggest(&["profile", "dev", "package", name], setting, false)?;
                 }

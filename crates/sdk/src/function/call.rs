@@ -60,12 +60,7 @@ impl Call {
         }
     }
 
-    pub(crate) fn typed(
-        run: &Run,
-        at: Place,
-        info: &'static FunctionInfo,
-        arguments: Bag<()>,
-    ) -> Call {
+    pub(crate) fn typed(run: &Run, at: Place, info: FunctionInfo, arguments: Bag<()>) -> Call {
         let untyped = Call::untyped(run, at, info.token.into(), arguments);
         Call {
             label: info.token,

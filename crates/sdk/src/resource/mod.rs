@@ -30,8 +30,8 @@ pub use untyped::ResourceBuilder;
 use crate::error::Failure;
 use crate::input::{Always, Expr, IntoOutput, Now, OptionalInput};
 use crate::output::{Source, Step};
-use crate::types::{Accepts, Handle, Home, Object, Plain, Type};
-use crate::{Context, Output};
+use crate::types::{Accepts, Plain, Read, Type};
+use crate::{Context, Output, TypedResource};
 
 /// A handle to a resource of any type.
 #[diagnostic::on_unimplemented(
@@ -49,12 +49,6 @@ impl AsResource for Resource {
     }
 }
 
-impl<R: AsResource + ?Sized> AsResource for &R {
-    fn as_resource(&self) -> &Resource {
-        R::as_resource(self)
-    }
-}
-
 /// A type of resource that [`ResourceOptions`] can be for.
 ///
 /// Only the runtime and generated SDKs implement this trait.
@@ -63,14 +57,6 @@ pub trait ResourceType: 'static {
     type Inputs: Type;
     /// What paths to its outputs start from.
     type Outputs: Type;
-}
-
-/// A type of resource from a generated SDK.
-pub trait TypedResource: ResourceType + Sized + Object<Home = Handle, As<Handle> = Self> {
-    #[doc(hidden)]
-    const INFO: &'static crate::sdk::ResourceInfo;
-    #[doc(hidden)]
-    const KIND: Kind;
 }
 
 impl ResourceType for Resource {
@@ -135,17 +121,17 @@ impl Resource {
 
     /// The typed handle, if the resource is of that type.
     pub fn downcast<R: TypedResource>(&self) -> Option<R> {
-        (self.token() == R::INFO.token).then(|| R::wrap(self.clone()))
+        (self.token() == R::INFO.token).then(|| R::wrap(Read(self.clone())))
     }
 }
 
 /// The URN of the resource that an output refers to.
-pub fn urn(resource: Source) -> Output<String> {
+pub(crate) fn urn(resource: Source) -> Output<String> {
     Output::from_source(resource.step(Step::Urn, false))
 }
 
 /// The id of the resource that an output refers to.
-pub fn id(resource: Source) -> Output<String> {
+pub(crate) fn id(resource: Source) -> Output<String> {
     Output::from_source(resource.step(Step::Id, false))
 }
 
@@ -177,7 +163,13 @@ impl<T: Accepts<Resource>> OptionalInput<T> for Resource {
     type Timing = Now;
 
     fn into_expr(self) -> Expr {
-        Home::into_expr(self)
+        self.into()
+    }
+}
+
+impl From<Resource> for Expr {
+    fn from(resource: Resource) -> Expr {
+        Source::from(resource).into()
     }
 }
 
@@ -199,7 +191,7 @@ macro_rules! resource_wrapper {
             type Timing = $crate::input::Now;
 
             fn into_expr(self) -> $crate::input::Expr {
-                $crate::types::Home::into_expr(self.0)
+                self.0.into()
             }
         }
     };

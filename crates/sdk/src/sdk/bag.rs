@@ -8,11 +8,12 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pulumi_value::Value;
 
-use super::{Preset, Source};
+use super::{Live, Preset};
 use crate::error::Place;
 use crate::function::RECEIVER;
 use crate::input::{Expr, Key, OptionalInput};
 use crate::run::Run;
+use crate::types::{Accepts, Feeds, Generated, Plain, Read, Type, Yields};
 
 /// The state of a required input that has been given. One that has not is a type named after it.
 #[derive(Debug)]
@@ -21,7 +22,7 @@ pub struct Set;
 /// The state of a builder for `Of` that has all its required inputs.
 #[diagnostic::on_unimplemented(
     message = "`{Of}` is missing its required input `{Self}`",
-    label = "call `.{Self}(…)` on this builder"
+    label = "set `{Self}` on this builder"
 )]
 pub trait Given<Of> {}
 
@@ -37,6 +38,70 @@ macro_rules! given_tuples {
 }
 
 crate::types::for_tuples!(given_tuples);
+
+/// The state in which every required input of `Self` has been given.
+pub trait Completed {
+    /// That state.
+    type State;
+}
+
+impl Completed for () {
+    type State = ();
+}
+
+macro_rules! set {
+    ($state:ident) => {
+        Set
+    };
+}
+
+macro_rules! completed_tuples {
+    ($(($($position:tt $state:ident $unused:ident),+))*) => {$(
+        impl<$($state),+> Completed for ($($state,)+) {
+            type State = ($(set!($state),)+);
+        }
+    )*};
+}
+
+crate::types::for_tuples!(completed_tuples);
+
+macro_rules! purposes {
+    ($($(#[$doc:meta])* $mode:ident $purpose:ident)*) => {$(
+        $(#[$doc])*
+        pub type $mode<S> = Bag<S, $purpose>;
+
+        #[doc(hidden)]
+        pub enum $purpose {}
+    )*};
+}
+
+purposes! {
+    /// The mode of an object's builder.
+    Fields ForObject
+    /// The mode of a resource's builder.
+    Declared ForResource
+    /// The mode of the builder of an existing resource's state.
+    Known ForState
+    /// The mode of a function's call.
+    Arguments ForFunction
+    /// The mode of a method's call.
+    MethodArguments ForMethod
+}
+
+impl<V: Generated, T: Accepts<V::With<Read<Plain>>>, S: Given<V::With<Read<Plain>>>> Feeds<V, T>
+    for Fields<S>
+{
+    fn into_expr(self) -> Expr {
+        self.restate::<(), ()>().into_expr()
+    }
+}
+
+impl<V, O: Type + Accepts<O>, S: Given<O>> Yields<V> for Fields<S>
+where
+    V: Generated<With<Read<Plain>> = O>,
+{
+    type Type = O;
+}
 
 /// Warns if neither a resource's builder nor any clone of it is ever registered.
 struct Watch {
@@ -55,100 +120,99 @@ impl Drop for Watch {
 }
 
 #[derive(Clone)]
-struct Fields {
+struct Contents {
     given: Vec<(Key, Expr)>,
     presets: &'static [Preset],
     watch: Option<Arc<Watch>>,
 }
 
-impl Fields {
-    fn put(&mut self, key: Key, value: Expr) {
-        match self.given.iter_mut().find(|(earlier, _)| *earlier == key) {
+impl Contents {
+    fn new(presets: &'static [Preset], watch: Option<Arc<Watch>>) -> Arc<Contents> {
+        Arc::new(Contents {
+            given: Vec::new(),
+            presets,
+            watch,
+        })
+    }
+
+    fn put(mut self: Arc<Contents>, key: Key, value: Expr) -> Arc<Contents> {
+        let given = &mut Arc::make_mut(&mut self).given;
+        match given.iter_mut().find(|(earlier, _)| *earlier == key) {
             Some((_, earlier)) => *earlier = value,
-            None => self.given.push((key, value)),
+            None => given.push((key, value)),
         }
+        self
     }
 }
 
-/// The properties that a builder has been given. `S` says which required ones are among them.
-pub struct Bag<S>(Fields, PhantomData<fn() -> S>);
+/// The properties that a builder has been given. `S` says which required ones are among them, and
+/// `K` what they are for.
+pub struct Bag<S, K = ()>(Arc<Contents>, PhantomData<fn(K) -> S>);
 
-impl<S> Bag<S> {
-    pub fn new(presets: &'static [Preset]) -> Bag<S> {
-        Bag(
-            Fields {
-                given: Vec::new(),
-                presets,
-                watch: None,
-            },
-            PhantomData,
-        )
+impl<S, K> Bag<S, K> {
+    pub fn new(presets: &'static [Preset]) -> Self {
+        Bag(Contents::new(presets, None), PhantomData)
     }
 
     /// The bag of a resource's builder.
     #[track_caller]
-    pub fn watched(token: &str, presets: &'static [Preset]) -> Bag<S> {
+    pub fn watched(token: &str, presets: &'static [Preset]) -> Self {
         Bag(
-            Fields {
-                given: Vec::new(),
-                presets,
-                watch: watch(token, Location::caller()),
-            },
+            Contents::new(presets, watch(token, Location::caller())),
             PhantomData,
         )
     }
 
     /// The bag of a method's call, whose first argument is the resource.
-    pub fn for_method(receiver: Source) -> Bag<S> {
-        let given = vec![(Key::Borrowed(RECEIVER), receiver.into())];
-        Bag(
-            Fields {
-                given,
-                presets: &[],
-                watch: None,
-            },
-            PhantomData,
-        )
+    pub fn for_method(receiver: &Read<impl Live>) -> Self {
+        Self::new(&[]).put(RECEIVER.into(), receiver.0.source().into())
     }
 
-    pub fn set<T, Next>(mut self, key: &'static str, value: impl OptionalInput<T>) -> Bag<Next> {
-        self.0.put(Key::Borrowed(key), value.into_expr());
-        self.restate()
+    pub fn set<T, Next>(self, key: &'static str, value: impl OptionalInput<T>) -> Bag<Next, K> {
+        self.put(key.into(), value.into_expr())
     }
 
     pub fn set_secret<T, Next>(
-        mut self,
+        self,
         key: &'static str,
         value: impl OptionalInput<T>,
-    ) -> Bag<Next> {
-        self.0.put(Key::Borrowed(key), value.into_expr().secret());
-        self.restate()
+    ) -> Bag<Next, K> {
+        self.put(key.into(), value.into_expr().secret())
     }
 
-    pub fn set_untyped(
-        mut self,
+    pub(crate) fn set_untyped(
+        self,
         key: impl Into<String>,
         value: impl OptionalInput<Value>,
-    ) -> Bag<S> {
-        self.0.put(Key::Owned(key.into()), value.into_expr());
-        self
+    ) -> Self {
+        self.put(Key::Owned(key.into()), value.into_expr())
     }
 
-    pub fn restate<Next>(self) -> Bag<Next> {
+    fn put<Next>(self, key: Key, value: Expr) -> Bag<Next, K> {
+        Bag(self.0.put(key, value), PhantomData)
+    }
+
+    pub(crate) fn restate<Next, Purpose>(self) -> Bag<Next, Purpose> {
         Bag(self.0, PhantomData)
-    }
-
-    pub fn into_expr(self) -> Expr {
-        Expr::object(self.0.given, self.0.presets)
     }
 }
 
 impl Bag<()> {
+    pub(crate) fn into_expr(self) -> Expr {
+        let Contents { given, presets, .. } = Arc::unwrap_or_clone(self.0);
+        Expr::object(given, presets)
+    }
+
     pub(crate) fn submit(self) -> (Vec<(Key, Expr)>, &'static [Preset]) {
-        if let Some(watch) = &self.0.watch {
+        let Contents {
+            given,
+            presets,
+            watch,
+        } = Arc::unwrap_or_clone(self.0);
+        if let Some(watch) = watch {
             watch.registered.store(true, Ordering::Relaxed);
         }
-        (self.0.given, self.0.presets)
+        (given, presets)
     }
 }
 
@@ -164,13 +228,13 @@ fn watch(token: &str, at: Place) -> Option<Arc<Watch>> {
     })
 }
 
-impl<S> Clone for Bag<S> {
-    fn clone(&self) -> Bag<S> {
+impl<S, K> Clone for Bag<S, K> {
+    fn clone(&self) -> Self {
         Bag(self.0.clone(), PhantomData)
     }
 }
 
-impl<S> fmt::Debug for Bag<S> {
+impl<S, K> fmt::Debug for Bag<S, K> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_map()
             .entries(self.0.given.iter().map(|(key, value)| (key, value)))

@@ -2,57 +2,38 @@
 
 use std::panic::Location;
 
-use super::{Bag, Expr, FunctionInfo, Kind, Preset, ResourceInfo, Source};
-use crate::error::{Failure, Place};
+use super::{Bag, Expr, FunctionInfo, Preset, Read, ResourceInfo};
+use crate::error::Failure;
 use crate::function::{Call, Use, fetched};
-use crate::resource::{Declaration, Options};
+use crate::output::Source;
+use crate::resource::{Declaration, Kind, Options};
 use crate::{
     Alias, ConfigError, Context, InvokeOptions, Output, ReadError, Resource, ResourceOptions, Type,
     TypedResource,
 };
 
+/// Registers a resource, or reads it if it has the id `existing`.
 #[track_caller]
-pub fn register<R: TypedResource>(
+pub(crate) fn declare<R: TypedResource>(
     ctx: &Context,
     name: &str,
+    existing: Option<Expr>,
     inputs: Bag<()>,
     options: impl FnOnce(ResourceOptions<R>) -> ResourceOptions<R>,
 ) -> R {
-    let declaration = declare(
-        R::INFO,
-        R::KIND,
-        inputs,
-        ResourceOptions::build(ctx, options),
-        None,
-    );
-    R::wrap(submit(ctx, Location::caller(), R::INFO, name, declaration))
+    let options = ResourceOptions::build(ctx, options);
+    R::wrap(Read(submit(ctx, R::INFO, name, existing, inputs, options)))
 }
 
 #[track_caller]
-pub fn get<R: TypedResource>(
+fn submit(
     ctx: &Context,
+    info: ResourceInfo,
     name: &str,
-    id: Expr,
-    state: Bag<()>,
-    options: impl FnOnce(ResourceOptions<R>) -> ResourceOptions<R>,
-) -> R {
-    let declaration = declare(
-        R::INFO,
-        R::KIND,
-        state,
-        ResourceOptions::build(ctx, options),
-        Some(id),
-    );
-    R::wrap(submit(ctx, Location::caller(), R::INFO, name, declaration))
-}
-
-fn declare(
-    info: &ResourceInfo,
-    kind: Kind,
+    existing: Option<Expr>,
     inputs: Bag<()>,
     mut options: Options,
-    existing: Option<Expr>,
-) -> Declaration {
+) -> Resource {
     let add = |list: &mut Vec<String>, more: &[&str]| {
         let more: Vec<String> = more
             .iter()
@@ -70,30 +51,26 @@ fn declare(
         .aliases
         .extend(info.aliases.iter().map(|token| Alias::new().token(*token)));
     let (inputs, presets) = inputs.submit();
-    Declaration {
+    let kind = if info.component {
+        Kind::Remote
+    } else {
+        Kind::Custom
+    };
+    let declaration = Declaration {
         kind,
         package: Some(info.package),
         inputs,
         presets,
         options,
         existing,
-    }
-}
-
-fn submit(
-    ctx: &Context,
-    at: Place,
-    info: &ResourceInfo,
-    name: &str,
-    declaration: Declaration,
-) -> Resource {
-    declaration.submit(&ctx.run, at, info.token, name)
+    };
+    declaration.submit(&ctx.run, Location::caller(), info.token, name)
 }
 
 #[track_caller]
-pub fn invoke<T: Type>(
+pub(crate) fn invoke<T: Type>(
     ctx: &Context,
-    info: &'static FunctionInfo,
+    info: FunctionInfo,
     arguments: Bag<()>,
     options: impl FnOnce(InvokeOptions) -> InvokeOptions,
 ) -> Output<T> {
@@ -102,9 +79,9 @@ pub fn invoke<T: Type>(
 }
 
 #[track_caller]
-pub fn fetch<T: Type, F: FnOnce(InvokeOptions) -> InvokeOptions>(
+pub(crate) fn fetch<T: Type, F: FnOnce(InvokeOptions) -> InvokeOptions>(
     ctx: &Context,
-    info: &'static FunctionInfo,
+    info: FunctionInfo,
     arguments: Bag<()>,
     options: F,
 ) -> Fetch<T> {
@@ -115,21 +92,22 @@ pub fn fetch<T: Type, F: FnOnce(InvokeOptions) -> InvokeOptions>(
 }
 
 #[track_caller]
-pub fn exists<R: TypedResource>(
+pub(crate) fn exists(
     ctx: &Context,
+    info: ResourceInfo,
     id: Expr,
     state: Bag<()>,
     options: impl FnOnce(InvokeOptions) -> InvokeOptions,
 ) -> Output<bool> {
-    let call = Call::untyped(&ctx.run, Location::caller(), R::INFO.token.into(), state);
-    Output::from_source(call.exists(Some(R::INFO.package), id, options(InvokeOptions::new(ctx))))
+    let call = Call::untyped(&ctx.run, Location::caller(), info.token.into(), state);
+    Output::from_source(call.exists(Some(info.package), id, options(InvokeOptions::new(ctx))))
 }
 
 /// The future of a function's plain result.
 pub type Fetch<T> = crate::engine::BoxFuture<'static, Result<T, ReadError>>;
 
 #[track_caller]
-pub fn call<T: Type>(info: &'static FunctionInfo, arguments: Bag<()>) -> Output<T> {
+pub(crate) fn call<T: Type>(info: FunctionInfo, arguments: Bag<()>) -> Output<T> {
     let at = Location::caller();
     Output::from_source(match arguments.clone().into_expr().run() {
         Some(run) => Call::typed(&run, at, info, arguments).method(),

@@ -55,6 +55,8 @@ impl Package {
 pub struct ResourceInfo {
     pub token: &'static str,
     pub package: &'static Package,
+    /// Whether a component provider constructs it.
+    pub component: bool,
     /// Its former tokens.
     pub aliases: &'static [&'static str],
     pub secret_outputs: &'static [&'static str],

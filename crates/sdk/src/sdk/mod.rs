@@ -5,34 +5,35 @@
 //! match. All logic is here, compiled once, so that a generated accessor is one line.
 
 mod bag;
-mod calls;
+pub(crate) mod calls;
 mod info;
 mod macros;
 mod preset;
 mod shape;
 
+pub use std::marker::{Send, Sync};
 pub use std::option::Option;
 pub use std::result::Result;
 pub use std::string::String;
 pub use std::vec::Vec;
 
-pub use bag::{Bag, Given, Set};
-pub use calls::{Fetch, call, config, exists, fetch, get, invoke, register, secret_config};
+pub use bag::{Arguments, Bag, Completed, Declared, Fields, Given, Known, MethodArguments, Set};
+pub use calls::{config, secret_config};
 pub use info::{ABI, FunctionInfo, Package, Parameterization, ResourceInfo, Returns, require_abi};
 pub use preset::{Constant, Preset, Scalar};
 pub use shape::Shape;
 
 pub use crate::error::Failure;
 pub use crate::input::{Always, Expr, ListOf, MapOf, Now, Prompt};
-pub use crate::output::Source;
-pub use crate::resource::{Kind, id, urn};
+pub use crate::typed::Signature;
 pub use crate::types::{
-    Accepts, Get, GetOptional, Handle, Home, Lifted, Live, Mode, Object, Opaque, Plain, Route,
+    Accepts, Feeds, Generated, Get, GetOptional, Handle, Inputs, Lifted, Live, Mode, Opaque, Plain,
+    Read, Route, Yields,
 };
 pub use crate::{
-    __enumeration as enumeration, __function as function, __method as method, __object as object,
+    __enumeration as enumeration, __function as function, __object as object,
     __object_builder as object_builder, __resource as resource,
-    __resource_builder as resource_builder, __resource_state as resource_state, __union as union,
+    __resource_builder as resource_builder, __union as union,
 };
 pub use crate::{
     Archive, Asset, AssetOrArchive, ConfigError, Context, Input, Map, OptionalInput, Output,

@@ -1,19 +1,21 @@
 //! The types that an output can hold, and which of them fit which properties.
 
+mod generated;
 mod mode;
 mod path;
 mod plain;
 
 use std::collections::BTreeMap;
 
-pub use mode::{Get, GetOptional, Handle, Home, Lifted, Live, Mode, Object, Opaque, PlainObject};
+pub use generated::{Feeds, Generated, Inputs, PlainObject, Read, Yields};
+pub use mode::{Get, GetOptional, Handle, Lifted, Live, Mode, Opaque};
 pub use path::{IntoPath, Path, Route};
 pub use plain::Plain;
 use pulumi_value::{Archive, Asset, AssetOrArchive, Value};
 use serde_core::de::DeserializeOwned;
 
 use crate::error::Failure;
-use crate::input::{Allowed, Always, Maybe};
+use crate::input::{Allowed, Maybe};
 
 /// A type that an [`Output`](crate::Output) can hold: `String`, `i64`, `f64`, `bool`, [`Value`],
 /// assets, the types of generated SDKs, [`Serde`] of your own, and options, vectors, maps and
@@ -233,28 +235,3 @@ macro_rules! tuple_types {
 }
 
 for_tuples!(tuple_types);
-
-#[diagnostic::do_not_recommend]
-impl<O, H: Home> Type for O
-where
-    O: Object<Home = H, As<H> = O>,
-{
-    type As<M: Mode> = <O as Object>::As<M>;
-    type Present = O;
-    type Presence = Always;
-
-    fn view<M: Mode>(mode: M) -> Self::As<M> {
-        O::wrap(mode)
-    }
-
-    fn mode<M: Mode>(view: &Self::As<M>) -> &M {
-        O::inner(view)
-    }
-
-    fn read(plain: Plain) -> Result<O, Failure> {
-        H::read(plain).map(O::wrap::<H>)
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<O: Object> Accepts<O> for O {}

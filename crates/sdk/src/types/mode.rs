@@ -3,11 +3,7 @@
 //! Each getter is written once, generic over a [`Mode`]. On a plain object it gives a value; on a
 //! resource or an output it gives an output; on a property path it gives a longer path.
 
-use pulumi_value::Value;
-
-use super::{Plain, Type};
-use crate::error::Failure;
-use crate::input::Expr;
+use super::Type;
 use crate::output::{Source, Step};
 use crate::{Output, Resource};
 
@@ -80,58 +76,3 @@ live_modes!(Lifted, Handle);
 /// The getters of a type that has none.
 #[derive(Debug)]
 pub struct Opaque<M>(#[doc(hidden)] pub M);
-
-/// The mode in which a generated type is a Rust value: [`Plain`] for an object, and [`Handle`] for
-/// a resource.
-pub trait Home: Mode {
-    #[doc(hidden)]
-    fn read(plain: Plain) -> Result<Self, Failure>;
-    #[doc(hidden)]
-    fn into_expr(self) -> Expr;
-}
-
-impl Home for Plain {
-    fn read(plain: Plain) -> Result<Plain, Failure> {
-        plain.into_object()
-    }
-
-    fn into_expr(self) -> Expr {
-        self.into()
-    }
-}
-
-#[doc(hidden)]
-impl Home for Handle {
-    fn read(plain: Plain) -> Result<Resource, Failure> {
-        plain.into_resource()
-    }
-
-    fn into_expr(self) -> Expr {
-        Source::from(self).into()
-    }
-}
-
-/// A generated type with getters.
-pub trait Object: 'static {
-    /// The mode of this type itself.
-    type Home: Home;
-    /// This type in another mode.
-    type As<M: Mode>: Send + Sync;
-
-    /// Gives a mode this type's getters.
-    fn wrap<M: Mode>(mode: M) -> Self::As<M>;
-    /// The reverse of [`wrap`](Object::wrap).
-    fn inner<M: Mode>(view: &Self::As<M>) -> &M;
-}
-
-/// An object whose value is at hand, as in `apply`.
-pub trait PlainObject {
-    /// The object without its type, to read what the schema does not list.
-    fn untyped(&self) -> &Value;
-}
-
-impl<O: Object<Home = Plain, As<Plain> = O>> PlainObject for O {
-    fn untyped(&self) -> &Value {
-        O::inner::<Plain>(self).value()
-    }
-}

@@ -27,9 +27,9 @@ pub static BRIDGED: rt::Package = rt::Package {
 
 #[allow(non_camel_case_types)]
 pub mod required {
-    pub struct region;
-    pub struct size;
-    pub struct family;
+    pub enum region {}
+    pub enum size {}
+    pub enum family {}
 }
 
 rt::enumeration! { Tier: String { Free = "free", Paid = "paid", } }
@@ -38,12 +38,12 @@ rt::union! { Port { Integer(i64) = rt::Shape::Integer, String(String) = rt::Shap
 
 rt::object! { Disk }
 
-impl<M: Mode> Disk<M> {
+impl<M: Mode> Disk<rt::Read<M>> {
     pub fn size(&self) -> Get<M, i64> {
-        self.0.get("size")
+        self.inner.get("size")
     }
     pub fn label(&self) -> GetOptional<M, String> {
-        self.0.get_optional("label")
+        self.inner.get_optional("label")
     }
 }
 
@@ -51,52 +51,54 @@ rt::object_builder! { DiskBuilder for Disk, missing: (required::size,), complete
 
 impl<S0> DiskBuilder<(S0,)> {
     pub fn size(self, value: impl Input<i64>) -> DiskBuilder<(Set,)> {
-        DiskBuilder(self.0.set("size", value))
+        DiskBuilder {
+            inner: self.inner.set("size", value),
+        }
     }
 }
 
 impl<S> DiskBuilder<S> {
     pub fn label(self, value: impl OptionalInput<String>) -> Self {
-        Self(self.0.set("label", value))
+        Self {
+            inner: self.inner.set("label", value),
+        }
     }
 }
 
-rt::object! { ServerInputs }
-
-impl<M: Mode> ServerInputs<M> {
+impl<M: Mode> Server<rt::Inputs<M>> {
     pub fn disks(&self) -> GetOptional<M, Vec<Disk>> {
-        self.0.get_optional("disks")
+        self.inner.get_optional("disks")
     }
     pub fn tags(&self) -> GetOptional<M, Map<String>> {
-        self.0.get_optional("tags")
+        self.inner.get_optional("tags")
     }
 }
 
-rt::resource! { Server, custom, inputs: ServerInputs, rt::ResourceInfo {
-    token: "cloud:index:Server", package: &PACKAGE, aliases: &["cloud:old:Server"], secret_outputs: &["password"], replace_on_changes: &["region"],
+rt::resource! { Server, custom, rt::ResourceInfo {
+    component: false, token: "cloud:index:Server", package: &PACKAGE, aliases: &["cloud:old:Server"], secret_outputs: &["password"], replace_on_changes: &["region"],
 } }
 
-impl<M: Mode> Server<M> {
+impl<M: Mode> Server<rt::Read<M>> {
     pub fn region(&self) -> Get<M, String> {
-        self.0.get("region")
+        self.inner.get("region")
     }
     pub fn address(&self) -> Get<M, String> {
-        self.0.get("address")
+        self.inner.get("address")
     }
     pub fn password(&self) -> GetOptional<M, String> {
-        self.0.get_optional("password")
+        self.inner.get_optional("password")
     }
     pub fn disks(&self) -> GetOptional<M, Vec<Disk>> {
-        self.0.get_optional("disks")
+        self.inner.get_optional("disks")
     }
     pub fn tags(&self) -> GetOptional<M, Map<String>> {
-        self.0.get_optional("tags")
+        self.inner.get_optional("tags")
     }
     pub fn tier(&self) -> GetOptional<M, Tier> {
-        self.0.get_optional("tier")
+        self.inner.get_optional("tier")
     }
     pub fn port(&self) -> GetOptional<M, Port> {
-        self.0.get_optional("port")
+        self.inner.get_optional("port")
     }
 }
 
@@ -106,74 +108,100 @@ rt::resource_builder! { ServerBuilder for Server, missing: (required::region,), 
 
 impl<S0> ServerBuilder<(S0,)> {
     pub fn region(self, value: impl Input<String>) -> ServerBuilder<(Set,)> {
-        ServerBuilder(self.0.set("region", value))
+        ServerBuilder {
+            inner: self.inner.set("region", value),
+        }
     }
 }
 
 impl<S> ServerBuilder<S> {
     pub fn label(self, value: impl OptionalInput<String>) -> Self {
-        Self(self.0.set("label", value))
+        Self {
+            inner: self.inner.set("label", value),
+        }
     }
     pub fn count(self, value: impl OptionalInput<i64>) -> Self {
-        Self(self.0.set("count", value))
+        Self {
+            inner: self.inner.set("count", value),
+        }
     }
     pub fn password(self, value: impl OptionalInput<String>) -> Self {
-        Self(self.0.set_secret("password", value))
+        Self {
+            inner: self.inner.set_secret("password", value),
+        }
     }
     pub fn disks(self, value: impl OptionalInput<Vec<Disk>>) -> Self {
-        Self(self.0.set("disks", value))
+        Self {
+            inner: self.inner.set("disks", value),
+        }
     }
     pub fn mounts(self, value: impl OptionalInput<Map<Vec<Disk>>>) -> Self {
-        Self(self.0.set("mounts", value))
+        Self {
+            inner: self.inner.set("mounts", value),
+        }
     }
     pub fn names(self, value: impl OptionalInput<Vec<String>>) -> Self {
-        Self(self.0.set("names", value))
+        Self {
+            inner: self.inner.set("names", value),
+        }
     }
     pub fn tags(self, value: impl OptionalInput<Map<String>>) -> Self {
-        Self(self.0.set("tags", value))
+        Self {
+            inner: self.inner.set("tags", value),
+        }
     }
     pub fn tier(self, value: impl OptionalInput<Tier>) -> Self {
-        Self(self.0.set("tier", value))
+        Self {
+            inner: self.inner.set("tier", value),
+        }
     }
     pub fn ratio(self, value: impl OptionalInput<Ratio>) -> Self {
-        Self(self.0.set("ratio", value))
+        Self {
+            inner: self.inner.set("ratio", value),
+        }
     }
     pub fn port(self, value: impl OptionalInput<Port>) -> Self {
-        Self(self.0.set("port", value))
+        Self {
+            inner: self.inner.set("port", value),
+        }
     }
     pub fn extra(self, value: impl OptionalInput<rt::Value>) -> Self {
-        Self(self.0.set("extra", value))
+        Self {
+            inner: self.inner.set("extra", value),
+        }
     }
     pub fn code(self, value: impl OptionalInput<rt::AssetOrArchive>) -> Self {
-        Self(self.0.set("code", value))
+        Self {
+            inner: self.inner.set("code", value),
+        }
     }
 }
 
-rt::resource_state! { ServerState for Server }
-
-impl ServerState {
+impl Server<rt::Known<()>> {
     pub fn region(self, value: impl OptionalInput<String>) -> Self {
-        Self(self.0.set("region", value))
+        Self {
+            inner: self.inner.set("region", value),
+        }
     }
 }
 
-rt::resource! { Provider, provider, inputs: rt::Value, rt::ResourceInfo {
-    token: "pulumi:providers:cloud", package: &PACKAGE, aliases: &[], secret_outputs: &[], replace_on_changes: &[],
+rt::resource! { Provider, provider, rt::ResourceInfo {
+    component: false, token: "pulumi:providers:cloud", package: &PACKAGE, aliases: &[], secret_outputs: &[], replace_on_changes: &[],
 } }
 rt::resource_builder! { ProviderBuilder for Provider, missing: (), complete: (), presets: &[] }
 
-rt::resource! { Record, custom, inputs: rt::Value, rt::ResourceInfo {
-    token: "dns:index:Record", package: &BRIDGED, aliases: &[], secret_outputs: &[], replace_on_changes: &[],
+rt::resource! { Record, custom, rt::ResourceInfo {
+    component: false, token: "dns:index:Record", package: &BRIDGED, aliases: &[], secret_outputs: &[], replace_on_changes: &[],
 } }
 rt::resource_builder! { RecordBuilder for Record, missing: (), complete: (), presets: &[] }
 
-rt::resource! { Cluster, component, inputs: rt::Value, rt::ResourceInfo {
-    token: "cloud:index:Cluster", package: &PACKAGE, aliases: &[], secret_outputs: &[], replace_on_changes: &[],
+rt::resource! { Cluster, component, rt::ResourceInfo {
+    component: true, token: "cloud:index:Cluster", package: &PACKAGE, aliases: &[], secret_outputs: &[], replace_on_changes: &[],
 } }
 
-impl<M: Mode> Cluster<M> {
+impl<M: Mode> Cluster<rt::Read<M>> {
     pub fn leader(&self) -> Get<M, Server> {
-        self.0.get("leader")
+        self.inner.get("leader")
     }
 }
 
@@ -181,53 +209,67 @@ rt::resource_builder! { ClusterBuilder for Cluster, missing: (), complete: (), p
 
 impl<S> ClusterBuilder<S> {
     pub fn leader(self, value: impl OptionalInput<Server>) -> Self {
-        Self(self.0.set("leader", value))
+        Self {
+            inner: self.inner.set("leader", value),
+        }
     }
     pub fn names(self, value: impl OptionalInput<Vec<String>>) -> Self {
-        Self(self.0.set("names", value))
+        Self {
+            inner: self.inner.set("names", value),
+        }
     }
     pub fn count(self, value: impl OptionalInput<i64, Timing: rt::Prompt>) -> Self {
-        Self(self.0.set("count", value))
+        Self {
+            inner: self.inner.set("count", value),
+        }
     }
 }
 
-rt::method! { ClusterLoginMethod -> String, complete: (), rt::FunctionInfo {
+rt::function! { ClusterLoginMethod -> String, complete: rt::MethodArguments<()>, rt::FunctionInfo {
     token: "cloud:index:Cluster/login", package: &PACKAGE, returns: rt::Returns::Scalar, presets: &[],
 } }
 
-impl<S> ClusterLoginMethod<S> {
+impl<S> ClusterLoginMethod<rt::MethodArguments<S>> {
     pub fn user(self, value: impl OptionalInput<String>) -> Self {
-        Self(self.0.set("user", value))
+        Self {
+            inner: self.inner.set("user", value),
+        }
     }
 }
 
-impl<M: rt::Live> Cluster<M> {
-    pub fn login(&self) -> ClusterLoginMethod<()> {
-        ClusterLoginMethod::__new(&self.0)
+impl<M: rt::Live> Cluster<rt::Read<M>> {
+    pub fn login(&self) -> ClusterLoginMethod {
+        ClusterLoginMethod {
+            inner: rt::Bag::for_method(&self.inner),
+        }
     }
 }
 
 rt::object! { GetImageResult }
 
-impl<M: Mode> GetImageResult<M> {
+impl<M: Mode> GetImageResult<rt::Read<M>> {
     pub fn family(&self) -> Get<M, String> {
-        self.0.get("family")
+        self.inner.get("family")
     }
     pub fn key(&self) -> Get<M, String> {
-        self.0.get("key")
+        self.inner.get("key")
     }
 }
 
-rt::function! { GetImageCall -> GetImageResult, complete: (Set,), rt::FunctionInfo {
+rt::function! { GetImageCall -> GetImageResult, complete: rt::Arguments<(Set,)>, rt::FunctionInfo {
     token: "cloud:index:getImage", package: &PACKAGE, returns: rt::Returns::Object, presets: &[],
 } }
 
-impl<S0> GetImageCall<(S0,)> {
-    pub fn family(self, value: impl Input<String>) -> GetImageCall<(Set,)> {
-        GetImageCall(self.0.set("family", value))
+impl<S0> GetImageCall<rt::Arguments<(S0,)>> {
+    pub fn family(self, value: impl Input<String>) -> GetImageCall<rt::Arguments<(Set,)>> {
+        GetImageCall {
+            inner: self.inner.set("family", value),
+        }
     }
 }
 
-pub fn get_image() -> GetImageCall<(required::family,)> {
-    GetImageCall::__new()
+pub fn get_image() -> GetImageCall<rt::Arguments<(required::family,)>> {
+    GetImageCall {
+        inner: rt::Bag::new(&[]),
+    }
 }

@@ -313,10 +313,11 @@ fn getters_lift_through_a_resource_that_a_remote_component_made() {
 fn get_reads_by_id_with_or_without_state() {
     let program = async |ctx: Context| {
         let bare = Server::get(&ctx, "bare", "41");
-        let found =
-            Server::state_builder()
-                .region("south")
-                .get(&ctx, "found", server(&ctx, "made").id());
+        let found = Server::state_builder().region("south").look_up(
+            &ctx,
+            "found",
+            server(&ctx, "made").id(),
+        );
         ctx.export("ids", [bare.id(), found.id()]);
         Ok(())
     };

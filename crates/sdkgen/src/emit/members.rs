@@ -3,10 +3,10 @@
 use pulumi_schema::name_of;
 
 use super::file::{File, put, strings};
-use super::properties::{Detail, unshadowed};
+use super::properties::{Builder, Detail, unshadowed};
 use super::tree::{Exports, Namespace};
 use crate::names;
-use crate::plan::{Call, CallResult, Kind, ResourceItem, Setter, Ty};
+use crate::plan::{Call, CallResult, Field, Kind, ResourceItem, Setter, Ty};
 
 impl<'a> File<'_, 'a> {
     pub(super) fn resource(&mut self, name: &str, item: &'a ResourceItem<'a>, out: &mut Exports) {
@@ -20,10 +20,11 @@ impl<'a> File<'_, 'a> {
         put!(self, "\nrt::resource! {{");
         self.item_docs(1, &resource.description, &resource.token);
         self.deprecation(1, &resource.deprecation);
-        put!(self, "    {name}, {kind}, inputs: {name}Inputs,");
+        put!(self, "    {name}, {kind},");
         put!(self, "    rt::ResourceInfo {{");
         put!(self, "        token: {:?},", resource.token);
         put!(self, "        package: &crate::__PACKAGE,");
+        put!(self, "        component: {},", resource.is_component);
         put!(self, "        aliases: {},", strings(&resource.aliases));
         put!(
             self,
@@ -36,7 +37,7 @@ impl<'a> File<'_, 'a> {
             strings(&resource.replace_on_changes)
         );
         put!(self, "    }}\n}}");
-        self.getters(name, &item.outputs, Detail::Full);
+        self.getters((name, "Read"), &item.outputs, Detail::Full);
         out.add(Namespace::Module, name);
 
         let builder = format!("{name}Builder");
@@ -52,37 +53,63 @@ impl<'a> File<'_, 'a> {
             self,
             "    missing: {missing},\n    complete: {complete},\n    presets: {presets}\n}}"
         );
-        self.setters(&builder, &item.inputs);
+        self.resource_setters(name, &builder, item);
         out.add(Namespace::Builders, &builder);
 
         if let Some(fields) = &item.state {
             let state = format!("{name}State");
-            put!(self, "\nrt::resource_state! {{");
             put!(
                 self,
-                "    /// What is known of an existing `{name}`, to read it by its id."
+                "\n/// What is known of an existing `{name}`, to read it by its id."
             );
-            put!(self, "    {state} for {name}\n}}");
-            self.optional_setters(&format!("impl {state}"), fields, Detail::Summary);
+            put!(self, "pub type {state} = {name}<rt::Known<()>>;");
+            let own = fields
+                .iter()
+                .filter(|field| !has_setter(&item.inputs, field));
+            self.optional_setters(
+                &format!("impl {state}"),
+                Builder::alias(&state),
+                own,
+                Detail::Summary,
+            );
             out.add(Namespace::Builders, &state);
         }
 
         let inputs = format!("{name}Inputs");
-        put!(self, "\nrt::object! {{");
         put!(
             self,
-            "    /// The inputs of a `{name}`, to read them or to name them in options."
+            "\n/// The inputs of a `{name}`, to read them or to name them in options."
         );
-        put!(self, "    {inputs}\n}}");
-        self.getters(&inputs, &item.inputs, Detail::Summary);
+        put!(self, "pub type {inputs} = {name}<rt::Inputs<rt::Plain>>;");
+        self.getters((name, "Inputs"), &item.inputs, Detail::Summary);
         out.add(Namespace::Inputs, &inputs);
 
         for method in &item.methods {
-            put!(self, "\nimpl<M: rt::Live> {}<M> {{", unshadowed(name));
+            put!(
+                self,
+                "\nimpl<M: rt::Live> {}<rt::Read<M>> {{",
+                unshadowed(name)
+            );
             self.entry(method);
             put!(self, "}}");
             self.call(method, out);
         }
+    }
+
+    /// An optional input that the state has too gets one setter for both builders.
+    fn resource_setters(&mut self, name: &str, alias: &str, item: &'a ResourceItem<'a>) {
+        let builder = Builder {
+            of_resource: true,
+            ..Builder::alias(alias)
+        };
+        let in_state =
+            |field: &&Field| has_setter(item.state.as_deref().unwrap_or_default(), field);
+        let (shared, own): (Vec<_>, Vec<_>) = item.inputs.iter().partition(in_state);
+        self.required_setters(builder, &item.inputs);
+        let both = format!("impl<S, K> {}<rt::Bag<S, K>>", unshadowed(name));
+        self.optional_setters(&both, builder, shared.into_iter(), Detail::Full);
+        let header = format!("impl<S> {}", builder.with("S"));
+        self.optional_setters(&header, builder, own.into_iter(), Detail::Full);
     }
 
     pub(super) fn function(&mut self, call: &'a Call<'a>, out: &mut Exports) {
@@ -101,14 +128,16 @@ impl<'a> File<'_, 'a> {
         self.item_docs(depth, &function.description, &function.token);
 
         let mut parameters = Vec::from_iter(is_method.then(|| "&self".to_owned()));
-        let mut body = format!(
-            "{builder}::__new({})",
-            if is_method { "&self.0" } else { "" }
-        );
-        let mut state = self.missing(&call.inputs);
+        let bag = if is_method {
+            "for_method(&self.inner)"
+        } else {
+            "new(&[])"
+        };
+        let mut body = format!("{builder} {{ inner: rt::Bag::{bag} }}");
+        let mut returns = call_builder(call, &builder).with(&self.missing(&call.inputs));
         if function.positional {
-            body = body.replacen("::", &format!("::<{state}>::"), 1);
-            state = self.complete(&call.inputs);
+            body = body.replacen(&builder, &returns.replacen('<', "::<", 1), 1);
+            returns.clone_from(&builder);
             put!(self, "{indent}///");
             let mut scope = names::Scope::default();
             for field in call.inputs.iter().filter(|f| f.setter != Setter::None) {
@@ -129,7 +158,7 @@ impl<'a> File<'_, 'a> {
         put!(self, "{indent}#[inline]");
         put!(
             self,
-            "{indent}pub fn {name}({}) -> {builder}<{state}> {{",
+            "{indent}pub fn {name}({}) -> {returns} {{",
             parameters.join(", ")
         );
         put!(self, "{indent}    {body}\n{indent}}}");
@@ -146,13 +175,9 @@ impl<'a> File<'_, 'a> {
             }
             CallResult::Value(ty) => (self.ty(ty), "Scalar"),
         };
-        let kind = if function.method_of.is_some() {
-            "method"
-        } else {
-            "function"
-        };
         let (complete, presets) = (self.complete(&call.inputs), self.presets(2, &call.presets));
-        put!(self, "\nrt::{kind}! {{");
+        let complete = format!("rt::{}<{complete}>", call_mode(call));
+        put!(self, "\nrt::function! {{");
         put!(
             self,
             "    /// A call of `{}`, and its arguments.",
@@ -167,7 +192,7 @@ impl<'a> File<'_, 'a> {
         put!(self, "        package: &crate::__PACKAGE,");
         put!(self, "        returns: rt::Returns::{returns},");
         put!(self, "        presets: {presets},\n    }}\n}}");
-        self.setters(&builder, &call.inputs);
+        self.setters(call_builder(call, &builder), &call.inputs);
         out.add(Namespace::Builders, &builder);
 
         if let CallResult::Object(object, fields) = &call.result {
@@ -176,7 +201,7 @@ impl<'a> File<'_, 'a> {
             put!(self, "\nrt::object! {{");
             self.docs(1, &[&summary, &description]);
             put!(self, "    {result}\n}}");
-            self.getters(&result, fields, Detail::Full);
+            self.getters((&result, "Read"), fields, Detail::Full);
             out.add(Namespace::Results, &result);
         }
     }
@@ -187,4 +212,29 @@ fn call_type(call: &Call) -> String {
         Some(_) => format!("{}Method", call.item.stem()),
         None => format!("{}Call", call.item.stem()),
     }
+}
+
+fn call_mode(call: &Call) -> &'static str {
+    match call.function.method_of {
+        Some(_) => "MethodArguments",
+        None => "Arguments",
+    }
+}
+
+fn call_builder<'n>(call: &Call, name: &'n str) -> Builder<'n> {
+    Builder {
+        mode: Some(call_mode(call)),
+        ..Builder::alias(name)
+    }
+}
+
+/// Whether one of `fields` has the very setter that `field` has, and both are optional.
+fn has_setter(fields: &[Field], field: &Field) -> bool {
+    let same = |other: &Field| {
+        let (ours, theirs) = (field.property, other.property);
+        (&other.name, &theirs.name, &other.ty) == (&field.name, &ours.name, &field.ty)
+            && (theirs.secret, theirs.plain) == (ours.secret, ours.plain)
+            && other.setter == Setter::Optional
+    };
+    field.setter == Setter::Optional && fields.iter().any(same)
 }

@@ -19,12 +19,16 @@ use crate::{Options, Sdk};
 use file::{File, Shared};
 use tree::{Exports, Tree};
 
+use crate::sdk::TYPES_FOLDER;
+
 /// Things that share a file: those of one module whose names start alike, behind one gate.
 type Families<'a, T> = BTreeMap<(&'a Module, &'a str, &'a Gate), Vec<&'a T>>;
 
 struct Emitter<'a> {
     shared: Shared<'a>,
     tree: Tree<'a>,
+    /// The modules of the crate of types, if the SDK has one.
+    types: Option<Tree<'a>>,
     files: BTreeMap<String, String>,
 }
 
@@ -34,9 +38,11 @@ pub(crate) fn sources<'a>(
     options: &'a Options,
     sdk: &Sdk,
 ) -> BTreeMap<String, String> {
+    let tree = || Tree::new(plan.items.iter().map(|item| item.module).collect());
     let mut emitter = Emitter {
         shared: Shared::new(plan, options),
-        tree: Tree::new(plan.items.iter().map(|item| item.module).collect()),
+        tree: tree(),
+        types: sdk.has_types_crate.then(tree),
         files: BTreeMap::new(),
     };
     let mut root = root::header(&emitter.shared, sdk);
@@ -74,7 +80,10 @@ pub(crate) fn sources<'a>(
             let union = &plan.unions[*index];
             if (union.module, &union.name) != (item.module, name) {
                 let path = union.module.path(&["unions", &union.name]);
-                emitter.tree.add_alias(item.module, &path, name, gate);
+                emitter
+                    .home("unions")
+                    .0
+                    .add_alias(item.module, &path, name, gate);
             }
         }
     }
@@ -91,20 +100,61 @@ pub(crate) fn sources<'a>(
         emitter.unions(module, family, gate, &unions);
     }
 
-    if !emitter.shared.required.is_empty() {
-        let markers = root::markers(&emitter.shared);
-        emitter.files.insert("src/required.rs".into(), markers);
-        root.push_str(
-            "\n/// The names of required inputs, as a builder's type shows those it lacks.\n",
-        );
-        // If rustc saw them as hidden too, its errors would show each with its whole path.
-        root.push_str("#[cfg_attr(doc, doc(hidden))]\npub mod required;\n");
-    }
-    emitter.tree.write(root, &mut emitter.files);
-    emitter.files
+    emitter.finish(root, sdk)
 }
 
 impl<'a> Emitter<'a> {
+    /// The modules and the folder of the crate that a group of files belongs in.
+    fn home(&mut self, group: &str) -> (&mut Tree<'a>, &'static str) {
+        match &mut self.types {
+            Some(types) if !group.is_empty() => (types, TYPES_FOLDER),
+            _ => (&mut self.tree, ""),
+        }
+    }
+
+    fn add(
+        &mut self,
+        module: &Module,
+        name: [&str; 2],
+        gate: &'a Gate,
+        exports: Exports,
+        text: String,
+    ) {
+        let (tree, prefix) = self.home(name[0]);
+        let path = tree.add_file(module, name, gate, exports);
+        self.files.insert(format!("{prefix}{path}"), text);
+    }
+
+    fn finish(mut self, mut root: String, sdk: &Sdk) -> BTreeMap<String, String> {
+        let mut markers = String::new();
+        if !self.shared.required.is_empty() {
+            let path = format!("{}src/required.rs", self.home("types").1);
+            self.files.insert(path, root::markers(&self.shared));
+            // If rustc saw them as hidden too, its errors would show each with its whole path.
+            markers =
+                "\n/// The names of required inputs, as a builder's type shows those it lacks.\n\
+                       #[cfg_attr(doc, doc(hidden))]\npub mod required;\n"
+                    .into();
+        }
+        match &self.types {
+            None => root.push_str(&markers),
+            Some(types) => {
+                let library = sdk.types_library();
+                if !markers.is_empty() {
+                    root.push_str(&format!("\nuse ::{library}::required;\n"));
+                }
+                types.write(
+                    TYPES_FOLDER,
+                    root::types_header(sdk) + &markers,
+                    &mut self.files,
+                );
+                self.tree.borrow_types(types, &library);
+            }
+        }
+        self.tree.write("", root, &mut self.files);
+        self.files
+    }
+
     fn items(&mut self, module: &Module, name: [&str; 2], gate: &'a Gate, items: &[&'a Item<'a>]) {
         let mut file = File::new(&mut self.shared, items.iter().map(|item| item.name));
         let mut exports = Exports::default();
@@ -128,8 +178,8 @@ impl<'a> Emitter<'a> {
                 Body::Config(..) => {}
             }
         }
-        let path = self.tree.add_file(module, name, gate, exports);
-        self.files.insert(path, file.finish());
+        let text = file.finish();
+        self.add(module, name, gate, exports, text);
     }
 
     fn unions(&mut self, module: &Module, family: &str, gate: &'a Gate, unions: &[&'a Union<'a>]) {
@@ -138,9 +188,7 @@ impl<'a> Emitter<'a> {
         unions
             .iter()
             .for_each(|union| file.union(union, &mut exports));
-        let path = self
-            .tree
-            .add_file(module, ["unions", family], gate, exports);
-        self.files.insert(path, file.finish());
+        let text = file.finish();
+        self.add(module, ["unions", family], gate, exports, text);
     }
 }

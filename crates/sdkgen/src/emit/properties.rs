@@ -16,6 +16,33 @@ pub(super) enum Detail {
     Summary,
 }
 
+/// How a builder's type is written.
+#[derive(Clone, Copy)]
+pub(super) struct Builder<'n> {
+    pub name: &'n str,
+    /// The runtime's mode around the state, where the name is no alias that includes it.
+    pub mode: Option<&'static str>,
+    pub of_resource: bool,
+}
+
+impl<'n> Builder<'n> {
+    pub(super) fn alias(name: &'n str) -> Self {
+        Builder {
+            name,
+            mode: None,
+            of_resource: false,
+        }
+    }
+
+    /// The type with this state of its required inputs.
+    pub(super) fn with(self, state: &str) -> String {
+        match self.mode {
+            Some(mode) => format!("{}<rt::{mode}<{state}>>", self.name),
+            None => format!("{}<{state}>", self.name),
+        }
+    }
+}
+
 /// The state of a builder's required inputs, with `leaf` giving the type for each.
 fn state(count: usize, leaf: &impl Fn(usize) -> String) -> String {
     nested(0..count, &|range| {
@@ -78,12 +105,19 @@ impl<'a> File<'_, 'a> {
         }
     }
 
-    pub(super) fn getters(&mut self, owner: &str, fields: &[Field<'a>], detail: Detail) {
+    /// The getters of `owner` in one of the runtime's getter modes, `Read` or `Inputs`.
+    pub(super) fn getters(
+        &mut self,
+        (owner, side): (&str, &'static str),
+        fields: &[Field<'a>],
+        detail: Detail,
+    ) {
         if fields.is_empty() {
             return;
         }
         let (mode, owner) = (self.runtime("Mode"), unshadowed(owner));
-        put!(self, "\nimpl<M: {mode}> {owner}<M> {{");
+        let side = self.runtime(side);
+        put!(self, "\nimpl<M: {mode}> {owner}<{side}<M>> {{");
         for field in fields {
             let (wrapper, method) = match field.property.required {
                 true => (self.runtime("Get"), "get"),
@@ -93,49 +127,77 @@ impl<'a> File<'_, 'a> {
             self.attributes(1, field, detail, "");
             put!(
                 self,
-                "    pub fn {name}(&self) -> {wrapper}<M, {ty}> {{ self.0.{method}({key:?}) }}"
+                "    pub fn {name}(&self) -> {wrapper}<M, {ty}> {{ self.inner.{method}({key:?}) }}"
             );
         }
         put!(self, "}}");
     }
 
-    /// The setters of a builder whose parameter is the state of its required inputs.
-    pub(super) fn setters(&mut self, builder: &str, fields: &[Field<'a>]) {
-        let required = required(fields);
-        for (index, field) in required.iter().enumerate() {
-            let before = state_around(required.len(), index, &format!("S{index}"));
-            let after = state_around(required.len(), index, &self.runtime("Set"));
-            let parameters = before.replace(['(', ')'], "");
-            let parameters = parameters
-                .split(',')
-                .map(str::trim)
-                .filter(|p| !p.is_empty());
-            let parameters = parameters.collect::<Vec<_>>().join(", ");
-            put!(self, "\nimpl<{parameters}> {builder}<{before}> {{");
-            self.setter(field, Detail::Full, &format!("{builder}<{after}>"), builder);
-            put!(self, "}}");
-        }
-        self.optional_setters(&format!("impl<S> {builder}<S>"), fields, Detail::Full);
+    /// The setters of a builder.
+    pub(super) fn setters(&mut self, builder: Builder, fields: &[Field<'a>]) {
+        self.required_setters(builder, fields);
+        let header = format!("impl<S> {}", builder.with("S"));
+        self.optional_setters(&header, builder, fields.iter(), Detail::Full);
     }
 
-    pub(super) fn optional_setters(&mut self, header: &str, fields: &[Field<'a>], detail: Detail) {
-        let mut optional = fields
-            .iter()
-            .filter(|f| f.setter == Setter::Optional)
-            .peekable();
+    pub(super) fn required_setters(&mut self, builder: Builder, fields: &[Field<'a>]) {
+        let required = required(fields);
+        let count = required.len();
+        // One block serves a whole flat tuple. A nested one is spelled out only around each input.
+        let block = if count <= TUPLE { TUPLE } else { 1 };
+        for (index, field) in required.iter().enumerate() {
+            if index % block == 0 {
+                let before = state_around(count, index, &format!("S{index}"));
+                let parameters = before.replace(['(', ')'], "");
+                let parameters = parameters
+                    .split(',')
+                    .map(str::trim)
+                    .filter(|p| !p.is_empty());
+                let parameters = parameters.collect::<Vec<_>>().join(", ");
+                put!(self, "\nimpl<{parameters}> {} {{", builder.with(&before));
+            }
+            let after = builder.with(&state_around(count, index, &self.runtime("Set")));
+            self.setter(builder, field, Detail::Full, &after, builder.name);
+            if (index + 1) % block == 0 || index + 1 == count {
+                put!(self, "}}");
+            }
+        }
+    }
+
+    pub(super) fn optional_setters<'f>(
+        &mut self,
+        header: &str,
+        builder: Builder,
+        fields: impl Iterator<Item = &'f Field<'a>>,
+        detail: Detail,
+    ) where
+        'a: 'f,
+    {
+        let mut optional = fields.filter(|f| f.setter == Setter::Optional).peekable();
         if optional.peek().is_some() {
             put!(self, "\n{header} {{");
-            optional.for_each(|field| self.setter(field, detail, "Self", "Self"));
+            optional.for_each(|field| self.setter(builder, field, detail, "Self", "Self"));
             put!(self, "}}");
         }
     }
 
-    fn setter(&mut self, field: &Field<'a>, detail: Detail, returns: &str, wrap: &str) {
+    fn setter(
+        &mut self,
+        builder: Builder,
+        field: &Field<'a>,
+        detail: Detail,
+        returns: &str,
+        wrap: &str,
+    ) {
         let notes = match detail {
             Detail::Full => notes(field),
             Detail::Summary => String::new(),
         };
         self.attributes(1, field, detail, &notes);
+        if builder.of_resource {
+            // The struct is the resource's handle too, which may be ignored.
+            put!(self, "    #[must_use = \"call `.register(&ctx, name)`\"]");
+        }
         let (name, key, input) = (&field.name, &field.property.name, self.input(field));
         let set = if field.property.secret {
             "set_secret"
@@ -144,7 +206,7 @@ impl<'a> File<'_, 'a> {
         };
         put!(
             self,
-            "    pub fn {name}(self, value: {input}) -> {returns} {{ {wrap}(self.0.{set}({key:?}, value)) }}"
+            "    pub fn {name}(self, value: {input}) -> {returns} {{ {wrap} {{ inner: self.inner.{set}({key:?}, value) }} }}"
         );
     }
 
@@ -209,9 +271,12 @@ pub(super) fn preset(preset: &Preset) -> String {
     )
 }
 
-/// A type's name where the parameter `M` is in scope.
-pub(super) fn unshadowed(name: &str) -> &str {
-    if name == "M" { "self::M" } else { name }
+/// A type's name where the parameters `M`, `S` and `K` are in scope.
+pub(super) fn unshadowed(name: &str) -> String {
+    match name {
+        "M" | "S" | "K" => format!("self::{name}"),
+        _ => name.into(),
+    }
 }
 
 /// What the schema says about an input apart from its description.

@@ -41,14 +41,24 @@ pub(super) fn header(shared: &Shared, sdk: &Sdk) -> String {
         docs::markdown(&package.description),
     ];
     comment(&mut out, "//!", &paragraphs.each_ref().map(String::as_str));
-    out.push_str(
+    out + &preamble() + &plugin(sdk)
+}
+
+/// The start of the lib.rs of the crate of types.
+pub(super) fn types_header(sdk: &Sdk) -> String {
+    let owner = &sdk.library_name;
+    format!(
+        "// {MARK}\n\n//! The objects, enums and unions of `{owner}`, which exports them.\n{}",
+        preamble()
+    )
+}
+
+fn preamble() -> String {
+    format!(
         "\n// The names and the prose are the schema's, and features leave some of it unused.\n\
-         #![allow(clippy::all, deprecated, nonstandard_style, rustdoc::all, unused_imports)]\n\n",
-    );
-    out.push_str(&format!(
-        "const _: () = ::pulumi::sdk::require_abi({ABI});\n\n"
-    ));
-    out + &plugin(sdk)
+         #![allow(clippy::all, deprecated, nonstandard_style, rustdoc::all, unused_imports)]\n\n\
+         const _: () = ::pulumi::sdk::require_abi({ABI});\n\n"
+    )
 }
 
 fn plugin(sdk: &Sdk) -> String {
@@ -95,7 +105,7 @@ pub(super) fn markers(shared: &Shared) -> String {
     let markers = shared
         .required
         .iter()
-        .map(|name| format!("pub struct {name};\n"));
+        .map(|name| format!("pub enum {name} {{}}\n"));
     format!("// {MARK}\n\n{}", markers.collect::<String>())
 }
 

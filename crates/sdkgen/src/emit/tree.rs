@@ -41,6 +41,8 @@ struct Node<'a> {
     uses: BTreeMap<Namespace, Vec<(String, &'a Gate)>>,
     /// The gates of everything in it and below it.
     gates: BTreeSet<&'a Gate>,
+    /// The namespaces that it takes whole from the crate of types, by their paths there.
+    borrowed: Vec<(String, Option<&'a Gate>)>,
 }
 
 #[derive(Default)]
@@ -80,6 +82,27 @@ impl<'a> Tree<'a> {
         self.nodes.entry(module.clone()).or_default()
     }
 
+    /// Makes a module and its ancestors exist wherever `gate` is open.
+    fn widen(&mut self, module: &Module, gate: &'a Gate) {
+        let mut ancestor = Some(module.clone());
+        while let Some(module) = ancestor.filter(|module| self.node(module).gates.insert(gate)) {
+            ancestor = module.parent().map(|(parent, _)| parent);
+        }
+    }
+
+    /// Exports the objects, enums and unions of the crate `library` as if they were here.
+    pub(super) fn borrow_types(&mut self, types: &Tree<'a>, library: &str) {
+        for (module, node) in &types.nodes {
+            node.gates.iter().for_each(|gate| self.widen(module, gate));
+            for (namespace, name) in [(Namespace::Types, "types"), (Namespace::Unions, "unions")] {
+                if node.uses.contains_key(&namespace) {
+                    let path = format!("::{library}::{}", module.path(&[name]));
+                    self.node(module).borrowed.push((path, types.gate(module)));
+                }
+            }
+        }
+    }
+
     /// Adds a file, in a subfolder if `group` is not empty, and gives its path in the crate.
     pub(super) fn add_file(
         &mut self,
@@ -88,10 +111,7 @@ impl<'a> Tree<'a> {
         gate: &'a Gate,
         exports: Exports,
     ) -> String {
-        let mut ancestor = Some(module.clone());
-        while let Some(module) = ancestor.filter(|module| self.node(module).gates.insert(gate)) {
-            ancestor = module.parent().map(|(parent, _)| parent);
-        }
+        self.widen(module, gate);
         let node = self.node(module);
         let stem = names::file_stem(name);
         let path = match group {
@@ -118,6 +138,7 @@ impl<'a> Tree<'a> {
 
     /// Exports a union under another name.
     pub(super) fn add_alias(&mut self, module: &Module, path: &str, name: &str, gate: &'a Gate) {
+        self.widen(module, gate);
         let uses = self.node(module).uses.entry(Namespace::Unions).or_default();
         uses.push((format!("crate::{path} as {name}"), gate));
     }
@@ -132,8 +153,8 @@ impl<'a> Tree<'a> {
         only.copied().filter(|_| module.parent().is_some())
     }
 
-    /// Writes each module's file. `root` is the start of lib.rs.
-    pub(super) fn write(&self, root: String, files: &mut BTreeMap<String, String>) {
+    /// Writes each module's file, for the crate in the folder `prefix`. `root` is the start of lib.rs.
+    pub(super) fn write(&self, prefix: &str, root: String, files: &mut BTreeMap<String, String>) {
         let mut root = Some(root);
         for (module, node) in &self.nodes {
             let (name, mut out) = match root.take() {
@@ -142,7 +163,7 @@ impl<'a> Tree<'a> {
             };
             self.write_children(module, &mut out);
             node.write(self.gate(module), &mut out);
-            files.insert(format!("{}{name}.rs", folder(module)), out);
+            files.insert(format!("{prefix}{}{name}.rs", folder(module)), out);
         }
     }
 
@@ -221,6 +242,11 @@ impl Node<'_> {
                 out.push_str("    }\n");
             }
             out.push_str("}\n");
+        }
+        for (path, gate) in &self.borrowed {
+            out.push('\n');
+            cfg(out, "", gate.unwrap_or(&Gate::new()), own);
+            let _ = writeln!(out, "pub use {path};");
         }
         out.extend(self.has_own_items().then_some('\n'));
         for (private, path, gate) in &self.files {

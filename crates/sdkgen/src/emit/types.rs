@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use pulumi_schema::{EnumType, ObjectType};
 
 use super::file::{File, constant, literal, put, strings};
-use super::properties::Detail;
+use super::properties::{Builder, Detail};
 use super::tree::{Exports, Namespace};
 use crate::plan::{Field, Kind, Member, Preset, Ty, Union};
 use crate::{docs, names};
@@ -22,7 +22,7 @@ impl<'a> File<'_, 'a> {
         put!(self, "\nrt::object! {{");
         self.docs(1, &[&description]);
         put!(self, "    {name}\n}}");
-        self.getters(name, fields, Detail::Full);
+        self.getters((name, "Read"), fields, Detail::Full);
         out.add(Namespace::Types, name);
 
         let Some(presets) = presets else { return };
@@ -39,7 +39,7 @@ impl<'a> File<'_, 'a> {
             self,
             "    missing: {missing},\n    complete: {complete},\n    presets: {presets}\n}}"
         );
-        self.setters(&builder, fields);
+        self.setters(Builder::alias(&builder), fields);
         out.add(Namespace::TypeBuilders, &builder);
     }
 

@@ -20,6 +20,22 @@ pub(crate) struct Features {
     pub is_small: bool,
 }
 
+impl Plan<'_> {
+    /// Whether the objects and unions refer to no resource and to no other package, so that they
+    /// can be compiled by themselves.
+    pub(crate) fn types_stand_alone(&self) -> bool {
+        let fields = self.items.iter().flat_map(|item| match &item.body {
+            Body::Object { fields, .. } => &fields[..],
+            _ => &[],
+        });
+        let members = self.unions.iter().flat_map(|union| &union.members);
+        let mut types = fields
+            .map(|field| &field.ty)
+            .chain(members.map(|member| &member.ty));
+        types.all(|ty| !matches!(ty.element(), Ty::Named(named) if named.kind == Kind::Resource || named.package.is_some()))
+    }
+}
+
 /// What refers to what. The nodes are the plan's items, and then its unions.
 pub(super) struct Graph<'a> {
     edges: Vec<Vec<usize>>,

@@ -1,7 +1,7 @@
 //! The project's own schemas, compiled and used.
 
 use pulumi_schema::Package;
-use serde_json::{Value, json};
+use serde_json::{Map, Value, json};
 use testbed::CommandExt;
 
 use crate::workspace::Workspace;
@@ -78,7 +78,7 @@ fn sdks_build_with_no_warning_and_send_what_their_schemas_say() {
         "`Label` is missing its required input `text`",
         "aisle_ID(1)",
         "this input takes a plain value, not an output",
-        "no function or associated item named `builder` found for struct `Audit<__M>`",
+        "no function or associated item named `builder` found for struct `Audit<",
     ] {
         assert!(errors.contains(expected), "no {expected:?} in:\n{errors}");
     }
@@ -119,4 +119,36 @@ fn each_feature_builds_alone_and_rustc_names_one_that_is_missing() {
         errors.contains("gated behind the `stock` feature"),
         "{errors}"
     );
+}
+
+#[test]
+fn a_large_provider_keeps_its_types_in_a_second_crate() {
+    let text = json!({ "type": "string" });
+    let bulk: Map<_, _> = (0..=8_000)
+        .map(|n| (format!("field{n}"), text.clone()))
+        .collect();
+    let label = json!({ "$ref": "#/types/big:labels:Label" });
+    let inputs = json!({ "label": label, "port": { "oneOf": [text, { "type": "integer" }] } });
+    let schema = json!({
+        "name": "big",
+        "types": {
+            "big:bulk:Wide": { "type": "object", "properties": bulk },
+            "big:labels:Label": { "type": "object", "properties": { "text": text }, "required": ["text"] },
+        },
+        "resources": { "big:store:Box": { "inputProperties": inputs, "requiredInputs": ["port"] } },
+    });
+    let mut workspace = Workspace::new("large");
+    let sdk = workspace.add(Package::parse(schema.to_string().as_bytes()).unwrap());
+    assert!(sdk.files.contains_key("types/Cargo.toml"));
+    workspace.check_features("big", "");
+    workspace.check_features("big", "labels");
+
+    let uses = "use pulumi::prelude::*;
+        use pulumi_big::{labels::types::Label, store::Box, store::unions::BoxPort};
+        pub fn declare(ctx: &Context, port: BoxPort) -> Box {
+            Box::builder().port(port).label(Label::builder().text(\"a\")).register(ctx, \"box\")
+        }
+        fn main() {}";
+    testbed::files::write(&workspace.dir.join("big/examples/uses.rs"), uses).unwrap();
+    workspace.cleanly(&["check", "-p", "pulumi-rs-big", "--examples", "-F", "store"]);
 }

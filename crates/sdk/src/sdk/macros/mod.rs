@@ -1,7 +1,7 @@
 //! The items that every generated type of one kind has.
 //!
-//! An SDK expands these thousands of times, so each function body in them costs build time. They
+//! An SDK expands these thousands of times, so each item in them costs time and memory. They
 //! name nothing but `$crate` paths and `self::` items, since a schema may shadow any other name.
 
-mod data;
-mod operations;
+mod shell;
+mod sums;

@@ -44,7 +44,7 @@ fn a_resource_carries_what_its_schema_says_of_it() {
 fn an_existing_resource_is_read_with_its_state() {
     let engine = answering(json!({"shop:stock:Shelf": {"audit": {"count": 3}}}));
     let run = run_on(engine, |ctx| {
-        let old = Shelf::state_builder().aisle_ID(9).get(ctx, "old", "17");
+        let old = Shelf::state_builder().aisle_ID(9).look_up(ctx, "old", "17");
         ctx.export("count", old.audit().count());
     });
     assert_eq!(sent(&run, "old"), json!({"aisleID": 9}));
