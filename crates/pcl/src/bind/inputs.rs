@@ -117,6 +117,10 @@ impl Binder<'_> {
                 let declared = signature
                     .and_then(|it| it.parameters.get(&name))
                     .map(|it| it.ty.clone());
+                let value = match declared.as_ref().is_some_and(Type::is_optional) {
+                    true => self.null_if_unset(value),
+                    false => value,
+                };
                 let value = self.convert(value, declared.as_ref().unwrap_or(&Type::Dynamic));
                 Input {
                     name,
@@ -128,6 +132,19 @@ impl Binder<'_> {
             },
         );
         inputs.collect()
+    }
+
+    /// A field of an untyped config object may be left out if it only feeds an optional input.
+    /// Pulumi's YAML converter relies on that: for `properties: ${settings}` it reads every input.
+    fn null_if_unset(&mut self, value: Expr) -> Expr {
+        if let ExprKind::Property(object, _) = &value.kind
+            && let (ExprKind::Node(id), Type::Dynamic) = (&object.kind, &object.ty)
+            && matches!(self.scope.nodes[id.0].kind, NodeKind::Config(_))
+        {
+            let location = value.location.clone();
+            return self.builtin(Builtin::Try, vec![value, Expr::null(&location)], &location);
+        }
+        value
     }
 
     fn check_names(&mut self, given: &[Given], signature: &Signature, location: &Location) {

@@ -102,6 +102,21 @@ fn arguments_that_are_not_a_literal_are_read_one_by_one() {
 }
 
 #[test]
+fn an_untyped_config_object_may_leave_out_what_an_input_does_not_need() {
+    let program =
+        program("config all {}\nresource it \"shop:stock:Shelf\" {\nsize = all.a\nname = all.b\n}");
+    let values: Vec<_> = resource(&program, "it")
+        .inputs
+        .iter()
+        .map(|it| show(&it.value))
+        .collect();
+    assert_eq!(
+        values,
+        ["<int>$0.a", "<optional(string)>try($0.b <any>null)"]
+    );
+}
+
+#[test]
 fn a_program_says_which_packages_it_needs() {
     let text = r#"
         package {
