@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use pulumi_value::Value;
+use pulumi_value::{Value, wire};
 
 use super::{InvokeOptions, RECEIVER};
 use crate::engine::{Feature, Invocation, Reply, Request, Urns};
@@ -258,10 +258,16 @@ impl Call {
                 .target;
             target.provider = provider;
         }
+        let mut reference = resource.reference().await?.into_value();
         if resource.is_provider() {
             target.provider = resource.provider_reference().await?;
+            // The engine finds the provider by this id, and in a preview knows it as `UNKNOWN`.
+            if let Value::Resource(provider) = &mut reference {
+                let id = provider.id.take().filter(|id| !id.is_empty());
+                provider.id = Some(id.unwrap_or_else(|| wire::UNKNOWN.into()));
+            }
         }
-        arguments.push((RECEIVER.into(), Source::from(resource).into()));
+        arguments.push((RECEIVER.into(), reference.into()));
         let arguments = Marshalled::new(arguments, presets, Receiver::Remote(serial)).await?;
         let invocation = Invocation {
             token,

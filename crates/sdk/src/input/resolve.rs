@@ -174,7 +174,7 @@ impl Expr {
             Kind::Unset | Kind::Output(_) => None,
             Kind::Invalid(failure) => return Err(failure),
             Kind::Value(value) => Some(value),
-            Kind::Secret(inner) => inner.build()?.map(Value::into_secret),
+            Kind::Secret(inner) => inner.build()?.map(into_one_secret),
             Kind::List(items) => {
                 let mut values = Vec::with_capacity(items.len());
                 for item in items {
@@ -199,6 +199,23 @@ impl Expr {
             }
         })
     }
+}
+
+/// Marks a whole value as secret, in place of the marks on its parts, as the other SDKs send it.
+fn into_one_secret(mut value: Value) -> Value {
+    fn unmark(value: &mut Value) {
+        while let Value::Secret(inner) = value {
+            *value = std::mem::take(inner);
+        }
+        // An output value stays as it is: its receiver may take it out alone.
+        match value {
+            Value::List(items) => items.iter_mut().for_each(unmark),
+            Value::Object(fields) => fields.values_mut().for_each(unmark),
+            _ => {}
+        }
+    }
+    unmark(&mut value);
+    value.into_secret()
 }
 
 impl Marshalled {

@@ -237,14 +237,19 @@ impl Resource {
         ))
     }
 
-    /// One of its outputs, or `None` if it has no such output.
-    pub(crate) async fn property(&self, key: &str) -> Result<Option<Resolved>, Failure> {
+    /// Asks the engine for a stand-in's outputs, unless that has been done.
+    pub(super) fn start_fetch(&self) {
         if self.0.unfetched.swap(false, Ordering::AcqRel) {
             let resource = self.clone();
             self.run().spawn(self.0.at, async move {
                 resource.0.outputs.fill(resource.fetch_outputs().await)
             });
         }
+    }
+
+    /// One of its outputs, or `None` if it has no such output.
+    pub(crate) async fn property(&self, key: &str) -> Result<Option<Resolved>, Failure> {
+        self.start_fetch();
         let outputs = self
             .0
             .outputs

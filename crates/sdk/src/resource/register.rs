@@ -87,6 +87,9 @@ impl Declaration {
             // Older engines do not answer a read with the id.
             reply.id.clone_from(&sent.import_id);
         }
+        if kind == Kind::Remote {
+            fetch_references(run, &reply);
+        }
         let identity = Identity {
             urn: reply.urn.as_str().into(),
             id: (kind == Kind::Custom).then(|| std::mem::take(&mut reply.id)),
@@ -276,5 +279,20 @@ fn outputs(run: &Run, sent: Registration, reply: Reply) -> Outputs {
     Outputs {
         values: values.into_iter().map(resolve).collect(),
         partial,
+    }
+}
+
+/// Fetches the resources that a remote component hands out, as the other SDKs do. A fetch puts the
+/// engine's own provider in the state, which would otherwise come and go with what a program reads.
+fn fetch_references(run: &Run, reply: &Reply) {
+    for output in reply.properties.values() {
+        output.any(&mut |value| {
+            if let Value::Resource(reference) = value
+                && reference.urn != reply.urn
+            {
+                Resource::from_reference(run, reference).start_fetch();
+            }
+            false
+        });
     }
 }

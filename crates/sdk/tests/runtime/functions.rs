@@ -274,3 +274,44 @@ fn a_recovered_failure_fails_the_run_only_if_something_else_needs_it() {
     assert_eq!(failing(false).exports()["family"], "true".into());
     assert_has(&only_error(&failing(true)), &["none"]);
 }
+
+#[test]
+fn a_provider_is_its_methods_receiver_under_the_id_that_the_engine_has_for_it() {
+    for (preview, id) in [(false, "it-id"), (true, pulumi_value::wire::UNKNOWN)] {
+        let run = Recorder::new().preview(preview).run(async |ctx| {
+            let provider = Provider::builder().register(&ctx, "it");
+            let method = pulumi::Function::new("pulumi:providers:cloud/whoami");
+            ctx.export("name", method.call_on(&provider));
+            Ok(())
+        });
+        let Value::Resource(this) = &calls(&run)[0].arguments["__self__"] else {
+            panic!("{run:?}");
+        };
+        assert_eq!(this.id.as_deref(), Some(id));
+    }
+}
+
+#[test]
+fn what_a_remote_component_hands_out_is_fetched_and_a_failure_waits_for_a_reader() {
+    let urn = "urn:pulumi:stack::project::cloud:index:Cluster$cloud:index:Server::node";
+    let node = Value::Resource(Box::new(pulumi_value::ResourceRef {
+        urn: urn.into(),
+        id: Some("node-id".into()),
+        package_version: String::new(),
+    }));
+    let answer = Reply {
+        properties: [("nodes".into(), Value::List(vec![node.clone(), node]))].into(),
+        ..Reply::default()
+    };
+    // This engine answers the fetch with no state.
+    let run = answering("cluster", answer).run(async |ctx| {
+        Cluster::builder().register(&ctx, "cluster");
+        Ok(())
+    });
+    let [fetch] = calls(&run)[..] else {
+        panic!("{run:?}");
+    };
+    assert_eq!(fetch.token, "pulumi:pulumi:getResource");
+    assert_eq!(fetch.arguments["urn"], urn.into());
+    assert!(run.succeeded, "{run:?}");
+}

@@ -231,3 +231,22 @@ fn debug_shows_no_secret() {
         "{shown}"
     );
 }
+
+#[test]
+fn a_secret_input_is_one_secret_whatever_its_parts_are() {
+    // No setter of the test's SDK is both secret and nested, so an answer brings the nesting.
+    let nested = Value::List(vec![Value::from("hunter2").into_secret()]);
+    let answer = Reply {
+        properties: [("region".into(), nested)].into(),
+        ..Reply::default()
+    };
+    let run = answering("other", answer).run(async |ctx| {
+        let other = server(&ctx, "other");
+        base().password(other.region()).register(&ctx, "it");
+        Ok(())
+    });
+    assert_eq!(
+        run.resource("it").inputs["password"],
+        value(json!(["hunter2"])).into_secret()
+    );
+}
