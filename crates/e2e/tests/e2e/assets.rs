@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
-use testbed::{CommandExt, Project, Result};
+use testbed::{CommandExt, Project, Result, SandboxProvider, files};
 
 const SCHEMA: &str = include_str!("../../fixtures/assets/depot.json");
 const PAGE: &str = "site/índex page.txt";
@@ -17,12 +17,36 @@ fn every_kind_reaches_the_provider_and_is_watched_for_changes() -> Result<()> {
     project.write("depot.json", SCHEMA)?;
     project.add_package(Path::new("./depot.json"), &[])?;
     project.write("src/main.rs", include_str!("../../fixtures/assets/main.rs"))?;
-    // Paths are then relative to src, and not to the project's folder.
-    project.edit("Pulumi.yaml", "runtime:", "main: src/main.rs\nruntime:")?;
+    deploy(project)
+}
+
+#[test]
+fn so_it_does_from_a_converted_program() -> Result<()> {
+    let mut project = Project::empty("assets")?;
+    let (source, schema) = (
+        project.scratch().join("pcl"),
+        project.dir().join("depot.json"),
+    );
+    files::write(&source.join("Pulumi.yaml"), "name: assets\nruntime: pcl\n")?;
+    files::write(
+        &source.join("main.pp"),
+        include_str!("../../fixtures/assets/main.pp"),
+    )?;
+    files::write(&schema, SCHEMA)?;
+    let provider = SandboxProvider::start("depot", &schema, "dev")?;
+    provider.attach(&mut project);
+    let mut convert = project.pulumi_command(&["convert", "--from=pcl", "--language=rust"]);
+    convert
+        .args(["--strict", "--generate-only", "--out"])
+        .arg(project.dir());
+    convert.current_dir(source).capture()?.ok()?;
+    project.warm("")?;
     deploy(project)
 }
 
 fn deploy(mut project: Project) -> Result<()> {
+    // Paths are then relative to src, and not to the project's folder.
+    project.edit("Pulumi.yaml", "runtime:", "main: src/main.rs\nruntime:")?;
     project.write(PAGE, "a page")?;
     project.write("note.txt", "a note")?;
     let pack = ["-cf", "site.tar", "note.txt"];
