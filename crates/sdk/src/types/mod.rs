@@ -64,11 +64,11 @@ macro_rules! __opaque_type {
         type Present = Self;
         type Presence = $crate::sdk::Always;
 
-        fn view<__M: $crate::sdk::Mode>(mode: __M) -> Self::As<__M> {
+        fn view<__M: $crate::sdk::Mode>(mode: __M) -> $crate::sdk::Opaque<__M> {
             $crate::sdk::Opaque(mode)
         }
 
-        fn mode<__M: $crate::sdk::Mode>(view: &Self::As<__M>) -> &__M {
+        fn mode<__M: $crate::sdk::Mode>(view: &$crate::sdk::Opaque<__M>) -> &__M {
             &view.0
         }
     };

@@ -7,7 +7,9 @@ use super::{add_schema, assert_says, cargo_pulumi_in, program, pulumi_in, reclon
 const ROOT: &str =
     "# Ours.\n[workspace]\nresolver = \"3\"\nmembers = []\n\n[profile.dev]\ndebug = false\n";
 
-const LIBRARY: &str = "pub fn shelf(ctx: &pulumi::Context) -> pulumi_shop::stock::Shelf {
+const LIBRARY: &str = "use pulumi::prelude::*;
+
+pub fn shelf(ctx: &pulumi::Context) -> pulumi_shop::stock::Shelf {
     pulumi_shop::stock::Shelf::builder().label(\"shared\").register(ctx, \"shelf\")
 }";
 

@@ -1,6 +1,7 @@
 //! Defaults and constants.
 
 use pulumi::internal::Recorder;
+use pulumi::prelude::*;
 use pulumi_defaults::types::Backoff;
 use pulumi_defaults::{Provider, Worker, config};
 use serde_json::{Value as Json, json};
