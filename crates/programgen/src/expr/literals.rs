@@ -34,6 +34,15 @@ pub(super) fn integer(number: i64) -> Val {
     }
 }
 
+/// The value beneath a conversion, if that is null or an optional value of the program's own.
+/// A resource's optional output is nearly always there, and is left to fail if it is not.
+fn may_be_null(value: &Expr) -> Option<&Expr> {
+    let value = super::operators::bare(value);
+    let lifted =
+        matches!(value.kind, ExprKind::Property(..) | ExprKind::Index(..)) && value.ty.is_output();
+    (value.ty == Type::Null || value.ty.is_optional() && !lifted).then_some(value)
+}
+
 /// Whether clippy would take a number for a careless spelling of one of these, and fail.
 fn is_famous(number: f64) -> bool {
     use consts::*;
@@ -134,6 +143,35 @@ impl Writer<'_, '_> {
         self.list_literal(items, otherwise)
     }
 
+    /// A map that cannot hold null, and so leaves out each entry whose value turns out to be that.
+    fn sparse_map(&mut self, entries: &[Entry], item: &Ty) -> Val {
+        let field = |entry: &Entry| Field {
+            key: self.textual(&entry.key),
+            value: self.closed(may_be_null(&entry.value).unwrap_or(&entry.value)),
+            comments: text::comments("//", &entry.comments),
+        };
+        let fields: Vec<_> = entries.iter().map(field).collect();
+        let values = || fields.iter().map(|field| &field.value);
+        let decided_later =
+            |val: &Val| val.ty.is_output() && matches!(val.ty.resolved(), Ty::Option(_));
+        let item = match values().any(|val| val.ty.is_eventual()) && !values().any(decided_later) {
+            true => item.output(),
+            false => item.clone(),
+        };
+        let all = self.map_literal(fields, Ty::Value);
+        let all = self.exact(all, &item.clone().option().map());
+        let calls = [
+            ".into_iter()",
+            ".filter_map(|(key, value)| Some((key, value?)))",
+            ".collect::<Map<_>>()",
+        ];
+        Val::of(
+            text::chain(&all.code, &calls.map(String::from)),
+            item.map(),
+            [&all],
+        )
+    }
+
     pub(super) fn object(&mut self, entries: &[Entry], ty: &Type) -> Val {
         if let (Type::Args(_), Ty::Object(object)) = (ty.bare(), Ty::of(ty.bare())) {
             let builder = format!("{}::builder()", self.object_path(&object));
@@ -144,6 +182,14 @@ impl Writer<'_, '_> {
             }
             let builder = Val::new(builder, Ty::Value);
             return setters.finish(builder, None, Ty::Builder(object.clone()));
+        }
+        if let Ty::Map(item) = Ty::of(ty.bare())
+            && !matches!(*item, Ty::Option(_) | Ty::Value)
+            && entries
+                .iter()
+                .any(|entry| may_be_null(&entry.value).is_some())
+        {
+            return self.sparse_map(entries, &item);
         }
         let field = |entry: &Entry| Field {
             key: self.textual(&entry.key),

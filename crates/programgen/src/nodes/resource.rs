@@ -92,6 +92,7 @@ impl Writer<'_, '_> {
             self.refuse(format!("`{}` is read by its id alone", resource.token));
         }
         let builder = Val::new(format!("{path}::{start}()"), Ty::Unit);
+        let verb = if start == "builder" { verb } else { ".look_up" };
         options.around(setters.finish(builder, Some(options.call(verb, arguments)), ty))
     }
 }

@@ -19,6 +19,21 @@ pub(crate) fn closure(head: &str, before: &str, body: &Val) -> String {
         _ if tail.is_empty() => "Ok(())".into(),
         _ => text::call("Ok", &[tail]),
     };
+    // These take any input as it is, so the closure around one would add nothing.
+    let generic = [
+        "Output::",
+        "Asset::",
+        "Archive::",
+        "Value::from",
+        "pulumi::",
+    ];
+    if let Some(function) = tail.strip_suffix(&format!("({})", head.trim_matches('|')))
+        && statements.is_empty()
+        && generic.iter().any(|start| function.starts_with(start))
+        && !function.contains(['(', '!'])
+    {
+        return function.into();
+    }
     let opens = tail.split('\n').next().unwrap_or_default();
     match statements.is_empty() && (text::is_short(&tail) || opens.ends_with(['[', '('])) {
         true => format!("{head} {tail}"),

@@ -6,6 +6,7 @@ use pulumi_shop as shop;
 async fn main(ctx: Context) -> Result<()> {
     let config = ctx.config();
     let count = config.int_or("count", 2)?;
+    let owner = config.optional_string("owner")?;
     let backup = config.bool_or("backup", true)?;
     let timeout = config.string_or("timeout", "1h30m")?;
 
@@ -74,6 +75,16 @@ async fn main(ctx: Context) -> Result<()> {
         Some(
             shop::net::Server::builder()
                 .label(named["large"].label())
+                .tags(Map::from([
+                    (
+                        "owner".to_owned(),
+                        owner.as_ref().map(Output::<String>::new),
+                    ),
+                    ("main".to_owned(), Some(main.label())),
+                ])
+                    .into_iter()
+                    .filter_map(|(key, value)| Some((key, value?)))
+                    .collect::<Map<_>>())
                 .register_with(
                     &ctx,
                     "spare",

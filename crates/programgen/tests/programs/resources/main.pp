@@ -1,4 +1,5 @@
 config "count" "int" { default = 2 }
+config "owner" "string" { default = null }
 config "backup" "bool" { default = true }
 config "timeout" "string" { default = "1h30m" }
 
@@ -49,6 +50,7 @@ resource "spare" "shop:net:Server" {
     aliases   = [{ name = "old" }]
   }
   label = named["large"].label
+  tags  = { owner = owner, main = main.label }
 }
 
 output "workers" { value = workers[*].label }
