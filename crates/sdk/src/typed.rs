@@ -182,6 +182,10 @@ impl<B: Generated<Mode = Declared<S>, With<Read<Handle>> = R>, R: TypedResource,
 }
 
 /// The state of an existing resource of type `R`, which helps its provider to find it.
+#[expect(
+    clippy::wrong_self_convention,
+    reason = "a builder is used up by whatever ends it"
+)]
 pub trait Lookup<R: TypedResource>: Sized + Generated<Mode = Known<()>> {
     /// Reads the resource with this id, as [`CustomResource::get`] does.
     #[track_caller]
