@@ -66,6 +66,11 @@ impl SandboxProvider {
         })
     }
 
+    /// Its entry in `PULUMI_DEBUG_PROVIDERS`.
+    pub fn address(&self) -> &str {
+        &self.address
+    }
+
     /// Makes the project's engine use this provider, and look for no plugin of that name.
     pub fn attach(&self, project: &mut Project) {
         project.env("PULUMI_DEBUG_PROVIDERS", &self.address);

@@ -5,6 +5,8 @@
 
 mod assets;
 mod host;
+mod conversion;
+mod converted;
 mod corpus;
 mod demo;
 mod kubernetes;
