@@ -54,7 +54,8 @@ fn check_module_by_module(name: &'static str) {
         workspace.check_features(name, feature);
     }
     // Cargo keeps the metadata of each set of features, which adds up to gigabytes.
-    workspace.cleanly(&["clean", "-p", &sdk.crate_name]);
+    let types = format!("{}--types", sdk.crate_name);
+    workspace.cleanly(&["clean", "-p", &sdk.crate_name, "-p", &types]);
 }
 
 #[test]
