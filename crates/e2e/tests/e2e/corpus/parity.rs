@@ -25,7 +25,7 @@ const NOT_COMPARED: [&str; 6] = [
 ];
 
 /// Every place in which the two differ, and why.
-const DIFFERENCES: [&str; 9] = [
+const DIFFERENCES: [&str; 10] = [
     // Python loses a dependency in two places: in a preview, that of a function's unknown
     // argument; and always, that of the id given to `get`.
     r#"preview: aws:lambda/function:Function worker /propertyDependencies/role/urns: Rust ["urn:pulumi:dev::parity::aws:iam/role:Role::worker"], Python null"#,
@@ -36,6 +36,8 @@ const DIFFERENCES: [&str; 9] = [
     r#"preview: pulumi:providers:aws europe /object/skipRegionValidation: Rust true, Python "true""#,
     r#"up: pulumi:providers:aws europe /object/skipCredentialsValidation: Rust false, Python "false""#,
     r#"up: pulumi:providers:aws europe /object/skipRegionValidation: Rust true, Python "true""#,
+    // The role does not exist yet. Python leaves it to the engine to skip the call; we skip it.
+    r#"preview: aws:iam/getRole:getRole : Rust null, Python {"acceptResources":true,"args":{"name":"worker"},"dependsOn":["urn:pulumi:dev::parity::aws:iam/role:Role::worker"],"tok":"aws:iam/getRole:getRole","version":"7.51.1"}"#,
     // We tell the engine a function's parent and what its arguments depend on. Python does not yet.
     r#"up: aws:iam/getRole:getRole /args/name: Rust {"4dabf18193072939515e22adb298388d":"d0e6a833031e9bbcd3f4e8bde6ca49a4","dependencies":["urn:pulumi:dev::parity::aws:iam/role:Role::worker"],"value":"worker"}, Python "worker""#,
     r#"up: aws:iam/getRole:getRole /parent: Rust "urn:pulumi:dev::parity::pulumi:pulumi:Stack::parity-dev", Python null"#,
