@@ -25,7 +25,7 @@ mod text;
 pub use collections::{element, entries, get, length, required, single_or_none};
 pub use commands::{run, succeeds};
 pub use convert::{FromValue, ToValue, convert, to_value};
-pub use files::{cwd, file_base64, file_base64_sha256, read_dir, read_file};
+pub use files::{cwd, file_base64, file_base64_sha256, read_file};
 use pulumi::{Error, Result, Value};
 pub use text::{duration, from_base64, sha1, text_length, to_base64};
 

@@ -74,7 +74,6 @@ fn files_are_read_as_they_are() -> Result<()> {
         file_base64_sha256(&file)?,
         "ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0="
     );
-    assert_eq!(read_dir(dir.path())?, ["a b.txt"]);
     assert!(refusal(read_file(dir.path().join("gone.txt"))).contains("gone.txt"));
     Ok(())
 }
