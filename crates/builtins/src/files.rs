@@ -48,20 +48,6 @@ pub fn file_base64_sha256(path: impl AsRef<Path>) -> Result<String> {
     })
 }
 
-/// The names in a folder, sorted.
-///
-/// # Errors
-/// If the folder cannot be read.
-#[track_caller]
-pub fn read_dir(path: impl AsRef<Path>) -> Result<Vec<String>> {
-    at(path.as_ref(), |path| {
-        let names = fs::read_dir(path)?.map(|entry| Ok(entry?.file_name().display().to_string()));
-        let mut names = names.collect::<io::Result<Vec<_>>>()?;
-        names.sort();
-        Ok(names)
-    })
-}
-
 /// The folder in which the program runs.
 ///
 /// # Errors

@@ -54,7 +54,10 @@ pub(crate) fn expand(input: TokenStream) -> TokenStream {
         formatted.extend(name.into_iter().flat_map(|name| [name.into(), code("=")]));
         formatted.push(code(&format!("part{position}.read(values)")));
     }
-    let closure = [code("move |values| ::std::format!"), group(Delimiter::Parenthesis, formatted)];
+    let closure = [
+        code("move |values| ::std::format!"),
+        group(Delimiter::Parenthesis, formatted),
+    ];
     block.extend([code("parts.finish"), group(Delimiter::Parenthesis, closure)]);
     group(Delimiter::Brace, block)
 }

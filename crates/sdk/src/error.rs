@@ -144,6 +144,14 @@ impl Failure {
         }
     }
 
+    /// Changes the message. A failure whose message stays is still the same one.
+    pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Failure {
+        match reword(self.message()) {
+            same if same == self.message() => self,
+            message => Failure::build(self.0.at, message, None),
+        }
+    }
+
     /// Gives a place to a failure that has none.
     pub(crate) fn placed(self, at: Place) -> Failure {
         match self.0.at {

@@ -68,7 +68,7 @@ pub type Map<T> = std::collections::BTreeMap<String, T>;
 pub mod prelude {
     pub use crate::{
         Alias, Archive, AsResource, Asset, Component, Context, Hook, Input, IntoOutput, Map,
-        OptionalInput, Output, Resource, Result, StackReference, Value, list, map,
+        OptionalInput, Output, Resource, Result, Serde, StackReference, Value, list, map,
     };
     // These bring in methods, and no names.
     pub use crate::{

@@ -1,34 +1,39 @@
-//! A server in a placement group, on Linode.
+//! Database replicas on Linode, kept on different hosts.
 
 use pulumi::prelude::*;
 use pulumi_linode::{Instance, PlacementGroup, PlacementGroupAssignment};
 
+const REGION: &str = "eu-central";
+
 #[pulumi::main]
 async fn main(ctx: Context) -> Result<()> {
-    let region = ctx.config().string_or("region", "us-east")?;
-
-    let group = PlacementGroup::builder()
-        .label("web")
-        .region(&region)
+    let password = ctx.config().secret("rootPass")?;
+    let apart = PlacementGroup::builder()
+        .region(REGION)
+        .label("replicas")
         .placement_group_type("anti_affinity:local")
-        .register(&ctx, "web");
+        .register(&ctx, "apart");
 
-    let vm = Instance::builder()
-        .region(&region)
-        .r#type("g6-nanode-1")
-        .root_pass(ctx.config().secret("rootPass")?)
-        .tags(list!["web", group.label()])
-        .placement_group_externally_managed(true)
-        .register_with(&ctx, "web-1", |o| {
-            o.protect(true).ignore_changes(|p| p.tags())
-        });
+    for name in ["primary", "standby"] {
+        let replica = Instance::builder()
+            .r#type("g6-standard-2")
+            .region(REGION)
+            .root_pass(&password)
+            .placement_group_externally_managed(true)
+            .tags(list![apart.label(), name])
+            .register_with(&ctx, name, |o| {
+                o.protect(name == "primary").ignore_changes(|p| p.tags())
+            });
 
-    PlacementGroupAssignment::builder()
-        .placement_group_id(group.id().to_int())
-        .linode_id(vm.id().to_int())
-        .register(&ctx, "web-1");
+        // An id is text, and these inputs are numbers.
+        PlacementGroupAssignment::builder()
+            .linode_id(replica.id().to_int())
+            .placement_group_id(apart.id().to_int())
+            .register(&ctx, name);
 
-    ctx.export("url", pulumi::format!("https://{}/", vm.ipv4s().index(0)));
-    ctx.export("memory", vm.specs().index(0).memory());
+        let address = pulumi::format!("{}:5432", replica.ipv4s().index(0));
+        let disk = replica.specs().index(0).disk();
+        ctx.export(name, map! { "address" => address, "disk" => disk });
+    }
     Ok(())
 }

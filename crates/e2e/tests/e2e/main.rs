@@ -4,11 +4,11 @@
 //! runs those.
 
 mod assets;
-mod host;
 mod conversion;
 mod converted;
 mod corpus;
 mod demo;
+mod host;
 mod kubernetes;
 mod runtime;
 mod sandbox;

@@ -96,6 +96,8 @@ fn settings<'a>(json: &str, packages: impl Iterator<Item = &'a Package>) -> Resu
     let given = parsed.into_iter().next().and_then(Yaml::into_hash);
     let mut settings = given.context("the project's settings are not an object")?;
     settings.replace(text("runtime"), text("rust"));
+    // The engine sends fields that are unset, and that are no settings at all, as nulls.
+    settings.retain(|_, value| !value.is_null());
 
     let listed = settings.remove(&text("packages")).and_then(Yaml::into_hash);
     let mut listed = listed.unwrap_or_default();

@@ -35,7 +35,8 @@ impl<T, V: OptionalInput<T, Presence: Allowed<T>>> Input<T> for V {}
 /// Only the runtime and generated SDKs implement this trait.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` cannot be an input of type `{T}`",
-    label = "expected `{T}`, or an output of it"
+    label = "expected `{T}`, or an output of it",
+    note = "an iterator goes in `list(…)` or `map(…)`, items of several types in `list![…]`, and a type of your own in `Serde(…)`"
 )]
 pub trait OptionalInput<T> {
     /// [`Always`] or [`Maybe`].
@@ -52,7 +53,7 @@ pub trait OptionalInput<T> {
 /// An input whose type follows from its own, as the result of `apply` must.
 #[diagnostic::on_unimplemented(
     message = "an output cannot hold `{Self}`",
-    note = "wrap a type of your own in `pulumi::Serde`; for a `Result`, use `try_apply`"
+    note = "for a `Result`, use `try_apply`; collect an iterator into a `Vec`; wrap a type of your own in `Serde`"
 )]
 pub trait IntoOutput: Sized + Input<<Self as IntoOutput>::Type> {
     /// What the output holds: `String` for `&str`, `i64` for any integer, and so on.

@@ -137,12 +137,18 @@ async fn call(source: Source, run: Option<&Run>, at: Place, function: Function) 
     if let (true, Some(run)) = (input.secret, run) {
         run.guard(&value);
     }
+    let secret = input.secret.then(|| Arc::clone(&value));
     let result = async {
         match function(Plain::seen(Arc::unwrap_or_clone(value), source))? {
             Next::Now(result) => Ok(result),
             Next::Later(future) => future.await,
         }
     };
-    let result = run::catch(at, std::pin::pin!(result)).await?;
+    let result = run::catch(at, std::pin::pin!(result))
+        .await
+        .map_err(|failure| match &secret {
+            Some(secret) => failure.reworded(|message| run::without_parts(message, secret)),
+            None => failure,
+        })?;
     Ok(result.resolve().await?.after(&input))
 }

@@ -345,6 +345,9 @@ impl fmt::Display for Source {
 
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Output({self})")
+        match &self.root {
+            Root::Cell(cell) if matches!(cell.label, Label::Constant) => f.write_str("Output(..)"),
+            _ => write!(f, "Output({self})"),
+        }
     }
 }

@@ -3,6 +3,7 @@
 mod entry;
 mod panics;
 mod position;
+mod redact;
 mod report;
 mod requests;
 mod scheduler;
@@ -18,6 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 pub use entry::main;
 pub(crate) use panics::{catch, raise};
 use pulumi_value::Value;
+pub(crate) use redact::without_parts;
 use report::Report;
 use scheduler::{Rest, Scheduler};
 pub(crate) use slot::Slot;

@@ -3,16 +3,12 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pulumi_value::{AssetSource, Properties, Value};
+use pulumi_value::{Properties, Value};
 
-use super::{Run, Slot, lock};
+use super::{Run, Slot, lock, redact};
 use crate::Resource;
 use crate::engine::{Request, Severity};
 use crate::error::{Failure, Place};
-
-/// Shorter secrets would match all over a message, and so give themselves away. The engine's own
-/// filter has the same limit.
-const SHORTEST_SECRET: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -31,51 +27,10 @@ pub(super) struct Report {
     latest: Option<Arc<Slot<()>>>,
 }
 
-impl Report {
-    fn redact(&self, message: &str) -> String {
-        // Mark first and replace after, so that secrets which overlap are all hidden whole.
-        let mut hidden = vec![false; message.len()];
-        for secret in &self.secrets {
-            for form in [
-                secret,
-                &secret.escape_debug().to_string().replace("\\'", "'"),
-            ] {
-                for (start, found) in message.match_indices(form.as_str()) {
-                    hidden[start..start + found.len()].fill(true);
-                }
-            }
-        }
-        let mut shown = String::new();
-        for (at, character) in message.char_indices() {
-            if !hidden[at] {
-                shown.push(character);
-            } else if at == 0 || !hidden[at - 1] {
-                shown.push_str("[secret]");
-            }
-        }
-        shown
-    }
-}
-
 impl Run {
     /// Notes that the user's code is about to see this secret, which it may then put in an error.
     pub(crate) fn guard(&self, secret: &Value) {
-        let secrets = &mut lock(&self.0.report).secrets;
-        secret.any(&mut |value| {
-            let text = match value {
-                Value::String(text) => text.clone(),
-                Value::Number(number) => number.to_string(),
-                Value::Asset(asset) => match asset.source() {
-                    AssetSource::Text(text) => text.clone(),
-                    _ => return false,
-                },
-                _ => return false,
-            };
-            if text.len() >= SHORTEST_SECRET {
-                secrets.insert(text);
-            }
-            false
-        });
+        lock(&self.0.report).secrets.extend(redact::texts(secret));
     }
 
     /// [Guards](Run::guard) the secrets among some properties.
@@ -101,7 +56,7 @@ impl Run {
         let sent = Arc::new(Slot::new());
         let mut report = lock(&self.0.report);
         report.failed |= severity == Severity::Error;
-        let message = report.redact(message);
+        let message = redact::without_secrets(message, &report.secrets);
         let earlier = report.latest.replace(Arc::clone(&sent));
         drop(report);
 
@@ -147,7 +102,7 @@ impl Run {
     }
 
     pub(crate) fn redact(&self, message: &str) -> String {
-        lock(&self.0.report).redact(message)
+        redact::without_secrets(message, &lock(&self.0.report).secrets)
     }
 
     /// Fails the run at its end, if nothing has reported the failure by then.

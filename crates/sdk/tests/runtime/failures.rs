@@ -230,3 +230,25 @@ fn logs_keep_their_order_and_an_error_fails_the_run() {
     assert_eq!(run.warnings(), ["first", "second"]);
     assert_eq!(only_error(&run), "third");
 }
+
+#[test]
+fn a_closure_that_fails_on_a_secret_shows_no_part_of_it() {
+    let failing = |code: fn(String) -> Result<String>| {
+        only_error(&up(async |ctx| {
+            let secret = format!(r#"{{"port": "HUNTER2", "pad": "{}"}}"#, "QZXJ".repeat(80));
+            ctx.export("it", pulumi::secret(secret).try_apply(code));
+            Ok(())
+        }))
+    };
+    let cut_short = failing(|text| Ok(text[..400].into()));
+    let parsed = failing(|text| Ok(serde_json::from_str::<Map<u16>>(&text)?.len().to_string()));
+    let split = failing(|text| panic!("{:?}", text.split(':').collect::<Vec<_>>()));
+    assert_has(&cut_short, &["failures.rs:", "out of bounds"]);
+    assert_has(&parsed, &["expected u16"]);
+    for message in [cut_short, parsed, split] {
+        assert!(
+            !message.contains("HUNT") && !message.contains("QZXJ"),
+            "{message}"
+        );
+    }
+}

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use proptest::prelude::{ProptestConfig, any, prop, proptest};
 use proptest::test_runner::RngSeed;
-use pulumi::Serde;
+
 use pulumi::prelude::*;
 use serde_json::json;
 

@@ -13,33 +13,35 @@ fn a_protected_server_joins_its_placement_group() -> Result<()> {
     project.secret_config("rootPass", "correct-horse")?;
 
     let created = [
-        "create Instance:web-1",
-        "create PlacementGroup:web",
-        "create PlacementGroupAssignment:web-1",
+        "create Instance:primary",
+        "create Instance:standby",
+        "create PlacementGroup:apart",
+        "create PlacementGroupAssignment:primary",
+        "create PlacementGroupAssignment:standby",
     ];
     assert_eq!(project.preview()?.changes(), created);
     assert_eq!(project.up()?.changes(), created);
 
     let state = project.state()?;
-    let vm = state.resource("Instance:web-1")?;
-    assert_eq!(vm["inputs"]["region"], "us-east");
-    assert_eq!(vm["inputs"]["tags"], json!(["web", "web"]));
-    assert_eq!(vm.property_dependencies("tags"), ["PlacementGroup:web"]);
+    let vm = state.resource("Instance:primary")?;
+    assert_eq!(vm["inputs"]["region"], "eu-central");
+    assert_eq!(vm["inputs"]["tags"], json!(["replicas", "primary"]));
+    assert_eq!(vm.property_dependencies("tags"), ["PlacementGroup:apart"]);
     assert!(!project.stored_state()?.contains("correct-horse"));
 
-    let outputs = project.outputs()?;
+    let outputs = &project.outputs()?["primary"];
     let address = vm["outputs"]["ipv4s"][0].as_str().unwrap_or_default();
     assert!(!address.is_empty(), "{vm:?}");
-    assert_eq!(outputs["url"], format!("https://{address}/"));
-    assert!(outputs["memory"].is_number(), "{outputs}");
-    assert_eq!(outputs["memory"], vm["outputs"]["specs"][0]["memory"]);
+    assert_eq!(outputs["address"], format!("{address}:5432"));
+    assert!(outputs["disk"].is_number(), "{outputs}");
+    assert_eq!(outputs["disk"], vm["outputs"]["specs"][0]["disk"]);
 
-    project.edit("src/main.rs", r#"list!["web","#, r#"list!["ignored","#)?;
+    project.edit("src/main.rs", "label(), name]", r#"label(), "ignored"]"#)?;
     assert_eq!(project.up()?.changes(), [""; 0]);
 
     let refused = project.pulumi(&["destroy", "--yes"])?.fails()?;
     assert!(refused.text().contains("protect"), "{refused}");
-    assert_eq!(project.state()?.resource("Instance:web-1")?.id(), vm.id());
+    assert_eq!(project.state()?.resource("Instance:primary")?.id(), vm.id());
     project
         .pulumi(&["state", "unprotect", "--yes", vm.urn()])?
         .ok()?;

@@ -1,0 +1,83 @@
+//! Cuts secrets out of messages.
+
+use std::collections::{BTreeSet, HashMap};
+
+use pulumi_value::{AssetSource, Value};
+
+/// Shorter secrets would match all over a message, and so give themselves away. The engine's own
+/// filter has the same limit.
+const SHORTEST_SECRET: usize = 3;
+
+/// How many bytes in a row count as a part of a secret.
+const SHORTEST_PART: usize = 4;
+
+/// The text in a secret value.
+pub(super) fn texts(secret: &Value) -> BTreeSet<String> {
+    let mut texts = BTreeSet::new();
+    secret.any(&mut |value| {
+        texts.extend(match value {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) => Some(number.to_string()),
+            Value::Asset(asset) => match asset.source() {
+                AssetSource::Text(text) => Some(text.clone()),
+                _ => None,
+            },
+            _ => None,
+        });
+        false
+    });
+    texts.retain(|text| text.len() >= SHORTEST_SECRET);
+    texts
+}
+
+/// A text as it is, and as `Debug` writes it.
+fn forms(text: &str) -> [String; 2] {
+    [
+        text.into(),
+        text.escape_debug().to_string().replace("\\'", "'"),
+    ]
+}
+
+/// Hides each whole secret.
+pub(super) fn without_secrets(message: &str, secrets: &BTreeSet<String>) -> String {
+    // Mark first and replace after, so that secrets which overlap are all hidden whole.
+    let mut hidden = vec![false; message.len()];
+    for form in secrets.iter().flat_map(|secret| forms(secret)) {
+        for (start, found) in message.match_indices(&form) {
+            hidden[start..start + found.len()].fill(true);
+        }
+    }
+    cut(message, &hidden)
+}
+
+/// Hides even parts of one secret. Code that fails on a secret quotes it cut short, split or
+/// parsed. This would blot out too much of other messages.
+pub(crate) fn without_parts(message: &str, secret: &Value) -> String {
+    let parts = || message.as_bytes().windows(SHORTEST_PART);
+    let mut in_secret: HashMap<&[u8], bool> = parts().map(|part| (part, false)).collect();
+    for text in texts(secret).iter().flat_map(|text| forms(text)) {
+        for part in text.as_bytes().windows(SHORTEST_PART) {
+            in_secret
+                .get_mut(part)
+                .into_iter()
+                .for_each(|found| *found = true);
+        }
+    }
+    let mut hidden = vec![false; message.len()];
+    for (start, _) in parts().enumerate().filter(|(_, part)| in_secret[part]) {
+        hidden[start..start + SHORTEST_PART].fill(true);
+    }
+    cut(message, &hidden)
+}
+
+fn cut(message: &str, hidden: &[bool]) -> String {
+    let (mut shown, mut hiding) = (String::new(), false);
+    for (at, character) in message.char_indices() {
+        match (hidden[at], std::mem::replace(&mut hiding, hidden[at])) {
+            (false, _) => shown.push(character),
+            (true, false) => shown.push_str("[secret]"),
+            (true, true) => {}
+        }
+    }
+    shown
+}
