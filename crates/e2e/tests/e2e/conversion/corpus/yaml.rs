@@ -32,6 +32,13 @@ const REPAIRS: [(&str, &str); 3] = [
     ("- ${WebSecGrp}", "- ${WebSecGrp.id}"),
 ];
 
+/// The one place at which the two are known to differ. YAML makes a whole variable depend on what
+/// any of its fields does, so this plain setting depends on a command there. In Rust each field has
+/// its own dependencies. The resource as a whole depends on the command in both.
+const COARSER_IN_YAML: &str = "random:index/randomString:RandomString randomString \
+    propertyDependencies/lower/urns/\
+    \"urn:pulumi:dev::yaml-math-and-objects::command:local:Command::calculateMinLower\"";
+
 /// The fields of a request that are compared.
 const COMPARED: [&str; 11] = [
     "custom",
@@ -56,6 +63,8 @@ enum Outcome {
     /// Pulumi's YAML runtime cannot run it with the corpus's schemas, or its converter refuses it.
     Refused(#[expect(dead_code, reason = "it is printed")] String),
     Same,
+    /// The same, but at [`COARSER_IN_YAML`].
+    Finer,
 }
 
 /// What one update asked of the engine.
@@ -75,8 +84,9 @@ fn the_engine_gets_the_same_resources_inputs_secrets_and_dependencies() -> Resul
         check(&providers, &yaml, &presets, program)
     })?;
     let same = outcomes.iter().filter(|it| matches!(it, Outcome::Same));
+    let finer = outcomes.iter().filter(|it| matches!(it, Outcome::Finer));
     if std::env::var_os(ONLY).is_none() {
-        assert_eq!((same.count(), outcomes.len()), (11, 15));
+        assert_eq!((same.count(), finer.count(), outcomes.len()), (10, 1, 15));
     }
     Ok(())
 }
@@ -157,20 +167,22 @@ fn check(
         ours.failure.or(theirs.failure).unwrap_or_default()
     );
 
-    let mut differences = String::new();
+    let (mut differences, mut outcome) = (String::new(), Outcome::Same);
     for place in BTreeSet::from_iter(ours.sent.keys().chain(theirs.sent.keys())) {
         let (ours, theirs) = (ours.sent.get(place), theirs.sent.get(place));
         // Like every generated SDK, and unlike YAML, ours fills in the schema's defaults.
         let name = place.rsplit('/').next().unwrap_or(place);
         let plain = ours.map(|it| it.trim_start_matches("secret "));
         let is_preset = plain.is_some_and(|it| presets.contains(&(name.into(), it.into())));
-        if ours != theirs && !(theirs.is_none() && is_preset) {
+        if place == COARSER_IN_YAML && ours.is_none() {
+            outcome = Outcome::Finer;
+        } else if ours != theirs && !(theirs.is_none() && is_preset) {
             differences += &format!("\n  {place}: Rust {ours:?}, YAML {theirs:?}");
         }
     }
     ensure!(differences.is_empty(), "{differences}");
     ensure!(!ours.sent.is_empty(), "no request was logged");
-    Ok(Outcome::Same)
+    Ok(outcome)
 }
 
 fn refusal(said: &str) -> Outcome {
