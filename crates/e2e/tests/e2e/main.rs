@@ -8,6 +8,7 @@ mod conversion;
 mod converted;
 mod corpus;
 mod demo;
+mod grpc_log;
 mod host;
 mod kubernetes;
 mod runtime;

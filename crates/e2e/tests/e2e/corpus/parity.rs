@@ -118,21 +118,10 @@ fn record(
 }
 
 fn requests(log: &str) -> Result<Requests> {
-    let mut requests = Requests::new();
-    for call in serde_json::Deserializer::from_str(log).into_iter::<Value>() {
-        let call = call?;
-        let text = |pointer| call.pointer(pointer).and_then(Value::as_str).unwrap_or("");
-        let subject = match text("/method").strip_prefix("/pulumirpc.ResourceMonitor/") {
-            Some("RegisterResource" | "ReadResource") => {
-                format!("{} {}", text("/request/type"), text("/request/name"))
-            }
-            Some("RegisterResourceOutputs") => format!("outputs of {}", text("/request/urn")),
-            Some("Invoke") => text("/request/tok").to_owned(),
-            _ => continue,
-        };
-        requests.insert(subject, normalize(&call["request"]));
-    }
-    Ok(requests)
+    let sent = crate::grpc_log::requests(log)?.into_iter();
+    Ok(sent
+        .map(|sent| (sent.subject, normalize(&sent.request)))
+        .collect())
 }
 
 /// Removes what means nothing to the engine, or differs from run to run. Inputs are left alone.

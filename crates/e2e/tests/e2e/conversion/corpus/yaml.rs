@@ -9,6 +9,7 @@ use anyhow::ensure;
 use testbed::{Result, files, tools};
 
 use super::*;
+use crate::grpc_log::{self, Sent};
 
 /// The files that programs read and that the corpus leaves out.
 const FILES: [&str; 5] = [
@@ -202,28 +203,18 @@ fn update(project: &Project, dir: &Path) -> Result<Update> {
         .capture()?;
 
     let mut sent = BTreeMap::new();
-    for call in serde_json::Deserializer::from_str(&files::read(log.path())?).into_iter::<Value>() {
-        let call = call?;
-        let text = |pointer| call.pointer(pointer).and_then(Value::as_str).unwrap_or("");
-        let subject = match text("/method").strip_prefix("/pulumirpc.ResourceMonitor/") {
-            Some("RegisterResource" | "ReadResource") => {
-                format!("{} {}", text("/request/type"), text("/request/name"))
-            }
-            Some("RegisterResourceOutputs") => format!("outputs of {}", text("/request/urn")),
-            _ => continue,
-        };
+    let logged = grpc_log::requests(&files::read(log.path())?)?;
+    for Sent {
+        subject, request, ..
+    } in logged.into_iter().filter(|it| !it.is_invoke)
+    {
         // YAML says `custom` of a remote component too, where the engine ignores it.
-        let is_remote = call["request"]["remote"] == true;
+        let is_remote = request["remote"] == true;
         for field in COMPARED
             .into_iter()
             .filter(|it| !(is_remote && *it == "custom"))
         {
-            flatten(
-                format!("{subject} {field}"),
-                &call["request"][field],
-                "",
-                &mut sent,
-            );
+            flatten(format!("{subject} {field}"), &request[field], "", &mut sent);
         }
     }
     Ok(Update {
