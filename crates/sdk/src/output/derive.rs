@@ -108,20 +108,15 @@ impl Source {
 
     /// Null where this is absent. The null keeps the dependencies and the secrecy of what lacks it.
     pub(crate) fn or_null(&self, at: Place) -> Source {
-        let source = self.clone();
-        let work = async move {
-            match source.resolve().await {
-                Err(failure) => match failure.lacking() {
-                    Some(owner) => Ok(Resolved {
-                        value: Arc::default(),
-                        ..owner.clone()
-                    }),
-                    None => Err(failure),
-                },
-                present => present,
-            }
-        };
-        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+        self.adjust(at, |resolution| {
+            resolution.or_else(|failure| match failure.lacking() {
+                Some(owner) => Ok(Resolved {
+                    value: Arc::default(),
+                    ..owner.clone()
+                }),
+                None => Err(failure),
+            })
+        })
     }
 }
 
