@@ -82,6 +82,10 @@ impl Run {
         })
     }
 
+    pub(crate) fn has_callbacks(&self) -> bool {
+        self.callbacks().address.is_some()
+    }
+
     fn start_listening(
         &self,
         at: Place,

@@ -14,10 +14,10 @@ use std::time::Duration;
 
 pub(crate) use message::Message;
 pub(crate) use pipe::Pipe;
+use pulumi_value::wire::WireError;
 use pulumi_value::{Properties, Value};
 pub use recorder::{Recorder, Recording};
-pub(crate) use transport::Remote;
-pub use transport::{Answer, Incoming, Listener, Transport};
+pub use transport::{Answer, Incoming, Listener, Remote, Transport};
 
 use crate::sdk::Package;
 
@@ -27,7 +27,7 @@ pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 pub type Urns = Vec<Arc<str>>;
 
 /// The engine, or what stands in for it.
-pub(crate) trait Engine: Send + Sync {
+pub trait Engine: Send + Sync {
     /// Sends the request now, and gives its reply later.
     fn send(&self, request: &Request) -> BoxFuture<'static, Result<Reply, EngineError>>;
 
@@ -37,7 +37,7 @@ pub(crate) trait Engine: Send + Sync {
 
 /// What the engine tells a program before it starts. It holds secrets, so it has no `Debug`.
 #[derive(Default)]
-pub(crate) struct Settings {
+pub struct Settings {
     pub organization: String,
     pub project: String,
     pub stack: String,
@@ -46,6 +46,13 @@ pub(crate) struct Settings {
     pub secret_keys: BTreeSet<String>,
     pub root_directory: PathBuf,
     pub program_directory: PathBuf,
+}
+
+impl Settings {
+    /// Reads the bytes of the engine's `RunRequest`.
+    pub fn decode(request: &[u8]) -> Result<Settings, WireError> {
+        protocol::settings(request)
+    }
 }
 
 /// A message to the engine.

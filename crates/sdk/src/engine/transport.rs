@@ -31,7 +31,7 @@ pub trait Transport: Send + Sync {
     fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>>;
 }
 
-pub(crate) struct Remote(pub Box<dyn Transport>);
+pub struct Remote(pub Box<dyn Transport>);
 
 impl Engine for Remote {
     fn send(&self, request: &Request) -> BoxFuture<'static, Result<Reply, EngineError>> {

@@ -1,6 +1,7 @@
 //! One run of a program: its state, and its life from the first request to the last.
 
 mod entry;
+mod execute;
 mod panics;
 mod position;
 mod redact;
@@ -12,11 +13,11 @@ mod slot;
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::future::poll_fn;
-use std::panic::Location;
 use std::pin::{Pin, pin};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use entry::main;
+pub use execute::{Outcome, block_on, execute, execute_part};
 pub(crate) use panics::{catch, raise};
 use pulumi_value::Value;
 pub(crate) use redact::without_parts;
@@ -24,13 +25,13 @@ use report::Report;
 use scheduler::{Rest, Scheduler};
 pub(crate) use slot::Slot;
 
+use crate::Resource;
 use crate::callback::Callbacks;
 use crate::engine::{Engine, Request, Settings, Severity};
 use crate::error::{Failure, Place};
 use crate::input::Expr;
 use crate::output::Deferred;
-use crate::resource::{self, Registry};
-use crate::{Context, Error, Resource};
+use crate::resource::Registry;
 
 pub(crate) const STACK_TOKEN: &str = "pulumi:pulumi:Stack";
 
@@ -74,14 +75,33 @@ impl std::fmt::Debug for Run {
     }
 }
 
-/// How a run ended.
-pub(crate) struct Outcome {
-    pub succeeded: bool,
-    /// Errors that the engine could not be told of.
-    pub untold: Vec<String>,
-}
-
 impl Run {
+    fn new(settings: Settings, engine: Arc<dyn Engine>) -> Run {
+        let run = Run(Arc::new(State {
+            settings,
+            engine,
+            scheduler: Scheduler::default(),
+            report: Mutex::default(),
+            registry: Mutex::default(),
+            exports: Mutex::default(),
+            deferred: Mutex::default(),
+            callbacks: Mutex::default(),
+            features: OnceLock::new(),
+            packages: Mutex::default(),
+            files: Mutex::default(),
+            stopped: Slot::new(),
+        }));
+        let Settings {
+            config,
+            secret_keys,
+            ..
+        } = run.settings();
+        for text in secret_keys.iter().filter_map(|key| config.get(key)) {
+            run.guard(&Value::from(text.as_str()));
+        }
+        run
+    }
+
     pub(crate) fn current() -> Option<Run> {
         CURRENT
             .try_with(|current| current.borrow().clone())
@@ -161,6 +181,7 @@ impl Run {
             "the program can never finish: nothing will wake the work at {}",
             places.join(", ")
         );
+        lock(&self.0.report).errors.push(message.clone());
         let told = self
             .ask(&Request::Log(Severity::Error, message.clone(), None))
             .await;
@@ -175,7 +196,7 @@ impl Run {
 
     /// Everything after the program's own work. Each step is skipped once the run has failed: the
     /// stack then keeps its outputs, and the engine deletes nothing.
-    async fn conclude(&self, at: Place, stack: Resource) {
+    async fn conclude(&self, at: Place, stack: Option<Resource>) {
         let exports = std::mem::take(&mut *lock(&self.0.exports));
         let mut outputs = BTreeMap::new();
         let gather = async {
@@ -197,9 +218,9 @@ impl Run {
             }
         };
         self.drain(at, pin!(gather)).await;
-        if self.has_failed() {
+        let Some(stack) = stack.filter(|_| !self.has_failed()) else {
             return;
-        }
+        };
         let finish = async {
             let urn = stack.identity().await?.urn.clone();
             self.request(at, &Request::Outputs(urn, outputs)).await?;
@@ -212,106 +233,4 @@ impl Run {
         };
         self.drain(at, pin!(finish)).await;
     }
-}
-
-/// Breaks the cycles between a run and what it owns, also when its future is dropped early.
-struct Closing(Run);
-
-impl Drop for Closing {
-    fn drop(&mut self) {
-        let state = &self.0.0;
-        state.scheduler.close();
-        let registry = std::mem::take(&mut *lock(&state.registry));
-        let exports = std::mem::take(&mut *lock(&state.exports));
-        let deferred = std::mem::take(&mut *lock(&state.deferred));
-        let callbacks = std::mem::take(&mut *lock(&state.callbacks));
-        drop((registry, exports, deferred, callbacks));
-    }
-}
-
-/// Runs a program against an engine until all of its work has ended.
-#[track_caller]
-pub(crate) fn execute<E: Into<Error>>(
-    settings: Settings,
-    engine: Arc<dyn Engine>,
-    program: impl AsyncFnOnce(Context) -> Result<(), E>,
-) -> impl Future<Output = Outcome> {
-    let at = Location::caller();
-    async move {
-        let (context, stack) = start(at, settings, engine);
-        let run = context.run.clone();
-        let program = async {
-            program(context)
-                .await
-                .map_err(|error| error.into().into_failure())
-        };
-        supervise(at, run, stack, pin!(program)).await
-    }
-}
-
-fn start(at: Place, settings: Settings, engine: Arc<dyn Engine>) -> (Context, Resource) {
-    let run = Run(Arc::new(State {
-        settings,
-        engine,
-        scheduler: Scheduler::default(),
-        report: Mutex::default(),
-        registry: Mutex::default(),
-        exports: Mutex::default(),
-        deferred: Mutex::default(),
-        callbacks: Mutex::default(),
-        features: OnceLock::new(),
-        packages: Mutex::default(),
-        files: Mutex::default(),
-        stopped: Slot::new(),
-    }));
-    let Settings {
-        config,
-        secret_keys,
-        ..
-    } = run.settings();
-    for text in secret_keys.iter().filter_map(|key| config.get(key)) {
-        run.guard(&Value::from(text.as_str()));
-    }
-    let stack = resource::register_stack(&run, at);
-    (Context::root(run, stack.clone()), stack)
-}
-
-type Program<'a> = Pin<&'a mut dyn Future<Output = Result<(), Failure>>>;
-
-/// The part of [`execute`] that is not generic, and so is not compiled again with each edit.
-fn supervise<'a>(
-    at: Place,
-    run: Run,
-    stack: Resource,
-    program: Program<'a>,
-) -> Pin<Box<dyn Future<Output = Outcome> + 'a>> {
-    Box::pin(async move {
-        let _closing = Closing(run.clone());
-        let main = async {
-            if let Err(failure) = catch(at, program).await {
-                run.fail(at, &failure);
-            }
-        };
-        run.drain(at, pin!(main)).await;
-        run.conclude(at, stack).await;
-        let mut report = lock(&run.0.report);
-        Outcome {
-            succeeded: !report.failed,
-            untold: std::mem::take(&mut report.untold),
-        }
-    })
-}
-
-pub(crate) fn block_on(run: impl Future<Output = Outcome>) -> std::io::Result<Outcome> {
-    block_on_dyn(pin!(run))
-}
-
-fn block_on_dyn(run: Pin<&mut dyn Future<Output = Outcome>>) -> std::io::Result<Outcome> {
-    let tokio = tokio::runtime::Builder::new_current_thread()
-        .enable_all()
-        .build()?;
-    let outcome = tokio.block_on(run);
-    // Work that the program left behind is not part of the run, and must not hold up its end.
-    tokio.shutdown_background();
-    Ok(outcome)
 }

@@ -15,7 +15,9 @@ pub(super) struct Report {
     pub failed: bool,
     /// Failures that fail the run even if nothing reads the output that holds them.
     pub owed: Vec<Failure>,
-    /// Errors that the engine could not be told of.
+    /// Every error that was logged.
+    pub errors: Vec<String>,
+    /// Those that the engine could not be told of.
     pub untold: Vec<String>,
     /// Builders that were dropped without being registered.
     pub unregistered: BTreeSet<(Place, String)>,
@@ -57,6 +59,9 @@ impl Run {
         let mut report = lock(&self.0.report);
         report.failed |= severity == Severity::Error;
         let message = redact::without_secrets(message, &report.secrets);
+        if severity == Severity::Error {
+            report.errors.push(message.clone());
+        }
         let earlier = report.latest.replace(Arc::clone(&sent));
         drop(report);
 

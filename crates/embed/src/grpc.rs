@@ -1,0 +1,95 @@
+//! Carries a run's requests to the engine, and the engine's callbacks to the run.
+
+use pulumi::internal::{Answer, BoxFuture, Incoming, Listener, Transport};
+use pulumi_proto::pulumirpc::callbacks_server::{Callbacks, CallbacksServer};
+use pulumi_proto::pulumirpc::{CallbackInvokeRequest, CallbackInvokeResponse};
+use pulumi_proto::{RawClient, TransportError, connect, with_limits};
+use tokio::runtime::Handle;
+use tokio::sync::{oneshot, watch};
+use tonic::service::Routes;
+use tonic::{Request, Response, Status};
+
+use crate::Addresses;
+
+const ENGINE: &str = "/pulumirpc.Engine/";
+
+pub struct Grpc {
+    engine: Option<RawClient>,
+    monitor: RawClient,
+    tokio: Handle,
+    /// The run's calls and its server end when this is dropped.
+    alive: watch::Sender<()>,
+}
+
+impl Grpc {
+    pub fn connect(addresses: &Addresses) -> Result<Grpc, TransportError> {
+        let client = |address: &str| connect(address).map(RawClient::new);
+        let engine = Some(addresses.engine.as_str()).filter(|address| !address.is_empty());
+        Ok(Grpc {
+            engine: engine.map(client).transpose()?,
+            monitor: client(&addresses.monitor)?,
+            tokio: Handle::current(),
+            alive: watch::Sender::new(()),
+        })
+    }
+
+    fn ended(&self) -> impl Future<Output = ()> + use<> {
+        let mut alive = self.alive.subscribe();
+        async move { drop(alive.changed().await) }
+    }
+}
+
+impl Transport for Grpc {
+    fn call(&self, method: &'static str, request: Vec<u8>) -> BoxFuture<'static, Answer> {
+        let client = match method.starts_with(ENGINE) {
+            true => self.engine.clone(),
+            false => Some(self.monitor.clone()),
+        };
+        let ended = self.ended();
+        let call = self.tokio.spawn(async move {
+            let client = client.ok_or("the engine gave no address for logs")?;
+            tokio::select! {
+                response = client.call(method, request.into()) => {
+                    response.map(Vec::from).map_err(|status| status.message().to_owned())
+                }
+                () = ended => Err("the run has ended".into()),
+            }
+        });
+        Box::pin(async { call.await.map_err(|error| error.to_string())? })
+    }
+
+    fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>> {
+        let address = pulumi_proto::Listener::bind().map(|port| {
+            let address = port.address().to_string();
+            let service = with_limits!(CallbacksServer::new(Relay(listener)));
+            self.tokio
+                .spawn(port.serve(Routes::new(service), self.ended()));
+            address
+        });
+        Box::pin(async { address.map_err(|error| error.to_string()) })
+    }
+}
+
+struct Relay(Listener);
+
+#[tonic::async_trait]
+impl Callbacks for Relay {
+    async fn invoke(
+        &self,
+        request: Request<CallbackInvokeRequest>,
+    ) -> Result<Response<CallbackInvokeResponse>, Status> {
+        let CallbackInvokeRequest { token, request } = request.into_inner();
+        let (sender, answer) = oneshot::channel();
+        (self.0)(Incoming {
+            token,
+            request,
+            // The engine may have given up on it.
+            answer: Box::new(move |answer| drop(sender.send(answer))),
+        });
+        match answer.await {
+            Ok(Ok(response)) => Ok(Response::new(CallbackInvokeResponse { response })),
+            Ok(Err(message)) => Err(Status::unknown(message)),
+            Err(_) => Err(Status::unavailable("the program has ended")),
+        }
+    }
+}
