@@ -99,6 +99,11 @@ pub fn kubernetes_server(name: &str) -> Result<PathBuf> {
     })
 }
 
+/// `tools/linode`, which drives our stand-in with Linode's own client.
+pub fn linode() -> Result<PathBuf> {
+    go_build("linode", "linode", &[UNOPTIMIZED, "."], |_| Ok(()))
+}
+
 /// The script that runs a `program.py` inline, for the interpreter from [`python`].
 pub fn python_driver() -> PathBuf {
     checkout::root().join("tools/python/inline.py")
