@@ -3,25 +3,41 @@ use proc_macro::{Delimiter, Span, TokenStream, TokenTree};
 use crate::{code, error, group, respan};
 
 pub(crate) fn expand(arguments: TokenStream, function: TokenStream) -> TokenStream {
-    let body = match (arguments.into_iter().next(), async_name(function.clone())) {
-        (Some(argument), _) => error(argument.span(), "`#[pulumi::main]` takes no arguments"),
-        (None, None) => error(
-            Span::call_site(),
-            "`#[pulumi::main]` goes on `async fn main(ctx: Context) -> Result<()>`",
-        ),
-        (None, Some(name)) => {
-            let call = respan(code("::pulumi::internal::main"), name.span());
-            let call = [function, call, group(Delimiter::Parenthesis, [name.into()])];
-            call.into_iter().collect()
-        }
+    let name = match (arguments.into_iter().next(), async_name(function.clone())) {
+        (Some(argument), _) => Err(error(
+            argument.span(),
+            "`#[pulumi::main]` takes no arguments",
+        )),
+        (None, name) => name.ok_or_else(|| {
+            let usage = "`#[pulumi::main]` goes on `async fn main(ctx: Context) -> Result<()>`";
+            error(Span::call_site(), usage)
+        }),
     };
-    let signature = respan(
-        code("fn main() -> ::std::process::ExitCode"),
-        Span::call_site(),
-    );
-    [signature, group(Delimiter::Brace, [body])]
-        .into_iter()
-        .collect()
+    let here = |text| respan(code(text), Span::call_site());
+    let entry = here("fn main() -> ::std::process::ExitCode");
+    let name = match name {
+        Ok(name) => name,
+        Err(error) => return TokenStream::from_iter([entry, group(Delimiter::Brace, [error])]),
+    };
+    let start = respan(code("::pulumi::internal::main"), name.span());
+    let name = TokenStream::from(name);
+    let argument = group(Delimiter::Parenthesis, [name.clone()]);
+    TokenStream::from_iter([
+        here("#[cfg(not(test))]"),
+        entry,
+        group(Delimiter::Brace, [function.clone(), start, argument]),
+        // The test harness has an entry point of its own, so there `main` is the program.
+        here("#[cfg(test)] #[allow(dead_code)] async fn main"),
+        code("(ctx: ::pulumi::Context) -> ::pulumi::Result<()>"),
+        group(
+            Delimiter::Brace,
+            [
+                function,
+                name,
+                code("(ctx).await?; ::core::result::Result::Ok(())"),
+            ],
+        ),
+    ])
 }
 
 /// The name that follows `async fn`.

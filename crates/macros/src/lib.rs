@@ -12,6 +12,9 @@ use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 ///
 /// The function may return any error that `?` can convert, such as `anyhow::Error`. It runs on a
 /// single-threaded Tokio runtime, so libraries that need Tokio work in it.
+///
+/// In the program's unit tests, `main` stays an async function of a context, for `pulumi_testing`
+/// to run.
 #[proc_macro_attribute]
 pub fn main(arguments: TokenStream, function: TokenStream) -> TokenStream {
     entry::expand(arguments, function)

@@ -33,6 +33,7 @@ mod engine;
 mod error;
 mod function;
 mod input;
+mod inspect;
 mod output;
 mod resource;
 mod run;
@@ -89,4 +90,9 @@ pub mod internal {
     pub use crate::engine::{Engine, EngineError, Settings};
     pub use crate::output::{Argument, Displayed, Lifts, Part, Parts};
     pub use crate::run::{Outcome, block_on, execute, execute_part, main};
+
+    /// For the crates that test and check programs.
+    pub mod inspect {
+        pub use crate::inspect::*;
+    }
 }

@@ -12,7 +12,7 @@ use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
-pub(crate) use message::Message;
+pub use message::Message;
 pub(crate) use pipe::Pipe;
 use pulumi_value::wire::WireError;
 use pulumi_value::{Properties, Value};

@@ -20,7 +20,7 @@ pub use entry::main;
 pub use execute::{Outcome, block_on, execute, execute_part};
 pub(crate) use panics::{catch, raise};
 use pulumi_value::Value;
-pub(crate) use redact::without_parts;
+pub use redact::{texts, without_parts, without_secrets};
 use report::Report;
 use scheduler::{Rest, Scheduler};
 pub(crate) use slot::Slot;

@@ -12,7 +12,7 @@ const SHORTEST_SECRET: usize = 3;
 const SHORTEST_PART: usize = 4;
 
 /// The text in a secret value.
-pub(super) fn texts(secret: &Value) -> BTreeSet<String> {
+pub fn texts(secret: &Value) -> BTreeSet<String> {
     let mut texts = BTreeSet::new();
     secret.any(&mut |value| {
         texts.extend(match value {
@@ -39,7 +39,7 @@ fn forms(text: &str) -> [String; 2] {
 }
 
 /// Hides each whole secret.
-pub(super) fn without_secrets(message: &str, secrets: &BTreeSet<String>) -> String {
+pub fn without_secrets(message: &str, secrets: &BTreeSet<String>) -> String {
     // Mark first and replace after, so that secrets which overlap are all hidden whole.
     let mut hidden = vec![false; message.len()];
     for form in secrets.iter().flat_map(|secret| forms(secret)) {
@@ -52,7 +52,7 @@ pub(super) fn without_secrets(message: &str, secrets: &BTreeSet<String>) -> Stri
 
 /// Hides even parts of one secret. Code that fails on a secret quotes it cut short, split or
 /// parsed. This would blot out too much of other messages.
-pub(crate) fn without_parts(message: &str, secret: &Value) -> String {
+pub fn without_parts(message: &str, secret: &Value) -> String {
     let parts = || message.as_bytes().windows(SHORTEST_PART);
     let mut in_secret: HashMap<&[u8], bool> = parts().map(|part| (part, false)).collect();
     for text in texts(secret).iter().flat_map(|text| forms(text)) {

@@ -8,7 +8,7 @@ use crate::engine::{
 };
 use crate::sdk::Package;
 
-pub(crate) fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
+pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
     let mut message = Writer::default();
     let out = &mut message;
     match request {
@@ -83,10 +83,7 @@ fn register(out: &mut Writer, resource: &Registration) -> Result<(), WireError> 
 }
 
 /// Writes the fields of a `TransformResourceOptions`.
-pub(crate) fn transform_options(
-    out: &mut Writer,
-    resource: &Registration,
-) -> Result<(), WireError> {
+pub fn transform_options(out: &mut Writer, resource: &Registration) -> Result<(), WireError> {
     options(out, resource, |_, in_transform| in_transform)
 }
 

@@ -9,8 +9,8 @@ mod encode;
 mod tests;
 
 pub(super) use decode::{decode, settings};
-pub(super) use encode::encode;
-pub(crate) use encode::{given, string_map, transform_options};
+pub use encode::{encode, transform_options};
+pub(crate) use encode::{given, string_map};
 
 use super::Request;
 

@@ -1,0 +1,46 @@
+//! What the engine does to values on their way to and from a provider.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use pulumi::Value;
+use pulumi_value::{OutputValue, Properties};
+
+/// Takes the dependencies out of a value, which leaves it as a provider is given it.
+pub(super) fn detach(value: &mut Value, urns: &mut BTreeSet<Arc<str>>) {
+    while let Value::Output(output) = value {
+        urns.extend(output.dependencies.iter().map(|urn| urn.as_str().into()));
+        *value = std::mem::take(&mut output.value);
+    }
+    match value {
+        Value::Secret(inner) => detach(inner, urns),
+        Value::List(items) => items.iter_mut().for_each(|item| detach(item, urns)),
+        Value::Object(fields) => fields.values_mut().for_each(|field| detach(field, urns)),
+        _ => {}
+    }
+}
+
+/// Makes a value carry its dependencies, as a transform is shown it.
+pub(super) fn attach(value: &mut Value, urns: &[Arc<str>]) {
+    let mut carried = BTreeSet::new();
+    detach(&mut value.clone(), &mut carried);
+    if !urns.iter().all(|urn| carried.contains(urn)) {
+        *value = Value::Output(Box::new(OutputValue {
+            value: std::mem::take(value),
+            dependencies: urns.iter().map(ToString::to_string).collect(),
+        }));
+    }
+}
+
+/// Makes each output secret whose input of the same name is.
+pub(super) fn keep_secrets(outputs: &mut Properties, inputs: &Properties) {
+    for (key, input) in inputs {
+        match (outputs.get_mut(key), input) {
+            (Some(Value::Object(output)), Value::Object(input)) => keep_secrets(output, input),
+            (Some(output), _) if input.contains_secret() => {
+                *output = std::mem::take(output).into_secret();
+            }
+            _ => {}
+        }
+    }
+}

@@ -1,0 +1,255 @@
+//! What a mock is shown, and how its answer is read.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::{Arc, Mutex};
+
+use pulumi::internal::Registration;
+use pulumi::{Resource, ResourceType, Result, Type, Value};
+use pulumi_value::Properties;
+use pulumi_view::internal::{Document, Missing, Witness, lock};
+use pulumi_view::{Editable, Property};
+
+type Code<T> = Arc<dyn Fn(&T) -> Result<()> + Send + Sync>;
+type Existence = Arc<dyn Fn(&str) -> Result<bool> + Send + Sync>;
+
+#[derive(Clone, Default)]
+pub(crate) struct Mocks {
+    pub resources: Vec<ResourceMock>,
+    pub calls: Vec<CallMock>,
+    pub existence: BTreeMap<String, Existence>,
+    pub stacks: BTreeMap<String, Properties>,
+}
+
+#[derive(Clone)]
+pub(crate) struct ResourceMock {
+    /// `None` matches every type.
+    pub token: Option<String>,
+    pub code: Code<MockResource>,
+}
+
+#[derive(Clone)]
+pub(crate) struct CallMock {
+    pub token: String,
+    /// Those that a call must have.
+    pub arguments: Properties,
+    /// Whether the result travels as the reply's only property.
+    pub scalar: bool,
+    pub code: Code<MockCall>,
+}
+
+/// What a provider is asked, and what it answers.
+struct Exchange {
+    token: String,
+    preview: bool,
+    question: Arc<Document>,
+    answer: Arc<Document>,
+    /// One for each, since what a provider answers is not secret just because it read a secret.
+    witnesses: [Witness; 2],
+}
+
+impl Exchange {
+    fn new(token: &str, preview: bool, parts: [(String, Value); 2]) -> Exchange {
+        let [(question, asked), (answer, answered)] = parts.map(|(title, value)| {
+            let witness = Witness::default();
+            let document = Document::new(title, Arc::new(value), Missing::Absent, &witness);
+            (document, witness)
+        });
+        Exchange {
+            token: token.into(),
+            preview,
+            question,
+            answer,
+            witnesses: [asked, answered],
+        }
+    }
+
+    fn finish(&self, outcome: Result<()>) -> Result<Value, String> {
+        let [question, answer] = &self.witnesses;
+        match (outcome, answer.bad_write()) {
+            (Ok(()), None) => Ok(Arc::unwrap_or_clone(self.answer.value())),
+            (Ok(()), Some(error)) => Err(error.to_string()),
+            // A real provider answers a preview with what it can tell from the known inputs.
+            (Err(_), _) if question.unknown().is_some() => {
+                Ok(Arc::unwrap_or_clone(self.answer.value()))
+            }
+            (Err(error), _) => Err(answer.redact(&question.redact(&error.to_string()))),
+        }
+    }
+}
+
+impl Mocks {
+    /// Plays a resource's provider. `id` and `outputs` are what it answers if no mock changes them.
+    pub fn resource(
+        &self,
+        resource: &Registration,
+        is_read: bool,
+        preview: bool,
+        (id, outputs): (String, Properties),
+    ) -> Result<(String, Properties), String> {
+        let Registration { token, name, .. } = resource;
+        let part = |what, values| (format!("the {what} of {token} {name:?}"), values);
+        let parts = [
+            part("inputs", resource.inputs.clone().into()),
+            part("mocked outputs", outputs.into()),
+        ];
+        let shown = MockResource(
+            Arc::new(Asked {
+                exchange: Exchange::new(token, preview, parts),
+                name: name.clone(),
+                is_read,
+                id: Mutex::new(id),
+            }),
+            PhantomData,
+        );
+        let outcome = (self.resources.iter())
+            .filter(|mock| mock.token.as_ref().is_none_or(|wanted| wanted == token))
+            .try_for_each(|mock| (mock.code)(&shown));
+        Ok((shown.id(), object(shown.0.exchange.finish(outcome)?)?))
+    }
+
+    /// Plays the provider of a function or a method.
+    pub fn call(
+        &self,
+        token: &str,
+        given: &Properties,
+        preview: bool,
+    ) -> Result<Properties, String> {
+        let plain = |value: &Value| value.clone().revealed();
+        let has =
+            |(key, wanted): (&String, &Value)| given.get(key).map(plain) == Some(plain(wanted));
+        let matching: Vec<_> = (self.calls.iter())
+            .filter(|mock| mock.token == token && mock.arguments.iter().all(has))
+            .collect();
+        if matching.is_empty() {
+            return Err(format!(
+                "no mock matches its arguments {given:?}: give one with `Test::function` or \
+                 `Test::method`"
+            ));
+        }
+        let scalar = matching.iter().any(|mock| mock.scalar);
+        let parts = [
+            (format!("the arguments of {token}"), given.clone().into()),
+            (format!("the mocked result of {token}"), Value::Null),
+        ];
+        let shown = MockCall(Arc::new(Exchange::new(token, preview, parts)), PhantomData);
+        let outcome = matching.iter().try_for_each(|mock| (mock.code)(&shown));
+        match shown.0.finish(outcome)? {
+            result if scalar => Ok([("result".to_owned(), result)].into()),
+            result => object(result),
+        }
+    }
+}
+
+fn object(answer: Value) -> Result<Properties, String> {
+    match answer {
+        Value::Null => Ok(Properties::new()),
+        answer => pulumi_view::internal::properties(answer.into())
+            .map_err(|reason| format!("the mock's answer cannot be used: {reason}")),
+    }
+}
+
+struct Asked {
+    exchange: Exchange,
+    name: String,
+    is_read: bool,
+    id: Mutex<String>,
+}
+
+/// A resource of type `R` on its way to its provider, which a mock plays.
+pub struct MockResource<R = Resource>(Arc<Asked>, PhantomData<fn() -> R>);
+
+impl<R: ResourceType> MockResource<R> {
+    pub(crate) fn cast<U>(&self) -> MockResource<U> {
+        MockResource(Arc::clone(&self.0), PhantomData)
+    }
+
+    /// Its name in the program.
+    pub fn name(&self) -> &str {
+        &self.0.name
+    }
+
+    /// Its type's token.
+    pub fn token(&self) -> &str {
+        &self.0.exchange.token
+    }
+
+    /// Whether the program reads it, with `get` or `look_up`, and does not manage it.
+    pub fn is_read(&self) -> bool {
+        self.0.is_read
+    }
+
+    /// Whether the run is a preview.
+    pub fn is_preview(&self) -> bool {
+        self.0.exchange.preview
+    }
+
+    /// The id that it is read or imported by, or else the one that an update gives it.
+    pub fn id(&self) -> String {
+        lock(&self.0.id).clone()
+    }
+
+    /// Gives it another id. A preview still does not know the id of a new resource.
+    pub fn set_id(&self, id: impl Into<String>) {
+        *lock(&self.0.id) = id.into();
+    }
+
+    /// Its inputs, after any transforms.
+    ///
+    /// A mock that returns the error of reading an unknown input does not fail: the outputs that
+    /// it has not set by then stay unknown.
+    pub fn inputs(&self) -> Property<R::Inputs> {
+        self.0.exchange.question.root()
+    }
+
+    /// Its outputs, to set.
+    pub fn outputs(&self) -> Editable<R::Outputs> {
+        self.0.exchange.answer.root()
+    }
+}
+
+impl<R> fmt::Debug for MockResource<R> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.0.exchange.token, self.0.name)
+    }
+}
+
+/// A call of a function or a method that returns `T`, which a mock answers.
+pub struct MockCall<T = Value>(Arc<Exchange>, PhantomData<fn() -> T>);
+
+impl<T: Type> MockCall<T> {
+    pub(crate) fn cast<U>(&self) -> MockCall<U> {
+        MockCall(Arc::clone(&self.0), PhantomData)
+    }
+
+    /// Whether the run is a preview.
+    pub fn is_preview(&self) -> bool {
+        self.0.preview
+    }
+
+    /// Its arguments, by their names in the schema.
+    pub fn arguments(&self) -> Property<Value> {
+        self.0.question.root()
+    }
+
+    /// For a method, the name of the resource that it is called on.
+    pub fn receiver(&self) -> Option<String> {
+        let arguments = self.0.question.value();
+        match arguments.as_object()?.get("__self__")?.unwrapped() {
+            Value::Resource(receiver) => Some(pulumi_value::Urn::parse(&receiver.urn)?.name.into()),
+            _ => None,
+        }
+    }
+
+    /// Its result, to set.
+    pub fn result(&self) -> Editable<T> {
+        self.0.answer.root()
+    }
+}
+
+impl<T> fmt::Debug for MockCall<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}({:?})", self.0.token, self.0.question.value())
+    }
+}

@@ -1,0 +1,189 @@
+//! A value that is being looked at, and a place in it.
+
+use std::fmt;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use pulumi::sdk::Mode;
+use pulumi::{Type, Value};
+use pulumi_value::{PropertyPath, Segment};
+
+use crate::error::{Problem, PropertyError};
+use crate::property::Property;
+use crate::witness::Witness;
+
+/// No lock is held while the user's code runs, so a poisoned one still guards whole data.
+pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// What it means that a document lacks a property at its top.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Missing {
+    /// It is not set.
+    Absent,
+    /// A preview cannot know it.
+    Unknown,
+    /// Either: it counts as unknown only to code that requires it.
+    Either,
+}
+
+/// The inputs or the outputs of something.
+pub struct Document {
+    pub(crate) value: Mutex<Arc<Value>>,
+    /// What messages call it, as in `the inputs of …`.
+    title: String,
+    missing: Missing,
+    pub(crate) witness: Witness,
+}
+
+impl Document {
+    /// A document whose reads and writes `witness` notes.
+    pub fn new(title: String, value: Arc<Value>, missing: Missing, witness: &Witness) -> Arc<Self> {
+        Arc::new(Document {
+            value: Mutex::new(value),
+            title,
+            missing,
+            witness: witness.clone(),
+        })
+    }
+
+    /// All of it, with a type.
+    pub fn root<T: Type, const EDITABLE: bool>(self: &Arc<Self>) -> Property<T, EDITABLE> {
+        Property::at(Seen(Place {
+            document: Arc::clone(self),
+            path: PropertyPath::default(),
+            shown: usize::MAX,
+        }))
+    }
+
+    /// Its value now.
+    pub fn value(&self) -> Arc<Value> {
+        Arc::clone(&lock(&self.value))
+    }
+}
+
+/// A place in a document, which need hold nothing.
+#[derive(Clone)]
+pub(crate) struct Place {
+    pub document: Arc<Document>,
+    pub path: PropertyPath,
+    /// How many steps messages may show. The keys of a secret map are secret.
+    pub shown: usize,
+}
+
+impl Place {
+    pub fn step(&self, segment: Segment) -> Place {
+        Place {
+            document: Arc::clone(&self.document),
+            path: self.path.join(segment),
+            shown: self.shown,
+        }
+    }
+
+    pub fn error(&self, problem: Problem) -> PropertyError {
+        let title = &self.document.title;
+        let steps = (self.path.0.iter().enumerate()).map(|(at, step)| match at < self.shown {
+            true => step.clone(),
+            false => Segment::Each,
+        });
+        let property = match self.path.0.is_empty() {
+            true => title.clone(),
+            false => format!("`{}` in {title}", PropertyPath(steps.collect())),
+        };
+        PropertyError { property, problem }
+    }
+
+    /// The error for code that needs the value, which a preview cannot know.
+    pub fn unknown(&self) -> PropertyError {
+        let error = self.error(Problem::Unknown);
+        self.document.witness.note(&error);
+        error
+    }
+
+    /// The error for code that needs the value, which is not there.
+    pub fn absent(&self) -> PropertyError {
+        match self.document.missing == Missing::Either && self.is_missing_at_top() {
+            true => self.unknown(),
+            false => self.error(Problem::Absent),
+        }
+    }
+
+    fn is_missing_at_top(&self) -> bool {
+        match (self.document.value().unwrapped(), self.path.0.first()) {
+            (Value::Object(fields), Some(Segment::Key(key))) => !fields.contains_key(key),
+            _ => false,
+        }
+    }
+
+    /// What is here: null if nothing is, and secret or unknown if it lies in something that is.
+    pub fn find(&self) -> Result<Value, PropertyError> {
+        if self.document.missing == Missing::Unknown && self.is_missing_at_top() {
+            return Ok(Value::Unknown);
+        }
+        let root = self.document.value();
+        let (mut here, mut secret) = (&*root, false);
+        for step in &self.path.0 {
+            secret |= is_secret(here);
+            let next = match (here.unwrapped(), step) {
+                (Value::Unknown | Value::Null, _) => break,
+                (Value::Object(fields), Segment::Key(key)) => fields.get(key),
+                (Value::List(items), Segment::Index(index)) => items.get(*index),
+                (other, _) => return Err(self.error(Problem::Unreadable(lies_in(other)))),
+            };
+            here = next.unwrap_or(&Value::Null);
+        }
+        secret |= is_secret(here);
+        Ok(match here.unwrapped() {
+            Value::Null => Value::Null,
+            value if secret => value.clone().into_secret(),
+            value => value.clone(),
+        })
+    }
+
+    /// Like [`find`](Self::find), but it is an error if any part is unknown.
+    pub fn known(&self) -> Result<Value, PropertyError> {
+        match self.find()? {
+            value if value.contains_unknown() => Err(self.unknown()),
+            value => Ok(value),
+        }
+    }
+}
+
+pub(crate) fn lies_in(other: &Value) -> String {
+    format!("it would lie inside {}", other.kind())
+}
+
+/// Whether all of a value is secret.
+pub(crate) fn is_secret(value: &Value) -> bool {
+    match value {
+        Value::Output(output) => is_secret(&output.value),
+        value => matches!(value, Value::Secret(_)),
+    }
+}
+
+/// The mode of the getters that a [`Property`] has.
+#[derive(Clone)]
+pub struct Seen<const EDITABLE: bool>(pub(crate) Place);
+
+impl<const EDITABLE: bool> Mode for Seen<EDITABLE> {
+    type Get<T: Type> = Property<T, EDITABLE>;
+    type GetOptional<T: Type> = Property<T, EDITABLE>;
+
+    fn get<T: Type>(&self, key: &'static str) -> Property<T, EDITABLE> {
+        Property::at(Seen(self.0.step(Segment::Key(key.into()))))
+    }
+
+    fn get_optional<T: Type>(&self, key: &'static str) -> Property<T, EDITABLE> {
+        self.get(key)
+    }
+}
+
+impl<const EDITABLE: bool> fmt::Debug for Seen<EDITABLE> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.0.find() {
+            Ok(Value::Null) => f.write_str("[absent]"),
+            Ok(value) => value.fmt(f),
+            Err(error) => write!(f, "[{error}]"),
+        }
+    }
+}

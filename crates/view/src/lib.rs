@@ -1,0 +1,25 @@
+//! A resource's properties, typed by its SDK, as unit tests and policies read and change them.
+//!
+//! The getters that an SDK already has are generic over a mode, so this crate adds a mode, and an
+//! SDK compiles nothing for it. Use it through `pulumi_testing` or `pulumi_policy`.
+//!
+//! It must never print a secret, make a secret plain by writing over it, or let an unknown value
+//! pass for an absent or a different one.
+
+mod document;
+mod edit;
+mod error;
+mod property;
+mod witness;
+
+pub use edit::{Editable, Unknown};
+pub use error::PropertyError;
+pub use property::Property;
+
+/// For `pulumi_testing` and `pulumi_policy`. It is not covered by the promise of compatibility.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::document::{Document, Missing, Seen, lock};
+    pub use crate::edit::{builder_properties, properties};
+    pub use crate::witness::Witness;
+}

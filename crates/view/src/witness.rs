@@ -1,0 +1,71 @@
+use std::sync::{Arc, Mutex};
+
+use pulumi::Value;
+use pulumi::internal::inspect;
+
+use crate::PropertyError;
+use crate::document::lock;
+
+/// What one call of a policy or a mock has read, which decides what it may say and write.
+#[derive(Clone, Default)]
+pub struct Witness(Arc<Mutex<Notes>>);
+
+#[derive(Default)]
+struct Notes {
+    /// The secrets that it was handed.
+    secrets: Vec<Value>,
+    /// Whether it was handed a secret, or told something of one.
+    tainted: bool,
+    unknown: Option<PropertyError>,
+    bad_write: Option<PropertyError>,
+}
+
+impl Witness {
+    /// Notes that the code is handed this value, with the secrets in it.
+    pub fn sees(&self, value: &Value) {
+        let mut notes = lock(&self.0);
+        value.any(&mut |part| {
+            if let Value::Secret(_) = part {
+                notes.tainted = true;
+                notes.secrets.push(part.clone());
+            }
+            false
+        });
+    }
+
+    /// Notes that the code is told whether this value equals another.
+    pub(crate) fn compares(&self, value: &Value) {
+        lock(&self.0).tainted |= value.contains_secret();
+    }
+
+    pub(crate) fn is_tainted(&self) -> bool {
+        lock(&self.0).tainted
+    }
+
+    /// Keeps the first error about an unknown value, and the first about a write.
+    pub(crate) fn note(&self, error: &PropertyError) {
+        let mut notes = lock(&self.0);
+        let first = match error.is_unknown() {
+            true => &mut notes.unknown,
+            false => &mut notes.bad_write,
+        };
+        first.get_or_insert_with(|| error.clone());
+    }
+
+    /// The first unknown value that the code needed.
+    pub fn unknown(&self) -> Option<PropertyError> {
+        lock(&self.0).unknown.clone()
+    }
+
+    /// The first write that failed.
+    pub fn bad_write(&self) -> Option<PropertyError> {
+        lock(&self.0).bad_write.clone()
+    }
+
+    /// The message without the secrets that the code was handed, or parts of them.
+    pub fn redact(&self, message: &str) -> String {
+        let secrets = Value::List(lock(&self.0).secrets.clone());
+        let message = inspect::without_parts(message, &secrets);
+        inspect::without_secrets(&message, &inspect::texts(&secrets))
+    }
+}
