@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use testbed::{cache, files};
 
 /// Past this many bytes, a target directory is mostly builds of earlier runtimes.
-const TARGET_LIMIT: u64 = 1 << 30;
+const TARGET_LIMIT: u64 = 2 << 30;
 
 /// The folder, which no other run uses until this is dropped.
 pub struct Folder {
@@ -30,7 +30,7 @@ impl Folder {
         }
         let folder = Folder { dir, _lock: lock };
         fs::create_dir_all(folder.logs())?;
-        if size(&folder.target(0))? > TARGET_LIMIT {
+        if files::size(&folder.target(0)) > TARGET_LIMIT {
             remove(&folder.target(0))?;
         }
         Ok(folder)
@@ -74,10 +74,7 @@ impl Folder {
             return Ok(());
         }
         for file in files::list(&from, &[])? {
-            let (from, to) = (from.join(&file), to.join(&file));
-            files::copy(&from, &to)?;
-            let copy = File::options().write(true).open(&to)?;
-            copy.set_modified(from.metadata()?.modified()?)?;
+            files::share_built(&from.join(&file), &to.join(&file))?;
         }
         Ok(())
     }
@@ -107,12 +104,4 @@ fn remove(dir: &Path) -> Result<()> {
         true => fs::remove_dir_all(dir).with_context(|| format!("cannot remove {}", dir.display())),
         false => Ok(()),
     }
-}
-
-fn size(dir: &Path) -> Result<u64> {
-    if !dir.exists() {
-        return Ok(0);
-    }
-    let length = |file| Ok(dir.join(file).metadata()?.len());
-    files::list(dir, &[])?.into_iter().map(length).sum()
 }

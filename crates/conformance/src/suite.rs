@@ -20,8 +20,11 @@ use crate::folder::Folder;
 use crate::process::Server;
 use crate::report::Outcome;
 
-/// A test that takes longer has hung. The first one also compiles the runtime.
-const PATIENCE: Duration = Duration::from_secs(300);
+/// A test that takes longer has hung. The first with a plugin also compiles a gRPC stack.
+const PATIENCE: Duration = Duration::from_secs(900);
+
+/// How the runner's names begin for the tests that build a plugin from source.
+const WITH_PLUGIN: [&str; 2] = ["policy-", "provider-"];
 
 pub struct Suite<'a> {
     runner: Server,
@@ -78,13 +81,18 @@ impl<'a> Suite<'a> {
         record(first, self.test(&lanes[0], first)?);
         (1..lanes.len()).try_for_each(|number| self.folder.seed(number))?;
 
-        let next = &AtomicUsize::new(0);
+        // The first lane keeps its builds between runs, and only it compiles what plugins need.
+        let with_plugin = |test: &&String| WITH_PLUGIN.iter().any(|it| test.starts_with(it));
+        let (mut own, shared): (Vec<_>, Vec<_>) = rest.iter().partition(with_plugin);
+        let (shared, next) = (&shared, &AtomicUsize::new(0));
         std::thread::scope(|scope| {
             let (sender, outcomes) = mpsc::channel();
             for lane in &lanes {
                 let sender = sender.clone();
+                let mut own = std::mem::take(&mut own).into_iter();
+                let take = || shared.get(next.fetch_add(1, Ordering::Relaxed)).copied();
                 scope.spawn(move || {
-                    while let Some(test) = rest.get(next.fetch_add(1, Ordering::Relaxed))
+                    while let Some(test) = own.next().or_else(take)
                         && sender.send((test, self.test(lane, test))).is_ok()
                     {}
                 });
@@ -103,6 +111,7 @@ impl<'a> Suite<'a> {
             .env("CARGO_BUILD_BUILD_DIR", self.folder.target(number))
             .env("CARGO_NET_OFFLINE", "true")
             .env("CARGO_INCREMENTAL", "0")
+            .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .env("CARGO_TERM_COLOR", "never");
         let host = Server::start(&mut command, &self.folder.log(&format!("host-{number}")))?;
 

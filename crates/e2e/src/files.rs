@@ -2,7 +2,6 @@
 
 use std::fs::{self, File};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 use walkdir::WalkDir;
@@ -57,12 +56,38 @@ pub fn list(dir: &Path, skip: &[&str]) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-/// Gives `to` the time at which `from` was last changed.
-pub(crate) fn copy_time(from: &Path, to: &Path) -> Result<()> {
-    let set = |time: SystemTime| File::options().write(true).open(to)?.set_modified(time);
-    fs::metadata(from)
-        .and_then(|from| set(from.modified()?))
-        .with_context(|| format!("cannot set the time of {}", to.display()))
+/// Gives a target directory a file that Cargo made in another, with its time.
+///
+/// Compilers replace a library and never write into it, so that is linked. Cargo does write into
+/// its own records, and these are copied.
+pub fn share_built(from: &Path, to: &Path) -> Result<()> {
+    let kind = from.extension().and_then(|kind| kind.to_str());
+    let name = from.file_name().unwrap_or_default().to_string_lossy();
+    let fixed = match kind {
+        Some(kind) => ["rlib", "rmeta", "so", "dylib"].contains(&kind),
+        None => name.starts_with("build-script-") || name.starts_with("build_script_"),
+    };
+    let share = || {
+        make_parent(to)?;
+        // What is there may be a link itself, and copying would write through it.
+        if to.exists() {
+            fs::remove_file(to)?;
+        }
+        if fixed && fs::hard_link(from, to).is_ok() {
+            return Ok(());
+        }
+        fs::copy(from, to)?;
+        (File::options().write(true).open(to)?).set_modified(fs::metadata(from)?.modified()?)
+    };
+    share().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+}
+
+/// The bytes in all the files under a folder, or 0 if it is not there.
+pub fn size(dir: &Path) -> u64 {
+    let entries = WalkDir::new(dir).into_iter().flatten();
+    (entries.filter_map(|entry| entry.metadata().ok()))
+        .map(|metadata| metadata.len())
+        .sum()
 }
 
 pub(crate) fn make_parent(path: &Path) -> std::io::Result<()> {

@@ -8,6 +8,7 @@
 pub mod cache;
 pub mod checkout;
 pub mod files;
+mod libraries;
 mod project;
 mod run;
 mod server;

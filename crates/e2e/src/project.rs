@@ -206,6 +206,17 @@ impl Project {
         self.cargo_pulumi_command().args(args).capture()
     }
 
+    /// Runs `pulumi` in another folder, given relative to the project's.
+    pub fn pulumi_in(&self, dir: &str, args: &[&str]) -> Result<Run> {
+        (self.pulumi_command(args).current_dir(self.dir.join(dir))).capture()
+    }
+
+    /// Runs `cargo pulumi` in another folder, given relative to the project's.
+    pub fn cargo_pulumi_in(&self, dir: &str, args: &[&str]) -> Result<Run> {
+        let mut command = self.cargo_pulumi_command();
+        command.args(args).current_dir(self.dir.join(dir)).capture()
+    }
+
     /// Runs `cargo`.
     pub fn cargo(&self, args: &[&str]) -> Result<Run> {
         self.command("cargo").args(args).capture()

@@ -53,9 +53,7 @@ fn seed_from(template: &Path, dir: &Path) -> Result<()> {
 
 fn copy_with_times(from: &Path, to: &Path) -> Result<()> {
     for file in files::list(from, &["incremental"])? {
-        let (from, to) = (from.join(&file), to.join(&file));
-        files::copy(&from, &to)?;
-        files::copy_time(&from, &to)?;
+        files::share_built(&from.join(&file), &to.join(&file))?;
     }
     Ok(())
 }

@@ -22,6 +22,11 @@ impl Family {
         Ok(Family { child, group })
     }
 
+    /// Ends them all now.
+    pub fn kill(&mut self) {
+        self.group.kill();
+    }
+
     /// Does what Ctrl-C does, and then ends whatever is left.
     pub async fn stop(mut self) {
         if self.group.interrupt() {
@@ -60,21 +65,23 @@ impl Group {
     fn interrupt(&self) -> bool {
         rustix::process::kill_process_group(self.id(), rustix::process::Signal::INT).is_ok()
     }
+
+    fn kill(&mut self) {
+        let _ = rustix::process::kill_process_group(self.id(), rustix::process::Signal::KILL);
+    }
 }
 
 #[cfg(unix)]
 impl Drop for Group {
     fn drop(&mut self) {
-        let _ = rustix::process::kill_process_group(self.id(), rustix::process::Signal::KILL);
+        self.kill();
         let _ = self.0.wait();
     }
 }
 
 /// A job, which Windows ends when its last handle closes.
 #[cfg(windows)]
-struct Group {
-    _job: win32job::Job,
-}
+struct Group(Option<win32job::Job>);
 
 #[cfg(windows)]
 impl Group {
@@ -85,10 +92,14 @@ impl Group {
         if let Some(handle) = child.raw_handle() {
             job.assign_process(handle as isize)?;
         }
-        Ok((child, Group { _job: job }))
+        Ok((child, Group(Some(job))))
     }
 
     fn interrupt(&self) -> bool {
         false
+    }
+
+    fn kill(&mut self) {
+        drop(self.0.take());
     }
 }

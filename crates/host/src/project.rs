@@ -11,18 +11,19 @@ use crate::files;
 use crate::manifest::{self, Manifest};
 
 /// The names under which the engine looks for a project, a plugin or a policy pack.
-const FILES: [&str; 5] = [
-    "Pulumi.yaml",
-    "Pulumi.yml",
-    "Pulumi.json",
-    "PulumiPlugin.yaml",
-    "PulumiPolicy.yaml",
-];
+const FILES: [&str; 5] = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json", PLUGIN, POLICY];
+
+pub const PLUGIN: &str = "PulumiPlugin.yaml";
+pub const POLICY: &str = "PulumiPolicy.yaml";
+
+const UNDESCRIBED: &str = "the engine did not describe the program; upgrade Pulumi";
 
 #[derive(Clone)]
 pub struct Project {
     /// The folder of Pulumi.yaml.
     pub root: PathBuf,
+    /// The name of Pulumi.yaml, or of the file that takes its place in a plugin.
+    pub file: &'static str,
     /// What `main` names, which is a folder or a source file, or else the root.
     pub main: PathBuf,
     /// The option `binary`: a program to run instead of building one.
@@ -34,20 +35,38 @@ pub struct Project {
 impl Project {
     /// The project as the engine describes it.
     pub fn described(info: Option<&ProgramInfo>) -> Result<Project> {
-        let info = info.context("the engine did not describe the program; upgrade Pulumi")?;
-        // In a sandbox the engine runs in a stand-in for the user's folder.
-        let real = std::env::var_os(pulumi_sandbox::ROOT_VAR).map(PathBuf::from);
-        let root = files::canonical(real.as_deref().unwrap_or(info.root_directory.as_ref()))?;
+        let info = info.context(UNDESCRIBED)?;
+        let mut root = files::canonical(info.root_directory.as_ref())?;
+        // In a sandbox the engine runs in a stand-in for the user's folder, but not for a plugin's.
+        if let Some(real) = std::env::var_os(pulumi_sandbox::ROOT_VAR)
+            && !matches!(file(&root), Some(PLUGIN | POLICY))
+        {
+            root = files::canonical(real.as_ref())?;
+        }
+        let file = file(&root).unwrap_or(FILES[0]);
+        Project::with_options(info, root, file)
+    }
+
+    /// The plugin of this kind that the engine describes. Its folder may be a project's too.
+    pub fn plugin(info: Option<&ProgramInfo>, kind: &str) -> Result<Project> {
+        let info = info.context(UNDESCRIBED)?;
+        let file = if kind == "analyzer" { POLICY } else { PLUGIN };
+        let root = files::canonical(info.root_directory.as_ref())?;
+        Project::with_options(info, root, file)?.with_main()
+    }
+
+    fn with_options(info: &ProgramInfo, root: PathBuf, file: &'static str) -> Result<Project> {
         let directory = files::canonical(info.program_directory.as_ref())?;
         let mut project = Project {
             main: files::join(&directory, &info.entry_point),
             root,
+            file,
             binary: None,
             bin: None,
         };
         let options = info.options.as_deref().unwrap_or_default();
         for (name, value) in pulumi_value::wire::decode_properties(options)?.iter() {
-            let place = format!("`runtime.options.{name}` in Pulumi.yaml");
+            let place = format!("`runtime.options.{name}` in {file}");
             let text = value.as_str().filter(|text| !text.is_empty());
             let text = text.with_context(|| format!("{place} must be a string, and not empty"));
             match name.as_str() {
@@ -58,7 +77,7 @@ impl Project {
         }
         ensure!(
             project.binary.is_none() || project.bin.is_none(),
-            "Pulumi.yaml sets both `bin`, which chooses what to build, and `binary`, which skips \
+            "{file} sets both `bin`, which chooses what to build, and `binary`, which skips \
              the build; remove one"
         );
         Ok(project)
@@ -66,11 +85,12 @@ impl Project {
 
     /// The project that holds `dir`, without its options.
     pub fn around(dir: &Path) -> Result<Option<Project>> {
-        let Some(root) = dir.ancestors().find(|dir| is_project(dir)) else {
+        let Some((root, file)) = dir.ancestors().find_map(|dir| Some((dir, file(dir)?))) else {
             return Ok(None);
         };
         let project = Project {
             root: root.to_owned(),
+            file,
             main: root.to_owned(),
             binary: None,
             bin: None,
@@ -106,10 +126,11 @@ impl Project {
 
     /// The manifest of the program's package.
     pub fn package(&self) -> Result<Manifest> {
+        let file = self.file;
         let dir = self.package_dir().with_context(|| {
             format!(
                 "there is no Cargo.toml in {}. Run `cargo init` and `pulumi install` there, or in \
-                 Pulumi.yaml set `main` to the package's folder, or `runtime.options.binary` to a \
+                 {file} set `main` to the package's folder, or `runtime.options.binary` to a \
                  prebuilt program",
                 self.main.display()
             )
@@ -117,7 +138,7 @@ impl Project {
         let package = Manifest::load(dir)?;
         ensure!(
             package.name().is_some(),
-            "{} names no package. If it is a workspace's, set `main` in Pulumi.yaml to the folder \
+            "{} names no package. If it is a workspace's, set `main` in {file} to the folder \
              of the member that is the program",
             package.path().display()
         );
@@ -139,7 +160,8 @@ impl Project {
     }
 
     fn settings(&self) -> Result<Yaml> {
-        file(&self.root).map_or(Ok(Yaml::Null), |path| read_yaml(&path))
+        let path = Some(self.root.join(self.file)).filter(|path| path.is_file());
+        path.map_or(Ok(Yaml::Null), |path| read_yaml(&path))
     }
 }
 
@@ -154,9 +176,6 @@ pub fn is_project(dir: &Path) -> bool {
     file(dir).is_some()
 }
 
-fn file(dir: &Path) -> Option<PathBuf> {
-    FILES
-        .iter()
-        .map(|name| dir.join(name))
-        .find(|path| path.is_file())
+fn file(dir: &Path) -> Option<&'static str> {
+    FILES.into_iter().find(|name| dir.join(name).is_file())
 }

@@ -10,7 +10,7 @@ use pulumi_proto::pulumirpc::language_runtime_server::{LanguageRuntime, Language
 use pulumi_proto::pulumirpc::*;
 use pulumi_proto::{Listener, connect, with_limits};
 use tokio::sync::mpsc;
-use tokio_stream::wrappers::UnboundedReceiverStream;
+use tokio_stream::wrappers::{ReceiverStream, UnboundedReceiverStream};
 use tokio_util::sync::CancellationToken;
 use tonic::codegen::BoxStream;
 use tonic::service::Routes;
@@ -62,6 +62,7 @@ async fn serve(engine: Option<&str>) -> Result<()> {
         () = asked => {}
     }
     host.wind_up();
+    host.plugins.close().await;
     Ok(())
 }
 
@@ -71,9 +72,15 @@ struct Host {
     /// Stops the work that is under way. It is replaced each time, so that later calls run.
     cancel: Mutex<CancellationToken>,
     added: Arc<Mutex<Vec<Added>>>,
+    plugins: run::Plugins,
 }
 
 impl Host {
+    fn engine(&self) -> Result<Channel, Status> {
+        let engine = lock(&self.engine).clone();
+        (engine.context("the engine has not given its address")).map_err(failure)
+    }
+
     fn cancellation(&self) -> CancellationToken {
         lock(&self.cancel).clone()
     }
@@ -103,7 +110,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-fn failure(error: anyhow::Error) -> Status {
+pub fn failure(error: anyhow::Error) -> Status {
     Status::unknown(format!("{error:#}"))
 }
 
@@ -113,12 +120,6 @@ fn answer<T>(result: Result<T>) -> Answer<T> {
 
 fn project(info: &Option<ProgramInfo>) -> Result<Project, Status> {
     Project::described(info.as_ref()).map_err(failure)
-}
-
-fn unsupported<T>(what: &str) -> Answer<T> {
-    Err(Status::unimplemented(format!(
-        "pulumi-language-rust {VERSION} cannot {what}"
-    )))
 }
 
 #[tonic::async_trait]
@@ -152,16 +153,8 @@ impl LanguageRuntime for Host {
     }
 
     async fn run(&self, request: Request<RunRequest>) -> Answer<RunResponse> {
-        let engine = lock(&self.engine).clone();
-        let engine = engine
-            .context("the engine has not given its address")
-            .map_err(failure)?;
-        answer(Ok(run::run(
-            request.into_inner(),
-            engine,
-            self.cancellation(),
-        )
-        .await))
+        let (engine, cancel) = (self.engine()?, self.cancellation());
+        answer(Ok(run::run(request.into_inner(), engine, cancel).await))
     }
 
     async fn cancel(&self, _: Request<()>) -> Answer<()> {
@@ -263,9 +256,11 @@ impl LanguageRuntime for Host {
 
     async fn run_plugin(
         &self,
-        _: Request<RunPluginRequest>,
+        request: Request<RunPluginRequest>,
     ) -> Answer<BoxStream<RunPluginResponse>> {
-        unsupported("run providers or policy packs from source")
+        let (engine, cancel) = (self.engine()?, self.cancellation());
+        let output = self.plugins.start(request.into_inner(), engine, cancel);
+        answer(Ok(Box::pin(ReceiverStream::new(output))))
     }
 
     async fn generate_program(

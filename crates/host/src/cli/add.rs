@@ -7,7 +7,7 @@ use anyhow::{Context, Result, bail};
 use pulumi_sdkgen::names;
 use serde::Deserialize;
 
-use crate::manifest::{self, Manifest};
+use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::sdks::home::{self, Home};
 use crate::sdks::{link, runtime};
@@ -28,11 +28,7 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let here = super::current_dir()?;
     let project = Project::around(&here)?;
-    let user = user(&here, arguments.manifest_path.as_deref(), project.as_ref())?;
-    let mut home = match &project {
-        Some(project) => Home::of(&project.package()?, Some(&project.root))?,
-        None => Home::of(&user, None)?,
-    };
+    let (user, mut home) = super::user(&here, arguments.manifest_path, project.as_ref())?;
 
     let source = &arguments.package;
     let (package, exact) = package_name(source)?;
@@ -79,32 +75,6 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
         false => eprintln!("{user} uses {name}, with {} on.", features.join(", ")),
     }
     Ok(ExitCode::SUCCESS)
-}
-
-/// The package that is to use the SDK: the one named, the nearest, or else the project's program.
-fn user(here: &Path, named: Option<&Path>, project: Option<&Project>) -> Result<Manifest> {
-    let mut near = here
-        .ancestors()
-        .take_while(|dir| project.is_none_or(|p| dir.starts_with(&p.root)));
-    let dir = match named.map(files::canonical).transpose()? {
-        Some(path) if path.is_file() => Some(files::join(&path, "..")),
-        Some(path) => Some(path),
-        None => near
-            .find(|dir| dir.join(manifest::FILE).is_file())
-            .map(Path::to_owned),
-    };
-    let found = dir.as_deref().map(Manifest::load).transpose()?;
-    match (
-        found.filter(|found| found.name().is_some() && !home::is_generated(found)),
-        project,
-    ) {
-        (Some(found), _) => Ok(found),
-        (None, Some(project)) if named.is_none() => project.package(),
-        _ => bail!(
-            "there is no Cargo package in {}; start a project with `cargo pulumi new`",
-            dir.as_deref().unwrap_or(here).display()
-        ),
-    }
 }
 
 fn find(home: &Home, name: &str) -> Result<Option<Manifest>> {

@@ -1,14 +1,22 @@
 //! `cargo pulumi`.
 
 mod add;
+mod library;
 mod new;
 mod sandbox;
 
 pub use new::finish_package;
 
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
+use anyhow::{Result, bail};
 use clap::Parser;
+
+use crate::files;
+use crate::manifest::{self, Manifest};
+use crate::project::Project;
+use crate::sdks::home::{self, Home};
 
 #[derive(Parser)]
 #[command(name = "cargo pulumi", bin_name = "cargo pulumi", version)]
@@ -18,6 +26,8 @@ enum Command {
     New(new::Arguments),
     /// Turn on modules of a package's SDK, adding the package first if need be
     Add(add::Arguments),
+    /// Use libraries of Rust for Pulumi, such as those for unit tests or policies
+    Use(library::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
     Sandbox(sandbox::Arguments),
 }
@@ -32,6 +42,7 @@ pub fn main() -> ExitCode {
     let result = match Command::parse_from(arguments) {
         Command::New(arguments) => new::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Add(arguments) => add::run(arguments),
+        Command::Use(arguments) => library::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Sandbox(arguments) => sandbox::run(arguments),
     };
     result.unwrap_or_else(|error| {
@@ -40,12 +51,52 @@ pub fn main() -> ExitCode {
     })
 }
 
-fn current_dir() -> anyhow::Result<std::path::PathBuf> {
-    crate::files::canonical(".".as_ref())
+fn current_dir() -> Result<PathBuf> {
+    files::canonical(".".as_ref())
 }
 
 /// Passes on the failure of a command that has said why.
 fn exit_code(status: std::process::ExitStatus) -> ExitCode {
     let code = status.code().and_then(|code| u8::try_from(code).ok());
     code.map_or(ExitCode::FAILURE, ExitCode::from)
+}
+
+/// The package that is to get a dependency, and the home from which it comes.
+fn user(
+    here: &Path,
+    named: Option<PathBuf>,
+    project: Option<&Project>,
+) -> Result<(Manifest, Home)> {
+    let user = package(here, named.as_deref(), project)?;
+    let home = match project {
+        Some(project) => Home::of(&project.package()?, Some(&project.root))?,
+        None => Home::of(&user, None)?,
+    };
+    Ok((user, home))
+}
+
+/// The package named, the nearest, or else the project's program.
+fn package(here: &Path, named: Option<&Path>, project: Option<&Project>) -> Result<Manifest> {
+    let mut near = here
+        .ancestors()
+        .take_while(|dir| project.is_none_or(|p| dir.starts_with(&p.root)));
+    let dir = match named.map(files::canonical).transpose()? {
+        Some(path) if path.is_file() => Some(files::join(&path, "..")),
+        Some(path) => Some(path),
+        None => near
+            .find(|dir| dir.join(manifest::FILE).is_file())
+            .map(Path::to_owned),
+    };
+    let found = dir.as_deref().map(Manifest::load).transpose()?;
+    match (
+        found.filter(|found| found.name().is_some() && !home::is_generated(found)),
+        project,
+    ) {
+        (Some(found), _) => Ok(found),
+        (None, Some(project)) if named.is_none() => project.package(),
+        _ => bail!(
+            "there is no Cargo package in {}; start a project with `cargo pulumi new`",
+            dir.as_deref().unwrap_or(here).display()
+        ),
+    }
 }

@@ -20,6 +20,13 @@ pub struct Manifest {
     document: DocumentMut,
 }
 
+/// What a dependency is for: a package's own code, or only its tests.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Kind {
+    Normal,
+    Dev,
+}
+
 /// An entry in a table of dependencies.
 #[derive(Clone)]
 pub struct Dependency {
@@ -232,9 +239,13 @@ impl Manifest {
     }
 
     /// Makes the package depend on the crate in `dir`.
-    pub fn add_dependency(&mut self, package: &str, dir: &Path) -> Result<()> {
+    pub fn add_dependency(&mut self, kind: Kind, package: &str, dir: &Path) -> Result<()> {
         let entry = InlineTable::from_iter([("path", files::relative(&self.dir, dir))]);
-        self.set(&KINDS[..1], package, entry)
+        let table = match kind {
+            Kind::Normal => KINDS[0],
+            Kind::Dev => KINDS[2],
+        };
+        self.set(&[table], package, entry)
     }
 
     /// Points a dependency at a folder, and keeps its features and its new name.

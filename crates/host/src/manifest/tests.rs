@@ -8,7 +8,7 @@ fn edited(text: &str) -> Result<String> {
     Manifest::edit(dir.path(), |manifest| {
         let find = |m: &Manifest| m.dependencies().into_iter().find(|d| d.package == "aws");
         if find(manifest).is_none() {
-            manifest.add_dependency("aws", &new)?;
+            manifest.add_dependency(Kind::Normal, "aws", &new)?;
         }
         let dependency = find(manifest).context("it was not added")?;
         manifest.redirect(&dependency, &new)?;

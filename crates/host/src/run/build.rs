@@ -119,22 +119,28 @@ fn choose_bin<'a>(project: &Project, package: &'a Package) -> Result<&'a str> {
     let bins: Vec<_> = package.targets.iter().filter(is_bin).collect();
     let names: Vec<_> = bins.iter().map(|bin| format!("`{}`", bin.name)).collect();
     let (name, names) = (&package.name, names.join(", "));
+    let file = project.file;
     let bin = match (&project.bin, &package.default_run, &bins[..]) {
         (_, _, []) => bail!("the package `{name}` has no binary to run; add src/main.rs"),
-        (Some(wanted), ..) => bins.iter().find(|bin| bin.name == *wanted).with_context(|| {
-            format!("`runtime.options.bin` in Pulumi.yaml is `{wanted}`, but `{name}` has only {names}")
-        })?,
+        (Some(wanted), ..) => bins
+            .iter()
+            .find(|bin| bin.name == *wanted)
+            .with_context(|| {
+                format!(
+                    "`runtime.options.bin` in {file} is `{wanted}`, but `{name}` has only {names}"
+                )
+            })?,
         _ if project.main.is_file() => {
             let main = project.main.display();
             (bins.iter().find(|bin| bin.src_path == project.main)).with_context(|| {
-                format!("`main` in Pulumi.yaml is {main}, which is not the source of {names}")
+                format!("`main` in {file} is {main}, which is not the source of {names}")
             })?
         }
         (_, Some(default), _) => return Ok(default),
         (.., [only]) => only,
         _ => bail!(
             "the package `{name}` has several binaries: {names}. Name the program with \
-             `runtime.options.bin` in Pulumi.yaml, or `default-run` in Cargo.toml"
+             `runtime.options.bin` in {file}, or `default-run` in Cargo.toml"
         ),
     };
     Ok(&bin.name)

@@ -2,7 +2,10 @@
 
 mod build;
 mod callbacks;
+mod plugin;
 mod relay;
+
+pub use plugin::Plugins;
 
 use std::path::PathBuf;
 use std::process::ExitStatus;
@@ -101,8 +104,9 @@ async fn executable(project: &Project, engine: &Channel) -> Result<Option<PathBu
         let with_suffix = binary.with_added_extension(std::env::consts::EXE_EXTENSION);
         ensure!(
             binary.is_file() || with_suffix.is_file(),
-            "`runtime.options.binary` in Pulumi.yaml names {}, which is not there. Build it, or \
+            "`runtime.options.binary` in {} names {}, which is not there. Build it, or \
              remove the option",
+            project.file,
             binary.display()
         );
         return Ok(Some(binary.clone()));

@@ -38,7 +38,8 @@ pub struct Home {
 
 /// Whether a crate's folder is in a home, this one or another.
 pub fn is_managed(dir: &Path) -> bool {
-    dir.parent()
+    let runtime = dir.parent().filter(|it| it.ends_with(runtime::PACKAGE));
+    (runtime.unwrap_or(dir).parent())
         .is_some_and(|home| home.ends_with(OWN) || home.ends_with(SHARED))
 }
 

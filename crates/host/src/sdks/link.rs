@@ -1,5 +1,6 @@
 //! Makes a package's Cargo.toml use the runtime and its SDKs.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::path::{Path, PathBuf};
 
@@ -11,7 +12,7 @@ use super::generate::VENDOR;
 use super::home::{self, Home};
 use super::kept::{self, Added};
 use super::{SCHEMA, runtime};
-use crate::manifest::{Dependency, Manifest};
+use crate::manifest::{Dependency, Kind, Manifest};
 use crate::project::Project;
 use crate::{files, workspace};
 
@@ -31,12 +32,7 @@ pub fn link(project: &Project, dirs: &[PathBuf], added: &mut Vec<Added>) -> Resu
         }
     }
     let _lock = home.open()?;
-    exclude(&home)?;
-    depend(&home, runtime::PACKAGE, &home.runtime)?;
-    let (builtins, folder) = runtime::BUILTINS;
-    if home.runtime.join(folder).is_dir() {
-        redirect(&home, builtins, &home.runtime.join(folder))?;
-    }
+    use_runtime(&home)?;
     bring_kept(project, &home)?;
 
     let mut linked = Vec::new();
@@ -73,6 +69,26 @@ pub fn link(project: &Project, dirs: &[PathBuf], added: &mut Vec<Added>) -> Resu
         instruct(&mut notes, &home, &Manifest::load(dir)?)?;
     }
     Ok(notes)
+}
+
+/// Makes the package use the home's runtime, and takes from there each of our libraries it names.
+pub fn use_runtime(home: &Home) -> Result<()> {
+    exclude(home)?;
+    depend(home, runtime::PACKAGE, &home.runtime)?;
+    let mut named = BTreeSet::new();
+    for user in workspace::graph([home.package.clone()])?.crates {
+        // A provider's SDK may have the name of one of them.
+        let is_sdk = |it: &Dependency| it.dir.as_deref().is_some_and(|dir| home.holds(dir));
+        let all = workspace::dependencies(&user)?.into_iter();
+        named.extend(all.filter(|it| !is_sdk(it)).map(|it| it.package));
+    }
+    for library in runtime::libraries().filter(|it| named.contains(it.package)) {
+        let dir = home.runtime.join(library.folder);
+        if dir.is_dir() {
+            redirect(home, library.package, &dir)?;
+        }
+    }
+    Ok(())
 }
 
 /// An SDK that came inside another.
@@ -145,7 +161,7 @@ fn bring_kept(project: &Project, home: &Home) -> Result<()> {
 }
 
 /// Keeps generated crates from becoming members, which `cargo fmt` and `cargo test` would visit.
-pub fn exclude(home: &Home) -> Result<()> {
+fn exclude(home: &Home) -> Result<()> {
     Manifest::edit(&home.workspace, |root| {
         if root.is_workspace() && home.dir.starts_with(&root.dir) {
             root.include(
@@ -160,10 +176,17 @@ pub fn exclude(home: &Home) -> Result<()> {
 
 /// Makes the package depend on the crate `name` in `dir`, and its libraries agree with it.
 pub fn depend(home: &Home, name: &str, dir: &Path) -> Result<()> {
+    depend_as(Kind::Normal, home, name, dir)
+}
+
+/// Like [`depend`], for the package's own code or only for its tests.
+pub fn depend_as(kind: Kind, home: &Home, name: &str, dir: &Path) -> Result<()> {
     Manifest::edit(&home.package, |package| {
-        match workspace::dependency(package, name)? {
-            Some(_) => Ok(()),
-            None => package.add_dependency(name, dir),
+        let serves = |it: &Dependency| it.is_normal() || (kind == Kind::Dev && it.is_dev());
+        let all = workspace::dependencies(package)?;
+        match all.iter().any(|it| it.package == name && serves(it)) {
+            true => Ok(()),
+            false => package.add_dependency(kind, name, dir),
         }
     })?;
     redirect(home, name, dir)

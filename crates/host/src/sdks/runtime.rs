@@ -1,31 +1,55 @@
-//! The runtime's sources, which the build script embeds.
+//! The sources of the runtime and of our other libraries, which the build script embeds.
+//!
+//! The libraries lie inside the runtime's folder and name it as `..`, so a build has one runtime.
+//! Cargo reads none of them unless a manifest names it, and each has a seal of its own, so a change
+//! to one is nothing to a program that does not use it.
 
 use std::path::Path;
 
+use super::sealed;
 use crate::files::Tree;
 
 /// The runtime's Cargo package, and the folder that it is written to.
 pub const PACKAGE: &str = "pulumi-rs";
 
-/// The crate that converted programs may need, and its folder in the runtime's. A program that does
-/// not depend on it does not compile it.
+/// The crate that converted programs may need, and its folder in the runtime's.
 pub const BUILTINS: (&str, &str) = ("pulumi-rs-builtins", "builtins");
 
 /// What the engine calls the runtime, among packages.
 pub const CORE: &str = "pulumi";
 
-const FILES: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
+pub struct Crate {
+    pub package: &'static str,
+    /// Its folder in the runtime's, which is empty for the runtime itself.
+    pub folder: &'static str,
+    files: &'static [(&'static str, &'static str)],
+}
 
-pub fn tree() -> Tree {
-    let file = |(name, text): &(&str, &str)| (name.to_string(), text.as_bytes().to_vec());
-    FILES.iter().map(file).collect()
+const CRATES: &[Crate] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
+
+impl Crate {
+    /// Its files, by their paths in the runtime's folder.
+    fn tree(&self) -> Tree {
+        let joint = if self.folder.is_empty() { "" } else { "/" };
+        let file = |(name, text): &(&str, &str)| {
+            let path = format!("{}{joint}{name}", self.folder);
+            (path, text.as_bytes().to_vec())
+        };
+        self.files.iter().map(file).collect()
+    }
+}
+
+/// Every crate but the runtime itself.
+pub fn libraries() -> impl Iterator<Item = &'static Crate> {
+    CRATES.iter().filter(|it| it.package != PACKAGE)
 }
 
 pub fn write(dir: &Path) -> anyhow::Result<()> {
-    super::sealed::write(dir, tree())
+    sealed::write_parts(dir, CRATES.iter().map(Crate::tree))
 }
 
-/// Changes whenever the runtime does.
+/// Changes whenever the crate that SDKs are generated against does.
 pub fn stamp() -> String {
-    super::sealed::hash(&tree())
+    let runtime = CRATES.iter().filter(|it| it.package == PACKAGE);
+    sealed::hash(&runtime.flat_map(Crate::tree).collect())
 }

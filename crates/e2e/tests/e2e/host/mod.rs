@@ -2,7 +2,10 @@
 
 mod building;
 mod failures;
+mod libraries;
 mod packages;
+#[cfg(unix)]
+mod plugins;
 #[cfg(unix)]
 mod processes;
 mod protocol;

@@ -25,12 +25,12 @@ fn ps(column: &str, id: &str) -> Result<String> {
     Ok(run.stdout.trim().to_owned())
 }
 
-fn is_gone(id: &str) -> Result<bool> {
+pub fn is_gone(id: &str) -> Result<bool> {
     ps("stat", id).map(|state| state.is_empty() || state.starts_with('Z'))
 }
 
 /// The limit turns a hang into a failure, and is shorter than the processes would live.
-fn until(what: &str, mut done: impl FnMut() -> Result<bool>) -> Result<()> {
+pub fn until(what: &str, mut done: impl FnMut() -> Result<bool>) -> Result<()> {
     let start = Instant::now();
     while !done()? {
         ensure!(

@@ -1,0 +1,43 @@
+//! Our other libraries, which come inside the runtime's folder.
+
+use testbed::{Project, Result};
+
+use super::{assert_says, reclone};
+
+/// The names of the packages that Cargo resolves for the project.
+fn resolved(project: &Project) -> Result<Vec<String>> {
+    let run = project.cargo(&["tree", "--prefix=none", "--edges=all"])?;
+    run.ok()?;
+    let lock = project.read("Cargo.lock")?;
+    let names = lock.lines().filter_map(|line| line.strip_prefix("name = "));
+    Ok(names.map(|name| name.replace('"', "")).collect())
+}
+
+#[test]
+fn a_library_is_resolved_only_once_it_is_used_and_is_restored_after_a_clone() -> Result<()> {
+    let project = Project::new("borrower")?;
+    let plain = resolved(&project)?;
+    let ours: Vec<_> = plain.iter().filter(|it| it.starts_with("pulumi")).collect();
+    assert_eq!(ours, ["pulumi-rs", "pulumi-rs-macros", "pulumi-rs-value"]);
+    assert!(!plain.contains(&"tonic".into()));
+
+    let refused = project.cargo_pulumi(&["use", "aws"])?.fails()?;
+    assert_says(&refused, "possible values: derive, testing");
+
+    project.cargo_pulumi(&["use", "provider"])?.ok()?;
+    let manifest = project.read("Cargo.toml")?;
+    let line = "pulumi-rs-provider = { path = \"sdks/pulumi-rs/provider\" }";
+    assert!(manifest.contains(line), "{manifest}");
+    project.cargo_pulumi(&["use", "provider"])?.ok()?;
+    assert_eq!(project.read("Cargo.toml")?, manifest);
+
+    // However a manifest names one of ours, it is the project's own copy that is meant.
+    project.edit("Cargo.toml", line, "pulumi-rs-provider = \"0.1\"")?;
+    reclone(&project)?;
+    project.pulumi(&["install", "--no-plugins"])?.ok()?;
+    assert_eq!(project.read("Cargo.toml")?, manifest);
+    let all = resolved(&project)?;
+    assert_eq!(all.iter().filter(|it| *it == "pulumi-rs-value").count(), 1);
+    assert!(all.contains(&"tonic".into()));
+    Ok(())
+}

@@ -1,0 +1,93 @@
+//! `cargo pulumi use`.
+
+use std::path::PathBuf;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::manifest::{Kind, Manifest};
+use crate::project::Project;
+use crate::sdks::home::Home;
+use crate::sdks::{link, runtime};
+use crate::workspace;
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    #[arg(value_name = "LIBRARY", required = true)]
+    libraries: Vec<Library>,
+    /// The crate that is to use them, if not the one in this folder
+    #[arg(long, value_name = "PATH")]
+    manifest_path: Option<PathBuf>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+pub enum Library {
+    /// Derives for components, configuration and stack outputs
+    Derive,
+    /// Unit tests with mocks, as a dev-dependency
+    Testing,
+    /// Providers, and custom resources inside a program
+    Provider,
+    /// Policy packs
+    Policy,
+    /// Driving the engine from code
+    Automation,
+    /// The functions that converted programs call
+    Builtins,
+}
+
+impl Library {
+    fn name(self) -> &'static str {
+        match self {
+            Library::Derive => "derive",
+            Library::Testing => "testing",
+            Library::Provider => "provider",
+            Library::Policy => "policy",
+            Library::Automation => "automation",
+            Library::Builtins => "builtins",
+        }
+    }
+
+    /// Makes the home's package use it.
+    pub fn add(self, home: &Home) -> Result<()> {
+        let (package, dir) = (self.package(), home.runtime.join(self.name()));
+        ensure!(
+            dir.is_dir(),
+            "`{}` points to {}, which has no `{}` folder. Add `{package}` from where that runtime \
+             came, or remove the dependency and run this again",
+            runtime::PACKAGE,
+            home.runtime.display(),
+            self.name(),
+        );
+        match self {
+            Library::Derive => Manifest::edit(&home.package, |manifest| {
+                let runtime = workspace::dependency(manifest, runtime::PACKAGE)?;
+                manifest.enable(&runtime.context("the dependency has gone")?, self.name())
+            }),
+            Library::Testing => link::depend_as(Kind::Dev, home, &package, &dir),
+            _ => link::depend(home, &package, &dir),
+        }
+    }
+
+    fn package(self) -> String {
+        format!("{}-{}", runtime::PACKAGE, self.name())
+    }
+}
+
+pub fn run(arguments: Arguments) -> Result<()> {
+    let here = super::current_dir()?;
+    let project = Project::around(&here)?;
+    let (user, mut home) = super::user(&here, arguments.manifest_path, project.as_ref())?;
+    home.package = user.dir.clone();
+    let _lock = home.open()?;
+    link::use_runtime(&home)?;
+    for library in arguments.libraries {
+        library.add(&home)?;
+        let user = user.name().unwrap_or_default();
+        match library {
+            Library::Derive => eprintln!("{user} uses {}, with derive on.", runtime::PACKAGE),
+            Library::Testing => eprintln!("The tests of {user} use {}.", library.package()),
+            _ => eprintln!("{user} uses {}.", library.package()),
+        }
+    }
+    Ok(())
+}
