@@ -19,7 +19,7 @@ type Result<T> = std::result::Result<T, ConfigError>;
 /// state as plain text.
 #[derive(Clone)]
 pub struct Config {
-    run: Run,
+    pub(crate) run: Run,
     namespace: String,
 }
 
@@ -32,9 +32,13 @@ pub struct ConfigError {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Problem {
-    Missing { secret: bool },
+    Missing {
+        secret: bool,
+    },
     Secret,
     Invalid(String),
+    #[cfg(feature = "derive")]
+    Several(Vec<ConfigError>),
 }
 
 impl ConfigError {
@@ -42,6 +46,17 @@ impl ConfigError {
         ConfigError {
             key,
             problem: Problem::Invalid(reason),
+        }
+    }
+
+    #[cfg(feature = "derive")]
+    pub(crate) fn all(mut errors: Vec<ConfigError>) -> ConfigError {
+        match errors.len() {
+            1 => errors.remove(0),
+            _ => ConfigError {
+                key: String::new(),
+                problem: Problem::Several(errors),
+            },
         }
     }
 }
@@ -62,6 +77,11 @@ impl fmt::Display for ConfigError {
                 "config `{key}` is secret: read it with `secret` or `get_secret`, which keep it so"
             ),
             Problem::Invalid(reason) => write!(f, "config `{key}` {reason}"),
+            #[cfg(feature = "derive")]
+            Problem::Several(errors) => {
+                write!(f, "the configuration has {} problems:", errors.len())?;
+                errors.iter().try_for_each(|error| write!(f, "\n  {error}"))
+            }
         }
     }
 }
@@ -162,7 +182,7 @@ impl Config {
         }
     }
 
-    fn text(&self, key: &str) -> Option<&str> {
+    pub(crate) fn text(&self, key: &str) -> Option<&str> {
         self.run
             .settings()
             .config

@@ -7,7 +7,7 @@ use pulumi_value::Value;
 use crate::engine::{Request, Severity};
 use crate::input::{Expr, Input, IntoOutput, OptionalInput};
 use crate::output::{Resolved, Resolver, Source};
-use crate::resource::{AnyProvider, AsResource, Resource, Routing};
+use crate::resource::{AnyProvider, AsResource, Resource, Routing, Scope};
 use crate::run::Run;
 use crate::types::Type;
 use crate::{Config, InvokeTransform, Output, ReadError, Result, Transform};
@@ -21,6 +21,7 @@ pub struct Context {
     pub(crate) run: Run,
     parent: Resource,
     providers: Vec<Expr>,
+    pub(crate) scope: Scope,
 }
 
 impl Context {
@@ -29,6 +30,7 @@ impl Context {
             run,
             parent,
             providers: Vec::new(),
+            scope: Scope::default(),
         }
     }
 
@@ -63,6 +65,17 @@ impl Context {
     /// The folder that holds `Pulumi.yaml`.
     pub fn root_directory(&self) -> &Path {
         &self.run.settings().root_directory
+    }
+
+    /// The name of the derived component whose context this is.
+    pub fn component_name(&self) -> Option<&str> {
+        self.scope.owner()
+    }
+
+    /// The name that a resource gets if it is registered with this context as `name`. In the
+    /// context of a derived component `web`, that of `files` is `web-files`.
+    pub fn scoped_name(&self, name: &str) -> String {
+        self.scope.name(name)
     }
 
     /// The project's configuration.

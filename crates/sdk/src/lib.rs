@@ -27,6 +27,10 @@ mod types;
 mod callback;
 mod config;
 mod context;
+#[cfg(feature = "derive")]
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod derived;
 // Its messages mirror the protocol, which documents their fields.
 #[allow(missing_docs)]
 mod engine;
@@ -46,10 +50,14 @@ pub use callback::{
 };
 pub use config::{Config, ConfigError};
 pub use context::Context;
+#[cfg(feature = "derive")]
+pub use derived::{ComponentHandle, Construct, Object, Outputs, Structured};
 pub use error::{Error, ReadError, Result};
 pub use function::{Function, InvokeOptions};
 pub use input::{Input, IntoOutput, List, MapInput, OptionalInput, Untyped, list, map};
 pub use output::{Output, Resolver, all, recover, secret, to_json, unsecret};
+#[cfg(feature = "derive")]
+pub use pulumi_derive::{Component, Config, Enum, Object, Outputs, methods};
 pub use pulumi_macros::main;
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource, Value};
 pub use resource::{
@@ -67,6 +75,8 @@ pub type Map<T> = std::collections::BTreeMap<String, T>;
 /// What most programs use. `format!` and `json!` are left out, since they would clash with those
 /// of the standard library and of `serde_json`: write `pulumi::format!`.
 pub mod prelude {
+    #[cfg(feature = "derive")]
+    pub use crate::Construct;
     pub use crate::{
         Alias, Archive, AsResource, Asset, Component, Context, Hook, Input, IntoOutput, Map,
         OptionalInput, Output, Resource, Result, Serde, StackReference, Value, list, map,

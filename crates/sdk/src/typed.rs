@@ -55,7 +55,8 @@ pub trait TypedResource:
     Sized + Generated<Mode = Read<Handle>, With<Read<Handle>> = Self> + 'static
 {
     #[doc(hidden)]
-    const INFO: ResourceInfo;
+    const INFO: ResourceInfo =
+        Self::RESOURCE.expect("only a resource's struct is a `TypedResource`");
 
     /// The resource without its type. Its `output` reads what the schema does not list.
     fn untyped(&self) -> &Resource {

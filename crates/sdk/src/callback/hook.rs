@@ -58,7 +58,8 @@ pub struct ErrorHook(pub(crate) Registered);
 pub struct HookBuilder(HookRegistration);
 
 impl Hook {
-    /// Starts a hook. Its name must be unique in the program.
+    /// Starts a hook. Its name must be unique in the program, or in the derived component that
+    /// registers it.
     pub fn builder(name: impl Into<String>) -> HookBuilder {
         HookBuilder(HookRegistration {
             name: name.into(),
@@ -100,7 +101,7 @@ impl HookBuilder {
             let future = code(event);
             Box::pin(async { future.await.map(|()| false) })
         });
-        Hook(submit(&ctx.run, Location::caller(), self.0, code))
+        Hook(submit(ctx, Location::caller(), self.0, code))
     }
 
     /// Makes it an error hook. The engine tries the operation again if `code` gives `true`.
@@ -118,7 +119,7 @@ impl HookBuilder {
             ..self.0
         };
         ErrorHook(submit(
-            &ctx.run,
+            ctx,
             Location::caller(),
             hook,
             Arc::new(move |event| Box::pin(code(event))),
@@ -126,7 +127,9 @@ impl HookBuilder {
     }
 }
 
-fn submit(run: &Run, at: Place, mut hook: HookRegistration, code: Code) -> Registered {
+fn submit(ctx: &Context, at: Place, mut hook: HookRegistration, code: Code) -> Registered {
+    let run = &ctx.run;
+    hook.name = ctx.scope.hook_name(&hook.name);
     let (name, on_error, owner) = (hook.name.clone(), hook.on_error, run.clone());
     let handler = Handler::new(at, move |run, request| {
         respond(run, at, request, on_error, Arc::clone(&code))

@@ -15,12 +15,12 @@ pub(crate) type Key = Cow<'static, str>;
 /// An input without its type.
 #[derive(Clone, Default)]
 pub struct Expr {
-    pub(super) kind: Kind,
+    pub(crate) kind: Kind,
     depth: usize,
 }
 
 #[derive(Clone, Default)]
-pub(super) enum Kind {
+pub(crate) enum Kind {
     /// Left out of an object, and null anywhere else.
     #[default]
     Unset,
@@ -93,7 +93,7 @@ impl Expr {
         }
     }
 
-    fn children(&self) -> impl Iterator<Item = &Expr> {
+    pub(crate) fn children(&self) -> impl Iterator<Item = &Expr> {
         let (items, fields): (&[Expr], &[(Key, Expr)]) = match &self.kind {
             Kind::List(items) => (items, &[]),
             Kind::Map(fields) | Kind::Object(fields, _) => (&[], fields),

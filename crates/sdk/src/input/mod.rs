@@ -5,7 +5,7 @@
 //! type and none for each property.
 
 mod collections;
-mod expr;
+pub(crate) mod expr;
 mod resolve;
 mod scalars;
 

@@ -169,7 +169,7 @@ impl Expr {
     }
 
     /// The value of a tree whose outputs have been filled in.
-    fn build(self) -> Result<Option<Value>, Failure> {
+    pub(crate) fn build(self) -> Result<Option<Value>, Failure> {
         Ok(match self.kind {
             Kind::Unset | Kind::Output(_) => None,
             Kind::Invalid(failure) => return Err(failure),

@@ -1,10 +1,12 @@
+use std::fmt;
 use std::panic::Location;
 
 use pulumi_value::Value;
 
-use super::{Kind, Resource, ResourceBuilder, ResourceOptions, resource_wrapper};
+use super::{Kind, Resource, ResourceBuilder, ResourceOptions, Scope, resource_wrapper};
 use crate::engine::Request;
-use crate::input::{Marshalled, OptionalInput, Receiver};
+use crate::error::Place;
+use crate::input::{Expr, Key, Marshalled, OptionalInput, Receiver};
 use crate::{Context, MapInput, Output};
 
 /// A resource that groups others, so that they are shown, moved and depended on as one.
@@ -20,8 +22,14 @@ use crate::{Context, MapInput, Output};
 ///     bucket.id()
 /// }
 /// ```
-#[derive(Clone, Debug)]
-pub struct Component(Resource);
+#[derive(Clone)]
+pub struct Component(pub(crate) Resource, pub(crate) Scope);
+
+impl fmt::Debug for Component {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_tuple("Component").field(&self.0).finish()
+    }
+}
 
 resource_wrapper!(Component);
 
@@ -39,7 +47,9 @@ impl Component {
 
     /// A context whose resources are this component's children, and use its providers.
     pub fn context(&self) -> Context {
-        Context::root(self.0.run().clone(), self.0.clone())
+        let mut context = Context::root(self.0.run().clone(), self.0.clone());
+        context.scope = self.1.clone();
+        context
     }
 
     /// Its URN.
@@ -50,10 +60,14 @@ impl Component {
     /// Records its outputs in the state, and tells the engine that it is complete. Call this once.
     #[track_caller]
     pub fn register_outputs(&self, outputs: MapInput<Value>) {
-        let (component, at) = (self.0.clone(), Location::caller());
+        self.complete(Location::caller(), outputs.into_entries());
+    }
+
+    pub(crate) fn complete(&self, at: Place, outputs: Vec<(Key, Expr)>) {
+        let component = self.0.clone();
         self.0.run().spawn(at, async move {
             let send = async {
-                let outputs = Marshalled::new(outputs.into_entries(), &[], Receiver::Plain).await?;
+                let outputs = Marshalled::new(outputs, &[], Receiver::Plain).await?;
                 let request =
                     Request::Outputs(component.identity().await?.urn.clone(), outputs.values);
                 component.run().request(at, &request).await
@@ -76,7 +90,7 @@ impl ComponentBuilder {
     /// Declares the component, and returns its handle at once.
     #[track_caller]
     pub fn register(self, ctx: &Context, name: impl AsRef<str>) -> Component {
-        Component(self.0.register(ctx, name))
+        self.register_with(ctx, name, |options| options)
     }
 
     /// Like [`register`](Self::register), with options.
@@ -87,6 +101,6 @@ impl ComponentBuilder {
         name: impl AsRef<str>,
         options: impl FnOnce(ResourceOptions<Resource>) -> ResourceOptions<Resource>,
     ) -> Component {
-        Component(self.0.register_with(ctx, name, options))
+        Component(self.0.register_with(ctx, name, options), ctx.scope.clone())
     }
 }

@@ -4,9 +4,9 @@ use std::time::Duration;
 
 use pulumi_value::{PathError, PropertyPath, Segment, Value};
 
-use super::{Alias, AsResource, Resource, ResourceType, Routing};
+use super::{Alias, AsResource, Resource, ResourceType, Routing, Scope};
 use crate::callback::{Handler, Registered};
-use crate::engine::Lifecycle;
+use crate::engine::{Lifecycle, Registration};
 use crate::input::{Expr, Input, ListOf, OptionalInput};
 use crate::types::{Accepts, IntoPath, Path};
 use crate::{Context, ErrorHook, Hook, Result, StateMigration, Transform};
@@ -33,6 +33,7 @@ impl Accepts<Resource> for AnyProvider {}
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Options {
     pub routing: Routing,
+    pub scope: Scope,
     pub depends_on: Vec<Expr>,
     pub aliases: Vec<Alias>,
     pub import: Expr,
@@ -43,6 +44,9 @@ pub(crate) struct Options {
     pub hooks: [Vec<Registered>; 7],
     pub transforms: Vec<Handler>,
     pub migrations: Vec<Handler>,
+    /// For a component that is served to another program: the options that name things of that
+    /// program, as it resolved them.
+    pub foreign: Option<Box<Registration>>,
     /// The first option that was given wrongly.
     pub mistake: Option<String>,
 }
@@ -52,6 +56,7 @@ impl Options {
     pub(crate) fn new(ctx: &Context) -> Options {
         Options {
             routing: ctx.routing(),
+            scope: ctx.scope.clone(),
             ..Options::default()
         }
     }
@@ -188,6 +193,13 @@ impl<R: ResourceType> ResourceOptions<R> {
         output: impl FnOnce(Path<R::Outputs>) -> P,
     ) -> Self {
         self.0.secret_output(output(Path::root()).into_path());
+        self
+    }
+
+    /// Keeps its name as it is given, where a derived component would put its own name first. To
+    /// keep the name apart from those of the component's other instances is then up to you.
+    pub fn exact_name(mut self) -> Self {
+        self.0.scope = Scope::default();
         self
     }
 

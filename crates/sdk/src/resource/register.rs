@@ -50,8 +50,10 @@ impl Declaration {
     }
 
     /// Returns the handle at once, and leaves the rest to a task.
-    pub(crate) fn submit(self, run: &Run, at: Place, token: &str, name: &str) -> Resource {
-        let resource = Resource::new(run, at, self.kind, token, name);
+    pub(crate) fn submit(mut self, run: &Run, at: Place, token: &str, name: &str) -> Resource {
+        let Options { scope, mistake, .. } = &mut self.options;
+        *mistake = mistake.take().or_else(|| scope.objection(name));
+        let resource = Resource::new(run, at, self.kind, token, &scope.name(name));
         if let Some(parent) = &self.options.routing.parent {
             parent.adopt(&resource);
         }
@@ -153,6 +155,7 @@ impl Declaration {
             ..Registration::default()
         });
         let transforms = std::mem::take(&mut options.transforms);
+        let foreign = options.foreign.take();
         let mut dependencies = vec![options.resolve(run, receiver, &mut registration).await?];
         if let Some(id) = existing {
             let (id, sources) = existing_id(id).await?;
@@ -161,6 +164,9 @@ impl Declaration {
         }
         let dependencies = Dependencies::union(inputs.dependencies.values().chain(&dependencies));
         registration.dependencies = dependencies.urns(serial).await?;
+        if let Some(foreign) = foreign {
+            registration.add_foreign(*foreign);
+        }
         if !is_stack {
             registration.transforms = run.offer_transforms(at, transforms).await?;
         }
@@ -194,7 +200,9 @@ impl Options {
         into.replace_with = urns(run, Expr::list(self.replace_with)).await?;
         into.policy = self.lifecycle;
         for alias in self.aliases {
-            into.aliases.push(alias.resolve().await?);
+            let alias = alias.resolve().await?;
+            let scoped = self.scope.alias(&alias);
+            into.aliases.extend([alias].into_iter().chain(scoped));
         }
         for (names, hooks) in into.hooks.iter_mut().zip(self.hooks) {
             for hook in hooks {
@@ -202,6 +210,18 @@ impl Options {
             }
         }
         Ok(Dependencies::union([&explicit, &triggers]))
+    }
+}
+
+impl Registration {
+    fn add_foreign(&mut self, foreign: Registration) {
+        self.dependencies.extend(foreign.dependencies);
+        self.dependencies.sort();
+        self.dependencies.dedup();
+        self.aliases.extend(foreign.aliases);
+        self.deleted_with = foreign.deleted_with;
+        self.replace_with = foreign.replace_with;
+        self.hooks = foreign.hooks;
     }
 }
 

@@ -71,7 +71,7 @@ impl StackReference {
         }
     }
 
-    async fn read(&self, name: &str) -> Resolution {
+    pub(crate) async fn read(&self, name: &str) -> Resolution {
         let outputs = self.0.property("outputs").await?.unwrap_or_default();
         let found = match outputs.value.unwrapped() {
             Value::Object(all) => all.get(name),

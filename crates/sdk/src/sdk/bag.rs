@@ -188,7 +188,7 @@ impl<S, K> Bag<S, K> {
         self.put(Key::Owned(key.into()), value.into_expr())
     }
 
-    fn put<Next>(self, key: Key, value: Expr) -> Bag<Next, K> {
+    pub(crate) fn put<Next>(self, key: Key, value: Expr) -> Bag<Next, K> {
         Bag(self.0.put(key, value), PhantomData)
     }
 

@@ -10,8 +10,11 @@ use std::fmt;
 use pulumi_value::Value;
 
 use super::{Accepts, Get, GetOptional, Handle, Mode, Plain, Type};
+#[cfg(feature = "derive")]
+use crate::derived::Ty;
 use crate::error::Failure;
 use crate::input::{Always, Expr};
+use crate::sdk::ResourceInfo;
 
 /// A generated struct, in some mode.
 pub trait Generated {
@@ -19,6 +22,8 @@ pub trait Generated {
     type Mode;
     /// The same struct in another mode.
     type With<N: Send + Sync>: Generated<Mode = N> + Send + Sync;
+    /// What the schema says of it, if it is a resource.
+    const RESOURCE: Option<ResourceInfo> = None;
 
     /// Gives a mode this struct's methods.
     fn wrap<N: Send + Sync>(mode: N) -> Self::With<N>;
@@ -140,6 +145,11 @@ where
 
     fn read(plain: Plain) -> Result<O, Failure> {
         H::read(plain).map(O::wrap::<H>)
+    }
+
+    #[cfg(feature = "derive")]
+    fn ty() -> Ty {
+        O::RESOURCE.map_or(Ty::Any, Ty::Resource)
     }
 }
 

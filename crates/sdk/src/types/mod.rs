@@ -14,6 +14,8 @@ pub use plain::Plain;
 use pulumi_value::{Archive, Asset, AssetOrArchive, Value};
 use serde_core::de::DeserializeOwned;
 
+#[cfg(feature = "derive")]
+use crate::derived::Ty;
 use crate::error::Failure;
 use crate::input::{Allowed, Maybe};
 
@@ -45,6 +47,13 @@ pub trait Type: Sized + 'static + Accepts<<Self as Type>::Present> {
     fn mode<M: Mode>(view: &Self::As<M>) -> &M;
     #[doc(hidden)]
     fn read(plain: Plain) -> Result<Self, Failure>;
+
+    /// What a schema says of it.
+    #[cfg(feature = "derive")]
+    #[doc(hidden)]
+    fn ty() -> Ty {
+        Ty::Any
+    }
 }
 
 /// A property of this type takes values of type `U`.
@@ -75,12 +84,17 @@ macro_rules! __opaque_type {
 }
 
 macro_rules! scalar_types {
-    ($($scalar:ty: $expected:literal, $read:expr;)*) => {$(
+    ($($scalar:ty: $ty:ident, $expected:literal, $read:expr;)*) => {$(
         impl Type for $scalar {
             __opaque_type!();
 
             fn read(plain: Plain) -> Result<Self, Failure> {
                 plain.take($expected, $read)
+            }
+
+            #[cfg(feature = "derive")]
+            fn ty() -> Ty {
+                Ty::$ty
             }
         }
 
@@ -90,14 +104,14 @@ macro_rules! scalar_types {
 }
 
 scalar_types! {
-    (): "anything", |_| Some(());
-    bool: "a boolean", |value| value.as_bool();
-    i64: "an integer", |value| value.as_i64();
-    f64: "a number", |value| value.as_f64();
-    String: "a string", |value| if let Value::String(text) = value { Some(text) } else { None };
-    Asset: "an asset", |value| if let Value::Asset(asset) = value { Some(asset) } else { None };
-    Archive: "an archive", |value| if let Value::Archive(archive) = value { Some(archive) } else { None };
-    AssetOrArchive: "an asset or an archive", |value| match value {
+    (): Any, "anything", |_| Some(());
+    bool: Bool, "a boolean", |value| value.as_bool();
+    i64: Integer, "an integer", |value| value.as_i64();
+    f64: Number, "a number", |value| value.as_f64();
+    String: Text, "a string", |value| if let Value::String(text) = value { Some(text) } else { None };
+    Asset: Asset, "an asset", |value| if let Value::Asset(asset) = value { Some(asset) } else { None };
+    Archive: Archive, "an archive", |value| if let Value::Archive(archive) = value { Some(archive) } else { None };
+    AssetOrArchive: Asset, "an asset or an archive", |value| match value {
         Value::Asset(asset) => Some(asset.into()),
         Value::Archive(archive) => Some(archive.into()),
         _ => None,
@@ -143,6 +157,11 @@ impl<T: Type> Type for Option<T> {
             T::read(plain).map(Some)
         }
     }
+
+    #[cfg(feature = "derive")]
+    fn ty() -> Ty {
+        Ty::Optional(Box::new(T::ty()))
+    }
 }
 
 #[diagnostic::do_not_recommend]
@@ -153,6 +172,11 @@ impl<T: Type> Type for Vec<T> {
 
     fn read(plain: Plain) -> Result<Vec<T>, Failure> {
         plain.into_items()?.into_iter().map(T::read).collect()
+    }
+
+    #[cfg(feature = "derive")]
+    fn ty() -> Ty {
+        Ty::List(Box::new(T::ty()))
     }
 }
 
@@ -168,6 +192,11 @@ impl<T: Type> Type for BTreeMap<String, T> {
             .into_iter()
             .map(|(key, value)| Ok((key, T::read(value)?)))
             .collect()
+    }
+
+    #[cfg(feature = "derive")]
+    fn ty() -> Ty {
+        Ty::Map(Box::new(T::ty()))
     }
 }
 

@@ -42,6 +42,11 @@ impl Plain {
         &self.value
     }
 
+    #[cfg(feature = "derive")]
+    pub(crate) fn into_parts(self) -> (Value, Source, bool) {
+        (self.value, self.origin, self.trusted)
+    }
+
     pub(crate) fn is_null(&self) -> bool {
         *self.value.unwrapped() == Value::Null
     }

@@ -4,7 +4,7 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __shell {
-    ($(#[$meta:meta])* $name:ident = $default:ty) => {
+    ($(#[$meta:meta])* $name:ident = $default:ty $(, $info:expr)?) => {
         $(#[$meta])*
         #[derive(::core::clone::Clone)]
         pub struct $name<__M = $default> {
@@ -15,6 +15,7 @@ macro_rules! __shell {
         impl<__M> $crate::sdk::Generated for $name<__M> {
             type Mode = __M;
             type With<__N: $crate::sdk::Send + $crate::sdk::Sync> = $name<__N>;
+            $(const RESOURCE: $crate::sdk::Option<$crate::sdk::ResourceInfo> = $crate::sdk::Option::Some($info);)?
 
             fn wrap<__N: $crate::sdk::Send + $crate::sdk::Sync>(inner: __N) -> $name<__N> {
                 $name { inner }
@@ -101,12 +102,10 @@ macro_rules! __resource {
         impl $crate::CustomResource for $name {}
     };
     (@define $(#[$meta:meta])* $name:ident, $info:expr) => {
-        $crate::__shell!($(#[$meta])* $name = $crate::sdk::Read<$crate::sdk::Handle>);
+        $crate::__shell!($(#[$meta])* $name = $crate::sdk::Read<$crate::sdk::Handle>, $info);
         $crate::__shell_input!($name);
 
-        impl $crate::TypedResource for $name {
-            const INFO: $crate::sdk::ResourceInfo = $info;
-        }
+        impl $crate::TypedResource for $name {}
     };
 }
 

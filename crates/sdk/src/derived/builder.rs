@@ -1,0 +1,190 @@
+//! The builders of derived structs, which are bags of inputs as those of an SDK are.
+
+use std::panic::Location;
+
+use pulumi_value::Value;
+
+use super::{Bare, Field, Property, Record, Source};
+use crate::error::Place;
+use crate::input::expr::Kind;
+use crate::input::{Expr, Input, Later, Now, OptionalInput};
+use crate::output::{Label, Resolved};
+use crate::sdk::Bag;
+
+/// The timing of an input that a field with the timing `F` can hold.
+#[diagnostic::on_unimplemented(
+    message = "this input takes a plain value, not an output",
+    label = "this is an output",
+    note = "its field is no `Output`, so the component needs the value at once"
+)]
+pub trait Suits<F> {}
+
+#[diagnostic::do_not_recommend]
+impl<F> Suits<F> for Now {}
+#[diagnostic::do_not_recommend]
+impl Suits<Later> for Later {}
+
+/// What the setter of an optional field of type `F` takes: an [`OptionalInput`] of its type, which
+/// may be an output only if the field is one.
+pub trait OptionalArgument<F> {
+    fn into_argument(self) -> Expr;
+}
+
+impl<F: Field, V: OptionalInput<Bare<F>, Timing: Suits<F::Timing>>> OptionalArgument<F> for V {
+    fn into_argument(self) -> Expr {
+        self.into_expr()
+    }
+}
+
+/// What the setter of a required field of type `F` takes: the same, but no `Option`.
+pub trait Argument<F>: OptionalArgument<F> {}
+
+impl<F: Field, V: OptionalArgument<F> + Input<Bare<F>>> Argument<F> for V {}
+
+/// The body of a setter. A secret is marked at once, so that the builder's `Debug` hides it.
+pub fn set<S, Next, C>(
+    bag: Bag<S, C>,
+    key: &'static str,
+    secret: bool,
+    value: Expr,
+) -> Bag<Next, C> {
+    bag.put(key.into(), if secret { value.secret() } else { value })
+}
+
+pub(super) fn is_unset(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Unset => true,
+        Kind::Secret(inner) => is_unset(inner),
+        Kind::Value(value) => *value.unwrapped() == Value::Null,
+        _ => false,
+    }
+}
+
+fn is_output(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Secret(inner) => is_output(inner),
+        other => matches!(other, Kind::Output(_)),
+    }
+}
+
+/// Gives a property its default and its secrecy.
+pub(super) fn complete(property: &Property, given: Expr, at: Place) -> Expr {
+    let given = match property.default {
+        Some(default) if is_unset(&given) => default(),
+        // An output that turns out to be `None` leaves the property unset.
+        Some(default) if is_output(&given) => {
+            let run = given.run();
+            let work = async move {
+                let given: Resolved = given.resolve().await?;
+                match given.value.unwrapped() {
+                    Value::Null => Ok(default().resolve().await?.after(&given)),
+                    _ => Ok(given),
+                }
+            };
+            Source::compute(run, Label::Made(at), at, Box::pin(work)).into()
+        }
+        _ => given,
+    };
+    if property.secret {
+        given.secret()
+    } else {
+        given
+    }
+}
+
+/// A builder as an input.
+#[track_caller]
+pub fn finish<S>(record: &Record, bag: Bag<S>) -> Expr {
+    let (at, (mut given, _)) = (Location::caller(), bag.restate::<(), ()>().submit());
+    let field = |property: &Property| {
+        let position = given.iter().position(|(key, _)| key == property.name);
+        let expr = position.map(|position| given.swap_remove(position).1);
+        let expr = complete(property, expr.unwrap_or_default(), at);
+        (property.name.into(), expr)
+    };
+    Expr::object(record.properties.iter().map(field).collect(), &[])
+}
+
+/// A builder without its setters. `__S` tracks its required fields, and `__C` is the component that
+/// it registers, or `()`.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __derived_builder {
+    ($(#[$meta:meta])* $vis:vis $name:ident for $object:ty, missing: $missing:ty, complete: $complete:ty) => {
+        $(#[$meta])*
+        #[must_use = "a builder does nothing until it is registered, or given as an input"]
+        $vis struct $name<__S = $complete, __C = ()>($crate::sdk::Bag<__S, __C>);
+
+        impl $crate::Object for $object {
+            type Builder<__C> = $name<$missing, __C>;
+
+            fn start<__C>(token: &::core::primitive::str) -> Self::Builder<__C> {
+                $name($crate::sdk::Bag::watched(token, &[]))
+            }
+        }
+
+        #[allow(dead_code)]
+        impl<__S, __C: $crate::Construct<Args = $object>> $name<__S, __C> {
+            /// Declares the component and its children, and returns its handle at once.
+            #[track_caller]
+            pub fn register(
+                self,
+                ctx: &$crate::Context,
+                name: impl ::core::convert::AsRef<::core::primitive::str>,
+            ) -> $crate::ComponentHandle<__C>
+            where
+                __S: $crate::sdk::Given<__C>,
+            {
+                self.register_with(ctx, name, |options| options)
+            }
+
+            /// Like [`register`](Self::register), with options: `|o| o.protect(true)`.
+            #[track_caller]
+            pub fn register_with(
+                self,
+                ctx: &$crate::Context,
+                name: impl ::core::convert::AsRef<::core::primitive::str>,
+                options: impl ::core::ops::FnOnce(
+                    $crate::ResourceOptions<$crate::ComponentHandle<__C>>,
+                ) -> $crate::ResourceOptions<$crate::ComponentHandle<__C>>,
+            ) -> $crate::ComponentHandle<__C>
+            where
+                __S: $crate::sdk::Given<__C>,
+            {
+                $crate::derived::register(ctx, name.as_ref(), self.0, options)
+            }
+        }
+
+        impl<__T: $crate::sdk::Accepts<$object>, __S: $crate::sdk::Given<$object>>
+            $crate::OptionalInput<__T> for $name<__S>
+        {
+            type Presence = $crate::sdk::Always;
+            type Timing = $crate::sdk::Now;
+
+            fn into_expr(self) -> $crate::sdk::Expr {
+                $crate::derived::finish(<$object as $crate::Structured>::RECORD, self.0)
+            }
+        }
+
+        impl<__S: $crate::sdk::Given<$object>> $crate::IntoOutput for $name<__S> {
+            type Type = $object;
+        }
+
+        impl<__S, __C> ::core::clone::Clone for $name<__S, __C> {
+            fn clone(&self) -> Self {
+                $name(::core::clone::Clone::clone(&self.0))
+            }
+        }
+
+        impl<__S, __C> ::core::fmt::Debug for $name<__S, __C> {
+            fn fmt(&self, f: &mut ::core::fmt::Formatter<'_>) -> ::core::fmt::Result {
+                ::core::fmt::Debug::fmt(&self.0, f)
+            }
+        }
+    };
+}
+
+__derived_builder! {
+    /// The builder of a component that takes no arguments.
+    pub NoArguments for (), missing: (), complete: ()
+}

@@ -1,0 +1,239 @@
+//! Registers a derived component, runs its code, and records its outputs.
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::ops::Deref;
+use std::panic::Location;
+use std::sync::Arc;
+
+use super::conform::{self, Origin, Problem, Reader};
+use super::{Method, Object, Outputs, Record, Source, Structured};
+use crate::error::{Failure, Place};
+use crate::input::{Always, Expr, Key, Now, OptionalInput};
+use crate::output::{Cell, Label, Resolved};
+use crate::resource::{Declaration, Kind, Options, Scope};
+use crate::sdk::Bag;
+use crate::types::Accepts;
+use crate::{
+    Alias, AsResource, Component, Context, Output, Resource, ResourceOptions, ResourceType, Result,
+};
+
+/// What the derive says of a component.
+#[diagnostic::on_unimplemented(
+    message = "`{Self}` is not a component",
+    note = "add `#[derive(pulumi::Component)]` and `#[pulumi(token = \"package:module:Type\")]` to it"
+)]
+pub trait ComponentType: Outputs {
+    const TOKEN: &'static str;
+    /// Its former tokens.
+    const ALIASES: &'static [&'static str];
+
+    fn methods() -> &'static [Method];
+}
+
+/// The code of a component, whose struct derives [`Component`](macro@crate::Component) and holds
+/// its outputs.
+#[diagnostic::on_unimplemented(
+    message = "the component `{Self}` has no code",
+    note = "write `impl pulumi::Construct for {Self}`"
+)]
+pub trait Construct: ComponentType {
+    /// Its arguments: a struct that derives [`Object`](macro@crate::Object), or `()`.
+    type Args: Object;
+
+    /// Registers its children with `ctx`, which puts the component's name before theirs.
+    ///
+    /// It runs within `register`, so whatever depends on the component finds all its children.
+    ///
+    /// # Errors
+    /// An error fails the run, and neither the component nor any child goes to the engine.
+    fn construct(ctx: &Context, args: Self::Args) -> Result<Self>;
+}
+
+/// A registered component of type `C`. It derefs to `C`, for the outputs and the methods, and is a
+/// resource wherever one is wanted, as in `depends_on` and `parent`.
+pub struct ComponentHandle<C> {
+    component: Component,
+    outputs: Arc<C>,
+}
+
+impl<C> ComponentHandle<C> {
+    /// Its URN.
+    pub fn urn(&self) -> Output<String> {
+        self.component.urn()
+    }
+
+    /// A context like the one that its own code was given, for more children.
+    pub fn context(&self) -> Context {
+        self.component.context()
+    }
+}
+
+impl<C> Deref for ComponentHandle<C> {
+    type Target = C;
+
+    fn deref(&self) -> &C {
+        &self.outputs
+    }
+}
+
+impl<C> Clone for ComponentHandle<C> {
+    fn clone(&self) -> Self {
+        ComponentHandle {
+            component: self.component.clone(),
+            outputs: Arc::clone(&self.outputs),
+        }
+    }
+}
+
+impl<C> fmt::Debug for ComponentHandle<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.as_resource().fmt(f)
+    }
+}
+
+impl<C> AsResource for ComponentHandle<C> {
+    fn as_resource(&self) -> &Resource {
+        self.component.as_resource()
+    }
+}
+
+impl<C, T: Accepts<Resource>> OptionalInput<T> for ComponentHandle<C> {
+    type Presence = Always;
+    type Timing = Now;
+
+    fn into_expr(self) -> Expr {
+        self.component.0.into()
+    }
+}
+
+impl<C: Construct> ResourceType for ComponentHandle<C> {
+    type Inputs = C::Args;
+    type Outputs = C;
+}
+
+/// What a builder's `register_with` calls.
+#[track_caller]
+pub fn register<C: Construct, S>(
+    ctx: &Context,
+    name: &str,
+    arguments: Bag<S, C>,
+    options: impl FnOnce(ResourceOptions<ComponentHandle<C>>) -> ResourceOptions<ComponentHandle<C>>,
+) -> ComponentHandle<C> {
+    let (at, options) = (Location::caller(), ResourceOptions::build(ctx, options));
+    let given = Expr::object(arguments.restate::<(), ()>().submit().0, &[]);
+    let arguments = Reader::new(Some(&ctx.run), at, Origin::Builder).read(given, &BTreeMap::new());
+    let Instance { component, outputs } = instantiate::<C>(ctx, at, name, arguments, options);
+    ComponentHandle {
+        component,
+        outputs: Arc::new(C::from_sources(&|position| outputs[position].clone())),
+    }
+}
+
+/// A component without its type.
+pub(super) struct Instance {
+    pub component: Component,
+    /// One for each of its fields.
+    pub outputs: Vec<Source>,
+}
+
+pub(super) fn instantiate<C: Construct>(
+    ctx: &Context,
+    at: Place,
+    name: &str,
+    arguments: Result<C::Args, Vec<Problem>>,
+    mut options: Options,
+) -> Instance {
+    let former = C::ALIASES.iter().map(|token| Alias::new().token(*token));
+    options.aliases.extend(former);
+    let inputs = arguments.as_ref().map(super::entries).unwrap_or_default();
+    let inputs = inputs.into_iter().zip(C::Args::RECORD.properties);
+    let inputs = inputs.filter_map(|(input, property)| property.recorded.then_some(input));
+    let started = Started::new(ctx, at, C::TOKEN, name, inputs.collect(), options);
+    let outcome = match arguments {
+        Ok(arguments) => C::construct(&started.component.context(), arguments)
+            .map(|outputs| outputs.to_fields())
+            .map_err(crate::Error::into_failure),
+        Err(problems) => Err(Failure::at(at, conform::describe(&problems))),
+    };
+    started.end(C::RECORD, outcome)
+}
+
+/// A component whose code is running. Until that has succeeded it is held back from the engine, and
+/// with it its children and all that depends on it.
+struct Started {
+    component: Component,
+    at: Place,
+    gate: Arc<Cell>,
+    secret_outputs: Vec<String>,
+}
+
+impl Started {
+    fn new(
+        ctx: &Context,
+        at: Place,
+        token: &str,
+        name: &str,
+        inputs: Vec<(Key, Expr)>,
+        mut options: Options,
+    ) -> Started {
+        let gate = Cell::new(Some(ctx.run.clone()), Label::Made(at));
+        options.depends_on.push(Source::from(gate.clone()).into());
+        let secret_outputs = options.lifecycle.secret_outputs.clone();
+        let resource =
+            Declaration::new(Kind::Local, inputs, options).submit(&ctx.run, at, token, name);
+        Started {
+            component: owning_its_names(resource),
+            at,
+            gate,
+            secret_outputs,
+        }
+    }
+
+    fn end(self, record: &Record, outcome: Result<Vec<Expr>, Failure>) -> Instance {
+        let (component, at) = (self.component.clone(), self.at);
+        let outputs = match outcome {
+            Ok(fields) => {
+                self.gate.fill(Ok(Resolved::default()));
+                let source = |(property, field): (&super::Property, Expr)| {
+                    let hide = property.secret
+                        || self.secret_outputs.iter().any(|key| key == property.name);
+                    let source = field.into_source(at);
+                    match hide {
+                        true => crate::secret(Output::<()>::from_source(source))
+                            .source()
+                            .clone(),
+                        false => source,
+                    }
+                };
+                let outputs: Vec<_> = record.properties.iter().zip(fields).map(source).collect();
+                let fields = outputs.iter().cloned().map(Expr::from).collect();
+                component.complete(at, record.name_fields(fields));
+                outputs
+            }
+            Err(failure) => {
+                let resource = component.as_resource();
+                let failure = failure.reworded(|message| format!("{resource}: {message}"));
+                resource.run().fail(at, &failure);
+                self.gate.fill(Err(failure));
+                vec![Source::from(self.gate.clone()); record.properties.len()]
+            }
+        };
+        Instance { component, outputs }
+    }
+}
+
+impl Drop for Started {
+    /// The gate is still shut only if the code has panicked, which whoever catches that reports.
+    fn drop(&mut self) {
+        let failure = Failure::at(self.at, "the component's code panicked");
+        failure.claim();
+        self.gate.fill(Err(failure));
+    }
+}
+
+/// A component that puts its name before those of its children.
+pub(super) fn owning_its_names(resource: Resource) -> Component {
+    let owner = (resource.token().to_owned(), resource.name().to_owned());
+    Component(resource, Scope(Some(Arc::new(owner))))
+}
