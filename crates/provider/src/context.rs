@@ -9,6 +9,8 @@ use tonic::transport::Channel;
 #[derive(Clone, Debug, Default)]
 pub struct Context {
     pub(crate) engine: Option<EngineClient<Channel>>,
+    /// Its `HOST:PORT`, or empty.
+    pub(crate) engine_address: String,
     /// The resource that messages are shown beside, or empty.
     pub(crate) urn: String,
     cancelled: watch::Sender<bool>,

@@ -27,6 +27,8 @@
 //! ```
 
 mod component;
+#[cfg(feature = "components")]
+mod components;
 mod context;
 mod diff;
 mod error;
@@ -37,8 +39,10 @@ mod server;
 
 pub use component::{
     Alias, AliasParent, CallRequest, CallResponse, ComponentOptions, ConstructRequest,
-    ConstructResponse, CustomTimeouts, Dependencies, Deployment,
+    ConstructResponse, CustomTimeouts, Dependencies, Deployment, Hooks,
 };
+#[cfg(feature = "components")]
+pub use components::Components;
 pub use context::{Context, Severity};
 pub use diff::{Change, ChangeKind, DiffRequest, DiffResponse};
 pub use error::{Error, Failure, PartialState, Result};

@@ -168,6 +168,7 @@ pub fn call(request: rpc::CallRequest) -> Result<CallRequest> {
 pub fn construct(request: rpc::ConstructRequest) -> Result<ConstructRequest> {
     let dependencies = request.input_dependencies.into_iter();
     let timeouts = request.custom_timeouts.unwrap_or_default();
+    let hooks = request.resource_hooks.unwrap_or_default();
     let trigger = request.replacement_trigger.as_deref();
     let trigger = trigger.map(wire::decode_value).transpose()?;
     Ok(ConstructRequest {
@@ -194,6 +195,15 @@ pub fn construct(request: rpc::ConstructRequest) -> Result<ConstructRequest> {
                 read: given(timeouts.read),
                 update: given(timeouts.update),
                 delete: given(timeouts.delete),
+            },
+            hooks: crate::Hooks {
+                before_create: hooks.before_create,
+                after_create: hooks.after_create,
+                before_update: hooks.before_update,
+                after_update: hooks.after_update,
+                before_delete: hooks.before_delete,
+                after_delete: hooks.after_delete,
+                on_error: hooks.on_error,
             },
         },
         deployment: Deployment {

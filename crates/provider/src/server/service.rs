@@ -37,6 +37,7 @@ impl<P: Provider> Service<P> {
         if context.is_cancelled() {
             *context = Context::default();
         }
+        address.clone_into(&mut context.engine_address);
         context.engine = Some(with_limits!(EngineClient::new(channel)));
         Ok(())
     }
