@@ -3,6 +3,7 @@
 mod add;
 mod library;
 mod new;
+mod preview;
 mod sandbox;
 
 pub use new::finish_package;
@@ -28,6 +29,8 @@ enum Command {
     Add(add::Arguments),
     /// Use libraries of Rust for Pulumi, such as those for unit tests or policies
     Use(library::Arguments),
+    /// Run `pulumi preview` without the checkpoints that a preview throws away
+    Preview(preview::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
     Sandbox(sandbox::Arguments),
 }
@@ -43,6 +46,7 @@ pub fn main() -> ExitCode {
         Command::New(arguments) => new::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Add(arguments) => add::run(arguments),
         Command::Use(arguments) => library::run(arguments).map(|()| ExitCode::SUCCESS),
+        Command::Preview(arguments) => preview::run(arguments),
         Command::Sandbox(arguments) => sandbox::run(arguments),
     };
     result.unwrap_or_else(|error| {

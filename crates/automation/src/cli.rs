@@ -1,0 +1,228 @@
+//! How a command line is made, run, and judged when it fails.
+
+use std::ffi::{OsStr, OsString};
+use std::io::{self, Write};
+use std::path::PathBuf;
+use std::process::{Command, ExitStatus, Stdio};
+use std::sync::Arc;
+
+use tempfile::TempDir;
+
+use crate::jobs::{Jobs, Length};
+use crate::{Error, ErrorKind, Result};
+
+/// Makes the engine save its state once, at the end, and not after each step.
+pub(crate) const SKIP_CHECKPOINTS: &str = "PULUMI_SKIP_CHECKPOINTS";
+
+/// As in the engine, a shorter secret is not cut from text, where it would match everywhere.
+const SHORTEST_HIDDEN: usize = 3;
+
+/// The CLI, with all that it is told apart from its arguments.
+pub(crate) struct Cli {
+    pub program: PathBuf,
+    pub dir: PathBuf,
+    /// Later entries win. `None` removes an inherited variable.
+    pub env: Vec<(OsString, Option<OsString>)>,
+    /// Texts to cut from all that the CLI says.
+    pub hidden: Vec<String>,
+    /// `dir`, if it is ours to delete.
+    pub scratch: Option<TempDir>,
+    pub jobs: Arc<Jobs>,
+}
+
+/// One command line. Whatever a user gives is a flag's value or follows `--`, so it is never a flag.
+pub(crate) struct Call {
+    words: &'static str,
+    stack: Option<String>,
+    flags: Vec<OsString>,
+    operand: Option<String>,
+    input: String,
+    input_is_secret: bool,
+}
+
+impl Call {
+    pub fn new(words: &'static str) -> Call {
+        Call {
+            words,
+            stack: None,
+            flags: Vec::new(),
+            operand: None,
+            input: String::new(),
+            input_is_secret: false,
+        }
+    }
+
+    pub fn on(words: &'static str, stack: &str) -> Call {
+        let mut call = Call::new(words).option("--stack", stack);
+        call.stack = Some(stack.to_owned());
+        call
+    }
+
+    pub fn stack(&self) -> Option<&str> {
+        self.stack.as_deref()
+    }
+
+    pub fn flag(mut self, flag: &'static str) -> Call {
+        self.flags.push(flag.into());
+        self
+    }
+
+    pub fn option(mut self, flag: &'static str, value: impl AsRef<OsStr>) -> Call {
+        let mut both = OsString::from(format!("{flag}="));
+        both.push(value);
+        self.flags.push(both);
+        self
+    }
+
+    pub fn operand(mut self, operand: &str) -> Call {
+        self.operand = Some(operand.to_owned());
+        self
+    }
+
+    pub fn input(mut self, input: String) -> Call {
+        self.input = input;
+        self
+    }
+
+    pub fn secret_input(mut self, input: String) -> Call {
+        self.input_is_secret = true;
+        self.input(input)
+    }
+
+    /// Names the command in a message.
+    pub fn title(&self) -> String {
+        match &self.stack {
+            Some(stack) => format!("`pulumi {}` on the stack `{stack}`", self.words),
+            None => format!("`pulumi {}`", self.words),
+        }
+    }
+}
+
+impl Cli {
+    pub fn command(&self, call: &Call) -> Command {
+        let mut command = Command::new(&self.program);
+        command
+            .args(call.words.split(' '))
+            .args(["--non-interactive", "--color=never"])
+            .args(&call.flags)
+            .args(call.operand.iter().flat_map(|operand| ["--", operand]))
+            .current_dir(&self.dir)
+            // This process may itself have been started by a preview.
+            .env_remove(SKIP_CHECKPOINTS)
+            .env("PULUMI_SKIP_UPDATE_CHECK", "true")
+            .env("PULUMI_AUTOMATION_API", "true");
+        for (name, value) in &self.env {
+            match value {
+                Some(value) => command.env(name, value),
+                None => command.env_remove(name),
+            };
+        }
+        // Ctrl-C at a terminal would otherwise reach the engine as well as our own signal, and at
+        // a second signal it abandons the steps under way.
+        #[cfg(unix)]
+        std::os::unix::process::CommandExt::process_group(&mut command, 0);
+        command
+    }
+
+    /// Runs a short command.
+    pub async fn run(self: &Arc<Self>, call: Call) -> Result<()> {
+        self.read(call, |_| Ok(())).await
+    }
+
+    /// Runs a short command, and parses what it prints.
+    pub async fn read<T: Send + 'static>(
+        self: &Arc<Self>,
+        call: Call,
+        parse: impl FnOnce(String) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (cli, stack) = (Arc::clone(self), call.stack.clone());
+        let work = async move |_| parse(cli.capture(&call)?);
+        let pending = self.jobs.start(stack.as_deref(), Length::Short, work);
+        pending.wait().await
+    }
+
+    /// Standard output may hold secrets, so it is kept off the disk and out of errors.
+    fn capture(&self, call: &Call) -> Result<String> {
+        let mut child = (self.command(call).stdin(Stdio::piped()))
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+            .map_err(|cause| self.cannot_start(cause))?;
+        let stdin = child.stdin.take();
+        let output = std::thread::scope(|scope| {
+            // A command that does not read all its input has failed, and says why.
+            scope.spawn(|| stdin.map(|mut stdin| stdin.write_all(call.input.as_bytes())));
+            child.wait_with_output()
+        });
+        let output = output.map_err(Error::io("read from `pulumi`"))?;
+        if output.status.success() {
+            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+        }
+        let stderr = String::from_utf8_lossy(&output.stderr);
+        let kind = refusal(output.status, &stderr).unwrap_or(ErrorKind::Other);
+        Err(self.failure(call, kind, output.status, &stderr, &stderr))
+    }
+
+    pub fn cannot_start(&self, cause: io::Error) -> Error {
+        let (program, dir) = (self.program.display(), self.dir.display());
+        match cause.kind() {
+            io::ErrorKind::NotFound if self.dir.is_dir() => Error::new(
+                ErrorKind::CliNotFound,
+                format!(
+                    "cannot find `{program}`. Install the Pulumi CLI \
+                     (https://www.pulumi.com/docs/install/), or give its path to `cli`"
+                ),
+            ),
+            io::ErrorKind::InvalidInput => {
+                Error::invalid(format!("cannot start `{program}`: {cause}"))
+            }
+            _ => Error::io(format_args!("start `{program}` in {dir}"))(cause),
+        }
+    }
+
+    pub fn failure(
+        &self,
+        call: &Call,
+        kind: ErrorKind,
+        status: ExitStatus,
+        reasons: &str,
+        output: &str,
+    ) -> Error {
+        let (title, reasons) = (call.title(), self.hide(call, reasons.trim()));
+        let message = match kind {
+            ErrorKind::Cancelled => format!("{title} was stopped"),
+            _ if reasons.is_empty() => format!("{title} ended with {status}"),
+            _ => format!("{title} failed:\n{reasons}"),
+        };
+        Error::new(kind, message).of_command(status.code(), self.hide(call, output))
+    }
+
+    pub fn hide(&self, call: &Call, text: &str) -> String {
+        let input = call.input_is_secret.then_some(&call.input);
+        let mut secrets: Vec<_> = self.hidden.iter().chain(input).collect();
+        secrets.retain(|secret| secret.len() >= SHORTEST_HIDDEN);
+        // One may be a part of another.
+        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+        let cut = |text: String, secret: &String| text.replace(secret, "[secret]");
+        secrets.into_iter().fold(text.to_owned(), cut)
+    }
+}
+
+/// Why the CLI itself refused a command, if it says so by its exit code or in words that we know.
+pub(crate) fn refusal(status: ExitStatus, stderr: &str) -> Option<ErrorKind> {
+    const PHRASES: [(&str, ErrorKind); 6] = [
+        ("stack is currently locked by", ErrorKind::ConcurrentUpdate),
+        ("[409] Conflict: Another update", ErrorKind::ConcurrentUpdate),
+        ("' already exists", ErrorKind::StackExists),
+        ("' still has resources", ErrorKind::StackNotEmpty),
+        ("incorrect passphrase", ErrorKind::Passphrase),
+        ("passphrase must be set", ErrorKind::Passphrase),
+    ];
+    match status.code()? {
+        3 => Some(ErrorKind::Unauthorized),
+        6 => Some(ErrorKind::StackNotFound),
+        7 => Some(ErrorKind::UnexpectedChanges),
+        8 => Some(ErrorKind::Cancelled),
+        _ => (PHRASES.iter().find(|(phrase, _)| stderr.contains(phrase))).map(|(_, kind)| *kind),
+    }
+}

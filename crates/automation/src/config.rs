@@ -1,0 +1,149 @@
+//! A stack's configuration.
+
+use std::collections::BTreeMap;
+
+use pulumi::Value;
+use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::{Value as Json, json};
+
+use crate::cli::Call;
+use crate::{Error, Result, Stack, json};
+
+/// Where a configuration value goes. Text converts to a key, such as `region` or `aws:region`.
+#[derive(Clone, Debug)]
+pub struct ConfigKey {
+    text: String,
+    is_path: bool,
+}
+
+impl ConfigKey {
+    /// A place inside an object or a list, such as `database.replicas[0].zone`.
+    pub fn path(path: impl Into<String>) -> ConfigKey {
+        ConfigKey {
+            text: path.into(),
+            is_path: true,
+        }
+    }
+
+    fn call(&self, stack: &Stack, words: &'static str) -> Call {
+        let call = stack.call(words).operand(&self.text);
+        match self.is_path {
+            true => call.flag("--path"),
+            false => call,
+        }
+    }
+}
+
+impl<T: AsRef<str>> From<T> for ConfigKey {
+    fn from(key: T) -> ConfigKey {
+        ConfigKey {
+            text: key.as_ref().to_owned(),
+            is_path: false,
+        }
+    }
+}
+
+/// A value as `pulumi config --json` writes it.
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+struct Entry {
+    value: Option<String>,
+    object_value: Option<Json>,
+    secret: bool,
+}
+
+impl From<Entry> for Value {
+    fn from(entry: Entry) -> Value {
+        let text = entry.value.map_or(Value::Unknown, Value::String);
+        let value = entry.object_value.map_or(text, json::value);
+        match entry.secret {
+            true => value.into_secret(),
+            false => value,
+        }
+    }
+}
+
+#[derive(Deserialize)]
+struct All(#[serde(deserialize_with = "entries")] BTreeMap<String, Value>);
+
+pub(crate) fn entries<'de, D: Deserializer<'de>>(
+    reader: D,
+) -> Result<BTreeMap<String, Value>, D::Error> {
+    let entries: BTreeMap<String, Entry> = json::or_default(reader)?;
+    let convert = |(key, entry): (String, Entry)| (key, entry.into());
+    Ok(entries.into_iter().map(convert).collect())
+}
+
+impl Stack {
+    /// Sets a plain value: text, a number or a boolean, or at a key that is no path, a list or an
+    /// object.
+    pub async fn set_config(&self, key: impl Into<ConfigKey>, value: impl Serialize) -> Result<()> {
+        let call = self.plain_call(&key.into(), &value)?;
+        self.cli.run(call).await
+    }
+
+    fn plain_call(&self, key: &ConfigKey, value: &impl Serialize) -> Result<Call> {
+        let refuse = |why: &str| Error::invalid(format!("cannot set `{}`: {why}", key.text));
+        let set = key.call(self, "config set").flag("--raw");
+        Ok(match serde_json::to_value(value) {
+            Err(error) => return Err(refuse(&error.to_string())),
+            Ok(Json::Null) => return Err(refuse("the value is null; use `remove_config`")),
+            // At a path the engine guesses the type. It takes `--type` only without `--plaintext`.
+            Ok(Json::String(text)) if key.is_path && looks_typed(&text) => {
+                set.flag("--type=string").input(text)
+            }
+            Ok(Json::String(text)) => set.flag("--plaintext").input(text),
+            Ok(Json::Number(number)) if key.is_path && number.is_f64() => {
+                set.flag("--type=float").input(number.to_string())
+            }
+            Ok(scalar @ (Json::Number(_) | Json::Bool(_))) => {
+                set.flag("--plaintext").input(scalar.to_string())
+            }
+            Ok(_) if key.is_path => {
+                return Err(refuse("a path takes only text, a number or a boolean"));
+            }
+            Ok(object) => {
+                let entry = json!({ "value": object.to_string(), "objectValue": {} });
+                let all = json!({ &key.text: entry }).to_string();
+                self.call("config set-all").option("--json", all)
+            }
+        })
+    }
+
+    /// Sets a secret, which reaches the CLI on its standard input. For a secret object give its
+    /// JSON text, or set its secret fields by their [paths](ConfigKey::path).
+    pub async fn set_secret(
+        &self,
+        key: impl Into<ConfigKey>,
+        value: impl Into<String>,
+    ) -> Result<()> {
+        let call = key.into().call(self, "config set").flag("--raw");
+        let call = call.flag("--secret").secret_input(value.into());
+        self.cli.run(call).await
+    }
+
+    /// Removes a value, if it is set.
+    pub async fn remove_config(&self, key: impl Into<ConfigKey>) -> Result<()> {
+        let call = key.into().call(self, "config rm");
+        self.cli.run(call).await
+    }
+
+    /// All values, by their full keys, such as `shop:region`. Each is text, a list or an object,
+    /// inside a [`Value::Secret`] if any part of it is secret.
+    pub async fn config(&self) -> Result<BTreeMap<String, Value>> {
+        let call = self.call("config").flag("--json").flag("--show-secrets");
+        let All(values) = self.cli.read(call, json::parse).await?;
+        Ok(values)
+    }
+
+    /// Replaces the configuration with that of the stack's latest update, as an
+    /// [inline](crate::Workspace::inline) workspace needs for a stack that it did not deploy.
+    pub async fn refresh_config(&self) -> Result<()> {
+        let call = self.call("config refresh").flag("--force");
+        self.cli.run(call).await
+    }
+}
+
+fn looks_typed(text: &str) -> bool {
+    ["true", "false"].contains(&text) || text.parse::<i128>().is_ok()
+}

@@ -1,0 +1,130 @@
+//! Runs one operation of the engine from its start to its exit.
+
+mod inline;
+mod plan;
+mod process;
+mod verdict;
+
+use std::fs::{self, File};
+use std::io::{self, BufRead, BufReader};
+use std::path::Path;
+use std::process::{ExitStatus, Stdio};
+use std::time::Duration;
+
+use tokio::sync::mpsc::UnboundedSender;
+
+pub(crate) use inline::Program;
+pub(crate) use plan::Plan;
+
+use crate::cli::{SKIP_CHECKPOINTS, refusal};
+use crate::jobs::Job;
+use crate::workspace::private_folder;
+use crate::{Error, ErrorKind, Event, Outcome, Result};
+use process::Engine;
+use verdict::Tally;
+
+/// How often the engine and its log are looked at.
+const TICK: Duration = Duration::from_millis(10);
+
+pub(crate) async fn run(
+    mut plan: Plan,
+    job: Job,
+    reader: Option<UnboundedSender<Event>>,
+) -> Result<Outcome> {
+    plan.refusal.take().map_or(Ok(()), Err)?;
+    // The engine writes to files, which never hold it up. A pipe would kill it if this process died.
+    let folder = private_folder()?;
+    let [events, display, stderr, code] =
+        ["events", "display", "stderr", "code"].map(|name| folder.path().join(name));
+    let create = |path: &Path| File::create(path).map_err(Error::io("make a temporary file"));
+
+    let (cli, dry) = (plan.stack.cli.clone(), plan.dry);
+    let host = plan.is_inline().then(|| plan.stack.program.clone());
+    let host = (host.map(|program| inline::serve(program, job.clone()))).transpose()?;
+    let client = host.as_ref().map(|host| host.address);
+    let call = plan.into_call(folder.path(), client, &code)?;
+    let call = call.option("--event-log", &events);
+
+    let mut command = cli.command(&call);
+    command
+        .stdin(Stdio::null())
+        .stdout(create(&display)?)
+        .stderr(create(&stderr)?)
+        // Reveals `--event-log`.
+        .env("PULUMI_DEBUG_COMMANDS", "true");
+    // A preview throws each checkpoint away, and to make them costs the square of the resources.
+    if dry {
+        command.env(SKIP_CHECKPOINTS, "true");
+    }
+    create(&events)?;
+    let mut log = Log {
+        file: BufReader::new(File::open(&events).map_err(Error::io("open a temporary file"))?),
+        line: Vec::new(),
+        tally: Tally::default(),
+        reader,
+    };
+    let mut engine = Engine::start(command, &events).map_err(|cause| cli.cannot_start(cause))?;
+    let status = watch(&mut engine, &mut log, &job).await;
+    let status = status.map_err(Error::io("follow the engine"))?;
+
+    let stderr = text(&stderr)?;
+    let output = text(&display)? + &stderr;
+    if status.success() {
+        return Ok(Outcome {
+            changes: log.tally.changes,
+            output: cli.hide(&call, &output),
+            code: code.exists().then(|| text(&code)).transpose()?,
+        });
+    }
+    let kind = match refusal(status, &stderr) {
+        Some(kind) => kind,
+        None if job.is_stopping() => ErrorKind::Cancelled,
+        None => log.tally.blame(host.map(|host| host.failed())),
+    };
+    let reasons = log.tally.reasons(kind) + &stderr;
+    Err(cli.failure(&call, kind, status, &reasons, &output))
+}
+
+async fn watch(engine: &mut Engine, log: &mut Log, job: &Job) -> io::Result<ExitStatus> {
+    loop {
+        // In this order, so that all that the engine wrote before its exit is read.
+        let status = engine.try_wait()?;
+        log.read()?;
+        if let Some(status) = status {
+            return Ok(status);
+        }
+        if job.is_stopping() && log.tally.is_deploying() {
+            engine.interrupt();
+        }
+        tokio::time::sleep(TICK).await;
+    }
+}
+
+/// The file to which the engine appends a line for each event.
+struct Log {
+    file: BufReader<File>,
+    /// The start of a line whose end has not been written yet.
+    line: Vec<u8>,
+    tally: Tally,
+    reader: Option<UnboundedSender<Event>>,
+}
+
+impl Log {
+    fn read(&mut self) -> io::Result<()> {
+        while self.file.read_until(b'\n', &mut self.line)? > 0 && self.line.ends_with(b"\n") {
+            let event = Event::parse(&String::from_utf8_lossy(&self.line));
+            self.line.clear();
+            self.tally.note(&event.kind);
+            if let Some(reader) = &self.reader {
+                // The reader may have gone.
+                let _ = reader.send(event);
+            }
+        }
+        Ok(())
+    }
+}
+
+fn text(path: &Path) -> Result<String> {
+    let bytes = fs::read(path).map_err(Error::io("read what the engine wrote"))?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}

@@ -1,0 +1,113 @@
+//! The one error type, and its kinds.
+
+use std::{fmt, io};
+
+/// The result of this crate's functions.
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+/// What went wrong, for code to act on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// There is no `pulumi` to run.
+    CliNotFound,
+    /// The `pulumi` CLI is too old, or of a later major version.
+    CliVersion,
+    /// The backend has no such stack.
+    StackNotFound,
+    /// A stack of that name exists already.
+    StackExists,
+    /// The stack cannot be removed, because it has resources.
+    StackNotEmpty,
+    /// Another update holds the stack's lock.
+    ConcurrentUpdate,
+    /// The backend wants a login, or refuses this one.
+    Unauthorized,
+    /// The passphrase is missing or wrong.
+    Passphrase,
+    /// The program does not compile.
+    Compile,
+    /// The program returned an error, panicked or crashed.
+    Program,
+    /// A provider or the engine refused a resource, or failed to change it.
+    Resource,
+    /// A mandatory policy was violated.
+    Policy,
+    /// There were changes in spite of `expect_no_changes`.
+    UnexpectedChanges,
+    /// The operation was stopped.
+    Cancelled,
+    /// An output is absent, of another type, or a secret that was asked for as a plain value.
+    Output,
+    /// An argument was refused before anything ran.
+    InvalidInput,
+    /// The operating system refused a file, a port, a thread or a process.
+    Io,
+    /// The CLI failed for another reason. A later release may give some of these a kind.
+    Other,
+}
+
+/// A failure. Its text has the engine's own errors, and no secret.
+pub struct Error(Box<Details>);
+
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    exit_code: Option<i32>,
+    output: String,
+}
+
+impl Error {
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Error {
+        Error(Box::new(Details {
+            kind,
+            message: message.into(),
+            exit_code: None,
+            output: String::new(),
+        }))
+    }
+
+    pub(crate) fn invalid(message: impl Into<String>) -> Error {
+        Error::new(ErrorKind::InvalidInput, message)
+    }
+
+    /// For `map_err`. `action` completes "cannot".
+    pub(crate) fn io(action: impl fmt::Display) -> impl FnOnce(io::Error) -> Error {
+        move |cause| Error::new(ErrorKind::Io, format!("cannot {action}: {cause}"))
+    }
+
+    pub(crate) fn of_command(mut self, exit_code: Option<i32>, output: String) -> Error {
+        (self.0.exit_code, self.0.output) = (exit_code, output);
+        self
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// The CLI's exit code, if it ran and had one.
+    pub fn exit_code(&self) -> Option<i32> {
+        self.0.exit_code
+    }
+
+    /// What the CLI displayed, if it ran.
+    pub fn output(&self) -> &str {
+        &self.0.output
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.message)
+    }
+}
+
+/// This is what a `main` that returns the error prints, so it keeps the message's lines.
+impl fmt::Debug for Error {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{:?}: {self}", self.0.kind)
+    }
+}
+
+impl std::error::Error for Error {}

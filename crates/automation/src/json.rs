@@ -1,0 +1,63 @@
+//! Reads the JSON that the engine writes.
+
+use pulumi::Value;
+use pulumi_value::{Properties, wire};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Deserializer};
+use serde_json::Value as Json;
+
+use crate::{Error, ErrorKind, Result};
+
+const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
+const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
+
+/// Properties nest deeper than `serde_json` allows by default, so this is only for the engine's own
+/// text, and for a job's thread.
+pub(crate) fn parse<T: DeserializeOwned>(text: impl AsRef<str>) -> Result<T> {
+    let mut reader = serde_json::Deserializer::from_str(text.as_ref());
+    reader.disable_recursion_limit();
+    T::deserialize(&mut reader).map_err(|error| {
+        // Its message would quote the text, which may be a secret.
+        let (line, column) = (error.line(), error.column());
+        let message = format!("cannot read the JSON from `pulumi` at line {line}, column {column}");
+        Error::new(ErrorKind::Other, message)
+    })
+}
+
+/// Go writes an empty map or list as `null`.
+pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
+    reader: D,
+) -> Result<T, D::Error> {
+    Option::deserialize(reader).map(Option::unwrap_or_default)
+}
+
+pub(crate) fn non_empty<'de, D: Deserializer<'de>>(reader: D) -> Result<Option<String>, D::Error> {
+    Option::deserialize(reader).map(|text: Option<String>| text.filter(|text| !text.is_empty()))
+}
+
+pub(crate) fn properties<'de, D: Deserializer<'de>>(reader: D) -> Result<Properties, D::Error> {
+    or_default(reader).map(fields)
+}
+
+fn fields(fields: serde_json::Map<String, Json>) -> Properties {
+    let convert = |(name, field)| (name, value(field));
+    fields.into_iter().map(convert).collect()
+}
+
+/// A secret whose content the engine withheld holds [`Value::Unknown`].
+pub(crate) fn value(json: Json) -> Value {
+    match json {
+        Json::Null => Value::Null,
+        Json::Bool(flag) => Value::Bool(flag),
+        Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::Number),
+        Json::String(text) if text == wire::UNKNOWN => Value::Unknown,
+        Json::String(text) => Value::String(text),
+        Json::Array(items) => Value::List(items.into_iter().map(value).collect()),
+        Json::Object(object) if object.get(SIGNATURE).is_some_and(|kind| kind == SECRET) => {
+            let text = object.get("plaintext").and_then(Json::as_str);
+            let content = text.and_then(|text| parse(text).ok());
+            content.map_or(Value::Unknown, value).into_secret()
+        }
+        Json::Object(object) => Value::Object(fields(object)),
+    }
+}

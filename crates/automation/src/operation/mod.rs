@@ -1,0 +1,198 @@
+//! An operation of the engine: its options, its events while it runs, and its outcome.
+
+mod import;
+mod options;
+
+use std::collections::BTreeMap;
+use std::fmt;
+use std::marker::PhantomData;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+
+use futures_core::Stream;
+use futures_core::future::BoxFuture;
+use tokio::sync::mpsc;
+
+pub use import::ImportResource;
+
+use crate::cli::Call;
+use crate::engine::{self, Plan};
+use crate::jobs::{Length, Pending};
+use crate::{Error, Event, Op, Result, Stack};
+
+/// The kind of [`Stack::up`].
+pub enum Up {}
+
+/// The kind of [`Stack::preview`].
+pub enum Preview {}
+
+/// The kind of [`Stack::refresh`].
+pub enum Refresh {}
+
+/// The kind of [`Stack::destroy`].
+pub enum Destroy {}
+
+/// The kind of [`Stack::import`].
+pub enum Import {}
+
+/// An operation that has not begun. Set its options, then `.await` it, or [`start`](Self::start) it
+/// to read its events. Each kind has only the options that apply to it.
+///
+/// To drop its future stops the engine as Ctrl-C does: steps that are under way finish, the state is
+/// saved, and the lock is released. The stack's next command waits for that.
+#[must_use = "an operation does nothing until it is awaited or started"]
+pub struct Operation<Kind> {
+    plan: Plan,
+    kind: PhantomData<fn() -> Kind>,
+}
+
+impl<Kind> Operation<Kind> {
+    pub(crate) fn new(stack: &Stack, words: &'static str) -> Self {
+        Operation {
+            plan: Plan::new(stack, words),
+            kind: PhantomData,
+        }
+    }
+
+    pub(crate) fn needing_program(self) -> Self {
+        let stack = &self.plan.stack;
+        if stack.program.is_some() || stack.cli.scratch.is_none() {
+            return self;
+        }
+        self.refuse("the workspace is inline, so give the stack a program with `with_program`")
+    }
+
+    pub(crate) fn dry(mut self) -> Self {
+        self.plan.dry = true;
+        self
+    }
+
+    fn refuse(mut self, why: &str) -> Self {
+        let message = format!("cannot run {}: {why}", self.plan.call.title());
+        self.plan.refusal.get_or_insert(Error::invalid(message));
+        self
+    }
+
+    fn with(mut self, change: impl FnOnce(Call) -> Call) -> Self {
+        self.plan.call = change(self.plan.call);
+        self
+    }
+
+    /// Begins the operation now. It goes on whether or not you read its events.
+    pub fn start(self) -> Running {
+        let (sender, events) = mpsc::unbounded_channel();
+        let pending = launch(self.plan, Some(sender));
+        Running { pending, events }
+    }
+}
+
+fn launch(plan: Plan, events: Option<mpsc::UnboundedSender<Event>>) -> Pending<Outcome> {
+    let (jobs, stack) = (plan.stack.cli.jobs.clone(), plan.stack.name().to_owned());
+    let work = async move |job| engine::run(plan, job, events).await;
+    jobs.start(Some(&stack), Length::Long, work)
+}
+
+impl<Kind> IntoFuture for Operation<Kind> {
+    type Output = Result<Outcome>;
+    type IntoFuture = BoxFuture<'static, Result<Outcome>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        let plan = self.plan;
+        Box::pin(async move { launch(plan, None).wait().await })
+    }
+}
+
+impl<Kind> fmt::Debug for Operation<Kind> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Operation({})", self.plan.call.title())
+    }
+}
+
+/// An operation under way. It is a [`Stream`] of events, which wait in memory until they are read.
+/// `.await` it for its outcome. To drop it stops the engine, as for an [`Operation`].
+#[must_use = "to drop this stops the operation"]
+pub struct Running {
+    pending: Pending<Outcome>,
+    events: mpsc::UnboundedReceiver<Event>,
+}
+
+impl Running {
+    /// The next event, or `None` once the engine has exited and all its events have been read. No
+    /// event is lost if this future is dropped.
+    pub async fn next_event(&mut self) -> Option<Event> {
+        self.events.recv().await
+    }
+
+    /// Asks the engine to stop after the steps that are under way. Events go on until it has, and
+    /// the result is then [`Cancelled`](crate::ErrorKind::Cancelled), unless it had finished.
+    pub fn stop(&self) {
+        self.pending.stop();
+    }
+}
+
+impl Stream for Running {
+    type Item = Event;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<Event>> {
+        self.events.poll_recv(context)
+    }
+}
+
+impl IntoFuture for Running {
+    type Output = Result<Outcome>;
+    type IntoFuture = BoxFuture<'static, Result<Outcome>>;
+
+    fn into_future(self) -> Self::IntoFuture {
+        Box::pin(self.pending.wait())
+    }
+}
+
+impl fmt::Debug for Running {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Running").finish_non_exhaustive()
+    }
+}
+
+/// What a successful operation did, or in a preview would do.
+#[derive(Clone)]
+pub struct Outcome {
+    pub(crate) changes: BTreeMap<Op, u64>,
+    pub(crate) output: String,
+    pub(crate) code: Option<String>,
+}
+
+impl Outcome {
+    /// How many steps of each kind it took. The stack itself counts as a resource.
+    pub fn changes(&self) -> &BTreeMap<Op, u64> {
+        &self.changes
+    }
+
+    /// How many steps of one kind it took.
+    pub fn count(&self, op: Op) -> u64 {
+        self.changes.get(&op).copied().unwrap_or(0)
+    }
+
+    /// Whether any step did more than leave a resource alone, read it or forget what was read.
+    pub fn has_changes(&self) -> bool {
+        let idle = [Op::Same, Op::Read, Op::Discard, Op::ReadReplacement];
+        (self.changes.iter()).any(|(op, count)| *count > 0 && !idle.contains(op))
+    }
+
+    /// What the CLI displayed.
+    pub fn output(&self) -> &str {
+        &self.output
+    }
+
+    /// The code that declares the imported resources, if `generate_code` asked for it.
+    pub fn generated_code(&self) -> Option<&str> {
+        self.code.as_deref()
+    }
+}
+
+/// It leaves out the generated code, which may hold secrets.
+impl fmt::Debug for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Outcome");
+        (fields.field("changes", &self.changes)).finish_non_exhaustive()
+    }
+}

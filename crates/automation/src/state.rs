@@ -1,0 +1,118 @@
+//! A stack's state.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use pulumi::Value;
+use serde::Deserialize;
+
+use crate::{Result, Stack, json};
+
+/// A stack's whole state, as the text of `pulumi stack export`. It is never parsed here, so nothing
+/// in it is lost.
+#[derive(Clone, PartialEq, Eq)]
+pub struct State(String);
+
+impl State {
+    /// Takes the text of an export. The engine checks it when it is imported.
+    pub fn from_json(text: impl AsRef<str>) -> State {
+        State(text.as_ref().trim_start_matches('\u{feff}').to_owned())
+    }
+
+    /// Its text.
+    pub fn as_json(&self) -> &str {
+        &self.0
+    }
+}
+
+/// It leaves out the text, which may hold secrets.
+impl fmt::Debug for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "State({} bytes)", self.0.len())
+    }
+}
+
+/// A resource, as the state or an event has it. Assets and references to resources are objects in
+/// the engine's own notation.
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct ResourceState {
+    /// Its URN.
+    pub urn: String,
+    /// Its type's token.
+    #[serde(rename = "type")]
+    pub token: String,
+    /// The id that its provider gave it.
+    #[serde(deserialize_with = "json::non_empty")]
+    pub id: Option<String>,
+    /// Its parent's URN.
+    #[serde(deserialize_with = "json::non_empty")]
+    pub parent: Option<String>,
+    /// Its provider's URN and id.
+    #[serde(deserialize_with = "json::non_empty")]
+    pub provider: Option<String>,
+    /// Whether a provider manages it. A component has none.
+    pub custom: bool,
+    /// Whether it is protected from deletion.
+    pub protect: bool,
+    /// Its inputs.
+    #[serde(deserialize_with = "json::properties")]
+    pub inputs: BTreeMap<String, Value>,
+    /// Its outputs.
+    #[serde(deserialize_with = "json::properties")]
+    pub outputs: BTreeMap<String, Value>,
+}
+
+impl ResourceState {
+    /// The name that the program gave it.
+    pub fn name(&self) -> &str {
+        name_in(&self.urn)
+    }
+}
+
+pub(crate) const STACK_TOKEN: &str = "pulumi:pulumi:Stack";
+
+pub(crate) fn name_in(urn: &str) -> &str {
+    pulumi_value::Urn::parse(urn).map_or(urn, |urn| urn.name)
+}
+
+#[derive(Deserialize)]
+struct Export {
+    #[serde(default, deserialize_with = "json::or_default")]
+    deployment: Deployment,
+}
+
+#[derive(Default, Deserialize)]
+struct Deployment {
+    #[serde(default, deserialize_with = "json::or_default")]
+    resources: Vec<ResourceState>,
+}
+
+impl Stack {
+    /// The resources in the state, each secret decrypted inside a [`Value::Secret`].
+    pub async fn resources(&self) -> Result<Vec<ResourceState>> {
+        let call = self.call("stack export").flag("--show-secrets");
+        let export: Export = self.cli.read(call, json::parse).await?;
+        Ok(export.deployment.resources)
+    }
+
+    /// The state, with its secrets encrypted.
+    pub async fn export_state(&self) -> Result<State> {
+        let call = self.call("stack export");
+        self.cli.read(call, |text| Ok(State(text))).await
+    }
+
+    /// The state, with its secrets as plain text.
+    pub async fn export_state_with_secrets(&self) -> Result<State> {
+        let call = self.call("stack export").flag("--show-secrets");
+        self.cli.read(call, |text| Ok(State(text))).await
+    }
+
+    /// Replaces the state. The engine refuses one that is not whole or is another stack's, and
+    /// drops its pending operations.
+    pub async fn import_state(&self, state: &State) -> Result<()> {
+        let call = self.call("stack import").secret_input(state.0.clone());
+        self.cli.run(call).await
+    }
+}

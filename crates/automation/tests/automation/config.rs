@@ -1,0 +1,48 @@
+use pulumi::Value;
+use pulumi_automation::{ConfigKey, ErrorKind};
+use serde_json::json;
+use testbed::Result;
+
+use crate::{Bed, fails};
+
+#[tokio::test]
+async fn values_set_at_once_come_back_as_they_were_given() -> Result<()> {
+    let bed = Bed::inline()?;
+    let stack = bed.open().await?.create_stack("dev").await?;
+    let pem = "-----BEGIN KEY-----\r\nhunter2 ✓\n\n";
+    let lookalike = "x9$Kq7!vTz2#Lm8@Wp4&";
+    tokio::try_join!(
+        stack.set_config("--secret", "--help\n"),
+        stack.set_config("aws:token", lookalike),
+        stack.set_config("empty", ""),
+        stack.set_config("gone", true),
+        stack.set_config("db", json!({ "zones": ["a=b", "c,d"] })),
+        stack.set_config(ConfigKey::path("db.port"), 5432),
+        stack.set_config(ConfigKey::path("db.share"), 0.5),
+        stack.set_config(ConfigKey::path("db.version"), "16"),
+        stack.set_secret(ConfigKey::path("db.password"), "hunter2"),
+        stack.set_secret("key", pem),
+        stack.remove_config("gone"),
+    )?;
+    let config = stack.config().await?;
+
+    let plain = |json| Value::from_json(json).unwrap();
+    let db = json!({
+        "zones": ["a=b", "c,d"], "port": 5432, "share": 0.5, "version": "16", "password": "hunter2",
+    });
+    let expected = [
+        ("app:--secret", plain(json!("--help\n"))),
+        ("app:db", plain(db).into_secret()),
+        ("app:empty", plain(json!(""))),
+        ("app:key", plain(json!(pem)).into_secret()),
+        ("aws:token", plain(json!(lookalike))),
+    ];
+    assert_eq!(config, expected.map(|(k, v)| (k.to_owned(), v)).into());
+    assert!(!format!("{:?} {config:?}", bed.calls()?).contains("hunter2"));
+
+    let nothing = stack.set_config("a", None::<u8>).await;
+    fails(nothing, ErrorKind::InvalidInput);
+    let nested = stack.set_config(ConfigKey::path("a.b"), [1]).await;
+    fails(nested, ErrorKind::InvalidInput);
+    Ok(())
+}
