@@ -221,6 +221,11 @@ impl Writer<'_, '_> {
     }
 
     fn parent(&mut self, parent: &Expr) -> Val {
+        // `pulumi import` names a parent that is declared in the user's program, and not in this one.
+        if let ExprKind::Invalid(reason) = &parent.kind {
+            let reason = text::string(&reason.replace('{', "{{").replace('}', "}}"));
+            return Val::new(format!("todo!({reason}) as &Resource"), Ty::Unit);
+        }
         let parent = self.lower(parent);
         match parent.ty {
             Ty::Option(_) => self.required(parent),
