@@ -16,11 +16,11 @@ async fn main() -> anyhow::Result<()> {
         let stack = workspace.select_stack(&name).await?;
         let mut update = stack.up().message("rollout").start();
         while let Some(event) = update.next_event().await {
-            match event.kind {
-                EventKind::StepFinished(step) if step.op != Op::Same => {
-                    println!("{name}: {} {}", step.op, step.name());
-                }
-                _ => {}
+            if let EventKind::StepFinished(step) = event.kind
+                && step.op != Op::Same
+                && !step.is_default_provider()
+            {
+                println!("{name}: {} {}", step.op, step.name());
             }
         }
         if !update.await?.has_changes() {

@@ -97,7 +97,9 @@ async fn tear_down(sites: &Workspace, stack: Stack, lines: &Lines) -> Result<(),
 
 async fn follow(mut running: Running, lines: &Lines) -> Result<(), Error> {
     while let Some(event) = running.next_event().await {
-        if let EventKind::StepFinished(step) = event.kind {
+        if let EventKind::StepFinished(step) = event.kind
+            && !step.is_default_provider()
+        {
             lines.say(json!({ "op": step.op, "resource": step.name() }));
         }
     }

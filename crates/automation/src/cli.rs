@@ -58,10 +58,6 @@ impl Call {
         call
     }
 
-    pub fn stack(&self) -> Option<&str> {
-        self.stack.as_deref()
-    }
-
     pub fn flag(mut self, flag: &'static str) -> Call {
         self.flags.push(flag.into());
         self
@@ -212,7 +208,10 @@ impl Cli {
 pub(crate) fn refusal(status: ExitStatus, stderr: &str) -> Option<ErrorKind> {
     const PHRASES: [(&str, ErrorKind); 6] = [
         ("stack is currently locked by", ErrorKind::ConcurrentUpdate),
-        ("[409] Conflict: Another update", ErrorKind::ConcurrentUpdate),
+        (
+            "[409] Conflict: Another update",
+            ErrorKind::ConcurrentUpdate,
+        ),
         ("' already exists", ErrorKind::StackExists),
         ("' still has resources", ErrorKind::StackNotEmpty),
         ("incorrect passphrase", ErrorKind::Passphrase),

@@ -137,7 +137,8 @@ impl Stack {
     }
 
     /// Replaces the configuration with that of the stack's latest update, as an
-    /// [inline](crate::Workspace::inline) workspace needs for a stack that it did not deploy.
+    /// [inline](crate::Workspace::inline) workspace needs for a stack that it did not deploy. A
+    /// refresh or a destroy counts as an update, so call this before those too.
     pub async fn refresh_config(&self) -> Result<()> {
         let call = self.call("config refresh").flag("--force");
         self.cli.run(call).await

@@ -126,6 +126,12 @@ impl Step {
     pub fn name(&self) -> &str {
         state::name_in(&self.urn)
     }
+
+    /// Whether the resource is a provider that the engine made by itself. The CLI does not display
+    /// such a step, and does not count it.
+    pub fn is_default_provider(&self) -> bool {
+        self.token.starts_with("pulumi:providers:") && self.name().starts_with("default")
+    }
 }
 
 /// How one property differs.

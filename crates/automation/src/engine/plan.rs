@@ -60,8 +60,9 @@ impl Plan {
             (_, false) => self.call.flag("--yes").flag("--skip-preview"),
         };
         call = match client {
-            Some(address) => (call.option("--client", address.to_string()))
-                .option("--exec-kind", "auto.inline"),
+            Some(address) => {
+                (call.option("--client", address.to_string())).option("--exec-kind", "auto.inline")
+            }
             None => call.option("--exec-kind", "auto.local"),
         };
         if let Some(imports) = &self.imports {

@@ -7,7 +7,10 @@ use crate::{Bed, PASSPHRASE, fails};
 async fn each_refusal_has_its_kind() -> Result<()> {
     let bed = Bed::inline()?;
     let workspace = bed.open().await?;
-    fails(workspace.select_stack("dev").await, ErrorKind::StackNotFound);
+    fails(
+        workspace.select_stack("dev").await,
+        ErrorKind::StackNotFound,
+    );
     let stack = workspace.create_stack("dev").await?;
     fails(workspace.create_stack("dev").await, ErrorKind::StackExists);
 
@@ -40,7 +43,10 @@ async fn what_could_reach_another_stack_or_every_resource_never_runs() -> Result
     fails(injected, ErrorKind::InvalidInput);
     let below = workspace.dir().join("below");
     std::fs::create_dir(&below)?;
-    fails(Workspace::local(below).open().await, ErrorKind::InvalidInput);
+    fails(
+        Workspace::local(below).open().await,
+        ErrorKind::InvalidInput,
+    );
     let untargeted = stack.destroy().targets(Vec::<String>::new()).await;
     fails(untargeted, ErrorKind::InvalidInput);
     fails(stack.up().await, ErrorKind::InvalidInput);

@@ -61,7 +61,10 @@ async fn a_stack_from_its_creation_to_its_removal() -> testbed::Result<()> {
     let refused = replace.expect_no_changes(true).await;
     assert!((fails(refused, ErrorKind::UnexpectedChanges).output()).contains("1 to replace"));
     assert!(!stack.refresh().await?.has_changes());
-    assert_eq!(stack.destroy().preview_only(true).await?.count(Op::Delete), 3);
+    assert_eq!(
+        stack.destroy().preview_only(true).await?.count(Op::Delete),
+        3
+    );
 
     let history = stack.history(5).await?;
     let kinds: Vec<_> = history.iter().map(|update| &update.kind).collect();
@@ -73,6 +76,7 @@ async fn a_stack_from_its_creation_to_its_removal() -> testbed::Result<()> {
     // Another workspace, which has none of the first one's files, takes the stack over.
     let workspace = bed.open().await?;
     let stack = workspace.select_stack("-dev").await?;
+    stack.refresh_config().await?;
     let state = stack.export_state().await?;
     let not_empty = workspace.remove_stack("-dev").await;
     fails(not_empty, ErrorKind::StackNotEmpty);
@@ -82,10 +86,11 @@ async fn a_stack_from_its_creation_to_its_removal() -> testbed::Result<()> {
     let timeless = |state: &State| -> Vec<String> {
         let lines = state.as_json().lines().map(str::to_owned);
         // Each encryption has a new nonce.
-        lines.filter(|line| !line.contains("\"ciphertext\"")).collect()
+        lines
+            .filter(|line| !line.contains("\"ciphertext\""))
+            .collect()
     };
     assert_eq!(timeless(&stack.export_state().await?), timeless(&state));
-    stack.refresh_config().await?;
     let again = stack.clone().with_program(program).up();
     assert_eq!(again.expect_no_changes(true).await?.count(Op::Same), 3);
     workspace.force_remove_stack("-dev").await?;
@@ -129,7 +134,7 @@ async fn twenty_stacks_run_at_once_without_mixing() -> testbed::Result<()> {
             }
             assert_eq!(up.await?.count(Op::Create), 2);
             let started = seen.iter().filter_map(|event| match &event.kind {
-                EventKind::StepStarted(step) => Some(step.name()),
+                EventKind::StepStarted(step) if !step.is_default_provider() => Some(step.name()),
                 _ => None,
             });
             let expected = [format!("app-s{index}"), format!("s{index}-{index}-{index}")];
@@ -143,6 +148,6 @@ async fn twenty_stacks_run_at_once_without_mixing() -> testbed::Result<()> {
     let mut stacks = workspace.list_stacks().await?;
     stacks.retain(|stack| stack.name != "s13");
     let counts: Vec<_> = stacks.iter().map(|stack| stack.resource_count).collect();
-    assert_eq!(counts, [Some(2); 19]);
+    assert_eq!(counts, [Some(3); 19]);
     Ok(())
 }

@@ -50,6 +50,7 @@ async fn one_stack_imports_what_another_made() -> testbed::Result<()> {
     assert_eq!(imported.count(Op::Import), 1);
     let code = imported.generated_code().unwrap();
     assert!(code.contains("Server::builder()"), "{code}");
+    assert!(code.contains("existingParent1"), "{code}");
     let adopted = taker.resources().await?.pop().unwrap();
     assert_eq!(adopted.id, Some(id));
     assert_eq!(adopted.parent.as_deref(), Some(parent));

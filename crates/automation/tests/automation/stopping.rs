@@ -1,4 +1,3 @@
-use pulumi::prelude::*;
 use pulumi_automation::{ErrorKind, EventKind, Op, Running, Stack};
 
 use crate::{Bed, events, fails};
@@ -6,17 +5,20 @@ use crate::{Bed, events, fails};
 /// Registers `first`, and then never ends.
 fn stalling(stack: &Stack) -> Stack {
     stack.clone().with_program(async |ctx| {
-        pulumi::Stash::new(&ctx, "first", 1);
-        let mut tick = tokio::time::interval(std::time::Duration::from_secs(3600));
-        loop {
-            tick.tick().await;
-        }
+        // The step's own event comes before its checkpoint, and its outputs after.
+        let (first, log) = (pulumi::Stash::new(&ctx, "first", 1), ctx.clone());
+        let _logged = first.output().apply(move |value| {
+            log.info("saved");
+            value
+        });
+        tokio::time::sleep(std::time::Duration::from_secs(3600)).await;
+        Ok(())
     })
 }
 
 async fn until_first(running: &mut Running) {
     while let Some(event) = running.next_event().await {
-        if matches!(event.kind, EventKind::StepFinished(step) if step.name() == "first") {
+        if matches!(event.kind, EventKind::Diagnostic(said) if said.message.trim() == "saved") {
             return;
         }
     }
@@ -86,7 +88,11 @@ async fn cancel_removes_the_lock_of_a_killed_engine() -> testbed::Result<()> {
     until_first(&mut update).await;
     let engine = bed.calls()?.pop().unwrap().pid;
     let mut kill = std::process::Command::new("/bin/sh");
-    assert!(kill.args(["-c", "kill -s KILL $0", &engine]).status()?.success());
+    assert!(
+        kill.args(["-c", "kill -s KILL $0", &engine])
+            .status()?
+            .success()
+    );
 
     let error = fails(update.await, ErrorKind::Other);
     assert!(error.to_string().contains("SIGKILL"), "{error}");
