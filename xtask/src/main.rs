@@ -7,6 +7,7 @@ mod checks;
 mod demo;
 mod env;
 mod proto;
+mod release;
 
 use std::process::ExitCode;
 
@@ -52,6 +53,10 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Build the release archive for this system, in target/dist
+    Dist(release::Options),
+    /// Install the last commit from git and from an archive, and use it with the source deleted
+    InstallCheck(release::Options),
     /// Run a command, and write what it cost to a file
     #[command(hide = true)]
     Measure(bench::measure::Options),
@@ -67,6 +72,8 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Conformance { args } => return checks::conformance(&args),
         Task::Bench(options) => bench::run(&options),
         Task::Proto { check } => proto::generate(check),
+        Task::Dist(options) => release::dist(&options),
+        Task::InstallCheck(options) => release::check(&options),
         Task::Measure(options) => bench::measure::run(&options),
     };
     done.map(|()| ExitCode::SUCCESS)

@@ -159,6 +159,13 @@ impl Project {
         Ok(entries.filter_map(entry).collect())
     }
 
+    /// Whether its settings name this runtime, and no prebuilt program.
+    pub fn is_built_by_cargo(&self) -> Result<bool> {
+        let runtime = &self.settings()?["runtime"];
+        let name = runtime.as_str().or(runtime["name"].as_str());
+        Ok(name == Some("rust") && runtime["options"]["binary"].is_badvalue())
+    }
+
     fn settings(&self) -> Result<Yaml> {
         let path = Some(self.root.join(self.file)).filter(|path| path.is_file());
         path.map_or(Ok(Yaml::Null), |path| read_yaml(&path))

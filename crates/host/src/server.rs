@@ -25,6 +25,9 @@ type Answer<T> = Result<Response<T>, Status>;
 
 /// Runs `pulumi-language-rust`.
 pub fn main() -> ExitCode {
+    if let Err(error) = run::become_debuggee() {
+        return fail(error);
+    }
     // The engine puts its address last, after flags for logging and tracing that are Go's.
     let last = std::env::args_os().skip(1).last().unwrap_or_default();
     let last = last.to_string_lossy();
@@ -41,13 +44,12 @@ pub fn main() -> ExitCode {
         runtime.shutdown_timeout(shutdown::PATIENCE);
         served
     });
-    match served {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(error) => {
-            let _ = writeln!(std::io::stderr(), "error: {error:#}");
-            ExitCode::FAILURE
-        }
-    }
+    served.map_or_else(fail, |()| ExitCode::SUCCESS)
+}
+
+fn fail(error: anyhow::Error) -> ExitCode {
+    let _ = writeln!(std::io::stderr(), "error: {error:#}");
+    ExitCode::FAILURE
 }
 
 async fn serve(engine: Option<&str>) -> Result<()> {

@@ -11,7 +11,7 @@ use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::sdks::home::{self, Home};
 use crate::sdks::{link, runtime};
-use crate::{files, workspace};
+use crate::{engine, files, workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -41,11 +41,11 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 user.dir.display()
             )
         })?;
+        engine::installed()?;
         let status = Command::new("pulumi")
             .args(["package", "add", "--", source])
             .status();
-        let status =
-            status.context("cannot start `pulumi`; see https://www.pulumi.com/docs/install/")?;
+        let status = status.context("cannot start `pulumi`")?;
         if !status.success() {
             return Ok(super::exit_code(status));
         }

@@ -1,6 +1,7 @@
 //! `cargo pulumi`.
 
 mod add;
+mod doctor;
 mod library;
 mod new;
 mod preview;
@@ -8,11 +9,13 @@ mod sandbox;
 
 pub use new::finish_package;
 
+use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Result, bail};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
+use clap_complete::Shell;
 
 use crate::files;
 use crate::manifest::{self, Manifest};
@@ -33,6 +36,10 @@ enum Command {
     Preview(preview::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
     Sandbox(sandbox::Arguments),
+    /// Check that everything needed is installed, and say how to get what is not
+    Doctor,
+    /// Print a script that completes the command `cargo-pulumi` in a shell
+    Completions { shell: Shell },
 }
 
 /// Runs `cargo pulumi`.
@@ -48,11 +55,26 @@ pub fn main() -> ExitCode {
         Command::Use(arguments) => library::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Preview(arguments) => preview::run(arguments),
         Command::Sandbox(arguments) => sandbox::run(arguments),
+        Command::Doctor => Ok(doctor::run()),
+        Command::Completions { shell } => complete(shell).map(|()| ExitCode::SUCCESS),
     };
     result.unwrap_or_else(|error| {
         eprintln!("error: {error:#}");
         ExitCode::FAILURE
     })
+}
+
+fn complete(shell: Shell) -> Result<()> {
+    // Writing straight to a closed pipe would panic.
+    let mut script = Vec::new();
+    if shell == Shell::Bash {
+        // The generator's script does not find the subcommands of a name that has a hyphen.
+        clap_complete::generate(shell, &mut Command::command(), "cargo_pulumi", &mut script);
+        script.extend(b"complete -F _cargo_pulumi -o bashdefault -o default cargo-pulumi\n");
+    } else {
+        clap_complete::generate(shell, &mut Command::command(), "cargo-pulumi", &mut script);
+    }
+    Ok(std::io::stdout().write_all(&script)?)
 }
 
 fn current_dir() -> Result<PathBuf> {

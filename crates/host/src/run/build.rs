@@ -33,6 +33,7 @@ pub async fn build(
     project: &Project,
     manifest: &Manifest,
     graph: &Graph,
+    debug: bool,
 ) -> Result<Option<PathBuf>> {
     let metadata = cargo::metadata(&manifest.dir, &["--no-deps"]).await?;
     let package = (metadata.packages.iter())
@@ -68,6 +69,15 @@ pub async fn build(
         cargo.arg(format!(
             "--config=profile.dev.package.{name}.codegen-units={salt}"
         ));
+    }
+
+    // Only for the user's own crates, so that their dependencies are not compiled again.
+    let own = graph.crates.iter().filter(|it| !sealed::is_sealed(it));
+    for name in own.filter_map(Manifest::name).filter(|_| debug) {
+        let name = toml_edit::Key::new(name);
+        for setting in ["debug=true", "opt-level=0", "strip=false"] {
+            cargo.arg(format!("--config=profile.dev.package.{name}.{setting}"));
+        }
     }
 
     let mut said_more = false;

@@ -2,12 +2,14 @@
 
 mod build;
 mod callbacks;
+mod debug;
 mod plugin;
 mod relay;
 
+pub use debug::become_debuggee;
 pub use plugin::Plugins;
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 use std::time::Duration;
 
@@ -17,7 +19,6 @@ use pulumi_proto::pulumirpc::engine_client::EngineClient;
 use pulumi_proto::pulumirpc::{LogRequest, LogSeverity, RunRequest, RunResponse};
 use pulumi_proto::{RawClient, connect};
 use pulumi_value::frame;
-use tokio::process::Command;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Channel;
 
@@ -64,23 +65,21 @@ async fn build_and_run(
     engine: &Channel,
     cancel: &CancellationToken,
 ) -> Result<Outcome> {
-    ensure!(
-        !request.attach_debugger,
-        "Rust programs cannot be started under a debugger; run without --attach-debugger"
-    );
+    let debug = request.attach_debugger;
+    crate::engine::ensure_recent(&request.monitor_address).await?;
     let project = Project::described(request.info.as_ref())?;
     if let (Some(info), Ok(real)) = (&mut request.info, std::env::var(pulumi_sandbox::ROOT_VAR)) {
         info.root_directory = real;
     }
     let built = cancel
-        .run_until_cancelled(executable(&project, engine))
+        .run_until_cancelled(executable(&project, engine, debug))
         .await;
     let Some(executable) = built.transpose()?.flatten() else {
         return Ok(Outcome::Stopped);
     };
 
     let door = relay::Door::open().await?;
-    let mut command = Command::new(&executable);
+    let mut command = debug::command(&executable, debug)?;
     command
         .args(&request.args)
         .current_dir(&request.pwd)
@@ -89,7 +88,7 @@ async fn build_and_run(
     let mut program = Family::spawn(&mut command)
         .with_context(|| format!("cannot start the program {}", executable.display()))?;
 
-    let watched = watch(&mut program, door, &request, engine);
+    let watched = watch(&mut program, &executable, door, &request, engine);
     match cancel.run_until_cancelled(watched).await {
         Some(outcome) => outcome,
         None => {
@@ -99,7 +98,8 @@ async fn build_and_run(
     }
 }
 
-async fn executable(project: &Project, engine: &Channel) -> Result<Option<PathBuf>> {
+async fn executable(project: &Project, engine: &Channel, debug: bool) -> Result<Option<PathBuf>> {
+    debug::ensure_supported(debug)?;
     if let Some(binary) = &project.binary {
         let with_suffix = binary.with_added_extension(std::env::consts::EXE_EXTENSION);
         ensure!(
@@ -116,19 +116,28 @@ async fn executable(project: &Project, engine: &Channel) -> Result<Option<PathBu
     for warning in sdks::check(project, &package, &graph)? {
         log(engine, LogSeverity::Warning, &warning).await;
     }
-    build::build(project, &package, &graph).await
+    build::build(project, &package, &graph, debug).await
 }
 
 async fn watch(
     program: &mut Family,
+    executable: &Path,
     door: relay::Door,
     request: &RunRequest,
     engine: &Channel,
 ) -> Result<Outcome> {
     let monitor = RawClient::new(connect(&request.monitor_address)?);
+    let id = program.child.id().filter(|_| request.attach_debugger);
+    let ready = async {
+        let stream = door.admit().await?;
+        if let Some(id) = id {
+            debug::await_debugger(engine, "Program", executable, id).await?;
+        }
+        anyhow::Ok(stream)
+    };
     let stream = tokio::select! {
         biased;
-        stream = door.admit() => stream?,
+        stream = ready => stream?,
         status = program.child.wait() => return judge(status?, None),
     };
     let engine = RawClient::new(engine.clone());

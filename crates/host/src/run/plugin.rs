@@ -8,12 +8,12 @@ use anyhow::{Context, Result, anyhow, bail};
 use pulumi_proto::pulumirpc::run_plugin_response::Output;
 use pulumi_proto::pulumirpc::{RunPluginRequest, RunPluginResponse};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
-use tokio::process::Command;
 use tokio::sync::{Mutex, RwLock, mpsc};
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::transport::Channel;
 
+use super::debug;
 use crate::process::Family;
 use crate::project::Project;
 
@@ -92,7 +92,7 @@ impl Plugins {
         let project = Project::plugin(request.info.as_ref(), &request.kind)?;
         let build = async {
             let _turn = self.building.lock().await;
-            super::executable(&project, engine).await
+            super::executable(&project, engine, request.attach_debugger).await
         };
         let built = cancel.run_until_cancelled(build).await;
         let executable = (built.context("the build was cancelled")??).with_context(|| {
@@ -100,7 +100,7 @@ impl Plugins {
             format!("the plugin in {root} does not compile; see Cargo's errors")
         })?;
 
-        let mut command = Command::new(&executable);
+        let mut command = debug::command(&executable, request.attach_debugger)?;
         let variables = request.env.iter().filter_map(|entry| entry.split_once('='));
         command
             .args(&request.args)
@@ -117,12 +117,18 @@ impl Plugins {
         let pipes = family.child.stdout.take().zip(family.child.stderr.take());
         let (stdout, stderr) = pipes.expect("both were asked for");
 
+        let debuggee = family.child.id().filter(|_| request.attach_debugger);
         let output = async {
             let mut stdout = BufReader::new(stdout);
             // A tool serves nothing, and its output is the user's.
             if request.kind != "tool"
                 && let Some(port) = outlet.port(&mut stdout).await?
             {
+                if let Some(id) = debuggee {
+                    let name = project.root.file_name().unwrap_or_default().display();
+                    let name = format!("Plugin {name}");
+                    debug::await_debugger(engine, &name, &executable, id).await?;
+                }
                 outlet.send(Output::Stdout(port)).await;
             }
             outlet.pass(stdout, Output::Stdout).await

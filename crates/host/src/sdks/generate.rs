@@ -16,7 +16,7 @@ use pulumi_schema::{Dependency, Package};
 use pulumi_sdkgen::{Options, Reference, Source, names};
 
 use super::{SCHEMA, bare, runtime};
-use crate::files;
+use crate::{files, progress};
 
 pub const VENDOR: &str = "vendor";
 
@@ -73,9 +73,12 @@ pub async fn generate(request: GeneratePackageRequest) -> Result<Vec<String>> {
         let others = all
             .iter()
             .map(|other| (other.package.clone(), other.dir.clone()));
-        let mut options = options(&placed.package, &placed.dir, &runtime, others);
-        options.standalone = placed.dir == dir;
-        let sdk = pulumi_sdkgen::generate(&placed.package, &options)?;
+        let what = format!("Generating the SDK of {}", placed.package.name);
+        let sdk = progress::during(&what, || {
+            let mut options = options(&placed.package, &placed.dir, &runtime, others);
+            options.standalone = placed.dir == dir;
+            pulumi_sdkgen::generate(&placed.package, &options)
+        })?;
         if placed.dir == dir {
             warnings.extend(sdk.warnings.iter().map(ToString::to_string));
         }

@@ -15,7 +15,7 @@ use pulumi_sdkgen::names;
 use super::{SCHEMA, generate, runtime, sealed};
 use crate::files::{self, Tree};
 use crate::manifest::{self, Manifest};
-use crate::{project, workspace};
+use crate::{progress, project, workspace};
 
 /// Where the engine puts SDKs, and where they stay if the workspace is the project's own.
 pub const OWN: &str = "sdks";
@@ -78,7 +78,12 @@ impl Home {
             files::write(&ignore, b"# `pulumi install` restores this folder.\n*\n")?;
         }
         let path = self.dir.join(".lock");
-        let lock = File::create(&path).and_then(|file| file.lock().map(|()| file));
+        let waiting = format!(
+            "Waiting for another command to finish with {}",
+            self.dir.display()
+        );
+        let lock = || File::create(&path).and_then(|file| file.lock().map(|()| file));
+        let lock = progress::during(&waiting, lock);
         let lock = lock.with_context(|| format!("cannot lock {}", path.display()))?;
         if self.holds(&self.runtime) {
             runtime::write(&self.runtime)?;
@@ -186,7 +191,8 @@ impl Home {
             };
             if !self.is_current(&dir)? {
                 let failed = || format!("cannot generate the SDK in {}", dir.display());
-                self.generate(&dir).with_context(failed)?;
+                let what = format!("Generating {}", files::relative(&self.workspace, &dir));
+                progress::during(&what, || self.generate(&dir)).with_context(failed)?;
             }
             done.push(dir);
         }

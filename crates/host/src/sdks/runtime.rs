@@ -48,6 +48,15 @@ pub fn write(dir: &Path) -> anyhow::Result<()> {
     sealed::write_parts(dir, CRATES.iter().map(Crate::tree))
 }
 
+/// Whether `dir` holds just what [`write`] would put there.
+pub fn is_current(dir: &Path) -> anyhow::Result<bool> {
+    let mut wanted = Tree::new();
+    for it in CRATES {
+        wanted.extend(sealed::seal(dir, it.tree())?);
+    }
+    Ok(crate::files::read_crate(dir)? == wanted)
+}
+
 /// Changes whenever the crate that SDKs are generated against does.
 pub fn stamp() -> String {
     let runtime = CRATES.iter().filter(|it| it.package == PACKAGE);

@@ -65,7 +65,8 @@ fn is_manifest(name: &str) -> bool {
     Path::new(name).ends_with(manifest::FILE)
 }
 
-fn seal(dir: &Path, mut tree: Tree) -> Result<Tree> {
+/// Puts the hash of `tree` in the version of each of its crates.
+pub fn seal(dir: &Path, mut tree: Tree) -> Result<Tree> {
     let hash = hash(&tree);
     for (_, text) in tree.iter_mut().filter(|(name, _)| is_manifest(name)) {
         let mut manifest = Manifest::parse(dir, text)?;

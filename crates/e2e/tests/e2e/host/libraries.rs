@@ -24,11 +24,17 @@ fn a_library_is_resolved_only_once_it_is_used_and_is_restored_after_a_clone() ->
     let refused = project.cargo_pulumi(&["use", "aws"])?.fails()?;
     assert_says(&refused, "possible values: derive, testing");
 
-    project.cargo_pulumi(&["use", "provider"])?.ok()?;
+    project
+        .cargo_pulumi(&["use", "provider", "testing"])?
+        .ok()?;
     let manifest = project.read("Cargo.toml")?;
+    let for_tests = "[dev-dependencies]\npulumi-rs-testing = { path = \"sdks/pulumi-rs/testing\" }";
+    assert!(manifest.contains(for_tests), "{manifest}");
     let line = "pulumi-rs-provider = { path = \"sdks/pulumi-rs/provider\" }";
     assert!(manifest.contains(line), "{manifest}");
-    project.cargo_pulumi(&["use", "provider"])?.ok()?;
+    project
+        .cargo_pulumi(&["use", "testing", "provider"])?
+        .ok()?;
     assert_eq!(project.read("Cargo.toml")?, manifest);
 
     // However a manifest names one of ours, it is the project's own copy that is meant.

@@ -1,6 +1,10 @@
 //! The language host and `cargo pulumi`.
 
 mod building;
+#[cfg(target_os = "linux")]
+mod debugger;
+#[cfg(unix)]
+mod doctor;
 mod failures;
 mod libraries;
 mod packages;

@@ -52,14 +52,26 @@ fn a_provider_runs_from_source_and_ends_with_the_engine() -> Result<()> {
     assert!(project.stored_state()?.contains("\"id\": \"celadon\""));
     no_plugin_is_left(&project)?;
 
+    let mut pots = String::from("first");
+    #[cfg(target_os = "linux")]
+    {
+        pots += " debugged";
+        project.config("pots", &pots)?;
+        let (flag, line) = ("--attach-debugger=plugin:kiln", "\"firing\"");
+        let session = super::debugger::debug(&project, flag, KILN, line, "request.preview")?;
+        assert_says(&session, "$1 = false");
+    }
+
     // Ctrl-C ends the program, but what the provider has begun must reach the state.
-    project.config("pots", "first second")?;
+    pots += " second";
+    project.config("pots", &pots)?;
     interrupt_a_create(&project, "-INT")?;
     let state = project.stored_state()?;
     assert!(state.contains("Pot::second") && !state.contains("pending_operations"));
     no_plugin_is_left(&project)?;
 
-    project.config("pots", "first second third")?;
+    pots += " third";
+    project.config("pots", &pots)?;
     interrupt_a_create(&project, "-KILL")?;
     no_plugin_is_left(&project)
 }

@@ -1,0 +1,129 @@
+//! `cargo pulumi doctor`.
+
+use std::process::{Command, ExitCode};
+
+use anyhow::{Context, Result, ensure};
+use semver::Version;
+
+use crate::project::Project;
+use crate::sdks::home::Home;
+use crate::sdks::runtime;
+use crate::{VERSION, cargo, engine, files, sdks, workspace};
+
+const HOST: &str = "pulumi-language-rust";
+
+/// What was found, or what is wrong and its cure.
+type Finding = Result<String>;
+
+pub fn run() -> ExitCode {
+    let mut findings = vec![
+        ("Rust", rust()),
+        ("Pulumi", engine::installed().map(|it| it.to_string())),
+        ("plugin", plugin()),
+    ];
+    if findings[0].1.is_ok() {
+        findings.insert(1, ("linker", linker()));
+    }
+    findings.extend(project().transpose().map(|found| ("project", found)));
+    for (subject, finding) in &findings {
+        match finding {
+            Ok(found) => println!("ok      {subject}: {found}"),
+            Err(fault) => println!("FAILED  {subject}: {fault:#}"),
+        }
+    }
+    match findings.iter().all(|(_, finding)| finding.is_ok()) {
+        true => ExitCode::SUCCESS,
+        false => ExitCode::FAILURE,
+    }
+}
+
+/// The second word of what a program prints for `--version`.
+fn version(output: &std::process::Output) -> String {
+    let text = String::from_utf8_lossy(&output.stdout);
+    let word = text.split_whitespace().nth(1).unwrap_or_default();
+    word.trim_end_matches(':').to_owned()
+}
+
+/// In a project's folder this is the toolchain that the project has chosen.
+fn rust() -> Finding {
+    let output = Command::new("cargo").arg("--version").output();
+    let output = output.map_err(cargo::not_started)?;
+    let found = Version::parse(&version(&output)).with_context(|| {
+        let said = String::from_utf8_lossy(&output.stderr);
+        format!("`cargo --version` failed: {}", said.trim())
+    })?;
+    let oldest = env!("CARGO_PKG_RUST_VERSION");
+    let release = Version::new(found.major, found.minor, found.patch);
+    ensure!(
+        semver::VersionReq::parse(&format!(">={oldest}"))?.matches(&release),
+        "{found} is too old: the runtime needs {oldest} or later. Run `rustup update`"
+    );
+    Ok(found.to_string())
+}
+
+/// Only a build can tell, because Cargo's configuration may name any linker.
+fn linker() -> Finding {
+    let dir = tempfile::tempdir()?;
+    let manifest = "[package]\nname = \"probe\"\nedition = \"2021\"\n[workspace]\n";
+    files::write(&dir.path().join("Cargo.toml"), manifest.as_bytes())?;
+    files::write(&dir.path().join("src/main.rs"), b"fn main() {}\n")?;
+    let mut build = Command::new("cargo");
+    build.args(["build", "--quiet", "--manifest-path"]);
+    build.arg(dir.path().join("Cargo.toml"));
+    let built = build.arg("--target-dir").arg(dir.path()).output()?;
+    let cure = match std::env::consts::OS {
+        "macos" => "run `xcode-select --install`",
+        "windows" => "install Visual Studio's C++ build tools",
+        _ => "install a C compiler, such as the package `gcc`",
+    };
+    ensure!(
+        built.status.success(),
+        "an empty program does not build. If the linker is missing, {cure}\n{}",
+        String::from_utf8_lossy(&built.stderr).trim_end()
+    );
+    Ok("an empty program builds".into())
+}
+
+fn plugin() -> Finding {
+    let ours = files::join(&std::env::current_exe()?, "..");
+    let path = which::which(HOST).ok().with_context(|| {
+        format!(
+            "`{HOST}` is not on PATH. It is installed with `cargo-pulumi`, so add {} to PATH",
+            ours.display()
+        )
+    })?;
+    let output = Command::new(&path).arg("--version").output();
+    let found = version(&output.with_context(|| format!("cannot start {}", path.display()))?);
+    ensure!(
+        found == VERSION,
+        "{} is version {found}, and `cargo pulumi` is {VERSION}. Install both from one release",
+        path.display()
+    );
+    Ok(format!("{found} at {}", path.display()))
+}
+
+fn project() -> Result<Option<String>> {
+    let Some(project) = Project::around(&super::current_dir()?)? else {
+        return Ok(None);
+    };
+    let root = project.root.display();
+    if !project.is_built_by_cargo()? {
+        return Ok(Some(format!("{root} is not built from Rust source")));
+    }
+    let package = project.package()?;
+    let graph = workspace::graph([package.dir.clone()])?;
+    let drifts = sdks::check(&project, &package, &graph)?;
+    ensure!(drifts.is_empty(), drifts.join("; "));
+    let home = Home::of(&package, Some(&project.root))?;
+    ensure!(
+        workspace::dependency(&package, runtime::PACKAGE)?.is_some(),
+        "Cargo.toml does not depend on `{}`. Run `pulumi install`",
+        runtime::PACKAGE
+    );
+    ensure!(
+        !home.holds(&home.runtime) || runtime::is_current(&home.runtime)?,
+        "{} is not the runtime of this release. Run `pulumi install`",
+        files::relative(&project.root, &home.runtime)
+    );
+    Ok(Some(format!("{root} has its runtime and its SDKs")))
+}
