@@ -1,7 +1,15 @@
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
 use pulumi_proto::pulumirpc::engine_client::EngineClient;
 use pulumi_proto::pulumirpc::{LogRequest, LogSeverity};
 use tokio::sync::watch;
 use tonic::transport::Channel;
+
+use crate::typed::Secrets;
+use crate::{Error, Properties};
+
+pub(crate) type Transcript = Arc<Mutex<Vec<(Severity, String)>>>;
 
 /// An operation's link to the engine. It is cheap to clone.
 ///
@@ -14,6 +22,12 @@ pub struct Context {
     /// The resource that messages are shown beside, or empty.
     pub(crate) urn: String,
     cancelled: watch::Sender<bool>,
+    pub(crate) abandoned: Arc<AtomicBool>,
+    /// What messages must not show.
+    pub(crate) secrets: Secrets,
+    pub(crate) parameter: Option<Arc<[u8]>>,
+    /// Where the harness collects messages.
+    pub(crate) transcript: Option<Transcript>,
 }
 
 /// How a message is shown.
@@ -35,6 +49,11 @@ pub enum Severity {
 impl Context {
     /// Shows a message beside the operation's resource. It must hold no secret.
     pub async fn log(&self, severity: Severity, message: impl Into<String>) {
+        let message = self.secrets.redact(&message.into());
+        if let Some(transcript) = &self.transcript {
+            let mut lines = transcript.lock().unwrap_or_else(PoisonError::into_inner);
+            lines.push((severity, message.clone()));
+        }
         let Some(mut engine) = self.engine.clone() else {
             return;
         };
@@ -46,13 +65,38 @@ impl Context {
         };
         let request = LogRequest {
             severity: level.into(),
-            message: message.into(),
+            message,
             urn: self.urn.clone(),
             stream_id: 0,
             ephemeral: severity == Severity::Status,
         };
         // A message that is lost must not fail an operation whose work is done.
         let _ = engine.log(request).await;
+    }
+
+    /// The [parameter](crate::Package::parameter) of the typed package that is being served, if
+    /// parameterizing gave it.
+    pub fn parameter(&self) -> Option<&[u8]> {
+        self.parameter.as_deref()
+    }
+
+    /// Whether the engine has stopped waiting for this operation, so that nobody will store what
+    /// it returns.
+    pub fn is_abandoned(&self) -> bool {
+        self.abandoned.load(Ordering::SeqCst)
+    }
+
+    /// This context, keeping the secrets in these properties out of its messages too.
+    pub(crate) fn guarding<'a>(&self, more: impl IntoIterator<Item = &'a Properties>) -> Context {
+        Context {
+            secrets: self.secrets.and(more),
+            ..self.clone()
+        }
+    }
+
+    pub(crate) fn redact(&self, mut error: Error) -> Error {
+        error.message = self.secrets.redact(&error.message);
+        error
     }
 
     /// Asks every operation of this provider to stop, as the engine does on Ctrl-C.

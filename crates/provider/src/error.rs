@@ -11,7 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 /// implement [`std::error::Error`].
 #[derive(Clone, Debug)]
 pub struct Error {
-    message: String,
+    pub(crate) message: String,
     pub(crate) unsupported: bool,
     state: Option<Box<PartialState>>,
 }
@@ -102,6 +102,15 @@ impl Failure {
         Failure {
             path,
             reason: reason.into(),
+        }
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.path.0.is_empty() {
+            true => f.write_str(&self.reason),
+            false => write!(f, "`{}` {}", self.path, self.reason),
         }
     }
 }

@@ -1,8 +1,11 @@
 //! Serves Pulumi resource providers written in Rust.
 //!
-//! Implement [`Provider`], whose operations take and return untyped [`Value`]s, and hand it to
-//! [`serve`]. No type of the wire or the transport may appear in this crate's API, and no default
-//! may let the engine believe that work was done when it was not.
+//! Most providers are a [`Package`] of typed [`Resource`]s. One that learns its resources at run
+//! time implements [`Provider`], whose operations take and return untyped [`Value`]s. Hand either
+//! to [`serve`], and test it with the [`harness`].
+//!
+//! No type of the wire or the transport may appear in this crate's API, and no default may let the
+//! engine believe that work was done when it was not.
 //!
 //! Requests and responses gain fields as the protocol does, so make them with their constructors.
 //!
@@ -26,16 +29,22 @@
 //! }
 //! ```
 
+// Derived code names this crate, here as anywhere.
+extern crate self as pulumi_provider;
+
 mod component;
 #[cfg(feature = "components")]
 mod components;
 mod context;
 mod diff;
 mod error;
+pub mod harness;
+mod list;
 mod package;
 mod provider;
 mod resource;
 mod server;
+mod typed;
 
 pub use component::{
     Alias, AliasParent, CallRequest, CallResponse, ComponentOptions, ConstructRequest,
@@ -46,14 +55,23 @@ pub use components::Components;
 pub use context::{Context, Severity};
 pub use diff::{Change, ChangeKind, DiffRequest, DiffResponse};
 pub use error::{Error, Failure, PartialState, Result};
+pub use list::{ListRequest, ListResponse, Listed};
 pub use package::{
     ConfigureRequest, InvokeRequest, InvokeResponse, ParameterizeRequest, ParameterizeResponse,
     SchemaRequest,
 };
 pub use provider::Provider;
+pub use pulumi_provider_derive::{Enum, Object};
+pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
 pub use pulumi_value::{Properties, PropertyPath, Segment, Value};
 pub use resource::{
     Autonaming, CheckRequest, CheckResponse, CreateRequest, CreateResponse, DeleteRequest,
     ReadRequest, ReadResponse, Target, UpdateRequest, UpdateResponse,
 };
 pub use server::{ServeError, Server, serve};
+#[doc(hidden)]
+pub use typed::private as __private;
+pub use typed::{
+    Check, Client, Diff, Field, Function, NoConfig, Object, Operation, Package, Preview, Property,
+    Resource, Secret, Stored,
+};

@@ -1,8 +1,9 @@
 use crate::{
     CallRequest, CallResponse, CheckRequest, CheckResponse, ConfigureRequest, ConstructRequest,
     ConstructResponse, Context, CreateRequest, CreateResponse, DeleteRequest, DiffRequest,
-    DiffResponse, Error, InvokeRequest, InvokeResponse, ParameterizeRequest, ParameterizeResponse,
-    ReadRequest, ReadResponse, Result, SchemaRequest, UpdateRequest, UpdateResponse,
+    DiffResponse, Error, InvokeRequest, InvokeResponse, ListRequest, ListResponse,
+    ParameterizeRequest, ParameterizeResponse, ReadRequest, ReadResponse, Result, SchemaRequest,
+    UpdateRequest, UpdateResponse,
 };
 
 /// A resource provider. Write each operation as an `async fn`.
@@ -124,6 +125,34 @@ pub trait Provider: Send + Sync + 'static {
         request: DeleteRequest,
     ) -> impl Future<Output = Result<()>> + Send {
         async move { Err(cannot("delete", &request.target.token)) }
+    }
+
+    /// Gives a page of the resources of one type that could be imported.
+    fn list(
+        &self,
+        context: &Context,
+        request: ListRequest,
+    ) -> impl Future<Output = Result<ListResponse>> + Send {
+        async move { Err(cannot("list", &request.token)) }
+    }
+
+    /// The providers of another tool, such as `terraform`, for which there is a [mapping](Self::mapping).
+    fn mappings(
+        &self,
+        context: &Context,
+        key: &str,
+    ) -> impl Future<Output = Result<Vec<String>>> + Send {
+        async { Ok(Vec::new()) }
+    }
+
+    /// The data with which `pulumi convert` maps another tool's provider to this package.
+    fn mapping(
+        &self,
+        context: &Context,
+        key: &str,
+        provider: &str,
+    ) -> impl Future<Output = Result<Option<Vec<u8>>>> + Send {
+        async { Ok(None) }
     }
 
     /// Runs a function.

@@ -10,8 +10,8 @@ use rpc::check_request::autonaming_options::Mode;
 use crate::{
     Alias, AliasParent, Autonaming, CallRequest, CheckRequest, ComponentOptions, ConfigureRequest,
     ConstructRequest, CreateRequest, CustomTimeouts, DeleteRequest, Deployment, DiffRequest, Error,
-    InvokeRequest, ParameterizeRequest, ParameterizeResponse, Properties, PropertyPath,
-    ReadRequest, Result, SchemaRequest, Target, UpdateRequest, Value,
+    InvokeRequest, ListRequest, ParameterizeRequest, ParameterizeResponse, Properties,
+    PropertyPath, ReadRequest, Result, SchemaRequest, Target, UpdateRequest, Value,
 };
 
 fn properties(bytes: Option<Vec<u8>>) -> Result<Properties> {
@@ -136,6 +136,17 @@ pub fn delete(request: rpc::DeleteRequest) -> Result<DeleteRequest> {
         state: properties(request.properties)?,
         inputs: properties(request.old_inputs)?,
         timeout: timeout(request.timeout),
+    })
+}
+
+pub fn list(request: rpc::ListRequest) -> Result<ListRequest> {
+    let count = |count: i64| usize::try_from(count).ok().filter(|count| *count > 0);
+    Ok(ListRequest {
+        token: request.token,
+        query: properties(request.query)?,
+        limit: count(request.limit),
+        page_size: count(request.page_size),
+        continuation: given(request.continuation_token),
     })
 }
 

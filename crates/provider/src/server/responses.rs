@@ -11,8 +11,8 @@ use tonic::{Code, Status};
 
 use crate::{
     CallResponse, Change, ChangeKind, CheckResponse, ConstructResponse, CreateResponse,
-    DiffResponse, Error, Failure, InvokeResponse, PartialState, Properties, ReadResponse, Result,
-    Segment, UpdateResponse,
+    DiffResponse, Error, Failure, InvokeResponse, ListResponse, Listed, PartialState, Properties,
+    ReadResponse, Result, Segment, UpdateResponse,
 };
 
 fn bytes(properties: &Properties) -> Result<Option<Vec<u8>>> {
@@ -115,6 +115,22 @@ pub fn update(response: UpdateResponse) -> Result<rpc::UpdateResponse> {
         properties: bytes(&response.state)?,
         refresh_before_update: false,
     })
+}
+
+/// `None` stands for a page that a preview cannot know.
+pub fn list(page: Option<ListResponse>) -> Vec<rpc::ListResponse> {
+    use rpc::list_response::{Computed, Continuation, Response, Result as Item};
+    let message = |response| rpc::ListResponse {
+        response: Some(response),
+    };
+    let Some(page) = page else {
+        return vec![message(Response::Computed(Computed {}))];
+    };
+    let items =
+        (page.items.into_iter()).map(|Listed { id, name }| Response::Result(Item { id, name }));
+    let more = (page.continuation)
+        .map(|continuation_token| Response::Continuation(Continuation { continuation_token }));
+    items.chain(more).map(message).collect()
 }
 
 pub fn invoke(response: InvokeResponse) -> Result<rpc::InvokeResponse> {

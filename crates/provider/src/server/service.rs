@@ -1,17 +1,30 @@
 //! The provider service, which hands each call to a [`Provider`].
 
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use pulumi_proto::pulumirpc as rpc;
 use pulumi_proto::{connect, with_limits};
 use rpc::engine_client::EngineClient;
 use rpc::resource_provider_server::ResourceProvider;
+use tonic::codegen::{BoxStream, tokio_stream};
 use tonic::{Request, Response, Status};
 
 use super::{requests, responses};
-use crate::{Context, Provider, Result};
+use crate::{Context, Provider, Result, Value};
 
 type Answer<T> = Result<Response<T>, Status>;
+
+/// Raises its flag if it is dropped with it, as when the engine's call ends before the answer.
+struct Waiting(Option<Arc<AtomicBool>>);
+
+impl Drop for Waiting {
+    fn drop(&mut self) {
+        if let Some(abandoned) = &self.0 {
+            abandoned.store(true, Ordering::SeqCst);
+        }
+    }
+}
 
 pub struct Service<P> {
     provider: Arc<P>,
@@ -55,7 +68,11 @@ impl<P: Provider> Service<P> {
     {
         let mut context = self.context().clone();
         context.urn = urn;
-        match tokio::spawn(operation(self.provider.clone(), context)).await {
+        context.abandoned = Arc::default();
+        let mut waiting = Waiting(Some(context.abandoned.clone()));
+        let ended = tokio::spawn(operation(self.provider.clone(), context)).await;
+        waiting.0 = None;
+        match ended {
             Ok(result) => result.map(Response::new).map_err(responses::status),
             Err(_) => Err(Status::internal(
                 "the provider panicked, which is a bug in it",
@@ -218,6 +235,54 @@ impl<P: Provider> ResourceProvider for Service<P> {
         let request = call.into_inner();
         self.run(request.urn.clone(), |provider, context| async move {
             provider.delete(&context, requests::delete(request)?).await
+        })
+        .await
+    }
+
+    async fn list(&self, call: Request<rpc::ListRequest>) -> Answer<BoxStream<rpc::ListResponse>> {
+        self.run(String::new(), |provider, context| async move {
+            let request = requests::list(call.into_inner())?;
+            let page = match request.query.values().any(Value::contains_unknown) {
+                true => None,
+                false => Some(provider.list(&context, request).await?),
+            };
+            let messages = responses::list(page).into_iter().map(Ok);
+            Ok(Box::pin(tokio_stream::iter(messages)) as BoxStream<_>)
+        })
+        .await
+    }
+
+    async fn get_mappings(
+        &self,
+        call: Request<rpc::GetMappingsRequest>,
+    ) -> Answer<rpc::GetMappingsResponse> {
+        self.run(String::new(), |provider, context| async move {
+            let providers = provider.mappings(&context, &call.get_ref().key).await?;
+            Ok(rpc::GetMappingsResponse { providers })
+        })
+        .await
+    }
+
+    async fn get_mapping(
+        &self,
+        call: Request<rpc::GetMappingRequest>,
+    ) -> Answer<rpc::GetMappingResponse> {
+        let rpc::GetMappingRequest {
+            key,
+            provider: mut name,
+        } = call.into_inner();
+        self.run(String::new(), |provider, context| async move {
+            // A request that names no provider means the first.
+            if name.is_empty() {
+                let all = provider.mappings(&context, &key).await?;
+                name = all.into_iter().next().unwrap_or_default();
+            }
+            let data = provider.mapping(&context, &key, &name).await?;
+            let found = data.map(|data| rpc::GetMappingResponse {
+                provider: name,
+                data,
+            });
+            Ok(found.unwrap_or_default())
         })
         .await
     }

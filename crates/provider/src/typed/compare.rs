@@ -1,0 +1,225 @@
+//! Finds the changes between old and new inputs.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::drift::project;
+use super::field::key;
+use super::shape::{FieldShape, ObjectShape, Shape};
+use crate::{Change, ChangeKind, Properties, PropertyPath, Segment, Value};
+
+/// The values at one place.
+#[derive(Clone, Copy, Default)]
+struct Place<'a> {
+    old: Option<&'a Value>,
+    new: Option<&'a Value>,
+    state: Option<&'a Value>,
+}
+
+impl<'a> Place<'a> {
+    fn map(self, step: impl Fn(&'a Value) -> Option<&'a Value>) -> Place<'a> {
+        Place {
+            old: self.old.and_then(&step),
+            new: self.new.and_then(&step),
+            state: self.state.and_then(&step),
+        }
+    }
+
+    fn entry(self, name: &str) -> Place<'a> {
+        self.map(|value| value.unwrapped().as_object()?.get(name))
+    }
+
+    fn is_blank(self, shape: &Shape) -> bool {
+        self.sides().all(|value| shape.is_nothing(value))
+    }
+
+    fn sides(self) -> impl Iterator<Item = &'a Value> {
+        self.old.into_iter().chain(self.new)
+    }
+}
+
+#[derive(Default)]
+pub struct Comparison<'a> {
+    ignored: &'a [PropertyPath],
+    /// The old inputs came from an import, so they lack what the cloud does not tell.
+    imported: bool,
+    path: PropertyPath,
+    changes: Vec<Change>,
+}
+
+impl<'a> Comparison<'a> {
+    pub fn new(ignored: &'a [PropertyPath], imported: bool) -> Comparison<'a> {
+        Comparison {
+            ignored,
+            imported,
+            ..Comparison::default()
+        }
+    }
+
+    pub fn run(
+        mut self,
+        object: &ObjectShape,
+        old: &Properties,
+        new: &Properties,
+        state: &Properties,
+    ) -> Vec<Change> {
+        for field in &object.fields {
+            let [old, new, state] = [old, new, state].map(|side| side.get(field.name));
+            self.field(field, Place { old, new, state });
+        }
+        self.changes
+    }
+
+    fn at(&mut self, segment: Segment, visit: impl FnOnce(&mut Self)) {
+        self.path.0.push(segment);
+        let covers = |pattern: &PropertyPath| {
+            let mut steps = pattern.0.iter().zip(&self.path.0);
+            pattern.0.len() == self.path.0.len()
+                && steps.all(|(wanted, step)| wanted == step || *wanted == Segment::Each)
+        };
+        if !self.ignored.iter().any(covers) {
+            visit(self);
+        }
+        self.path.0.pop();
+    }
+
+    fn field(&mut self, field: &FieldShape, place: Place) {
+        let mut place = place.map(|value| Some(value).filter(|v| *v.unwrapped() != Value::Null));
+        if (field.computed && place.new.is_none())
+            || (field.write_only && self.imported && place.old.is_none())
+        {
+            return;
+        }
+        // Writing down what the cloud chose is no change.
+        let chosen = place
+            .state
+            .filter(|_| field.computed && place.old.is_none());
+        let chosen = chosen.and_then(|state| project(&field.shape, &state.clone().revealed()));
+        // Nor is a default that the provider has gained since.
+        place.old = place.old.or(chosen.as_ref()).or(field.default.as_ref());
+        place.new = place.new.or(field.default.as_ref());
+        let before = self.changes.len();
+        self.at(key(field.name), |this| {
+            let reordered = field.unordered && same_set(field.shape.item(), place);
+            if !reordered && !place.is_blank(&field.shape) {
+                this.value(&field.shape, place);
+            }
+        });
+        for change in &mut self.changes[before..] {
+            change.replace |= field.replace;
+            change.against_state |= chosen.is_some();
+        }
+    }
+
+    fn value(&mut self, shape: &Shape, place: Place) {
+        let secret = place.sides().any(|side| matches!(side, Value::Secret(_)));
+        let place = place.map(|value| Some(value.unwrapped()));
+        let before = self.changes.len();
+        let kind = match (place.old, place.new) {
+            (None, _) => ChangeKind::Add,
+            (_, None) => ChangeKind::Delete,
+            _ => ChangeKind::Update,
+        };
+        if place.sides().any(|side| *side == Value::Unknown) {
+            let change = Change::new(self.path.clone(), kind);
+            let replace = may_replace(shape, &mut Vec::new());
+            return self.changes.push(change.with_replace(replace));
+        }
+        self.inside(shape, place);
+        let whole = match (place.old, place.new) {
+            (Some(Value::List(_)), Some(Value::List(_)))
+            | (Some(Value::Object(_)), Some(Value::Object(_))) => {
+                secret && self.changes.len() > before
+            }
+            (Some(old), Some(new)) => !same_leaf(old, new),
+            _ => true,
+        };
+        if whole {
+            let replace = self.changes.drain(before..).any(|change| change.replace);
+            let change = Change::new(self.path.clone(), kind);
+            self.changes.push(change.with_replace(replace));
+        }
+    }
+
+    fn inside(&mut self, shape: &Shape, place: Place) {
+        if let Shape::Object(object) = shape {
+            for field in &object().fields {
+                // Defaults apply only inside an object that is there.
+                let inner = place.entry(field.name);
+                if inner.sides().next().is_some() {
+                    self.field(field, inner);
+                }
+            }
+            return;
+        }
+        let lists = place.sides().filter_map(Value::as_list);
+        for index in 0..lists.map(<[Value]>::len).max().unwrap_or(0) {
+            let item = place.map(|list| list.as_list()?.get(index));
+            self.at(Segment::Index(index), |this| this.value(shape.item(), item));
+        }
+        let maps = place.sides().filter_map(Value::as_object);
+        for name in maps.flat_map(Properties::keys).collect::<BTreeSet<_>>() {
+            self.at(key(name), |this| {
+                this.value(shape.item(), place.entry(name))
+            });
+        }
+    }
+}
+
+/// Whether going from one value to the other changes nothing.
+pub fn same(shape: &Shape, old: Option<&Value>, new: Option<&Value>) -> bool {
+    let mut comparison = Comparison::default();
+    let state = None;
+    let place = Place { old, new, state };
+    if !place.is_blank(shape) {
+        comparison.value(shape, place);
+    }
+    comparison.changes.is_empty()
+}
+
+/// A stored asset has only its hash.
+fn same_leaf(old: &Value, new: &Value) -> bool {
+    match (old, new) {
+        (Value::Asset(old), Value::Asset(new)) if old.hash().is_some() => old.hash() == new.hash(),
+        (Value::Archive(old), Value::Archive(new)) if old.hash().is_some() => {
+            old.hash() == new.hash()
+        }
+        _ => old == new,
+    }
+}
+
+fn same_set(item: &Shape, place: Place) -> bool {
+    let [old, new] = [place.old, place.new].map(|side| side?.unwrapped().as_list());
+    let (Some(old), Some(new)) = (old, new) else {
+        return false;
+    };
+    if old.len() != new.len() || new.iter().any(Value::contains_unknown) {
+        return false;
+    }
+    // Identical items pair off at once, which leaves few to try against each other.
+    let text = |value: &Value| format!("{:?}", value.clone().revealed());
+    let mut spare: BTreeMap<String, Vec<&Value>> = BTreeMap::new();
+    for value in old {
+        spare.entry(text(value)).or_default().push(value);
+    }
+    let mut unpaired: Vec<_> = new.iter().collect();
+    unpaired.retain(|value| spare.get_mut(&text(value)).and_then(Vec::pop).is_none());
+    let mut spare: Vec<_> = spare.into_values().flatten().collect();
+    unpaired.into_iter().all(|new| {
+        let found = spare
+            .iter()
+            .position(|old| same(item, Some(old), Some(new)));
+        found.map(|at| spare.swap_remove(at)).is_some()
+    })
+}
+
+/// Whether some value of this shape has a part whose change replaces the resource.
+fn may_replace(shape: &Shape, seen: &mut Vec<*const ObjectShape>) -> bool {
+    let Some(object) = shape.innermost_object() else {
+        return false;
+    };
+    if seen.contains(&std::ptr::from_ref(object)) {
+        return false;
+    }
+    seen.push(object);
+    (object.fields.iter()).any(|field| field.replace || may_replace(&field.shape, seen))
+}

@@ -1,0 +1,100 @@
+//! A provider's own inputs.
+
+use super::compare::Comparison;
+use super::shape::ObjectShape;
+use super::{Check, Object, conform, property, secrecy};
+use crate::{CheckRequest, CheckResponse, Context, DiffRequest, DiffResponse, Properties, Result};
+
+/// A configured provider: what its resources and functions need, such as an HTTP client.
+/// `()` is one that has no configuration.
+#[allow(unused_variables)]
+pub trait Client: Sized + Send + Sync + 'static {
+    /// What a stack's configuration, or an explicit provider, gives. A change to a `replace` field
+    /// replaces every resource of the provider.
+    type Config: Object;
+
+    /// Makes the client, as an `async fn`. Every preview waits for it, so sign in on first use.
+    /// It is not called while any of the configuration is unknown.
+    fn connect(
+        context: &Context,
+        config: Self::Config,
+    ) -> impl Future<Output = Result<Self>> + Send;
+
+    /// Fills in and refuses configuration, beyond what its attributes do.
+    fn check(check: &mut Check<Self::Config>) {}
+}
+
+/// The configuration of a provider that has none.
+#[derive(Debug, crate::Object)]
+#[non_exhaustive]
+pub struct NoConfig {}
+
+impl Client for () {
+    type Config = NoConfig;
+
+    async fn connect(_: &Context, _: NoConfig) -> Result<()> {
+        Ok(())
+    }
+}
+
+/// The provider's own configuration, decoded from text, and what the engine keeps beside it.
+fn split(object: &ObjectShape, inputs: Properties) -> (Properties, Properties) {
+    let (engines, mut own) = inputs.into_iter().partition(|(name, _)| {
+        let reserved = ["version", "pluginDownloadURL"].contains(&name.as_str());
+        (reserved || name.starts_with("__")) && object.field(name).is_none()
+    });
+    conform::fields_from_text(object, &mut own);
+    (own, engines)
+}
+
+fn effective(object: &ObjectShape, inputs: Properties) -> Properties {
+    let (mut own, _) = split(object, inputs);
+    conform::fill(object, &mut own);
+    secrecy::mark(object, &mut own);
+    own
+}
+
+pub async fn check<C: Client>(context: &Context, request: CheckRequest) -> CheckResponse {
+    let object = C::Config::object_shape();
+    let (own, engines) = split(object, request.inputs);
+    let (old, _) = split(object, request.old_inputs);
+    let from_environment: Vec<_> = (object.fields.iter())
+        .filter(|field| !field.env.is_empty() && !own.contains_key(field.name))
+        .collect();
+    let mut checked = Check::run(context, &request.target.name, own, old, C::check).await;
+    // Stored, a credential would outlive its rotation, and be used by the next `destroy`.
+    for field in from_environment {
+        checked.inputs.remove(field.name);
+    }
+    checked.inputs.extend(engines);
+    checked
+}
+
+pub fn diff(object: &ObjectShape, request: DiffRequest) -> DiffResponse {
+    let [old, new] = [request.old_inputs, request.inputs].map(|side| effective(object, side));
+    let comparison = Comparison::new(&request.ignore_changes, false);
+    let changes = comparison.run(object, &old, &new, &Properties::new());
+    match changes.iter().any(|change| change.replace) {
+        true => DiffResponse::new(changes),
+        // The engine also sees what it keeps there itself, such as the version.
+        false => DiffResponse::undecided(),
+    }
+}
+
+/// The client, and a context that knows the configuration's secrets.
+pub async fn connect<C: Client>(context: &Context, inputs: Properties) -> Result<(C, Context)> {
+    const WHAT: &str = "the provider's configuration";
+    let object = C::Config::object_shape();
+    let mut config = effective(object, inputs);
+    // A destroy configures with stored inputs, in which an older release may have had other keys.
+    config.retain(|name, _| object.field(name).is_some());
+    let context = context.guarding([&config]);
+    let failures = conform::validate(object, &config).failures;
+    if !failures.is_empty() {
+        return Err(context.redact(property::failed(WHAT, &failures)));
+    }
+    match C::connect(&context, property::decode(&config, WHAT)?).await {
+        Ok(client) => Ok((client, context)),
+        Err(error) => Err(context.redact(error)),
+    }
+}

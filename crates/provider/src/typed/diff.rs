@@ -1,0 +1,70 @@
+use std::marker::PhantomData;
+
+use super::field::overlap;
+use super::{Field, Property, Resource};
+use crate::{Change, DiffResponse, Properties};
+
+/// The changes that the framework found, for [`Resource::diff`] to adjust.
+pub struct Diff<R> {
+    pub(super) old: Properties,
+    pub(super) new: Properties,
+    pub(super) state: Properties,
+    pub(super) changes: Vec<Change>,
+    pub(super) delete_before_replace: bool,
+    pub(super) of: PhantomData<fn() -> R>,
+}
+
+impl<R: Resource> Diff<R> {
+    /// The input's last value.
+    pub fn old<V: Property>(&self, field: Field<R::Inputs, V>) -> Option<V> {
+        field.get(&self.old)
+    }
+
+    /// The input's new value, if it is set and wholly known.
+    #[allow(clippy::new_ret_no_self, clippy::wrong_self_convention)]
+    pub fn new<V: Property>(&self, field: Field<R::Inputs, V>) -> Option<V> {
+        field.get(&self.new)
+    }
+
+    /// A part of the last state.
+    pub fn state<V: Property>(&self, field: Field<R, V>) -> Option<V> {
+        field.get(&self.state)
+    }
+
+    /// Whether the input changes, or anything in it.
+    pub fn changed<V>(&self, field: Field<R::Inputs, V>) -> bool {
+        let path = field.path();
+        (self.changes.iter()).any(|change| overlap(&change.path, &path))
+    }
+
+    /// Makes the input's change, if it has one, need a new resource.
+    pub fn replace<V>(&mut self, field: Field<R::Inputs, V>) {
+        let path = field.path();
+        for change in &mut self.changes {
+            change.replace |= overlap(&change.path, &path);
+        }
+    }
+
+    /// Drops the changes at and inside the input, such as between two spellings of one value.
+    pub fn ignore<V>(&mut self, field: Field<R::Inputs, V>) {
+        let path = field.path();
+        (self.changes).retain(|change| !change.path.0.starts_with(&path.0));
+    }
+
+    /// Whether any change needs a new resource.
+    pub fn replaces(&self) -> bool {
+        self.changes.iter().any(|change| change.replace)
+    }
+
+    /// Says whether the old resource must go before a replacement is created.
+    pub fn delete_before_replace(&mut self, delete_first: bool) {
+        self.delete_before_replace = delete_first;
+    }
+
+    pub(super) fn into_response(self) -> DiffResponse {
+        DiffResponse {
+            delete_before_replace: self.delete_before_replace && self.replaces(),
+            changes: Some(self.changes),
+        }
+    }
+}

@@ -1,0 +1,53 @@
+//! Typed providers, on top of the untyped [`Provider`](crate::Provider).
+//!
+//! A derive describes a type as a [`shape`]. Checking, comparing, predicting and guarding secrets
+//! walk untyped values beside shapes, so they are compiled once and cope with unknowns. Values
+//! become Rust types only on their way into an author's code.
+
+mod check;
+mod compare;
+mod config;
+mod conform;
+mod diff;
+mod drift;
+mod field;
+mod function;
+mod life_cycle;
+mod naming;
+mod operation;
+mod package;
+mod preview;
+mod property;
+mod resource;
+mod schema;
+mod secrecy;
+mod service;
+#[allow(missing_docs, reason = "public only for derived code")]
+mod shape;
+mod stored;
+
+pub use check::Check;
+pub use config::{Client, NoConfig};
+pub use diff::Diff;
+pub use field::Field;
+pub use function::Function;
+pub use operation::Operation;
+pub use package::Package;
+pub use preview::Preview;
+pub use property::{Object, Property, Secret};
+pub use resource::Resource;
+pub use stored::Stored;
+
+pub(crate) use field::lookup;
+pub(crate) use secrecy::Secrets;
+
+/// What derived code uses. It may change in any release.
+pub mod private {
+    pub use super::field::field;
+    pub use super::property::{
+        Converted, apply_rule, decode_object, encode_object, parse, put, take,
+    };
+    pub use super::shape::{EnumShape, FieldShape, ObjectShape, Rule, Shape, VariantShape};
+}
+
+type Pending<'a, T> = std::pin::Pin<Box<dyn Future<Output = crate::Result<T>> + Send + 'a>>;

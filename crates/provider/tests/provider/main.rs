@@ -1,0 +1,11 @@
+//! Typed providers, driven through the harness.
+
+mod checking;
+mod cloud;
+mod configuring;
+mod diffing;
+mod failing;
+mod harness;
+mod packaging;
+mod secrets;
+mod storing;

@@ -1,0 +1,78 @@
+use pulumi_provider::harness::{Harness, Step, secret};
+use pulumi_provider::{Result, Value};
+use serde_json::json;
+
+use crate::cloud::{DISK, Fault, SERVER, cloud, harness, package, server};
+
+fn shown(value: &Value) -> String {
+    format!("{value:?}")
+}
+
+#[tokio::test]
+async fn secrecy_reaches_the_state_and_survives_a_refresh() -> Result<()> {
+    let mut web = server().await;
+    web.up(json!({
+        "name": secret("web"), "image": secret("private"), "password": "hunter2", "ramGB": secret(2),
+        "tags": ["z", secret("a")], "rules": [{"port": 1, "key": secret("k")}],
+    }))
+    .await?;
+    for _ in 0..2 {
+        let state = web.state();
+        for name in [
+            "name",
+            "nameLength",
+            "image",
+            "summary",
+            "password",
+            "ramGB",
+            "tags",
+        ] {
+            assert_eq!(shown(&state[name]), "[secret]", "{name}");
+        }
+        assert_eq!(
+            shown(&state["rules"]),
+            r#"[{"except": [], "key": [secret], "port": 1, "protocol": "tcp"}]"#
+        );
+        assert_eq!(shown(&web.inputs()["password"]), "[secret]");
+        web.refresh().await?;
+    }
+    Ok(())
+}
+
+#[tokio::test]
+async fn an_input_that_becomes_a_secret_is_hidden_without_touching_the_cloud() -> Result<()> {
+    let mut disk = harness().await.resource(DISK, "data");
+    disk.up(json!({"size": 7})).await?;
+    let id = disk.id().to_owned();
+    assert_eq!(disk.up(json!({"size": secret(7)})).await?, Step::Update);
+    assert_eq!(
+        [disk.id(), &shown(&disk.state()["size"])],
+        [&id, "[secret]"]
+    );
+    Ok(())
+}
+
+#[tokio::test]
+async fn messages_show_no_secret() -> Result<()> {
+    let harness = Harness::new(package(), json!({"token": "t0ps3cret"})).await?;
+    cloud(|cloud| cloud.fault = Some(Fault::Chatter));
+    let mut web = harness.resource(SERVER, "web");
+    let error = web
+        .up(json!({"image": secret("two\nlines")}))
+        .await
+        .unwrap_err();
+    assert_eq!(
+        error.to_string(),
+        r#"Some("[secret]") may not use "[secret]""#
+    );
+    assert_eq!(harness.logs()[0].1, "sending [secret]");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_functions_result_that_holds_a_secret_is_one() -> Result<()> {
+    let args = json!({"prefix": secret("hunter2")});
+    let told = harness().await.invoke("acme:index:getConfig", args).await?;
+    assert_eq!(shown(&told["text"]), "[secret]");
+    Ok(())
+}
