@@ -118,6 +118,8 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
             }
 
             impl ::pulumi_provider::Property for #name {
+                type Plain = ::std::string::String;
+
                 fn shape() -> __private::Shape {
                     __private::Shape::Enum(&SHAPE)
                 }

@@ -15,7 +15,7 @@ use syn::{
 
 use crate::attributes::{self, docs, option};
 
-const FIELD_ATTRIBUTES: [&str; 14] = [
+const FIELD_ATTRIBUTES: [&str; 15] = [
     "rename",
     "secret",
     "replace",
@@ -26,6 +26,7 @@ const FIELD_ATTRIBUTES: [&str; 14] = [
     "computed",
     "stable",
     "write_only",
+    "read_only",
     "unordered",
     "derived_from",
     "check",
@@ -33,7 +34,10 @@ const FIELD_ATTRIBUTES: [&str; 14] = [
 ];
 
 /// Attributes that contradict each other.
-const CLASHES: [(&str, &str); 5] = [
+const CLASHES: [(&str, &str); 8] = [
+    ("read_only", "write_only"),
+    ("read_only", "replace"),
+    ("read_only", "auto_name"),
     ("default", "computed"),
     ("default", "auto_name"),
     ("env", "auto_name"),
@@ -122,6 +126,8 @@ pub fn derive(input: &DeriveInput) -> Result<TokenStream> {
             }
 
             impl ::pulumi_provider::Property for #name {
+                type Plain = ::pulumi_provider::Value;
+
                 fn shape() -> __private::Shape {
                     __private::Shape::Object(<Self as ::pulumi_provider::Object>::object_shape)
                 }
@@ -168,6 +174,12 @@ fn member(field: &Field) -> Result<Member<'_>> {
     if let Some((key, at)) = (given.iter()).find(|(key, _)| member.flatten && key != "flatten") {
         let cure = format!("`{key}` has no effect beside `flatten`: put it on the inner fields");
         return Err(Error::new(*at, cure));
+    }
+    if let (Some(at), None) = (place("read_only"), place("default"))
+        && !can_be_left_out(&field.ty)
+    {
+        let cure = "inputs lack a `read_only` field: make it an `Option`, or give it a `default`";
+        return Err(Error::new(at, cure));
     }
     Ok(member)
 }
@@ -239,6 +251,14 @@ fn rule(ty: &Type, function: &Expr) -> TokenStream {
     quote_spanned! {function.span()=>
         (|value| __private::apply_rule::<#ty>(value, |value| (#function)(value))) as __private::Rule
     }
+}
+
+fn can_be_left_out(ty: &Type) -> bool {
+    let Type::Path(path) = ty else {
+        return true;
+    };
+    let names = ["Option", "Vec", "BTreeMap", "HashMap"];
+    (path.path.segments.last()).is_some_and(|last| names.iter().any(|name| last.ident == name))
 }
 
 fn without_option(ty: &Type) -> &Type {

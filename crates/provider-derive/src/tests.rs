@@ -32,6 +32,10 @@ fn a_mistake_in_an_object_is_shown_where_it_is() {
             "secret <- `secret` takes no value",
         ),
         (
+            "struct A { #[pulumi(read_only)] a: u8 }",
+            "read_only <- inputs lack",
+        ),
+        (
             "struct A { #[pulumi(stable, stable)] a: u8 }",
             "stable <- `stable` is given twice",
         ),

@@ -37,6 +37,8 @@ mod component;
 mod components;
 mod context;
 mod diff;
+#[cfg(feature = "dynamic")]
+pub mod dynamic;
 mod error;
 pub mod harness;
 mod list;
@@ -75,3 +77,7 @@ pub use typed::{
     Check, Client, Diff, Field, Function, NoConfig, Object, Operation, Package, Preview, Property,
     Resource, Secret, Stored,
 };
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/providers.md")]
+struct Manual;

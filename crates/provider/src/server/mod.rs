@@ -39,11 +39,13 @@ pub fn serve(provider: impl Provider) -> Result<(), ServeError> {
     runtime.block_on(async {
         let server = Server::bind(provider)?;
         server.listener.announce().map_err(ServeError::new)?;
-        // The engine's address is its last argument, after any logging flags.
-        let engine = env::args_os().skip(1).last();
-        let engine = engine.and_then(|address| address.to_str()?.parse().ok());
-        server.run(engine_gone(engine)).await
+        server.run(engine_gone(engine_address())).await
     })
+}
+
+/// The engine gives a plugin its address as the last argument, after any logging flags.
+pub(crate) fn engine_address() -> Option<std::net::SocketAddr> {
+    env::args_os().skip(1).last()?.to_str()?.parse().ok()
 }
 
 /// Completes when nothing listens at the address. An engine that is killed stops no plugin.

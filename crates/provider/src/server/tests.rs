@@ -35,6 +35,11 @@ impl Provider for Odd {
         }
     }
 
+    async fn list(&self, _: &Context, _: ListRequest) -> Result<ListResponse> {
+        let page = ListResponse::new(vec![Listed::new("7", "shelf")]);
+        Ok(page.with_continuation(Some("next".into())))
+    }
+
     async fn diff(&self, _: &Context, request: DiffRequest) -> Result<DiffResponse> {
         let change = |path: PropertyPath| {
             let replace = path.0.len() > 1;
@@ -167,4 +172,41 @@ async fn a_diff_is_sent_both_in_detail_and_by_top_level_name() {
     assert_eq!(diff.replaces, ["disks"]);
     assert!(diff.detailed_diff["disks[1].kind"].kind() == rpc::property_diff::Kind::UpdateReplace);
     assert!(diff.detailed_diff["size"].kind() == rpc::property_diff::Kind::Update);
+}
+
+#[tokio::test]
+async fn a_mapping_is_served_by_name_or_as_the_first() {
+    let package = Package::<()>::new("shop", "1.0.0").mapping("terraform", "store", "data");
+    let mut client = start(package);
+    for (name, found) in [("store", "data"), ("", "data"), ("other", "")] {
+        let request = rpc::GetMappingRequest {
+            key: "terraform".into(),
+            provider: name.into(),
+        };
+        let mapping = client.get_mapping(request).await.ok().unwrap().into_inner();
+        assert_eq!(mapping.data, found.as_bytes());
+    }
+}
+
+#[tokio::test]
+async fn a_list_is_streamed_unless_its_query_is_unknown() {
+    use rpc::list_response::Response;
+
+    let mut client = start(Odd);
+    for (query, expected) in [(Value::Bool(true), "7 next"), (Value::Unknown, "unknown")] {
+        let request = rpc::ListRequest {
+            query: Some(wire::encode_properties(&one("full", query)).unwrap()),
+            ..Default::default()
+        };
+        let mut stream = client.list(request).await.ok().unwrap().into_inner();
+        let mut said = Vec::new();
+        while let Some(message) = stream.message().await.unwrap() {
+            said.push(match message.response.unwrap() {
+                Response::Result(item) => item.id,
+                Response::Continuation(more) => more.continuation_token,
+                Response::Computed(_) => "unknown".into(),
+            });
+        }
+        assert_eq!(said.join(" "), expected);
+    }
 }

@@ -47,6 +47,12 @@ impl<T: Object> Check<T> {
         !lookup(&self.inputs, &field.path()).is_some_and(Value::contains_unknown)
     }
 
+    /// Whether the field is unknown as a whole, so that it may yet turn out to be left out.
+    pub fn is_unknown<V>(&self, field: Field<T, V>) -> bool {
+        lookup(&self.inputs, &field.path())
+            .is_some_and(|value| *value.unwrapped() == Value::Unknown)
+    }
+
     /// How many items the list has, if that is known. One that is left out has none.
     pub fn len<V>(&self, field: Field<T, Vec<V>>) -> Option<usize> {
         match lookup(&self.inputs, &field.path()) {

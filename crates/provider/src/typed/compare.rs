@@ -62,7 +62,7 @@ impl<'a> Comparison<'a> {
         new: &Properties,
         state: &Properties,
     ) -> Vec<Change> {
-        for field in &object.fields {
+        for field in object.inputs() {
             let [old, new, state] = [old, new, state].map(|side| side.get(field.name));
             self.field(field, Place { old, new, state });
         }
@@ -142,7 +142,7 @@ impl<'a> Comparison<'a> {
 
     fn inside(&mut self, shape: &Shape, place: Place) {
         if let Shape::Object(object) = shape {
-            for field in &object().fields {
+            for field in object().inputs() {
                 // Defaults apply only inside an object that is there.
                 let inner = place.entry(field.name);
                 if inner.sides().next().is_some() {

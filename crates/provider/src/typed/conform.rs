@@ -7,7 +7,7 @@ use crate::{Failure, Properties, PropertyPath, Segment, Value};
 /// Drops nulls, and gives each absent field, at any depth, its variable's value or its default.
 pub fn fill(object: &ObjectShape, properties: &mut Properties) {
     properties.retain(|_, value| *value.unwrapped() != Value::Null);
-    for field in &object.fields {
+    for field in object.inputs() {
         if !properties.contains_key(field.name)
             && let Some(value) = from_environment(field).or_else(|| field.default.clone())
             && !field.shape.is_nothing(&value)
@@ -118,12 +118,15 @@ impl Findings {
     fn field(&mut self, field: &FieldShape, value: Option<&Value>) {
         let Some(value) = value.filter(|value| *value.unwrapped() != Value::Null) else {
             match field.env {
-                _ if field.optional || field.default.is_some() => {}
+                _ if field.optional || field.read_only || field.default.is_some() => {}
                 [] => self.fail("is required"),
                 names => self.fail(format!("is required: set it, or {}", names.join(" or "))),
             }
             return;
         };
+        if field.read_only {
+            return self.fail("is an output, which only the cloud sets");
+        }
         if let Some(why) = field.deprecated
             && field.default.as_ref() != Some(value)
         {

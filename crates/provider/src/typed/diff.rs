@@ -2,7 +2,7 @@ use std::marker::PhantomData;
 
 use super::field::overlap;
 use super::{Field, Property, Resource};
-use crate::{Change, DiffResponse, Properties};
+use crate::{Change, ChangeKind, DiffResponse, Properties};
 
 /// The changes that the framework found, for [`Resource::diff`] to adjust.
 pub struct Diff<R> {
@@ -45,6 +45,13 @@ impl<R: Resource> Diff<R> {
         }
     }
 
+    /// Asks for a new resource because of this part of the state, though no input may have changed.
+    pub fn recreate<V>(&mut self, field: Field<R, V>) {
+        let mut change = Change::new(field.path(), ChangeKind::Update).with_replace(true);
+        change.against_state = true;
+        self.changes.push(change);
+    }
+
     /// Drops the changes at and inside the input, such as between two spellings of one value.
     pub fn ignore<V>(&mut self, field: Field<R::Inputs, V>) {
         let path = field.path();
@@ -63,7 +70,8 @@ impl<R: Resource> Diff<R> {
 
     pub(super) fn into_response(self) -> DiffResponse {
         DiffResponse {
-            delete_before_replace: self.delete_before_replace && self.replaces(),
+            // Even with no change here: the engine has reasons of its own to replace.
+            delete_before_replace: self.delete_before_replace,
             changes: Some(self.changes),
         }
     }

@@ -28,7 +28,7 @@ pub fn import(object: &ObjectShape, state: &Properties) -> Properties {
         let value = project(&field.shape, state.get(field.name)?)?;
         (!field.shape.is_nothing(&value)).then(|| (field.name.to_owned(), value))
     };
-    let fields = object.fields.iter().filter(|field| !field.write_only);
+    let fields = object.inputs().filter(|field| !field.write_only);
     fields.filter_map(told).collect()
 }
 
@@ -44,7 +44,7 @@ pub fn reconcile(
     now: &Properties,
 ) {
     let (input_shape, state_shape) = shapes;
-    for field in &input_shape.fields {
+    for field in input_shape.inputs() {
         let Some(told) = state_shape.field(field.name) else {
             continue;
         };

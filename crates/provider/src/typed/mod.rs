@@ -39,6 +39,8 @@ pub use resource::Resource;
 pub use stored::Stored;
 
 pub(crate) use field::lookup;
+#[cfg(feature = "dynamic")]
+pub(crate) use schema::token;
 pub(crate) use secrecy::Secrets;
 
 /// What derived code uses. It may change in any release.

@@ -64,7 +64,8 @@ impl Forecast<'_> {
             let here = path.join(key(field.name));
             let last = old.map(|old| old.get(field.name));
             let input = inputs.and_then(|(object, values)| {
-                Some((object.field(field.name)?, values.get(field.name)))
+                let input = object.inputs().find(|input| input.name == field.name)?;
+                Some((input, values.get(field.name)))
             });
             let sources_stay = !field.derived_from.is_empty()
                 && (field.derived_from.iter()).all(|name| self.stays(&path.join(key(name))));

@@ -18,6 +18,9 @@ pub type Converted<T> = Result<T, Failure>;
     note = "derive `Object` or `Enum` for it, or use `String`, `bool`, `f64`, an integer, `Option`, `Vec`, a map, `Secret`, `Asset`, `Archive` or `Value`"
 )]
 pub trait Property: Sized + Send + 'static {
+    /// What a program's outputs hold for it.
+    #[doc(hidden)]
+    type Plain;
     #[doc(hidden)]
     const OPTIONAL: bool = false;
     #[doc(hidden)]
@@ -52,6 +55,7 @@ pub trait Property: Sized + Send + 'static {
 /// | `auto_name`, `auto_name(max = 63)` | The resource's physical name, generated when left out. |
 /// | `computed` | The cloud chooses it when it is left out, so leaving it out is no change. |
 /// | `write_only` | The cloud never tells it, so the state keeps it from the inputs. |
+/// | `read_only` | Only the cloud sets it, in a type that inputs and state share. |
 /// | `unordered` | A list whose order is no change. |
 /// | `stable` | An output that no update changes, so a preview knows it. |
 /// | `derived_from = ["wireName"]` | An output that is secret when these inputs are, and known while they stay. |
@@ -123,6 +127,8 @@ fn inside<T>(result: Converted<T>, segment: impl FnOnce() -> Segment) -> Convert
 macro_rules! plain {
     ($($type:ty => $variant:ident),*) => {$(
         impl Property for $type {
+            type Plain = Self;
+
             fn shape() -> Shape {
                 Shape::$variant
             }
@@ -146,6 +152,8 @@ plain!(bool => Bool, f64 => Number, String => String, Asset => Asset, Archive =>
 macro_rules! integer {
     ($($type:ty),*) => {$(
         impl Property for $type {
+            type Plain = i64;
+
             fn shape() -> Shape {
                 let exact = |n: i128| n.clamp((-MAX_INTEGER).into(), MAX_INTEGER.into()) as i64;
                 Shape::Integer(exact(Self::MIN.into()), exact(Self::MAX.into()))
@@ -169,6 +177,8 @@ macro_rules! integer {
 integer!(i32, i64, u16, u32, u64);
 
 impl Property for Value {
+    type Plain = Value;
+
     fn shape() -> Shape {
         Shape::Any
     }
@@ -183,6 +193,8 @@ impl Property for Value {
 }
 
 impl Property for AssetOrArchive {
+    type Plain = AssetOrArchive;
+
     fn shape() -> Shape {
         Shape::AssetOrArchive
     }
@@ -204,6 +216,8 @@ impl Property for AssetOrArchive {
 }
 
 impl<T: Property> Property for Option<T> {
+    type Plain = Option<T::Plain>;
+
     const OPTIONAL: bool = true;
     const SECRET: bool = T::SECRET;
 
@@ -224,6 +238,8 @@ impl<T: Property> Property for Option<T> {
 }
 
 impl<T: Property> Property for Box<T> {
+    type Plain = T::Plain;
+
     const OPTIONAL: bool = T::OPTIONAL;
     const SECRET: bool = T::SECRET;
 
@@ -241,6 +257,8 @@ impl<T: Property> Property for Box<T> {
 }
 
 impl<T: Property> Property for Secret<T> {
+    type Plain = T::Plain;
+
     const OPTIONAL: bool = T::OPTIONAL;
     const SECRET: bool = true;
 
@@ -258,6 +276,8 @@ impl<T: Property> Property for Secret<T> {
 }
 
 impl<T: Property> Property for Vec<T> {
+    type Plain = Vec<T::Plain>;
+
     const SECRET: bool = T::SECRET;
 
     fn shape() -> Shape {
@@ -285,6 +305,8 @@ impl<T: Property> Property for Vec<T> {
 macro_rules! map {
     ($($map:ident),*) => {$(
         impl<T: Property> Property for $map<String, T> {
+            type Plain = BTreeMap<String, T::Plain>;
+
             const SECRET: bool = T::SECRET;
 
             fn shape() -> Shape {

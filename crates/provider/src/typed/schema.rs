@@ -42,9 +42,11 @@ impl<'a> Writer<'a> {
                 )));
             }
         }
+        let mut settable = self.properties(inputs, true)?;
+        settable.retain(|name, _| inputs.inputs().any(|field| field.name == name));
         let mut resource = json!({
             "type": "object",
-            "inputProperties": self.properties(inputs, true)?,
+            "inputProperties": settable,
             "requiredInputs": names(inputs, FieldShape::is_required),
             "properties": self.properties(state, false)?,
             "required": names(state, is_always_there),
@@ -92,7 +94,7 @@ impl<'a> Writer<'a> {
         }))
     }
 
-    fn properties(&mut self, object: &ObjectShape, inputs: bool) -> Result<Json> {
+    fn properties(&mut self, object: &ObjectShape, inputs: bool) -> Result<Map<String, Json>> {
         let mut properties = Map::new();
         for field in &object.fields {
             let mut property = self.reference(&field.shape)?;
@@ -109,7 +111,7 @@ impl<'a> Writer<'a> {
                 return Err(Error::new(reason));
             }
         }
-        Ok(properties.into())
+        Ok(properties)
     }
 
     fn reference(&mut self, shape: &Shape) -> Result<Json> {

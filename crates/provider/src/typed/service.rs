@@ -54,7 +54,12 @@ impl<C: Client> Package<C> {
     fn kind(&self, token: &str) -> Result<Arc<dyn Kind<C>>> {
         self.serving(|package| {
             let kind = package.resources.get(token).cloned();
-            kind.ok_or_else(|| package.lacks("resource", token))
+            kind.ok_or_else(|| {
+                let lack = package.lacks("resource", token);
+                Error::new(format!(
+                    "{lack}. A package must keep each type that a stack still holds"
+                ))
+            })
         })
     }
 

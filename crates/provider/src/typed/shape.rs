@@ -108,6 +108,11 @@ impl ObjectShape {
         self.rules.extend(&inner.rules);
     }
 
+    /// The fields that a program may set.
+    pub(crate) fn inputs(&self) -> impl Iterator<Item = &FieldShape> {
+        self.fields.iter().filter(|field| !field.read_only)
+    }
+
     pub(crate) fn field(&self, name: &str) -> Option<&FieldShape> {
         self.fields.iter().find(|field| field.name == name)
     }
@@ -124,6 +129,7 @@ pub struct FieldShape {
     pub computed: bool,
     pub stable: bool,
     pub write_only: bool,
+    pub read_only: bool,
     pub unordered: bool,
     pub default: Option<Value>,
     pub env: &'static [&'static str],
@@ -155,6 +161,7 @@ impl FieldShape {
             computed: false,
             stable: false,
             write_only: false,
+            read_only: false,
             unordered: false,
             default: None,
             env: &[],
@@ -180,7 +187,8 @@ impl FieldShape {
 
     /// Whether a program must give it.
     pub(crate) fn is_required(&self) -> bool {
-        !self.optional && self.default.is_none() && self.env.is_empty() && self.auto_name.is_none()
+        let has_source = self.default.is_some() || !self.env.is_empty() || self.auto_name.is_some();
+        !self.optional && !self.read_only && !has_source
     }
 }
 

@@ -13,7 +13,7 @@ async fn failures(inputs: Json) -> Vec<String> {
 async fn every_mistake_is_reported_at_its_path() {
     let inputs = json!({
         "name": "a b", "tier": "slow", "ram_gb": 1, "ramGB": 1.5, "tags": ["a", null], "labels": {"a.b": 1},
-        "rules": [{"port": 70000}, {"port": 1, "except": [{"colour": "red"}]}, {"port": 9, "to": 8}],
+        "rules": [{"port": 70000, "handle": 1}, {"port": 1, "except": [{"colour": "red"}]}, {"port": 9, "to": 8}],
     });
     assert_eq!(
         failures(inputs).await,
@@ -26,6 +26,7 @@ async fn every_mistake_is_reported_at_its_path() {
             "`tags[1]` is required",
             "`labels[\"a.b\"]` must be a string, not a number",
             "`rules[0].port` must be a whole number from 0 to 65535",
+            "`rules[0].handle` is an output, which only the cloud sets",
             "`rules[1].except[0].colour` is not a property that this provider has or supports",
             "`rules[1].except[0].port` is required",
             "`rules[2]` ends before it begins",

@@ -101,6 +101,8 @@ pub struct Rule {
     #[pulumi(replace)]
     pub network: Option<String>,
     pub key: Option<String>,
+    #[pulumi(read_only, stable)]
+    pub handle: Option<i64>,
     #[pulumi(default)]
     pub except: Vec<Rule>,
 }
@@ -167,6 +169,9 @@ fn build(id: &str, mut args: ServerArgs, revision: i64) -> Server {
     args.zone.get_or_insert("north".into());
     args.tags.sort();
     args.password = None;
+    for rule in &mut args.rules {
+        rule.handle = Some(rule.port.into());
+    }
     Server {
         address: format!("10.0.0.{id}"),
         revision,
@@ -276,6 +281,9 @@ impl Resource for Server {
     }
 
     fn diff(diff: &mut Diff<Self>) {
+        if diff.state(Server::KIND).is_some_and(|kind| kind == "wreck") {
+            diff.recreate(Server::KIND);
+        }
         if diff.new(ServerArgs::RAM) < diff.old(ServerArgs::RAM) {
             diff.replace(ServerArgs::RAM);
         }

@@ -208,3 +208,13 @@ async fn an_import_has_an_empty_diff() -> Result<()> {
     );
     Ok(())
 }
+
+#[tokio::test]
+async fn the_state_alone_can_call_for_a_replacement() -> Result<()> {
+    let mut web = server().await;
+    web.up(json!({"image": "a"})).await?;
+    cloud(|cloud| cloud.servers.get_mut("1").unwrap().kind = "wreck".into());
+    assert_eq!(web.refresh().await?, Refresh::Drifted);
+    assert_eq!(web.up(json!({"image": "a"})).await?, Step::Replace);
+    Ok(())
+}

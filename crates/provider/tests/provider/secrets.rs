@@ -31,7 +31,7 @@ async fn secrecy_reaches_the_state_and_survives_a_refresh() -> Result<()> {
         }
         assert_eq!(
             shown(&state["rules"]),
-            r#"[{"except": [], "key": [secret], "port": 1, "protocol": "tcp"}]"#
+            r#"[{"except": [], "handle": 1, "key": [secret], "port": 1, "protocol": "tcp"}]"#
         );
         assert_eq!(shown(&web.inputs()["password"]), "[secret]");
         web.refresh().await?;
