@@ -1,11 +1,10 @@
-//! `cargo xtask proto`: the gRPC code, from the descriptors that the engine's Go module registers.
+//! `cargo xtask proto`: the gRPC code, from the descriptors that the vendors' Go modules register.
 
 use std::fs::File;
+use std::path::Path;
 
 use anyhow::{Result, ensure};
 use testbed::{CommandExt, checkout, files, tools};
-
-const GENERATED: &str = "crates/proto/src/generated";
 
 pub fn generate(check: bool) -> Result<()> {
     let scratch = tempfile::tempdir()?;
@@ -14,19 +13,26 @@ pub fn generate(check: bool) -> Result<()> {
         .args(["run", "-trimpath", "./descriptors"])
         .stdout(File::create(&descriptors)?)
         .show()?;
+    write("pulumi", &descriptors, "crates/proto/src/generated", check)?;
 
-    let committed = checkout::root().join(GENERATED);
-    let fresh = scratch.path().join("generated");
-    std::fs::create_dir(&fresh)?;
+    std::fs::write(&descriptors, tools::yandex_descriptors()?)?;
+    let generated = "providers/yandex/api/src/generated";
+    write("yandex", &descriptors, generated, check)
+}
+
+fn write(protocol: &str, descriptors: &Path, generated: &str, check: bool) -> Result<()> {
+    let committed = checkout::root().join(generated);
+    let scratch = tempfile::tempdir()?;
+    let fresh = scratch.path();
     checkout::cargo()
-        .args(["run", "--package", "pulumi-rs-protogen", "--"])
-        .args([&descriptors, if check { &fresh } else { &committed }])
+        .args(["run", "--package", "pulumi-rs-protogen", "--", protocol])
+        .args([descriptors, if check { fresh } else { &committed }])
         .show()?;
     if check {
-        for file in [files::sources(&fresh)?, files::sources(&committed)?].concat() {
+        for file in [files::sources(fresh)?, files::sources(&committed)?].concat() {
             ensure!(
                 files::read(&fresh.join(&file)).ok() == files::read(&committed.join(&file)).ok(),
-                "{GENERATED}/{} is out of date: run `cargo xtask proto`",
+                "{generated}/{} is out of date: run `cargo xtask proto`",
                 file.display()
             );
         }

@@ -71,6 +71,20 @@ pub fn kubernetes_provider() -> Result<PathBuf> {
     })
 }
 
+/// The program in `tools/yandex`, which is built on Yandex Cloud's own SDK.
+pub fn yandex() -> Result<PathBuf> {
+    let args = [UNOPTIMIZED, "-ldflags=-s -w", "."];
+    go_build("yandex", "yandex", &args, |_| Ok(()))
+}
+
+/// The descriptors of Yandex Cloud's API, with their validation rules, as a `FileDescriptorSet`.
+pub fn yandex_descriptors() -> Result<Vec<u8>> {
+    let dumped = Command::new(yandex()?).arg("descriptors").output()?;
+    let said = String::from_utf8_lossy(&dumped.stderr);
+    anyhow::ensure!(dumped.status.success(), "tools/yandex failed: {said}");
+    Ok(dumped.stdout)
+}
+
 /// `terraform-provider-random`: the one on `PATH`, or else conda-forge's.
 ///
 /// Go cannot fetch its releases after 2.0, because their module path lacks the major version.

@@ -7,7 +7,7 @@
 mod raw;
 mod transport;
 
-pub use raw::RawClient;
+pub use raw::{RawClient, RawCodec};
 pub use transport::{Listener, MAX_MESSAGE, TransportError, connect};
 
 /// The engine, resource monitor, language runtime, provider, analyzer and callbacks services.

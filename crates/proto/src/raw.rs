@@ -28,7 +28,8 @@ impl RawClient {
     }
 }
 
-struct RawCodec;
+/// Passes messages on as the bytes that they are.
+pub struct RawCodec;
 
 impl Codec for RawCodec {
     type Encode = Bytes;

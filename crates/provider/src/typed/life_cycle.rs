@@ -285,6 +285,7 @@ impl<R: Resource> LifeCycle<R> {
         run.id = old.id.clone();
         run.state = old.state.clone();
         run.old_inputs = old.inputs.clone();
+        run.inputs = new.clone();
         run.resuming = old.incomplete;
         run.import = old.import;
         run.changes = changes;

@@ -38,6 +38,7 @@ pub struct Run {
     pub id: String,
     pub state: Properties,
     pub old_inputs: Properties,
+    pub inputs: Properties,
     pub changes: Vec<Change>,
     pub resuming: bool,
     pub import: bool,
@@ -113,6 +114,11 @@ impl<R: Resource> Operation<R> {
     pub fn changed<V>(&self, field: Field<R::Inputs, V>) -> bool {
         let path = field.path();
         (self.changes().iter()).any(|change| overlap(&change.path, &path))
+    }
+
+    /// In a create or an update, whether the new inputs have a value for the field.
+    pub fn is_set<V>(&self, field: Field<R::Inputs, V>) -> bool {
+        super::field::lookup(&self.run.inputs, &field.path()).is_some()
     }
 
     /// In an update, all that changes.

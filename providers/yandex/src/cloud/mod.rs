@@ -1,0 +1,84 @@
+//! The client of Yandex Cloud's API.
+
+mod credentials;
+mod operation;
+mod retry;
+mod transport;
+
+use pulumi_provider::{Client, Context, Error, Result};
+use yandex_api::Call;
+
+pub(crate) use operation::paged;
+pub use operation::{Paged, failure};
+pub use retry::{Mutation, Refusal};
+
+use crate::config::{Config, DEFAULT_ENDPOINT};
+use credentials::Credentials;
+use transport::Transport;
+
+/// The configured provider.
+pub struct Cloud {
+    pub folder: Option<String>,
+    pub zone: Option<String>,
+    transport: Transport,
+    retries: usize,
+}
+
+impl Client for Cloud {
+    type Config = Config;
+
+    async fn connect(_: &Context, config: Config) -> Result<Cloud> {
+        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let [key, token] = [config.service_account_key_file, config.token]
+            .map(|secret| given(secret.map(|secret| secret.expose().clone())));
+        // A key that happens to be in the shell must not change whom a stack deploys as.
+        let is_ambient = |value: &Option<String>, name| *value == std::env::var(name).ok();
+        let is_token_own = token.is_some() && !is_ambient(&token, "YC_TOKEN");
+        let is_overruled = is_token_own && is_ambient(&key, "YC_SERVICE_ACCOUNT_KEY_FILE");
+        let credentials = match (key.filter(|_| !is_overruled), token) {
+            (Some(key), _) => Credentials::key(key.trim())?,
+            (None, Some(token)) => Credentials::token(token.trim().into())?,
+            (None, None) => {
+                return Err(Error::new(
+                    "there are no credentials for Yandex Cloud: set `yandex:token` or \
+                     `yandex:serviceAccountKeyFile`, or YC_TOKEN or YC_SERVICE_ACCOUNT_KEY_FILE",
+                ));
+            }
+        };
+        let endpoint = config.endpoint.unwrap_or(DEFAULT_ENDPOINT.into());
+        Ok(Cloud {
+            folder: given(config.folder_id),
+            zone: given(config.zone),
+            transport: Transport::new(endpoint, config.plaintext == Some(true), credentials),
+            retries: config.max_retries.unwrap_or(5).into(),
+        })
+    }
+}
+
+impl Cloud {
+    /// Calls a method. One that changes something needs a [`Mutation`] to be repeated safely.
+    pub async fn call<C: Call>(
+        &self,
+        request: &C,
+        mutation: Option<Mutation<'_>>,
+    ) -> Result<C::Reply, Refusal> {
+        let body = request.encode_to_vec().into();
+        let reply = self.persist(C::PATH, body, mutation).await?.into_inner();
+        prost::Message::decode(reply).map_err(|error| {
+            Refusal::Other(Error::new(format!("{}: {error}", retry::method(C::PATH))))
+        })
+    }
+
+    /// The folder of a new resource.
+    pub fn folder_or(&self, own: Option<String>) -> Result<String> {
+        (own.or(self.folder.clone())).ok_or_else(|| Error::new(format!("`folderId` {NO_FOLDER}")))
+    }
+
+    /// The zone of a new resource.
+    pub fn zone_or(&self, own: Option<String>) -> Result<String> {
+        (own.or(self.zone.clone())).ok_or_else(|| Error::new(format!("`zone` {NO_ZONE}")))
+    }
+}
+
+pub const NO_FOLDER: &str = "is required, unless `yandex:folderId` or YC_FOLDER_ID is set";
+pub const NO_ZONE: &str = "is required, unless `yandex:zone` or YC_ZONE is set";
