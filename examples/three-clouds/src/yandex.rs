@@ -7,9 +7,11 @@ use pulumi_yandex::types::{
     KubernetesClusterMasterMaintenancePolicyMaintenanceWindow as Window,
     KubernetesClusterMasterRegional as Regional,
     KubernetesClusterMasterRegionalLocation as Location, KubernetesClusterMasterZonal as Zonal,
+    VpcSecurityGroupEgress as Egress, VpcSecurityGroupIngress as Ingress,
 };
 use pulumi_yandex::{
-    IamServiceAccount, KmsSymmetricKey, KubernetesCluster, VpcNetwork, VpcSecurityGroup, VpcSubnet,
+    IamServiceAccount, KmsSymmetricKey, KubernetesCluster, ResourcemanagerFolderIamMember,
+    VpcNetwork, VpcSecurityGroup, VpcSubnet,
 };
 
 const ZONES: [(&str, &str); 3] = [
@@ -28,12 +30,27 @@ pub fn clusters(ctx: &Context, team: &str) -> Map<KubernetesCluster> {
             .v4_cidr_blocks([range])
             .register(ctx, zone)
     });
+    let allow = |protocol| Ingress::builder().protocol(protocol);
     let firewall = VpcSecurityGroup::builder()
         .network_id(network.id())
+        .ingresses([
+            allow("ANY").predefined_target("self_security_group"),
+            allow("TCP").predefined_target("loadbalancer_healthchecks"),
+            allow("TCP").port(443).v4_cidr_blocks(["0.0.0.0/0"]),
+        ])
+        .egresses([Egress::builder()
+            .protocol("ANY")
+            .v4_cidr_blocks(["0.0.0.0/0"])])
         .register(ctx, "masters");
     let key = KmsSymmetricKey::builder().register(ctx, "secrets");
     let [cluster_account, node_account] =
         ["cluster", "nodes"].map(|name| IamServiceAccount::builder().register(ctx, name));
+    // A cluster needs this role for as long as it exists, and no input of its own says so.
+    let role = ResourcemanagerFolderIamMember::builder()
+        .folder_id(cluster_account.folder_id())
+        .role("editor")
+        .member(pulumi::format!("serviceAccount:{}", cluster_account.id()))
+        .register(ctx, "cluster");
 
     // What the two have in common. Neither compiles until it is given its `master` too.
     let cluster = || {
@@ -64,7 +81,7 @@ pub fn clusters(ctx: &Context, team: &str) -> Map<KubernetesCluster> {
                         .maintenance_windows([window("15:00", "3h")]),
                 ),
         )
-        .register(ctx, "zonal");
+        .register_with(ctx, "zonal", |o| o.depends_on(&role));
 
     let locations = subnets.map(|s| Location::builder().zone(s.zone()).subnet_id(s.id()));
     let regional = cluster()
@@ -84,7 +101,7 @@ pub fn clusters(ctx: &Context, team: &str) -> Map<KubernetesCluster> {
                     window("10:00", "4h30m").day("friday"),
                 ])),
         )
-        .register(ctx, "regional");
+        .register_with(ctx, "regional", |o| o.depends_on(&role));
 
     Map::from([("zonal".into(), zonal), ("regional".into(), regional)])
 }

@@ -24,7 +24,7 @@ const ASSIGNMENT: &str = "PlacementGroupAssignment:my-assignment";
 const MAIN: [&str; 6] = [MANAGER, NODES, RESERVATION, ZONAL, REGIONAL, ASSIGNMENT];
 
 /// The resources that those need.
-const SUPPORTING: [&str; 13] = [
+const SUPPORTING: [&str; 14] = [
     "HealthCheck:web",
     "IamServiceAccount:cluster",
     "IamServiceAccount:nodes",
@@ -33,6 +33,7 @@ const SUPPORTING: [&str; 13] = [
     "InstanceTemplate:stable",
     "KmsSymmetricKey:secrets",
     "PlacementGroup:my-pg",
+    "ResourcemanagerFolderIamMember:cluster",
     "VpcNetwork:main",
     "VpcSecurityGroup:masters",
     "VpcSubnet:ru-central1-a",
