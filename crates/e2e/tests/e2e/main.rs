@@ -4,6 +4,7 @@
 //! runs those.
 
 mod assets;
+mod components;
 mod conversion;
 mod converted;
 mod corpus;

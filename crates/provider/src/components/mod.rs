@@ -136,3 +136,7 @@ async fn run(
 
 #[cfg(test)]
 mod tests;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../../docs/components.md")]
+struct Manual;
