@@ -87,11 +87,11 @@ pub(crate) async fn run(
 
 async fn watch(engine: &mut Engine, log: &mut Log, job: &Job) -> io::Result<ExitStatus> {
     loop {
-        // In this order, so that all that the engine wrote before its exit is read.
-        let status = engine.try_wait()?;
-        log.read()?;
+        // In this order, so that all that the engine wrote before its exit is read. A read that
+        // fails is tried again, since the engine needs its host and its files until it exits.
+        let (status, read) = (engine.try_wait()?, log.read());
         if let Some(status) = status {
-            return Ok(status);
+            return read.map(|()| status);
         }
         if job.is_stopping() && log.tally.is_deploying() {
             engine.interrupt();

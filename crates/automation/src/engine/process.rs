@@ -41,13 +41,6 @@ impl Engine {
     }
 }
 
-/// However we stop watching, the job lasts as long as the engine.
-impl Drop for Engine {
-    fn drop(&mut self) {
-        let _ = self.child.wait();
-    }
-}
-
 /// A shell that sends the signal if this process dies first, which closes the shell's input.
 struct Deputy(Child);
 

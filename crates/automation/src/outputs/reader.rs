@@ -62,7 +62,10 @@ impl Reader<'_> {
         })
     }
 
-    fn as_json<T>(self, visit: impl FnOnce(Json) -> serde_json::Result<T>) -> Result<T, Mismatch> {
+    fn through_json<T>(
+        self,
+        visit: impl FnOnce(Json) -> serde_json::Result<T>,
+    ) -> Result<T, Mismatch> {
         let result = match self.value.to_json() {
             Ok(json) => visit(json).map_err(Mismatch::custom),
             Err(_) if self.value.contains_secret() => Err(Mismatch::custom(
@@ -103,7 +106,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
                 });
                 MapDeserializer::new(fields).deserialize_any(visitor)
             }
-            _ => return self.as_json(|json| json.deserialize_any(visitor)),
+            _ => return self.through_json(|json| json.deserialize_any(visitor)),
         };
         self.place(result)
     }
@@ -134,7 +137,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         variants: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
-        self.as_json(|json| json.deserialize_enum(name, variants, visitor))
+        self.through_json(|json| json.deserialize_enum(name, variants, visitor))
     }
 
     fn deserialize_ignored_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {

@@ -32,11 +32,13 @@ async fn a_stack_from_its_creation_to_its_removal() -> testbed::Result<()> {
     let stack = stack.with_program(program);
     stack.set_secret("password", PASSWORD).await?;
 
-    assert_eq!(stack.preview().await?.count(Op::Create), 3);
+    let plan = bed.0.scratch().join("the plan.json");
+    let preview = stack.preview().save_plan(&plan).await?;
+    assert_eq!(preview.count(Op::Create), 3);
     assert!(stack.outputs().await?.values().is_empty());
 
     let message = "--help \"é\", $HOME";
-    let mut up = stack.up().message(message).parallel(2).start();
+    let mut up = stack.up().message(message).plan(&plan).start();
     let seen = events(&mut up).await;
     assert_eq!(up.await?.count(Op::Create), 3);
     assert!(seen.iter().zip(0..).all(|(e, index)| e.sequence == index));

@@ -6,6 +6,7 @@ mod config;
 mod failures;
 mod life_cycle;
 mod local;
+mod options;
 mod providers;
 mod server;
 mod stopping;
