@@ -15,6 +15,7 @@ pub fn test(args: &[String]) -> Result<()> {
     tools::terraform_random()?;
     tools::engine()?;
     tools::bridge()?;
+    tools::migration()?;
     cargo_test(&[])?.args(args).show()
 }
 

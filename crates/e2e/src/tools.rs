@@ -118,6 +118,21 @@ pub fn linode() -> Result<PathBuf> {
     go_build("linode", "linode", &[UNOPTIMIZED, "."], |_| Ok(()))
 }
 
+/// The program of `tools/migration`, on the SDK that Pulumi's own generator makes for Go.
+pub fn migration() -> Result<PathBuf> {
+    let source = go_module("migration");
+    let binary = format!("program{EXE_SUFFIX}");
+    let dir = Entry::new("migration", &[], Some(&source))?.get(|dir| {
+        eprintln!("Building tools/migration. This takes minutes, once.");
+        files::copy_sources(&source, dir)?;
+        let flags = ["-trimpath", "-buildvcs=false", "-ldflags=-s -w"];
+        go(dir)?.arg("run").args(flags).arg("./generate").show()?;
+        let target = ["-o", "bin/", "./program"];
+        go(dir)?.arg("build").args(flags).args(target).show()
+    })?;
+    Ok(dir.join("bin").join(binary))
+}
+
 /// The script that runs a `program.py` inline, for the interpreter from [`python`].
 pub fn python_driver() -> PathBuf {
     checkout::root().join("tools/python/inline.py")
