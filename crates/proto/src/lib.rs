@@ -8,7 +8,7 @@ mod raw;
 mod transport;
 
 pub use raw::{RawClient, RawCodec};
-pub use transport::{Listener, MAX_MESSAGE, TransportError, connect};
+pub use transport::{Listener, MAX_MESSAGE, TransportError, connect, engine_address, engine_gone};
 
 /// The engine, resource monitor, language runtime, provider, analyzer and callbacks services.
 #[allow(missing_docs, clippy::all, rustdoc::all)]

@@ -1,6 +1,8 @@
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, SocketAddr};
+use std::time::Duration;
 
+use tokio::net::TcpStream;
 use tonic::service::Routes;
 use tonic::transport::server::TcpIncoming;
 use tonic::transport::{Channel, Endpoint, Server};
@@ -81,4 +83,24 @@ pub fn connect(address: &str) -> Result<Channel, TransportError> {
         .tcp_nodelay(true)
         .http2_max_header_list_size(MAX_HEADERS)
         .connect_lazy())
+}
+
+/// The address of the engine that started this plugin: its last argument, after any logging flags.
+pub fn engine_address() -> Option<SocketAddr> {
+    std::env::args_os().skip(1).last()?.to_str()?.parse().ok()
+}
+
+/// Completes when the engine that started this plugin no longer listens. An engine that is killed
+/// stops no plugin.
+pub async fn engine_gone() {
+    let Some(address) = engine_address() else {
+        return std::future::pending().await;
+    };
+    loop {
+        tokio::time::sleep(Duration::from_secs(5)).await;
+        let connection = TcpStream::connect(address).await;
+        if connection.is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused) {
+            return;
+        }
+    }
 }

@@ -33,7 +33,7 @@ pub fn main<C: Client, E: Into<pulumi::Error>>(
     package: Package<C>,
     program: impl AsyncFnOnce(pulumi::Context) -> Result<(), E>,
 ) -> ExitCode {
-    if crate::server::engine_address().is_none() {
+    if pulumi_proto::engine_address().is_none() {
         return pulumi::internal::main(program);
     }
     match crate::serve(package) {

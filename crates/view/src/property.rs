@@ -19,11 +19,15 @@ type Result<T> = std::result::Result<T, PropertyError>;
 /// `==` takes whatever the property's setter takes, and sees through secrets. It panics if the
 /// value is unknown or of another type, since neither answer would be true. `Debug` never shows a
 /// secret.
-pub struct Property<T: Type, const EDITABLE: bool = false>(T::As<Seen<EDITABLE>>);
+pub struct Property<T: Type, const EDITABLE: bool = false>(
+    T::As<Seen<EDITABLE>>,
+    // With the projection as the last field, rustc 1.95 crashes on some uses of a vector of these.
+    (),
+);
 
 impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     pub(crate) fn at(seen: Seen<EDITABLE>) -> Self {
-        Property(T::view(seen))
+        Property(T::view(seen), ())
     }
 
     pub(crate) fn place(&self) -> &Place {

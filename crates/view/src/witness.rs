@@ -10,7 +10,7 @@ use crate::document::lock;
 #[derive(Clone, Default)]
 pub struct Witness(Arc<Mutex<Notes>>);
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 struct Notes {
     /// The secrets that it was handed.
     secrets: Vec<Value>,
@@ -21,6 +21,11 @@ struct Notes {
 }
 
 impl Witness {
+    /// A witness for code that may know all that this one's does.
+    pub fn fork(&self) -> Witness {
+        Witness(Arc::new(Mutex::new(lock(&self.0).clone())))
+    }
+
     /// Notes that the code is handed this value, with the secrets in it.
     pub fn sees(&self, value: &Value) {
         let mut notes = lock(&self.0);

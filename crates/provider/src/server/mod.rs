@@ -4,12 +4,8 @@ mod requests;
 mod responses;
 mod service;
 
-use std::time::Duration;
-use std::{env, io};
-
 use pulumi_proto::pulumirpc::resource_provider_server::ResourceProviderServer;
-use pulumi_proto::{Listener, with_limits};
-use tokio::net::TcpStream;
+use pulumi_proto::{Listener, engine_gone, with_limits};
 use tonic::service::Routes;
 
 use crate::Provider;
@@ -39,27 +35,8 @@ pub fn serve(provider: impl Provider) -> Result<(), ServeError> {
     runtime.block_on(async {
         let server = Server::bind(provider)?;
         server.listener.announce().map_err(ServeError::new)?;
-        server.run(engine_gone(engine_address())).await
+        server.run(engine_gone()).await
     })
-}
-
-/// The engine gives a plugin its address as the last argument, after any logging flags.
-pub(crate) fn engine_address() -> Option<std::net::SocketAddr> {
-    env::args_os().skip(1).last()?.to_str()?.parse().ok()
-}
-
-/// Completes when nothing listens at the address. An engine that is killed stops no plugin.
-async fn engine_gone(address: Option<std::net::SocketAddr>) {
-    let Some(address) = address else {
-        return std::future::pending().await;
-    };
-    loop {
-        tokio::time::sleep(Duration::from_secs(5)).await;
-        let connection = TcpStream::connect(address).await;
-        if connection.is_err_and(|error| error.kind() == io::ErrorKind::ConnectionRefused) {
-            return;
-        }
-    }
 }
 
 /// A provider served from within another program, on a loopback port. The engine attaches to it

@@ -1,0 +1,231 @@
+use std::fmt;
+use std::marker::PhantomData;
+use std::panic::Location;
+use std::sync::Arc;
+
+use pulumi::{Resource, ResourceType, Result, TypedResource};
+use schemars::JsonSchema;
+use serde::de::DeserializeOwned;
+
+use crate::config::{self, Config, Schema};
+use crate::context::Frame;
+use crate::{Context, Draft, Report, Resources, Subject};
+
+/// What a violation of a policy does.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Level {
+    /// It is shown as a warning.
+    Advisory,
+    /// It stops the update.
+    Mandatory,
+    /// The policy's remediations run, and what they leave wrong stops the update.
+    Remediate,
+    /// The policy does not run.
+    Disabled,
+}
+
+/// How much a violation matters. It changes only how one is shown.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[non_exhaustive]
+pub enum Severity {
+    /// The least.
+    Low,
+    /// More than low.
+    Medium,
+    /// More than medium.
+    High,
+    /// The most.
+    Critical,
+}
+
+pub(crate) type Code<T> = Arc<dyn Fn(&T, &Frame) -> Result<()> + Send + Sync>;
+
+/// Code for the resources with a token, or for all.
+pub(crate) type Rule<T> = (Option<String>, Code<T>);
+
+/// A policy without the type of its configuration.
+#[derive(Clone)]
+pub(crate) struct Definition {
+    pub at: &'static Location<'static>,
+    pub name: String,
+    pub description: String,
+    pub level: Option<Level>,
+    pub severity: Option<Severity>,
+    pub tags: Vec<String>,
+    pub remediation_steps: String,
+    pub url: String,
+    pub schema: Option<Result<Schema, String>>,
+    pub parse: fn(serde_json::Value) -> Result<Config, String>,
+    pub checks: Vec<Rule<Subject>>,
+    pub remediations: Vec<Rule<Draft>>,
+    pub stack_checks: Vec<Code<Resources>>,
+}
+
+/// One rule, whose configuration is a `C`.
+///
+/// It has any number of checks and remediations of resources, or else checks of the stack. If one
+/// of them returns an error or panics, the update stops, whatever the policy's level. But if it
+/// needed a value that a preview cannot know, the preview only warns, and the update decides.
+#[must_use]
+pub struct Policy<C = ()>(pub(crate) Definition, PhantomData<fn() -> C>);
+
+impl Policy {
+    /// A policy with no configuration. Its description is shown above each violation.
+    #[track_caller]
+    pub fn new(name: impl Into<String>, description: impl Into<String>) -> Policy {
+        let definition = Definition {
+            at: Location::caller(),
+            name: name.into(),
+            description: description.into(),
+            level: None,
+            severity: None,
+            tags: Vec::new(),
+            remediation_steps: String::new(),
+            url: String::new(),
+            schema: None,
+            parse: |_| Ok(Arc::new(())),
+            checks: Vec::new(),
+            remediations: Vec::new(),
+            stack_checks: Vec::new(),
+        };
+        Policy(definition, PhantomData)
+    }
+
+    /// A policy that is configured by the struct `C`. The engine checks the configuration that it
+    /// is given against the schema of `C`.
+    #[track_caller]
+    pub fn with_config<C>(name: impl Into<String>, description: impl Into<String>) -> Policy<C>
+    where
+        C: DeserializeOwned + JsonSchema + Send + Sync + 'static,
+    {
+        let definition = Definition {
+            schema: Some(config::schema::<C>()),
+            parse: config::parse::<C>,
+            ..Policy::new(name, description).0
+        };
+        Policy(definition, PhantomData)
+    }
+}
+
+impl<C: Send + Sync + 'static> Policy<C> {
+    /// Sets its level, which the pack's configuration can change.
+    pub fn level(mut self, level: Level) -> Self {
+        self.0.level = Some(level);
+        self
+    }
+
+    /// Sets its severity.
+    pub fn severity(mut self, severity: Severity) -> Self {
+        self.0.severity = Some(severity);
+        self
+    }
+
+    /// Adds a keyword to find it by.
+    pub fn tag(mut self, tag: impl Into<String>) -> Self {
+        self.0.tags.push(tag.into());
+        self
+    }
+
+    /// Says how to mend a violation by hand.
+    pub fn remediation_steps(mut self, steps: impl Into<String>) -> Self {
+        self.0.remediation_steps = steps.into();
+        self
+    }
+
+    /// Says where to read more about it.
+    pub fn url(mut self, url: impl Into<String>) -> Self {
+        self.0.url = url.into();
+        self
+    }
+
+    /// Checks each resource of type `R`, before the engine creates or changes it.
+    pub fn check<R: TypedResource + ResourceType>(
+        self,
+        check: impl Fn(&Subject<R>, &Report<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_check(Some(R::INFO.token.into()), check)
+    }
+
+    /// Like [`check`](Self::check), for a type with no SDK.
+    pub fn check_by_token(
+        self,
+        token: impl Into<String>,
+        check: impl Fn(&Subject, &Report<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_check::<Resource>(Some(token.into()), check)
+    }
+
+    /// Like [`check`](Self::check), for every resource: components, providers and the stack too.
+    pub fn check_every(
+        self,
+        check: impl Fn(&Subject, &Report<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_check::<Resource>(None, check)
+    }
+
+    /// Corrects the inputs of each resource of type `R`, before any policy checks them.
+    ///
+    /// This happens only at [`Level::Remediate`]. At a lower level, a policy that has no check for
+    /// the resource reports what it would have corrected as a violation.
+    pub fn remediate<R: TypedResource + ResourceType>(
+        self,
+        correct: impl Fn(&Draft<R>, &Context<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_remediation(Some(R::INFO.token.into()), correct)
+    }
+
+    /// Like [`remediate`](Self::remediate), for a type with no SDK.
+    pub fn remediate_by_token(
+        self,
+        token: impl Into<String>,
+        correct: impl Fn(&Draft, &Context<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_remediation::<Resource>(Some(token.into()), correct)
+    }
+
+    /// Like [`remediate`](Self::remediate), for every resource.
+    pub fn remediate_every(
+        self,
+        correct: impl Fn(&Draft, &Context<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        self.add_remediation::<Resource>(None, correct)
+    }
+
+    /// Checks all of a stack's resources together. That is at the end of a preview or an update,
+    /// so in an update they have already been deployed.
+    pub fn check_stack(
+        mut self,
+        check: impl Fn(&Resources, &Report<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let code = move |resources: &Resources, frame: &Frame| check(resources, &frame.report()?);
+        self.0.stack_checks.push(Arc::new(code));
+        self
+    }
+
+    fn add_check<R>(
+        mut self,
+        token: Option<String>,
+        check: impl Fn(&Subject<R>, &Report<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let code = move |untyped: &Subject, frame: &Frame| check(&untyped.cast(), &frame.report()?);
+        self.0.checks.push((token, Arc::new(code)));
+        self
+    }
+
+    fn add_remediation<R>(
+        mut self,
+        token: Option<String>,
+        correct: impl Fn(&Draft<R>, &Context<C>) -> Result<()> + Send + Sync + 'static,
+    ) -> Self {
+        let code = move |draft: &Draft, frame: &Frame| correct(&draft.cast(), &frame.context()?);
+        self.0.remediations.push((token, Arc::new(code)));
+        self
+    }
+}
+
+impl<C> fmt::Debug for Policy<C> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Policy({:?})", self.0.name)
+    }
+}

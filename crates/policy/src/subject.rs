@@ -1,0 +1,138 @@
+//! One resource, as a check or a remediation sees it.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::sync::Arc;
+use std::time::Duration;
+
+use pulumi::{Map, Resource, ResourceType, TypedResource, Value};
+use pulumi_view::Property;
+use pulumi_view::internal::{Document, Missing, Witness};
+
+/// The options of a resource that the engine shows to policies.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Options {
+    /// The URN of its parent, which is the stack unless the program gave another.
+    pub parent: Option<String>,
+    /// Whether it cannot be deleted.
+    pub protect: bool,
+    /// The paths whose changes are ignored.
+    pub ignore_changes: Vec<String>,
+    /// Whether it is deleted before its replacement is made. `None` leaves that to the provider.
+    pub delete_before_replace: Option<bool>,
+    /// The outputs that are made secret.
+    pub additional_secret_outputs: Vec<String>,
+    /// Its former URNs.
+    pub aliases: Vec<String>,
+    /// How long its creation may take.
+    pub create_timeout: Option<Duration>,
+    /// How long an update of it may take.
+    pub update_timeout: Option<Duration>,
+    /// How long its deletion may take.
+    pub delete_timeout: Option<Duration>,
+    /// How long reading it may take.
+    pub read_timeout: Option<Duration>,
+}
+
+/// What the engine says of a resource. Other resources are named by their URNs.
+#[derive(Clone, Default)]
+pub(crate) struct Record {
+    pub token: String,
+    pub name: String,
+    pub urn: String,
+    /// Its inputs, or for a check of the stack its outputs.
+    pub properties: Arc<Value>,
+    pub options: Options,
+    pub provider: Option<Arc<Record>>,
+    pub dependencies: Vec<String>,
+    pub input_dependencies: Map<Vec<String>>,
+}
+
+impl Record {
+    pub fn document(&self, what: &str, missing: Missing, witness: &Witness) -> Arc<Document> {
+        let title = format!("the {what} of {self:?}");
+        Document::new(title, Arc::clone(&self.properties), missing, witness)
+    }
+}
+
+impl fmt::Debug for Record {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {:?}", self.token, self.name)
+    }
+}
+
+/// A resource of type `R` that the engine is about to create, change or keep.
+pub struct Subject<R = Resource, const EDITABLE: bool = false> {
+    record: Arc<Record>,
+    pub(crate) inputs: Arc<Document>,
+    witness: Witness,
+    of: PhantomData<fn() -> R>,
+}
+
+/// A [`Subject`] whose inputs a remediation can set.
+pub type Draft<R = Resource> = Subject<R, true>;
+
+impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
+    pub(crate) fn new(record: &Arc<Record>, witness: &Witness) -> Self {
+        Subject {
+            record: Arc::clone(record),
+            inputs: record.document("inputs", Missing::Absent, witness),
+            witness: witness.clone(),
+            of: PhantomData,
+        }
+    }
+
+    pub(crate) fn cast<U>(&self) -> Subject<U, EDITABLE> {
+        Subject {
+            record: Arc::clone(&self.record),
+            inputs: Arc::clone(&self.inputs),
+            witness: self.witness.clone(),
+            of: PhantomData,
+        }
+    }
+
+    /// Its name in the program.
+    pub fn name(&self) -> &str {
+        &self.record.name
+    }
+
+    /// Its type's token.
+    pub fn token(&self) -> &str {
+        &self.record.token
+    }
+
+    /// Its URN.
+    pub fn urn(&self) -> &str {
+        &self.record.urn
+    }
+
+    /// Its inputs, with the defaults that its provider has added.
+    pub fn inputs(&self) -> Property<R::Inputs, EDITABLE>
+    where
+        R: ResourceType,
+    {
+        self.inputs.root()
+    }
+
+    /// Its options.
+    pub fn options(&self) -> &Options {
+        &self.record.options
+    }
+
+    /// Its provider, explicit or default, whose inputs are its configuration.
+    pub fn provider(&self) -> Option<Subject> {
+        Some(Subject::new(self.record.provider.as_ref()?, &self.witness))
+    }
+
+    /// The same resource with the type `U`, if it is of that type.
+    pub fn downcast<U: TypedResource>(&self) -> Option<Subject<U, EDITABLE>> {
+        (self.token() == U::INFO.token).then(|| self.cast())
+    }
+}
+
+impl<R, const EDITABLE: bool> fmt::Debug for Subject<R, EDITABLE> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.record.fmt(f)
+    }
+}
