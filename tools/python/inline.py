@@ -20,6 +20,7 @@ def program() -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("operation", choices=["preview", "up"])
+    parser.add_argument("--policy-pack", action="append")
     args = parser.parse_args()
 
     start = time.perf_counter()
@@ -30,9 +31,9 @@ def main() -> None:
     setup_seconds = time.perf_counter() - start
 
     if args.operation == "preview":
-        changes = stack.preview().change_summary
+        changes = stack.preview(policy_packs=args.policy_pack).change_summary
     else:
-        changes = stack.up().summary.resource_changes or {}
+        changes = stack.up(policy_packs=args.policy_pack).summary.resource_changes or {}
     print(json.dumps({"setupSeconds": setup_seconds, "changeSummary": changes}))
 
 

@@ -13,6 +13,7 @@ mod grpc_log;
 mod host;
 mod kubernetes;
 mod migration;
+mod policy;
 mod runtime;
 mod sandbox;
 mod scratch;
