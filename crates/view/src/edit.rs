@@ -89,18 +89,32 @@ impl Place {
         }
         match (new, self.path.0.as_slice()) {
             (Value::Null, [above @ .., last]) => self.change(above, |owner| remove(owner, last)),
-            (new, path) => self.change(path, |slot| {
-                // The engine cannot take a resource's properties as one secret.
-                *slot = match (new, was_secret || witness.is_tainted()) {
+            (new, path) => {
+                let new = match (new, was_secret || witness.is_tainted()) {
                     (new, false) => new,
-                    (Value::Object(fields), true) if path.is_empty() => {
-                        let hide = |(key, field): (_, Value)| (key, field.into_secret());
-                        Value::Object(fields.into_iter().map(hide).collect())
-                    }
+                    // The engine cannot take a resource's properties as one secret.
+                    (Value::Object(fields), true) if path.is_empty() => each_secret(fields).into(),
                     (new, true) => new.into_secret(),
                 };
+                self.change(path, |slot| {
+                    *slot = new;
+                    Ok(())
+                });
+                self.hide_keys();
+            }
+        }
+    }
+
+    /// A key cannot be secret by itself, so one that was made from a secret makes its map so.
+    fn hide_keys(&self) {
+        let witness = &self.document.witness;
+        let tells =
+            |step: &Segment| matches!(step, Segment::Key(key) if witness.redact(key) != *key);
+        if let Some(at) = self.path.0.iter().skip(1).position(tells) {
+            self.change(&self.path.0[..=at], |map| {
+                *map = std::mem::take(map).into_secret();
                 Ok(())
-            }),
+            });
         }
     }
 
@@ -166,14 +180,16 @@ fn remove(owner: &mut Value, last: &Segment) -> Result<(), Problem> {
     }
 }
 
+fn each_secret(fields: Properties) -> Properties {
+    let hide = |(key, field): (_, Value)| (key, field.into_secret());
+    fields.into_iter().map(hide).collect()
+}
+
 /// The properties of an object that is given as an input. If it is secret, each of them is.
 pub fn properties(object: Expr) -> Result<Properties, String> {
     match inspect::constant(object)? {
         Some(Value::Object(fields)) => Ok(fields),
-        Some(Value::Secret(inner)) => {
-            let hide = |(key, field): (_, Value)| (key, field.into_secret());
-            Ok(properties((*inner).into())?.into_iter().map(hide).collect())
-        }
+        Some(Value::Secret(inner)) => properties((*inner).into()).map(each_secret),
         other => Err(format!(
             "it is {}, not a map",
             other.unwrap_or_default().kind()

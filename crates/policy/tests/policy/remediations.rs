@@ -104,6 +104,13 @@ fn a_secret_stays_secret_whatever_is_done_with_it() -> Result<()> {
     })?;
     assert!(rebuilt.inputs().tags().get("key").is_secret());
 
+    let keyed = remediated(sample(), |server| {
+        let password = server.inputs().untyped().get("password").cast::<String>();
+        server.inputs().tags().get(password.to_value()?).set("used");
+        Ok(())
+    })?;
+    assert!(!format!("{:?}", keyed.inputs()).contains("hunter2"));
+
     let whole = remediated(sample(), |server| {
         let password = server.inputs().untyped().get("password").to_value()?;
         server.inputs().untyped().set(map! { "label" => password });
