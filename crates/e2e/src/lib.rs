@@ -7,6 +7,7 @@
 
 pub mod cache;
 pub mod checkout;
+pub mod discovery;
 pub mod files;
 mod libraries;
 mod project;

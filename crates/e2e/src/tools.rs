@@ -113,6 +113,11 @@ pub fn kubernetes_server(name: &str) -> Result<PathBuf> {
     })
 }
 
+/// `tools/google`, which drives our stand-in with Google's own client.
+pub fn google() -> Result<PathBuf> {
+    go_build("google", "google", &[UNOPTIMIZED, "."], |_| Ok(()))
+}
+
 /// `tools/linode`, which drives our stand-in with Linode's own client.
 pub fn linode() -> Result<PathBuf> {
     go_build("linode", "linode", &[UNOPTIMIZED, "."], |_| Ok(()))

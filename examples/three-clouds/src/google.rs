@@ -4,13 +4,13 @@ use std::time::Duration;
 
 use pulumi::prelude::*;
 use pulumi_google_native::compute::alpha::types::{
-    FixedOrPercent, HealthCheckType, InstanceGroupManagerAutoHealingPolicy,
-    InstanceGroupManagerUpdatePolicy, InstanceGroupManagerUpdatePolicyType,
-    InstanceGroupManagerVersion, InstanceProperties, NamedPort, NodeTemplateCpuOvercommitType,
-    ServerBinding, ServerBindingType,
+    AttachedDisk, AttachedDiskInitializeParams, FixedOrPercent, HTTPHealthCheck, HealthCheckType,
+    InstanceGroupManagerAutoHealingPolicy, InstanceGroupManagerUpdatePolicy,
+    InstanceGroupManagerUpdatePolicyType, InstanceGroupManagerVersion, InstanceProperties,
+    NamedPort, NetworkInterface, NodeTemplateCpuOvercommitType, ServerBinding, ServerBindingType,
 };
 use pulumi_google_native::compute::alpha::{
-    HealthCheck, InstanceTemplate, NodeTemplate, RegionInstanceGroupManager,
+    HealthCheck, InstanceTemplate, Network, NodeTemplate, RegionInstanceGroupManager,
 };
 use pulumi_google_native::compute::v1::Reservation;
 use pulumi_google_native::compute::v1::types::{
@@ -19,6 +19,7 @@ use pulumi_google_native::compute::v1::types::{
 };
 
 const MACHINE_TYPE: &str = "n2-standard-2";
+const IMAGE: &str = "projects/debian-cloud/global/images/family/debian-12";
 
 /// A self-healing group of `size` servers, a tenth of which run the canary.
 pub fn web_fleet(ctx: &Context, region: &str, size: i64) -> RegionInstanceGroupManager {
@@ -32,9 +33,21 @@ pub fn web_fleet(ctx: &Context, region: &str, size: i64) -> RegionInstanceGroupM
         )
         .register(ctx, "web");
 
+    let network = Network::builder()
+        .auto_create_subnetworks(true)
+        .register(ctx, "web");
     let version = |name: &str| {
+        let disk = AttachedDisk::builder()
+            .boot(true)
+            .auto_delete(true)
+            .initialize_params(AttachedDiskInitializeParams::builder().source_image(IMAGE));
         let template = InstanceTemplate::builder()
-            .properties(InstanceProperties::builder().machine_type(MACHINE_TYPE))
+            .properties(
+                InstanceProperties::builder()
+                    .machine_type(MACHINE_TYPE)
+                    .disks([disk])
+                    .network_interfaces([NetworkInterface::builder().network(network.self_link())]),
+            )
             .register(ctx, name);
         InstanceGroupManagerVersion::builder()
             .name(name)
@@ -42,6 +55,7 @@ pub fn web_fleet(ctx: &Context, region: &str, size: i64) -> RegionInstanceGroupM
     };
     let health = HealthCheck::builder()
         .r#type(HealthCheckType::Http)
+        .http_health_check(HTTPHealthCheck::builder().port(8080))
         .register(ctx, "web");
 
     RegionInstanceGroupManager::builder()

@@ -24,7 +24,7 @@ const ASSIGNMENT: &str = "PlacementGroupAssignment:my-assignment";
 const MAIN: [&str; 6] = [MANAGER, NODES, RESERVATION, ZONAL, REGIONAL, ASSIGNMENT];
 
 /// The resources that those need.
-const SUPPORTING: [&str; 14] = [
+const SUPPORTING: [&str; 15] = [
     "HealthCheck:web",
     "IamServiceAccount:cluster",
     "IamServiceAccount:nodes",
@@ -32,6 +32,7 @@ const SUPPORTING: [&str; 14] = [
     "InstanceTemplate:canary",
     "InstanceTemplate:stable",
     "KmsSymmetricKey:secrets",
+    "Network:web",
     "PlacementGroup:my-pg",
     "ResourcemanagerFolderIamMember:cluster",
     "VpcNetwork:main",

@@ -1,0 +1,205 @@
+//! Requests to Compute, with credentials and retries.
+
+mod auth;
+mod error;
+mod operation;
+
+use std::net::IpAddr;
+use std::time::Duration;
+
+use backon::{ExponentialBuilder, Retryable};
+use google_cloud_auth::credentials::{
+    AccessTokenCredentials, CacheableResource, CredentialsProvider,
+};
+use reqwest::{Client, Url, header};
+use serde_json::Value as Json;
+use tokio::sync::OnceCell;
+
+#[cfg(test)]
+pub use auth::explicit_credentials;
+pub use error::ApiError;
+pub use operation::Operation;
+
+use crate::config::Config;
+
+/// With a first pause of a second, the retries outlast a rate quota's window of a minute.
+const RETRIES: usize = 9;
+
+/// Longer than the two minutes for which Compute may hold a `wait`.
+const REPLY_TIME: Duration = Duration::from_secs(150);
+
+type Result<T> = std::result::Result<T, ApiError>;
+
+/// A request. Each is safe to repeat: it reads, or it has a `requestId`, or it sets a value.
+#[derive(Clone)]
+pub struct Request<'a> {
+    pub verb: &'a str,
+    pub version: &'a str,
+    /// The path below the version, not escaped.
+    pub path: String,
+    pub query: Vec<(String, String)>,
+    pub body: Option<Json>,
+}
+
+impl<'a> Request<'a> {
+    pub fn new(verb: &'a str, version: &'a str, path: String) -> Self {
+        Request {
+            verb,
+            version,
+            path,
+            query: Vec::new(),
+            body: None,
+        }
+    }
+
+    /// Adds a query parameter.
+    pub fn with(&mut self, name: &str, value: impl Into<Json>) {
+        let text = match value.into() {
+            Json::String(text) => text,
+            other => other.to_string(),
+        };
+        self.query.push((name.to_owned(), text));
+    }
+}
+
+/// A client that does nothing until its first request, since most previews make none.
+pub struct Api {
+    pub config: Config,
+    client: OnceCell<Client>,
+    credentials: OnceCell<AccessTokenCredentials>,
+}
+
+impl Api {
+    pub fn new(config: Config) -> Api {
+        Api {
+            config,
+            client: OnceCell::new(),
+            credentials: OnceCell::new(),
+        }
+    }
+
+    async fn credentials(&self) -> Result<&AccessTokenCredentials> {
+        let make = || async { auth::credentials(&self.config) };
+        self.credentials.get_or_try_init(make).await
+    }
+
+    pub async fn access_token(&self) -> Result<String> {
+        Ok(self.credentials().await?.access_token().await?.token)
+    }
+
+    /// Pauses that double from the poll interval.
+    pub fn pauses(&self) -> ExponentialBuilder {
+        ExponentialBuilder::new()
+            .with_min_delay(self.config.poll_interval)
+            .with_max_delay(self.config.poll_interval * 16)
+            .with_max_times(RETRIES)
+            .with_jitter()
+    }
+
+    pub async fn send(&self, request: &Request<'_>) -> Result<Json> {
+        (|| self.send_once(request))
+            .retry(self.pauses())
+            .when(ApiError::is_transient)
+            .adjust(|error, pause| Some(pause?.max(error.retry_after().unwrap_or_default())))
+            .await
+    }
+
+    /// What is at a path, or `None` if nothing is.
+    pub async fn get(&self, version: &str, path: String) -> Result<Option<Json>> {
+        match self.send(&Request::new("GET", version, path)).await {
+            // Any other 404 is from something that is not Compute, and says nothing of a resource.
+            Err(ApiError::Refused { reason, .. }) if reason == "notFound" => Ok(None),
+            other => other.map(Some),
+        }
+    }
+
+    async fn send_once(&self, request: &Request<'_>) -> Result<Json> {
+        let endpoint = &self.config.endpoint;
+        let client = (self
+            .client
+            .get_or_try_init(|| async { http_client(endpoint) }))
+        .await?;
+        let url = join(
+            endpoint,
+            &format!("compute/{}/{}", request.version, request.path),
+        );
+        let label = format!("{} {url}", request.verb);
+        let verb = (request.verb.parse())
+            .map_err(|_| ApiError::Other(format!("{label}: there is no such HTTP method")))?;
+        let mut call = (client.request(verb, url).query(&request.query))
+            .header(header::USER_AGENT, &self.config.user_agent);
+        let signed = self
+            .credentials()
+            .await?
+            .headers(Default::default())
+            .await?;
+        if let CacheableResource::New { data, .. } = signed {
+            call = call.headers(data);
+        }
+        call = match &request.body {
+            Some(body) => call.json(body),
+            // Google's front end refuses a POST of no stated length.
+            None if request.verb == "POST" => call.header(header::CONTENT_LENGTH, 0),
+            None => call,
+        };
+
+        let lost = |source: reqwest::Error| ApiError::Lost {
+            request: label.clone(),
+            source: source.without_url(),
+        };
+        let reply = call.send().await.map_err(lost)?;
+        let status = reply.status();
+        let retry_after = (reply.headers().get(header::RETRY_AFTER))
+            .and_then(|seconds| seconds.to_str().ok()?.parse().ok())
+            .map(|seconds| Duration::from_secs(seconds).min(REPLY_TIME));
+        let body = reply.bytes().await.map_err(lost)?;
+        if !status.is_success() {
+            return Err(ApiError::refused(
+                label,
+                status.as_u16(),
+                retry_after,
+                &body,
+            ));
+        }
+        serde_json::from_slice(&body)
+            .map_err(|error| ApiError::Other(format!("{label}: the reply is not JSON: {error}")))
+    }
+}
+
+/// A URL below `root`. Each part of the path is escaped.
+pub fn join(root: &Url, path: &str) -> Url {
+    let mut url = root.clone();
+    if let Ok(mut parts) = url.path_segments_mut() {
+        parts.pop_if_empty().extend(path.split('/'));
+    }
+    url
+}
+
+pub fn is_loopback(url: &Url) -> bool {
+    let host = url.host_str().unwrap_or_default();
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+}
+
+/// A client for one host.
+pub fn http_client(url: &Url) -> Result<Client> {
+    use_ring();
+    let mut builder = Client::builder()
+        .redirect(reqwest::redirect::Policy::none())
+        .connect_timeout(Duration::from_secs(10))
+        .timeout(REPLY_TIME);
+    if is_loopback(url) {
+        builder = builder.no_proxy();
+    }
+    if url.scheme() == "http" {
+        builder = builder.tls_certs_only([]);
+    }
+    (builder.build())
+        .map_err(|error| ApiError::Other(pulumi_provider::Error::from(error).to_string()))
+}
+
+/// The libraries take their cryptography from the process, which keeps any that it already has.
+#[allow(deprecated, reason = "the other provider takes minutes to build")]
+fn use_ring() {
+    let _ = rustls::crypto::ring::default_provider().install_default();
+}

@@ -1,0 +1,31 @@
+//! A Pulumi provider for Google Compute Engine, with the tokens of `google-native`.
+//!
+//! Its resources, types and functions come from Google's Discovery documents at run time. What
+//! those do not say is in one table, `knowledge.rs`; no other code may know a resource by name.
+//! It must never pass over a change or a property, lose a resource that it began to create, or
+//! send a request to a host that an id or a reply names.
+
+mod api;
+mod config;
+mod discovery;
+mod functions;
+mod knowledge;
+mod links;
+mod provider;
+mod resource;
+mod schema;
+mod values;
+
+pub use provider::Google;
+
+/// Where requests go, unless `endpoint` is set.
+pub const DEFAULT_ENDPOINT: &str = "https://compute.googleapis.com";
+
+/// Where Discovery documents come from, unless `discovery` or `endpoint` is set.
+pub const DEFAULT_DISCOVERY: &str = "https://www.googleapis.com";
+
+const PACKAGE: &str = "google-native";
+const VERSION: &str = env!("CARGO_PKG_VERSION");
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,84 @@
+//! Check: defaults, a generated name, and then validation.
+
+use pulumi_provider::{Autonaming, CheckRequest, CheckResponse, Properties, Value};
+
+use super::journal::Journal;
+use super::validate::validate;
+use super::{AUTONAMED, IMPORTED, Site};
+use crate::{links, values};
+
+/// The longest name, less a hyphen and seven digits.
+const STEM: usize = 63 - 8;
+
+impl Site<'_> {
+    pub fn check(&self, request: &CheckRequest) -> CheckResponse {
+        let mut inputs = request.inputs.clone();
+        inputs.retain(|name, value| {
+            *value.unwrapped() != Value::Null && name != AUTONAMED && name != IMPORTED
+        });
+        for name in self.kind.insert.variables() {
+            // A resource stays where it is when the provider's default changes.
+            let default = || self.api.config.scope(&name).map(Value::from);
+            let given = inputs.get(&name).or(request.old_inputs.get(&name));
+            if let Some(value) = given.cloned().or_else(default) {
+                inputs.insert(name, shortened(value));
+            }
+        }
+        let is_unnamed = self.kind.field("name").is_some() && !inputs.contains_key("name");
+        if is_unnamed {
+            name(request, &mut inputs);
+        }
+
+        let failures = validate(&self.kind, &mut inputs);
+        (self.kind.document).conceal(self.kind.shape, &mut inputs, None);
+        if inputs.contains_key(AUTONAMED)
+            && !request.old_inputs.contains_key("name")
+            && let Some(note) = Journal::new(&self.api.config, &request.target.urn).find(&inputs)
+        {
+            inputs.insert("name".into(), note.name.into());
+        }
+        CheckResponse::new(inputs).with_failures(failures)
+    }
+}
+
+/// A project, region or zone by its name, if it was given as a link.
+fn shortened(value: Value) -> Value {
+    match value {
+        Value::String(link) => links::last_part(&link).into(),
+        Value::Secret(inner) => shortened(*inner).into_secret(),
+        other => other,
+    }
+}
+
+fn name(request: &CheckRequest, inputs: &mut Properties) {
+    let (name, may_differ) = match (request.old_inputs.get("name"), &request.autonaming) {
+        (Some(old), None | Some(Autonaming::Propose(_))) => (old.clone(), true),
+        (Some(old), _) => (old.clone(), false),
+        (None, Some(Autonaming::Enforce(name))) => (name.as_str().into(), false),
+        (None, Some(Autonaming::Propose(name))) => (adapted(name).into(), true),
+        (None, Some(_)) => return,
+        (None, None) => {
+            let mut stem = adapted(&request.target.name);
+            stem.truncate(STEM);
+            let suffix = match request.random_seed.as_slice() {
+                [] => values::digest(uuid::Uuid::new_v4()),
+                seed => values::digest(seed),
+            };
+            (format!("{stem}-{}", &suffix[..7]).into(), true)
+        }
+    };
+    inputs.insert("name".into(), name);
+    if may_differ {
+        inputs.insert(AUTONAMED.into(), true.into());
+    }
+}
+
+/// A name in the letters that Compute allows.
+fn adapted(name: &str) -> String {
+    let name = name.replace(|c: char| !c.is_ascii_alphanumeric(), "-");
+    let name = name.trim_matches('-').to_ascii_lowercase();
+    match name.starts_with(|first: char| first.is_ascii_lowercase()) {
+        true => name,
+        false => format!("r{name}"),
+    }
+}

@@ -1,0 +1,104 @@
+//! A note on this machine of each create whose answer the engine does not have yet.
+//!
+//! After a crash, the next `up` takes the same name and `requestId` from it, and Compute answers
+//! with the first operation. An id that is derived from the inputs would do that too, but it would
+//! also answer a replacement with the very resource that the engine then deletes.
+
+use std::fs::File;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use pulumi_provider::{Properties, Value};
+use serde::{Deserialize, Serialize};
+
+use super::AUTONAMED;
+use crate::config::Config;
+use crate::values;
+
+/// After this, a note is passed over: the stack may have been mended from another machine.
+const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
+
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Note {
+    /// A hash of the inputs, without a generated name.
+    inputs: String,
+    pub name: String,
+    pub request_id: String,
+}
+
+/// The place of one resource's note.
+pub struct Journal(PathBuf);
+
+impl Journal {
+    pub fn new(config: &Config, urn: &str) -> Journal {
+        let name = values::digest(format!("{} {urn}", config.endpoint));
+        Journal(
+            config
+                .home
+                .join("creating-1")
+                .join(name)
+                .with_extension("json"),
+        )
+    }
+
+    /// The note, unless the process that wrote it is still at work.
+    fn read(&self) -> Option<Note> {
+        let file = File::open(&self.0).ok()?;
+        file.try_lock_shared().ok()?;
+        let age = file.metadata().ok()?.modified().ok()?.elapsed();
+        let note = serde_json::from_reader(io::BufReader::new(file)).ok();
+        note.filter(|_| age.unwrap_or_default() < LIFETIME)
+    }
+
+    /// The note of an interrupted create that had these inputs.
+    pub fn find(&self, inputs: &Properties) -> Option<Note> {
+        self.read().filter(|note| note.inputs == digest(inputs))
+    }
+
+    /// Notes a create. The note is in use until the file is dropped, or the process ends.
+    pub fn begin(&self, inputs: &Properties, request_id: &str) -> io::Result<File> {
+        let note = Note {
+            inputs: digest(inputs),
+            name: values::text(inputs, "name").unwrap_or_default().into(),
+            request_id: request_id.into(),
+        };
+        let file = write_whole(&self.0, &serde_json::to_vec(&note)?)?;
+        file.try_lock()?;
+        Ok(file)
+    }
+
+    pub fn end(&self) {
+        // A note that stays costs one repeated request at most, and expires.
+        let _ = std::fs::remove_file(&self.0);
+    }
+
+    /// Drops the note about a resource that the stack turns out to hold.
+    pub fn forget(&self, name: &str) {
+        if self
+            .read()
+            .is_some_and(|note| [name, ""].contains(&note.name.as_str()))
+        {
+            self.end();
+        }
+    }
+}
+
+fn digest(inputs: &Properties) -> String {
+    let mut inputs = values::revealed(inputs);
+    if inputs.contains_key(AUTONAMED) {
+        inputs.remove("name");
+    }
+    let json = Value::Object(inputs).to_json();
+    values::digest(json.unwrap_or_default().to_string())
+}
+
+/// Writes a file that only its owner may read, and that no reader sees half written.
+pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<File> {
+    let folder = path.parent().unwrap_or(path);
+    std::fs::create_dir_all(folder)?;
+    let mut file = tempfile::NamedTempFile::new_in(folder)?;
+    file.write_all(contents)?;
+    Ok(file.persist(path)?)
+}

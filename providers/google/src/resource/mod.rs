@@ -1,0 +1,64 @@
+//! The life cycle of a resource of any type.
+
+mod address;
+mod check;
+mod create;
+mod diff;
+mod drift;
+mod job;
+mod journal;
+mod read;
+mod state;
+mod update;
+mod validate;
+
+use std::time::Duration;
+
+use pulumi_provider::{Context, Error, Properties, Result};
+
+pub use address::Address;
+pub use journal::write_whole;
+
+use crate::api::Api;
+use crate::discovery::Kind;
+use crate::values;
+
+/// An input that says that the name is generated, so a replacement gets another.
+const AUTONAMED: &str = "__autonamed";
+
+/// An input that says that the others were read from Compute, so some are only its defaults.
+const IMPORTED: &str = "__imported";
+
+/// The limit on an operation for which the program sets none.
+const TIMEOUT: Duration = Duration::from_secs(30 * 60);
+
+/// A type of resource, with the means to work on it.
+#[derive(Clone, Copy)]
+pub struct Site<'a> {
+    pub context: &'a Context,
+    pub api: &'a Api,
+    pub kind: Kind<'a>,
+}
+
+impl Site<'_> {
+    /// Does work until its time is up or the run is cancelled. Errors hold no secret of `inputs`.
+    pub async fn bounded<T>(
+        &self,
+        timeout: Option<Duration>,
+        inputs: &Properties,
+        work: impl Future<Output = Result<T>>,
+    ) -> Result<T> {
+        let limit = timeout.unwrap_or(TIMEOUT);
+        tokio::select! {
+            biased;
+            () = self.context.cancelled() => Err(Error::new("cancelled while waiting for Compute")),
+            done = tokio::time::timeout(limit, work) => match done {
+                Ok(done) => done.map_err(|it| Error::new(values::redact(&it.to_string(), inputs))),
+                Err(_) => Err(Error::new(format!(
+                    "timed out after {limit:?} waiting for Compute: run the command again, or \
+                     allow longer with the option `customTimeouts`"
+                ))),
+            },
+        }
+    }
+}

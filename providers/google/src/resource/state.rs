@@ -1,0 +1,80 @@
+//! What a stack stores of a resource: Compute's properties, and how far our work on it has come.
+
+use pulumi_provider::{Error, Properties, PropertyPath, Result, Value};
+use serde::{Deserialize, Serialize};
+
+use super::Address;
+use crate::discovery::Kind;
+
+/// The output that holds [`Progress`]. State without it was written by `google-native`.
+const KEY: &str = "__progress";
+const VERSION: u32 = 1;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Progress {
+    version: u32,
+    /// An insert may have been accepted, and the resource has not been seen complete.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub creating: bool,
+    /// The path of an operation that may still be running.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub operation: Option<String>,
+    /// The property paths that an update set out to change, and may not have.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub unsettled: Vec<String>,
+}
+
+impl Progress {
+    pub fn unsettled(&self) -> impl Iterator<Item = PropertyPath> {
+        self.unsettled.iter().filter_map(|path| path.parse().ok())
+    }
+}
+
+/// Splits stored outputs of any version into the resource's properties and our progress.
+pub fn open(kind: &Kind, stored: &Properties) -> Result<(Properties, Progress)> {
+    let progress: Progress = match stored.get(KEY) {
+        Some(progress) => serde_json::from_value(progress.clone().revealed().to_json()?)?,
+        None => Progress::default(),
+    };
+    if progress.version > VERSION {
+        return Err(Error::new(format!(
+            "this resource's state has version {}, and this provider reads up to version \
+             {VERSION}: upgrade the provider",
+            progress.version
+        )));
+    }
+    // `google-native` stores the API's names, and copies of the inputs that we do not need.
+    let mut properties = kind.document.to_sdk(kind.shape, stored);
+    properties.retain(|name, _| !name.starts_with("__"));
+    Ok((properties, progress))
+}
+
+/// The outputs to store.
+pub fn seal(
+    kind: &Kind,
+    address: &Address,
+    inputs: &Properties,
+    mut properties: Properties,
+    mut progress: Progress,
+) -> Result<Properties> {
+    // The engine has the `id` of a resource, which is not Compute's number.
+    properties.retain(|name, _| name != "id" && !name.starts_with("__"));
+    let parameters = (inputs.clone().into_iter()).filter(|(it, _)| kind.parameter(it).is_some());
+    for (name, value) in address.inputs(kind).into_iter().chain(parameters) {
+        properties.entry(name).or_insert(value);
+    }
+    (kind.document).conceal(kind.shape, &mut properties, Some(inputs));
+    crate::values::conceal_repeats(&mut properties, inputs);
+
+    // A path can hold the key of a secret map.
+    let is_secret = !progress.unsettled.is_empty() && inputs.values().any(Value::contains_secret);
+    progress.version = VERSION;
+    let progress = Value::from_json(serde_json::to_value(progress)?)?;
+    let progress = match is_secret {
+        true => progress.into_secret(),
+        false => progress,
+    };
+    properties.insert(KEY.into(), progress);
+    Ok(properties)
+}

@@ -1,0 +1,134 @@
+//! The routes: the API, its documents, and the token endpoint.
+
+use std::collections::BTreeMap;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use axum::body::Bytes;
+use axum::extract::{Path, Query, State};
+use axum::http::{HeaderMap, Method, StatusCode, header};
+use axum::response::{IntoResponse, Response};
+use axum::routing::{any, get, post};
+use axum::{Extension, Json, Router};
+use serde_json::{Value, json};
+use stand_in_kit::{Control, Fate};
+
+use crate::cloud::Cloud;
+use crate::methods::Call;
+use crate::refusal::Refusal;
+use crate::spec::Spec;
+use crate::{ACCESS_TOKEN, REFRESH_TOKEN, validate};
+
+/// When `wait` gives up. Compute takes up to two minutes, and promises no time at all.
+const WAIT: Duration = Duration::from_secs(2);
+
+pub struct Shared {
+    pub control: Control,
+    documents: PathBuf,
+    cloud: Mutex<Cloud>,
+}
+
+impl Shared {
+    pub fn new(documents: &std::path::Path) -> Self {
+        let mut cloud = Cloud::default();
+        cloud.page_size = 500;
+        Self {
+            control: Control::new(),
+            documents: documents.to_owned(),
+            cloud: Mutex::new(cloud),
+        }
+    }
+
+    /// What the server holds at this moment.
+    pub fn cloud(&self) -> MutexGuard<'_, Cloud> {
+        let mut cloud = self.cloud.lock().unwrap_or_else(PoisonError::into_inner);
+        cloud.settle();
+        cloud
+    }
+
+    fn document(&self, version: &str) -> Result<PathBuf, Refusal> {
+        let known = ["alpha", "beta", "v1"].contains(&version);
+        let file = known.then(|| self.documents.join(format!("compute.{version}.json")));
+        file.ok_or_else(|| Refusal::not_found(version))
+    }
+}
+
+pub fn router(shared: Arc<Shared>) -> Router {
+    let control = shared.control.clone();
+    let routes = Router::new()
+        .route("/compute/{version}/{*path}", any(api))
+        .route("/discovery/v1/apis/compute/{version}/rest", get(document))
+        .route("/token", post(token))
+        .with_state(shared);
+    control.watch(routes, |status| Refusal::usual(status).into_response())
+}
+
+async fn document(
+    State(shared): State<Arc<Shared>>,
+    Path(version): Path<String>,
+) -> Result<Vec<u8>, Refusal> {
+    std::fs::read(shared.document(&version)?).map_err(|_| Refusal::not_found(&version))
+}
+
+/// OAuth's refresh grant, which Google takes as a form or as JSON.
+async fn token(headers: HeaderMap, body: Bytes) -> Response {
+    let kind = headers.get(header::CONTENT_TYPE);
+    let grant: Value = if kind.is_some_and(|kind| kind == "application/json") {
+        serde_json::from_slice(&body).unwrap_or_default()
+    } else {
+        json!(form_urlencoded::parse(&body).collect::<BTreeMap<_, _>>())
+    };
+    if grant["grant_type"] != "refresh_token" || grant["refresh_token"] != REFRESH_TOKEN {
+        let error = json!({"error": "invalid_grant", "error_description": "Bad Request"});
+        return (StatusCode::BAD_REQUEST, Json(error)).into_response();
+    }
+    Json(json!({"access_token": ACCESS_TOKEN, "expires_in": 3599, "token_type": "Bearer"}))
+        .into_response()
+}
+
+async fn api(
+    State(shared): State<Arc<Shared>>,
+    Extension(fate): Extension<Fate>,
+    Path((version, path)): Path<(String, String)>,
+    Query(query): Query<Vec<(String, String)>>,
+    verb: Method,
+    headers: HeaderMap,
+    body: Bytes,
+) -> Result<Json<Value>, Refusal> {
+    let bearer = headers.get(header::AUTHORIZATION);
+    if bearer.is_none_or(|bearer| *bearer != format!("Bearer {ACCESS_TOKEN}")) {
+        return Err(Refusal::usual(StatusCode::UNAUTHORIZED));
+    }
+    let violation = |what: String| {
+        shared.control.violation(format!("{verb} {path}: {what}"));
+        Refusal::bad("invalid", what)
+    };
+    // Google's front end answers this with 411.
+    if verb == Method::POST && body.is_empty() && !headers.contains_key(header::CONTENT_LENGTH) {
+        return Err(violation("POST requests require a Content-Length".into()));
+    }
+    let spec = Spec::load(&shared.document(&version)?);
+    let spec = spec.map_err(|error| violation(format!("{error:#}")))?;
+    let route = spec.route(verb.as_str(), &path);
+    let call = Call {
+        spec: &spec,
+        route: route.ok_or_else(|| violation("There is no such method".into()))?,
+        path: &path,
+        query,
+        body: match body.is_empty() {
+            true => Value::Null,
+            false => serde_json::from_slice(&body).map_err(|e| violation(e.to_string()))?,
+        },
+    };
+    validate::request(&call).map_err(violation)?;
+    if call.route.name == "wait" {
+        let timer = (shared.cloud().operations.get(call.subject())).map(|it| it.timer.clone());
+        if let Some(timer) = timer {
+            let _ = tokio::time::timeout(WAIT, timer.finished()).await;
+        }
+    }
+    let reply = call.answer(&mut shared.cloud(), &fate)?;
+    validate::reply(&call, &reply).map_err(violation)?;
+    Ok(Json(reply))
+}
