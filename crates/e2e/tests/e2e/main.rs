@@ -14,6 +14,7 @@ mod host;
 mod kubernetes;
 mod migration;
 mod policy;
+mod provider;
 mod runtime;
 mod sandbox;
 mod scratch;

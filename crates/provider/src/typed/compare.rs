@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::drift::project;
-use super::field::key;
+use super::field::{key, lookup};
 use super::shape::{FieldShape, ObjectShape, Shape};
 use crate::{Change, ChangeKind, Properties, PropertyPath, Segment, Value};
 
@@ -111,7 +111,6 @@ impl<'a> Comparison<'a> {
     }
 
     fn value(&mut self, shape: &Shape, place: Place) {
-        let secret = place.sides().any(|side| matches!(side, Value::Secret(_)));
         let place = place.map(|value| Some(value.unwrapped()));
         let before = self.changes.len();
         let kind = match (place.old, place.new) {
@@ -127,9 +126,7 @@ impl<'a> Comparison<'a> {
         self.inside(shape, place);
         let whole = match (place.old, place.new) {
             (Some(Value::List(_)), Some(Value::List(_)))
-            | (Some(Value::Object(_)), Some(Value::Object(_))) => {
-                secret && self.changes.len() > before
-            }
+            | (Some(Value::Object(_)), Some(Value::Object(_))) => false,
             (Some(old), Some(new)) => !same_leaf(old, new),
             _ => true,
         };
@@ -163,6 +160,31 @@ impl<'a> Comparison<'a> {
             });
         }
     }
+}
+
+/// Merges the changes inside each secret into one at the secret, since the user sees their paths.
+pub fn conceal(changes: Vec<Change>, old: &Properties, new: &Properties) -> Vec<Change> {
+    let mut shown: Vec<Change> = Vec::new();
+    let mut secrets = BTreeMap::new();
+    for change in changes {
+        let mut above =
+            (1..change.path.0.len()).map(|end| PropertyPath(change.path.0[..end].into()));
+        let secret = above.find(|path| {
+            [old, new]
+                .iter()
+                .any(|side| matches!(lookup(side, path), Some(Value::Secret(_))))
+        });
+        let Some(path) = secret else {
+            shown.push(change);
+            continue;
+        };
+        let at = *secrets.entry(path.clone()).or_insert_with(|| {
+            shown.push(Change::new(path, ChangeKind::Update));
+            shown.len() - 1
+        });
+        shown[at].replace |= change.replace;
+    }
+    shown
 }
 
 /// Whether going from one value to the other changes nothing.

@@ -1,6 +1,6 @@
 //! A provider's own inputs.
 
-use super::compare::Comparison;
+use super::compare::{Comparison, conceal};
 use super::shape::ObjectShape;
 use super::{Check, Object, conform, property, secrecy};
 use crate::{CheckRequest, CheckResponse, Context, DiffRequest, DiffResponse, Properties, Result};
@@ -75,7 +75,7 @@ pub fn diff(object: &ObjectShape, request: DiffRequest) -> DiffResponse {
     let comparison = Comparison::new(&request.ignore_changes, false);
     let changes = comparison.run(object, &old, &new, &Properties::new());
     match changes.iter().any(|change| change.replace) {
-        true => DiffResponse::new(changes),
+        true => DiffResponse::new(conceal(changes, &old, &new)),
         // The engine also sees what it keeps there itself, such as the version.
         false => DiffResponse::undecided(),
     }

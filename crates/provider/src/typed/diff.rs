@@ -1,5 +1,6 @@
 use std::marker::PhantomData;
 
+use super::compare::conceal;
 use super::field::overlap;
 use super::{Field, Property, Resource};
 use crate::{Change, ChangeKind, DiffResponse, Properties};
@@ -72,7 +73,7 @@ impl<R: Resource> Diff<R> {
         DiffResponse {
             // Even with no change here: the engine has reasons of its own to replace.
             delete_before_replace: self.delete_before_replace,
-            changes: Some(self.changes),
+            changes: Some(conceal(self.changes, &self.old, &self.new)),
         }
     }
 }

@@ -8,6 +8,7 @@ mod check;
 mod compare;
 mod config;
 mod conform;
+mod conversions;
 mod diff;
 mod drift;
 mod field;
@@ -24,6 +25,7 @@ mod secrecy;
 mod service;
 #[allow(missing_docs, reason = "public only for derived code")]
 mod shape;
+mod steps;
 mod stored;
 
 pub use check::Check;

@@ -121,7 +121,7 @@ impl<R: Resource> Operation<R> {
         super::field::lookup(&self.run.inputs, &field.path()).is_some()
     }
 
-    /// In an update, all that changes.
+    /// In an update, all that changes. A path may lead into a secret, so show none.
     pub fn changes(&self) -> &[Change] {
         &self.run.changes
     }
@@ -252,6 +252,13 @@ impl Run {
                 task.await.unwrap_or(Err(why))
             }
         };
+        // A state on the author's own error needs the same care as any other.
+        if let Some(partial) = result.as_ref().err().and_then(Error::state) {
+            self.progress.send_replace(Progress {
+                id: Some(partial.id.clone()),
+                state: Some(partial.state.clone()),
+            });
+        }
         result.map_err(|error| self.context.redact(error))
     }
 }

@@ -6,6 +6,7 @@ mod configuring;
 mod diffing;
 mod failing;
 mod harness;
+mod meeting;
 mod packaging;
 mod secrets;
 mod storing;

@@ -2,7 +2,7 @@ use pulumi_provider::harness::{Harness, Step, secret};
 use pulumi_provider::{Result, Value};
 use serde_json::json;
 
-use crate::cloud::{DISK, Fault, SERVER, cloud, harness, package, server};
+use crate::cloud::{DISK, Fault, SERVER, changes, cloud, harness, package, server};
 
 fn shown(value: &Value) -> String {
     format!("{value:?}")
@@ -74,5 +74,19 @@ async fn a_functions_result_that_holds_a_secret_is_one() -> Result<()> {
     let args = json!({"prefix": secret("hunter2")});
     let told = harness().await.invoke("acme:index:getConfig", args).await?;
     assert_eq!(shown(&told["text"]), "[secret]");
+    Ok(())
+}
+
+#[tokio::test]
+async fn inside_a_secret_the_provider_sees_each_change_and_the_user_sees_none() -> Result<()> {
+    let mut web = server().await;
+    let rules = |port| secret(json!([{"port": port, "to": port, "network": "n"}]));
+    web.up(json!({"image": "a", "rules": rules(1)})).await?;
+    web.up(json!({"image": "a", "rules": rules(2)})).await?;
+    assert_eq!(changes(&web), ["Update rules"]);
+    assert_eq!(
+        cloud(|cloud| cloud.calls[1].clone()),
+        r#"update ["rules[0].port", "rules[0].to"]"#
+    );
     Ok(())
 }
