@@ -94,3 +94,7 @@ pub fn methods(arguments: TokenStream, input: TokenStream) -> TokenStream {
 
 #[cfg(test)]
 mod tests;
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/components.md")]
+struct Manual;

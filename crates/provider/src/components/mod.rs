@@ -136,7 +136,3 @@ async fn run(
 
 #[cfg(test)]
 mod tests;
-
-#[cfg(doctest)]
-#[doc = include_str!("../../../../docs/components.md")]
-struct Manual;

@@ -342,3 +342,20 @@ fn a_timeout_is_read_as_go_writes_it() {
         assert_eq!(requests::duration(text), None, "{text}");
     }
 }
+
+#[tokio::test]
+async fn a_package_that_mounts_components_has_their_schema_and_names_what_it_lacks() {
+    use crate::{Context, Package, Provider, SchemaRequest};
+    let (package, context) = (
+        Package::<()>::new("acme", "1.0.0").mount(acme()),
+        Context::default(),
+    );
+    let text = package.schema(&context, SchemaRequest::default()).await;
+    let merged: serde_json::Value = serde_json::from_str(&text.unwrap()).unwrap();
+    for section in ["resources", "functions", "types", "dependencies"] {
+        assert_eq!(merged[section], schema::write(&acme()).unwrap()[section]);
+    }
+    let request = ConstructRequest::new("acme:index:Gone", "web", Properties::new());
+    let error = package.construct(&context, request).await.unwrap_err();
+    assert!(error.to_string().contains("`acme:index:Gone`"), "{error}");
+}
