@@ -7,7 +7,7 @@ use tonic::codegen::http::uri::Authority;
 pub const DEFAULT_ENDPOINT: &str = "api.cloud.yandex.net:443";
 
 /// How to reach Yandex Cloud, and where resources go unless they say otherwise.
-#[derive(Object)]
+#[derive(Default, Object)]
 pub struct Config {
     /// An IAM token, or an OAuth token.
     #[pulumi(env = "YC_TOKEN")]

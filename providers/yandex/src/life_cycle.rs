@@ -88,9 +88,9 @@ pub trait Managed: Resource<Client = Cloud> {
         remote: Self::Remote,
     ) -> impl Future<Output = Result<Self>> + Send;
 
-    /// Whether its status is [`FAILED`].
-    fn is_broken(&self) -> bool {
-        false
+    /// The `status` of a kind that outlives a failed creation.
+    fn status(&self) -> &str {
+        ""
     }
 }
 
@@ -199,7 +199,7 @@ impl<'a, R: Managed> Mask<'a, R> {
         let Mask { op, paths } = self;
         settle(op).await?;
         let mut state = existing(op, op.id()).await?;
-        if state.is_broken() {
+        if state.status() == FAILED {
             let text = "its creation failed; the next `pulumi up` replaces it";
             return Err(Error::new(text));
         }
@@ -243,7 +243,8 @@ async fn settle<R: Managed>(op: &Operation<R>) -> Result<()> {
 /// since. Ask only about one that does not work.
 pub async fn never_worked<R: Managed>(op: &Operation<R>) -> Result<bool> {
     // One that was ever seen whole is in use, and must not be replaced for being ill.
-    if !op.is_resuming() && !op.state().is_ok_and(|last| last.is_broken()) {
+    let is_unfinished = |last: R| [FAILED, "provisioning"].contains(&last.status());
+    if !op.is_resuming() && !op.state().is_ok_and(is_unfinished) {
         return Ok(false);
     }
     let deletion = <R::Remote as Remote>::Delete::type_url().replace("Request", "Metadata");

@@ -98,15 +98,20 @@ impl Transport {
             .collect()
     }
 
+    fn url(&self, address: &str) -> String {
+        let scheme = if self.plaintext { "http" } else { "https" };
+        format!("{scheme}://{address}")
+    }
+
     /// A channel that connects on first use, and again whenever its connection is lost.
     fn open(&self, address: &str) -> Result<Channel, Status> {
         let bad = |why: String| Status::invalid_argument(format!("{address:?}: {why}"));
         crate::config::address(address).map_err(bad)?;
-        let endpoint = match self.plaintext {
-            true => Endpoint::from_shared(format!("http://{address}")),
-            false => Endpoint::from_shared(format!("https://{address}"))
-                .and_then(|it| it.tls_config(ClientTlsConfig::new().with_native_roots())),
-        };
+        let endpoint =
+            Endpoint::from_shared(self.url(address)).and_then(|it| match self.plaintext {
+                true => Ok(it),
+                false => it.tls_config(ClientTlsConfig::new().with_native_roots()),
+            });
         let agent = concat!("pulumi-rs-yandex/", env!("CARGO_PKG_VERSION"));
         let endpoint = endpoint.and_then(|it| it.user_agent(agent));
         let endpoint = endpoint.map_err(|it| bad(pulumi_provider::Error::from(it).to_string()))?;
@@ -190,4 +195,24 @@ async fn limited<T>(work: impl Future<Output = Result<T, Status>>) -> Result<T, 
 
 fn during(step: &str) -> impl Fn(Status) -> Status {
     move |status| Status::new(status.code(), format!("{step}: {}", status.message()))
+}
+
+#[cfg(test)]
+mod tests {
+    use pulumi_provider::{Client, Context, Secret};
+
+    use crate::cloud::Cloud;
+    use crate::config::Config;
+
+    /// Configuring connects to nothing.
+    #[tokio::test]
+    async fn with_only_credentials_it_addresses_the_real_cloud_over_tls() {
+        let config = Config {
+            token: Some(Secret::new("t1.a.b".into())),
+            ..Config::default()
+        };
+        let cloud = Cloud::connect(&Context::default(), config).await.unwrap();
+        let url = cloud.transport.url(&cloud.transport.endpoint);
+        assert_eq!(url, "https://api.cloud.yandex.net:443");
+    }
 }

@@ -1,10 +1,11 @@
-//! Our schema, against that of `pulumi-yandex`.
+//! Our provider, against the schema of `pulumi-yandex` and an SDK that is made from it.
 
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
+use testbed::{Project, Result, checkout};
 
-use crate::world::world;
+use crate::world::{stand_in, world};
 
 /// A property's type, without its words.
 fn shape(property: &Value) -> Value {
@@ -34,7 +35,7 @@ fn compare(owner: &str, ours: &Value, theirs: &Value, lacking: &mut BTreeSet<Str
 #[tokio::test]
 #[ignore = "needs the corpus"]
 async fn our_tokens_names_and_types_are_upstreams() {
-    let theirs = std::fs::read(testbed::checkout::corpus_schema("yandex").unwrap());
+    let theirs = std::fs::read(checkout::corpus_schema("yandex").unwrap());
     let theirs: Value = serde_json::from_slice(&theirs.unwrap()).unwrap();
     let ours = world().await.harness.schema().await.unwrap();
     assert_eq!(
@@ -74,4 +75,50 @@ async fn our_tokens_names_and_types_are_upstreams() {
         "config.ymqSecretKey",
     ];
     assert_eq!(Vec::from_iter(lacking), expected);
+}
+
+#[test]
+#[ignore = "needs the corpus"]
+fn a_program_on_upstreams_sdk_runs_on_the_real_engine_with_our_provider() -> Result<()> {
+    let yandex = stand_in();
+    let mut project = Project::new("nodes")?;
+    project.add_package(&checkout::corpus_schema("yandex")?, &[])?;
+    project.write("src/main.rs", include_str!("program/main.rs"))?;
+    project.put_on_path(env!("CARGO_BIN_EXE_pulumi-resource-yandex").as_ref());
+    project.init_stack()?;
+    for setting in yandex.config().iter().filter(|it| !it.secret) {
+        project.config(setting.key, &setting.value)?;
+    }
+    let key = stand_in_yandex::service_account_key();
+    project.config("yandex:serviceAccountKeyFile", &key)?;
+
+    assert_eq!(project.up()?.changes().len(), 6);
+    assert_eq!(yandex.held().len(), 6);
+    assert!(!project.stored_state()?.contains("PRIVATE KEY"));
+
+    let group = project
+        .state()?
+        .resource("KubernetesNodeGroup:webNodes")?
+        .clone();
+    yandex.set_description(group.id(), "by hand");
+    project.refresh()?;
+    assert_eq!(
+        project.up()?.ops("KubernetesNodeGroup:webNodes"),
+        ["update"]
+    );
+
+    project
+        .pulumi(&["state", "delete", "--yes", group.urn()])?
+        .ok()?;
+    let token = "yandex:index/kubernetesNodeGroup:KubernetesNodeGroup";
+    let flags = ["--yes", "--protect=false", "--generate-code=false"];
+    project
+        .pulumi(&[&["import", token, "webNodes", group.id()], &flags[..]].concat())?
+        .ok()?;
+    assert_eq!(project.up()?.changes(), [""; 0]);
+
+    project.destroy()?;
+    assert_eq!(yandex.held(), []);
+    assert_eq!(yandex.control().violations(), [""; 0]);
+    Ok(())
 }

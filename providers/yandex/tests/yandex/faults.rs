@@ -181,6 +181,14 @@ async fn a_cluster_or_a_node_group_that_never_worked_is_recorded_and_then_replac
                 it.refresh().await.unwrap();
                 assert_eq!(it.output("status"), "failed");
             }
+            if refreshes == 2 {
+                // As if the last refresh had come before the operation failed.
+                let mut state = it.state().clone();
+                state.insert("status".into(), "provisioning".into());
+                let (id, inputs) = (it.id().to_owned(), it.inputs().clone());
+                it.restore(&id, inputs, state).unwrap();
+                it.refresh().await.unwrap();
+            }
             assert_eq!(
                 it.up(inputs.clone()).await.unwrap(),
                 Step::DeleteThenReplace

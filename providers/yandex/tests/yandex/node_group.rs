@@ -1,6 +1,6 @@
 //! `KubernetesNodeGroup`.
 
-use pulumi_provider::harness::{Refresh, Step};
+use pulumi_provider::harness::{Refresh, Step, unknown};
 use serde_json::{Value, json};
 use stand_in_yandex::Resource;
 use stand_in_yandex::api::k8s;
@@ -104,6 +104,13 @@ async fn turning_autoscaling_on_replaces_and_tuning_it_does_not() {
     let ground = world.ground().await;
     let fixed = least(&world.make("KubernetesCluster", ground.zonal()).await);
     let mut group = world.up(GROUP, &fixed).await;
+    let resized = json!({ "scalePolicy": { "fixedScale": { "size": unknown() } } });
+    let step = group.preview(with(&fixed, resized)).await;
+    assert_eq!(step.unwrap(), Step::Update);
+    let mut undecided = with(&fixed, auto_scale(0, 1, 3));
+    undecided["scalePolicy"]["autoScale"]["max"] = unknown();
+    assert_eq!(group.preview(undecided).await.unwrap(), Step::Replace);
+
     let step = group.up(with(&fixed, auto_scale(0, 1, 3))).await;
     assert_eq!(step.unwrap(), Step::Replace);
     let tuned = with(&fixed, auto_scale(1, 2, 9));

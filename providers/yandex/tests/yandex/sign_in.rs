@@ -129,6 +129,7 @@ fn tls_front(behind: &str) -> String {
     let key: Value = serde_json::from_str(&service_account_key()).unwrap();
     let key = PrivateKeyDer::from_pem_slice(key["private_key"].as_str().unwrap().as_bytes());
     let certificate = CertificateDer::from_pem_slice(include_bytes!("loopback.crt"));
+    #[allow(deprecated)] // For its lack of post-quantum algorithms.
     let ring = Arc::new(rustls::crypto::ring::default_provider());
     let tls =
         rustls::ServerConfig::builder_with_provider(ring).with_safe_default_protocol_versions();

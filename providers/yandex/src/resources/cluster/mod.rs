@@ -45,7 +45,8 @@ impl Managed for KubernetesCluster {
             true => FAILED.into(),
             false => status.as_str_name().to_lowercase(),
         };
-        let channel = cluster.release_channel().as_str_name();
+        let channel =
+            Some(cluster.release_channel()).filter(|it| *it != ReleaseChannel::Unspecified);
         let ranges = cluster.ip_allocation_policy.unwrap_or_default();
         // A cluster that has been given more ranges for pods may list its first only among them.
         let first = |one, many: Vec<String>| given(one).or(many.into_iter().next());
@@ -69,7 +70,7 @@ impl Managed for KubernetesCluster {
             master: cluster.master.unwrap_or_default().into(),
             service_account_id: cluster.service_account_id,
             node_service_account_id: cluster.node_service_account_id,
-            release_channel: Some(channel.into()),
+            release_channel: channel.map(|it| it.as_str_name().into()),
             cluster_ipv4_range: pods,
             service_ipv4_range: given(ranges.service_ipv4_cidr_block),
             cluster_ipv6_range: Some(pods_v6.unwrap_or_default()),
@@ -94,8 +95,8 @@ impl Managed for KubernetesCluster {
         })
     }
 
-    fn is_broken(&self) -> bool {
-        self.status == FAILED
+    fn status(&self) -> &str {
+        &self.status
     }
 }
 

@@ -146,8 +146,8 @@ impl Managed for KubernetesNodeGroup {
         })
     }
 
-    fn is_broken(&self) -> bool {
-        self.status == FAILED
+    fn status(&self) -> &str {
+        &self.status
     }
 }
 
@@ -193,9 +193,15 @@ impl Resource for KubernetesNodeGroup {
     }
 
     fn diff(diff: &mut Diff<Self>) {
-        if let (Some(old), Some(new)) = (diff.old(Args::SCALE_POLICY), diff.new(Args::SCALE_POLICY))
-            && old.auto_scale.is_some() != new.auto_scale.is_some()
-        {
+        let switches = match (diff.old(Args::SCALE_POLICY), diff.new(Args::SCALE_POLICY)) {
+            (Some(old), Some(new)) => old.auto_scale.is_some() != new.auto_scale.is_some(),
+            // With an unknown in it, a preview must still warn of the replacement.
+            _ => {
+                diff.changed(Args::SCALE_POLICY.then(ScalePolicy::FIXED_SCALE))
+                    && diff.changed(Args::SCALE_POLICY.then(ScalePolicy::AUTO_SCALE))
+            }
+        };
+        if switches {
             diff.replace(Args::SCALE_POLICY);
         }
         if diff.state(Self::STATUS).is_some_and(|it| it == FAILED) {
