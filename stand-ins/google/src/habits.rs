@@ -21,6 +21,12 @@ pub fn can_patch(collection: &str, field: &str) -> bool {
     }
 }
 
+/// Whether a reference keeps its target from being deleted. A copy does not need its source, and
+/// a template needs nothing until it is used.
+pub fn holds_on(path: &str, field: &str) -> bool {
+    !field.starts_with("source") && !path.contains("/instanceTemplates/")
+}
+
 /// An operation's `operationType`.
 pub fn operation_type(collection: &str, method: &str) -> String {
     match (collection, method) {

@@ -111,7 +111,7 @@ async fn api(
     let spec = Spec::load(&shared.document(&version)?);
     let spec = spec.map_err(|error| violation(format!("{error:#}")))?;
     let route = spec.route(verb.as_str(), &path);
-    let call = Call {
+    let mut call = Call {
         spec: &spec,
         route: route.ok_or_else(|| violation("There is no such method".into()))?,
         path: &path,
@@ -121,6 +121,9 @@ async fn api(
             false => serde_json::from_slice(&body).map_err(|e| violation(e.to_string()))?,
         },
     };
+    if let Some(shape) = &call.route.method.request {
+        crate::json::quote_long_integers(&spec, shape, &mut call.body);
+    }
     validate::request(&call).map_err(violation)?;
     if call.route.name == "wait" {
         let timer = (shared.cloud().operations.get(call.subject())).map(|it| it.timer.clone());

@@ -55,6 +55,29 @@ pub fn retain(
     }
 }
 
+/// Writes 64-bit integers as text. Compute takes them as numbers too.
+pub fn quote_long_integers(spec: &Spec, shape: &Shape, value: &mut Value) {
+    let shape = spec.resolve(shape);
+    match (&mut *value, &shape.items) {
+        (Value::Number(number), _) if shape.format.ends_with("int64") => {
+            *value = number.to_string().into()
+        }
+        (Value::Array(items), Some(each)) => {
+            for item in items {
+                quote_long_integers(spec, each, item);
+            }
+        }
+        (Value::Object(fields), _) => {
+            for (name, field) in fields {
+                if let Some(shape) = shape.field(name) {
+                    quote_long_integers(spec, shape, field);
+                }
+            }
+        }
+        _ => {}
+    }
+}
+
 /// Visits each string, with the name of the nearest field that holds it.
 pub fn strings(name: &str, value: &mut Value, visit: &mut dyn FnMut(&str, &mut String)) {
     match value {

@@ -277,9 +277,8 @@ impl Call<'_> {
                 && self.spec.is_made_by_clients(&target);
             if is_reference {
                 find(cloud, &target)?;
-                // A copy does not need what it was made from.
                 held.uses
-                    .extend((!field.starts_with("source")).then_some(target));
+                    .extend(habits::holds_on(path, &field).then_some(target));
             }
         }
         Ok(held)

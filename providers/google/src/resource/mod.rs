@@ -1,6 +1,7 @@
 //! The life cycle of a resource of any type.
 
 mod address;
+mod change;
 mod check;
 mod create;
 mod diff;

@@ -6,6 +6,7 @@ use super::job::Job;
 use super::journal::Journal;
 use super::{IMPORTED, Site, drift};
 use crate::api::ApiError;
+use crate::values;
 
 impl Site<'_> {
     pub async fn read(&self, request: &ReadRequest) -> Result<Option<ReadResponse>> {
@@ -42,7 +43,7 @@ impl Site<'_> {
         };
         kind.document.conceal(kind.shape, &mut inputs, None);
         if inputs != request.inputs {
-            crate::values::conceal_repeats(&mut inputs, &request.inputs);
+            values::conceal_repeats(&mut inputs, &request.inputs);
         }
         job.properties = now;
         job.progress.creating = false;

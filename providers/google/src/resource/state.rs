@@ -5,6 +5,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Address;
 use crate::discovery::Kind;
+use crate::values;
 
 /// The output that holds [`Progress`]. State without it was written by `google-native`.
 const KEY: &str = "__progress";
@@ -65,7 +66,7 @@ pub fn seal(
         properties.entry(name).or_insert(value);
     }
     (kind.document).conceal(kind.shape, &mut properties, Some(inputs));
-    crate::values::conceal_repeats(&mut properties, inputs);
+    values::conceal_repeats(&mut properties, inputs);
 
     // A path can hold the key of a secret map.
     let is_secret = !progress.unsettled.is_empty() && inputs.values().any(Value::contains_secret);

@@ -45,11 +45,11 @@ impl Comparison<'_> {
             let source = shape.and_then(|shape| shape.property(name));
             let Some(our) = ours[properties].get(name) else {
                 let class = match source {
-                    None => "Google has removed the property",
+                    None if shape.is_some() => "Google has removed the property",
                     Some((api, shape)) if !shape.is_input(api) => {
                         "Google has made the input output-only"
                     }
-                    Some(_) => UNEXPLAINED,
+                    _ => UNEXPLAINED,
                 };
                 self.note(class, place);
                 continue;

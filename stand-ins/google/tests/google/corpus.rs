@@ -27,14 +27,18 @@ fn message(text: &str) -> Result<(&str, Value)> {
     Ok((line, body.transpose()?.unwrap_or_default()))
 }
 
+/// Whether a value is only empty objects, as `resourceStatus` is in one recording and not in the rest.
+fn is_hollow(value: &Value) -> bool {
+    (value.as_object()).is_some_and(|fields| fields.values().all(is_hollow))
+}
+
 fn compare(place: &str, ours: &Value, theirs: &Value, is_real: bool) {
     match (ours, theirs) {
         (Value::Object(ours), Value::Object(theirs)) => {
             if is_real {
-                assert!(
-                    ours.keys().eq(theirs.keys()),
-                    "{place}: {ours:?} {theirs:?}"
-                );
+                let theirs = theirs.iter().filter(|(_, value)| !is_hollow(value));
+                let theirs: Vec<_> = theirs.map(|(name, _)| name).collect();
+                assert_eq!(Vec::from_iter(ours.keys()), theirs, "{place}");
             }
             for (name, ours) in ours {
                 let differs =
@@ -48,11 +52,12 @@ fn compare(place: &str, ours: &Value, theirs: &Value, is_real: bool) {
             let each = ours.iter().zip(theirs);
             each.for_each(|(ours, theirs)| compare(place, ours, theirs, is_real));
         }
-        // The other mock leaves partial links as they were sent.
+        // The other mock leaves partial links as they were sent, and uses two hosts.
         (Value::String(ours), Value::String(theirs))
-            if !is_real && theirs.starts_with("projects/") =>
+            if !is_real && theirs.contains("projects/") =>
         {
-            assert!(ours.ends_with(theirs), "{place}: {ours} {theirs}");
+            let path = |link: &str| link.split_once("projects/").map(|(_, it)| it.to_owned());
+            assert_eq!(path(ours), path(theirs), "{place}");
         }
         _ => assert_eq!(ours, theirs, "{place}"),
     }
@@ -95,7 +100,7 @@ async fn replay(name: &str) -> Result<usize> {
         let reply = fill(reply, &operation);
         let (recorded, theirs) = message(&reply)?;
         let place = format!("{name}: {line}");
-        // These recordings give a template's id and its name one mask, and ask for both.
+        // These recordings have 404s for a template between replies that show it, under one mask.
         if !is_real && path.contains("/instanceTemplates/") && recorded.starts_with("404") {
             continue;
         }
