@@ -194,7 +194,7 @@ pub struct PolicyViolation {
     /// The name of the policy's pack.
     #[serde(rename = "policyPackName")]
     pub pack: String,
-    /// Such as `warning` or `mandatory`.
+    /// Such as `advisory` or `mandatory`.
     pub enforcement_level: String,
     /// Its text.
     pub message: String,

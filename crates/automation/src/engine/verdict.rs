@@ -109,3 +109,48 @@ fn resource(said: &Diagnostic) -> Option<&str> {
     let is_resource = |urn: &&str| Urn::parse(urn).is_some_and(|urn| urn.token() != STACK_TOKEN);
     said.urn.as_deref().filter(is_resource)
 }
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+    use crate::Event;
+
+    fn after(events: &[serde_json::Value]) -> Tally {
+        let mut tally = Tally::default();
+        for event in events {
+            tally.note(&Event::parse(&event.to_string()).kind);
+        }
+        tally
+    }
+
+    #[test]
+    fn only_a_mandatory_policy_is_blamed() {
+        let violation = |level| {
+            let said =
+                json!({ "policyName": "small", "message": "too big\n", "enforcementLevel": level });
+            json!({ "policyEvent": said })
+        };
+        let tally = after(&[violation("mandatory")]);
+        assert_eq!(tally.blame(Some(true)), ErrorKind::Policy);
+        let reasons = tally.reasons(ErrorKind::Policy);
+        assert_eq!(reasons, "the stack: violates `small`: too big\n");
+        assert_eq!(
+            after(&[violation("advisory")]).blame(None),
+            ErrorKind::Other
+        );
+    }
+
+    #[test]
+    fn a_compilers_words_count_only_before_the_program_has_run() {
+        let said =
+            json!({ "severity": "error", "message": "error in compiling Go: exit status 1" });
+        let said = json!({ "diagnosticEvent": said });
+        let step = json!({ "op": "same", "urn": "", "type": STACK_TOKEN });
+        let step = json!({ "resourcePreEvent": { "metadata": step } });
+        let events = [step, said];
+        assert_eq!(after(&events[1..]).blame(None), ErrorKind::Compile);
+        assert_eq!(after(&events).blame(None), ErrorKind::Program);
+    }
+}
