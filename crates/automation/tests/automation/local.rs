@@ -46,7 +46,8 @@ async fn a_local_program_is_built_deployed_and_stopped_with_its_driver() -> Resu
 
     let rollout = checkout::build_example("pulumi-rs-automation", "rollout", "dev")?;
     let mut rollout = project.command(rollout);
-    rollout.args([".", "dev"]);
+    // A killed driver leaves its temporary folder behind.
+    rollout.args([".", "dev"]).env("TMPDIR", project.scratch());
     // As in a process that a preview has started.
     rollout.env("PULUMI_SKIP_CHECKPOINTS", "true");
     assert!((rollout.capture()?.ok()?.stdout).contains("dev: create plain\n"));
