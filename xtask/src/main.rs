@@ -57,6 +57,12 @@ enum Task {
     Dist(release::Options),
     /// Install the last commit from git and from an archive, and use it with the source deleted
     InstallCheck(release::Options),
+    /// Package every crate that is to be published, and build each from its package
+    Package {
+        /// Only pack them
+        #[arg(long)]
+        no_verify: bool,
+    },
     /// Run a command, and write what it cost to a file
     #[command(hide = true)]
     Measure(bench::measure::Options),
@@ -74,6 +80,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Proto { check } => proto::generate(check),
         Task::Dist(options) => release::dist(&options),
         Task::InstallCheck(options) => release::check(&options),
+        Task::Package { no_verify } => release::package(no_verify),
         Task::Measure(options) => bench::measure::run(&options),
     };
     done.map(|()| ExitCode::SUCCESS)

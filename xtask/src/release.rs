@@ -1,4 +1,4 @@
-//! `cargo xtask dist`, and `install-check`, which tries each way in which users get the product.
+//! `cargo xtask dist`, `package` and `install-check`: the ways in which users get the product.
 
 use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::path::{Path, PathBuf};
@@ -44,6 +44,39 @@ fn archive(source: &Path, binaries: &Path, out: &Path) -> Result<PathBuf> {
     tar.arg("-czf").arg(&archive).arg(name());
     tar.current_dir(staged.path()).show()?;
     Ok(archive)
+}
+
+/// What `cargo metadata` must give for a crate that is to be published.
+const METADATA: [&str; 7] = [
+    "description",
+    "documentation",
+    "license",
+    "readme",
+    "rust_version",
+    "keywords",
+    "categories",
+];
+
+pub fn package(no_verify: bool) -> Result<()> {
+    let mut metadata = checkout::cargo();
+    metadata.args(["metadata", "--no-deps", "--format-version=1"]);
+    let metadata = metadata.capture()?.json()?;
+    let mut cargo = checkout::cargo();
+    cargo.args(["package", "--allow-dirty"]);
+    cargo.args(no_verify.then_some("--no-verify"));
+    let all = metadata["packages"].as_array().into_iter().flatten();
+    for package in all.filter(|package| package["publish"].is_null()) {
+        let name = package["name"].as_str().context("a package has no name")?;
+        for key in METADATA {
+            let value = &package[key];
+            ensure!(
+                !value.is_null() && *value != serde_json::json!([]),
+                "{name} has no `{key}`: inherit it from the workspace, or set `publish = false`"
+            );
+        }
+        cargo.args(["--package", name]);
+    }
+    cargo.show()
 }
 
 /// Installs the last commit from a git URL and from an archive, deletes every copy of the source

@@ -6,6 +6,7 @@ mod library;
 mod new;
 mod preview;
 mod sandbox;
+mod template;
 
 pub use new::finish_package;
 
@@ -26,7 +27,7 @@ use crate::sdks::home::{self, Home};
 #[command(name = "cargo pulumi", bin_name = "cargo pulumi", version)]
 /// Start and work on Pulumi projects in Rust
 enum Command {
-    /// Start a project
+    /// Start a project, a component package, a provider or a policy pack
     New(new::Arguments),
     /// Turn on modules of a package's SDK, adding the package first if need be
     Add(add::Arguments),

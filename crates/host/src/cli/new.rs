@@ -6,8 +6,10 @@ use std::process::Command;
 use anyhow::{Context, Result, ensure};
 use yaml_rust2::{Yaml, YamlEmitter};
 
+use super::template::Template;
 use crate::manifest::{self, Manifest};
 use crate::project::{self, Project};
+use crate::sdks::home::Home;
 use crate::{cargo, files, sdks, workspace};
 
 #[derive(clap::Args)]
@@ -15,9 +17,12 @@ pub struct Arguments {
     /// The project's folder, whose name is the project's
     #[arg(value_name = "NAME")]
     path: PathBuf,
+    /// What to start
+    #[arg(long, default_value = "program")]
+    template: Template,
 }
 
-pub fn run(Arguments { path }: Arguments) -> Result<()> {
+pub fn run(Arguments { path, template }: Arguments) -> Result<()> {
     let dir = files::join(&super::current_dir()?, &path);
     let name = dir.file_name().unwrap_or_default().to_string_lossy();
     let legal = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
@@ -60,35 +65,35 @@ pub fn run(Arguments { path }: Arguments) -> Result<()> {
         "{}",
         complaint.trim().trim_start_matches("error: ")
     );
-    fill(&files::canonical(&dir)?, &name)?;
+    fill(&files::canonical(&dir)?, &name, template)?;
 
-    eprintln!(
-        "Created the Pulumi project `{name}`. In {}, try:\n",
-        path.display()
-    );
-    eprintln!("    cargo pulumi sandbox -- up    # needs no account");
-    eprintln!("    cargo pulumi add aws s3       # add a provider's SDK");
-    eprintln!("    pulumi up");
+    // The engine takes a plugin's source for a folder only if it begins as a path does.
+    let path = match template == Template::Program || path.starts_with("..") {
+        true => path,
+        false => Path::new(".").join(path.strip_prefix(".").unwrap_or(&path)),
+    };
+    let advice = template.advice(&path.to_string_lossy());
+    eprintln!("Created the {} `{name}`. {advice}", template.what());
     Ok(())
 }
 
-fn fill(dir: &Path, name: &str) -> Result<()> {
-    // YAML takes some names, such as `null`, for other things unless they are quoted.
-    let mut quoted = String::new();
-    YamlEmitter::new(&mut quoted).dump(&Yaml::String(name.into()))?;
-    let settings = format!(
-        "name: {}\nruntime: rust\n",
-        quoted.trim_start_matches("---").trim()
-    );
-    files::write(&dir.join("Pulumi.yaml"), settings.as_bytes())?;
-    files::write(
-        &dir.join("src/main.rs"),
-        include_bytes!("../../templates/main.rs"),
-    )?;
+fn fill(dir: &Path, name: &str, template: Template) -> Result<()> {
+    let mut settings = String::from("runtime: rust\n");
+    if template == Template::Program {
+        // YAML takes some names, such as `null`, for other things unless they are quoted.
+        let mut quoted = String::new();
+        YamlEmitter::new(&mut quoted).dump(&Yaml::String(name.into()))?;
+        let quoted = quoted.trim_start_matches("---").trim();
+        settings.insert_str(0, &format!("name: {quoted}\n"));
+    }
+    files::write(&dir.join(template.settings()), settings.as_bytes())?;
+    files::write(&dir.join("src/main.rs"), template.source(name).as_bytes())?;
 
     finish_package(dir)?;
     let project = Project::around(dir)?.context("the new project has gone")?;
-    sdks::link::link(&project, &[], &mut Vec::new()).map(drop)
+    sdks::link::link(&project, &[], &mut Vec::new())?;
+    let home = Home::of(&project.package()?, Some(&project.root))?;
+    (template.libraries().iter()).try_for_each(|library| library.add(&home))
 }
 
 /// Makes a package that Cargo has just started fit to be a program.

@@ -62,3 +62,26 @@ pub fn stamp() -> String {
     let runtime = CRATES.iter().filter(|it| it.package == PACKAGE);
     sealed::hash(&runtime.flat_map(Crate::tree).collect())
 }
+
+#[cfg(all(test, unix))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_hosts_package_holds_every_crate_that_it_embeds() {
+        let links = Path::new(env!("CARGO_MANIFEST_DIR")).join("embedded");
+        for it in CRATES {
+            let name = if it.package == PACKAGE {
+                "sdk"
+            } else {
+                it.folder
+            };
+            assert!(
+                links.join(name).join("lib.rs").is_file()
+                    && links.join(format!("{name}.toml")).is_file(),
+                "in crates/host/embedded, run: ln -s ../../{name}/src {name}; \
+                 ln -s ../../{name}/Cargo.toml {name}.toml"
+            );
+        }
+    }
+}

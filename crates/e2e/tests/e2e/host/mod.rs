@@ -13,6 +13,7 @@ mod plugins;
 #[cfg(unix)]
 mod processes;
 mod protocol;
+mod templates;
 mod workspaces;
 
 use std::path::Path;

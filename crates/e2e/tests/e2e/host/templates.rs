@@ -1,0 +1,47 @@
+//! What `cargo pulumi new --template` makes works as it is.
+
+use testbed::{Project, Result};
+
+use super::{assert_says, assert_silent_on, program};
+
+const PROGRAM: &str = r#"
+    let greeter = pulumi_my_parts::Greeter::builder().who("you").register(&ctx, "greeter");
+    pulumi_disk::File::builder().path("note.txt").text(greeter.greeting()).register(&ctx, "note");
+    if ctx.config().string_or("careless", "no")? == "yes" {
+        Resource::custom("pulumi:providers:my-parts").set("password", "plain").register(&ctx, "leak");
+    }
+"#;
+
+#[test]
+fn a_component_a_provider_and_a_policy_pack_serve_one_program() -> Result<()> {
+    let project = Project::new("assembled")?;
+    for (name, template) in [
+        ("my-parts", "component"),
+        ("disk", "provider"),
+        ("rules", "policy"),
+    ] {
+        (project.cargo_pulumi_in("..", &["new", name, "--template", template])?).ok()?;
+        let dir = format!("../{name}");
+        project.warm_libraries(&dir)?;
+        if template != "policy" {
+            let added = project.pulumi(&["package", "add", &dir])?.ok()?;
+            assert_says(&added, &format!("Compiling {name}"));
+            assert_silent_on(&added, "Compiling tonic");
+            assert_silent_on(&added, "--> ");
+        }
+    }
+    project.write("src/main.rs", program(PROGRAM))?;
+    project.init_stack()?;
+    let guarded = ["--policy-pack", "../rules"];
+    let up = project.steps(&[&["up", "--yes", "--skip-preview"], &guarded[..]].concat())?;
+    assert_eq!(up.ops("File:note"), ["create"]);
+    assert_eq!(project.read("note.txt")?, "Hello, you!");
+
+    project.config("careless", "yes")?;
+    let refused = project.pulumi(&[&["preview"], &guarded[..]].concat())?;
+    assert_says(&refused.fails()?, "would be stored in plain text");
+
+    project.destroy()?;
+    assert!(!project.dir().join("note.txt").exists());
+    Ok(())
+}
