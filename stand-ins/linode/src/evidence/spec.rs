@@ -84,7 +84,9 @@ impl Spec {
 
         let replies = &operation["responses"];
         let reply = replies.get(transcript.status.to_string());
-        let reply = schema(reply.unwrap_or(&replies["default"]));
+        // Getting a placement group has no error in the document. All other errors are alike.
+        let usual = &self.document["paths"]["/{apiVersion}/regions"]["get"]["responses"]["default"];
+        let reply = schema(reply.or(replies.get("default")).unwrap_or(usual));
         departures(&reply, &transcript.reply, "reply", &mut found);
         // An item departs in the same way whether it is alone or on a page.
         let alone = |what: String| what.replace("reply.data[]", "reply");

@@ -1,0 +1,160 @@
+//! The client: requests that are safe to repeat, and are repeated until Linode answers them.
+
+mod failure;
+pub mod model;
+mod once;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use backon::ExponentialBuilder;
+use pulumi_provider::{Client, Context, Error, Result, Secret};
+use reqwest::{Method, RequestBuilder};
+use serde::de::{DeserializeOwned, IgnoredAny};
+use serde_json::Value;
+use tokio::sync::{Mutex, OwnedMutexGuard};
+
+use self::failure::{Failure, Retries};
+use self::model::Page;
+pub use self::once::{act_once, create_once, unless_stopped};
+use crate::config::Config;
+
+pub const GROUPS: &str = "placement/groups";
+pub const INSTANCES: &str = "linode/instances";
+
+/// The largest that Linode serves.
+const PAGE_SIZE: u32 = 500;
+const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// The id of a group or of an instance.
+pub type Id = i64;
+
+/// An id goes into a path, so it must be nothing but a number.
+pub fn parse_id(id: &str) -> Result<Id> {
+    let wrong = |_| {
+        Error::new(format!(
+            "`{id}` is not an id, which is a number such as 1234567"
+        ))
+    };
+    id.trim().parse().map_err(wrong)
+}
+
+/// The provider once it is configured: a client of one account.
+pub struct Api {
+    http: reqwest::Client,
+    endpoint: String,
+    token: Secret<String>,
+    backoff: ExponentialBuilder,
+    turns: Mutex<HashMap<String, Arc<Mutex<()>>>>,
+    pub(crate) poll_interval: Duration,
+}
+
+impl Client for Api {
+    type Config = Config;
+
+    async fn connect(_: &Context, config: Config) -> Result<Self> {
+        let ms = |ms: u32| Duration::from_millis(ms.into());
+        let ours = concat!("pulumi-rs-linode/", env!("CARGO_PKG_VERSION"));
+        let agent = format!("{} {ours}", config.ua_prefix.as_deref().unwrap_or_default());
+        let http = reqwest::Client::builder()
+            .user_agent(agent.trim())
+            .timeout(REQUEST_TIMEOUT);
+        Ok(Self {
+            http: http.build()?,
+            endpoint: config.endpoint(),
+            token: config.token,
+            backoff: ExponentialBuilder::new()
+                .with_min_delay(ms(config.min_retry_delay_ms))
+                .with_max_delay(ms(config.max_retry_delay_ms))
+                .with_jitter()
+                .without_max_times(),
+            turns: Mutex::default(),
+            poll_interval: ms(config.event_poll_ms),
+        })
+    }
+}
+
+impl Api {
+    /// `None` if there is no such thing.
+    pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
+        found(self.insist(|| self.request(Method::GET, path)).await)
+    }
+
+    /// Every page of a collection, or of the part of it that `filter` selects.
+    pub(crate) async fn list<T>(&self, path: &str, filter: Option<&Value>) -> Result<Vec<T>>
+    where
+        T: DeserializeOwned,
+    {
+        let mut all = Vec::new();
+        for number in 1.. {
+            let request = || {
+                let request = self.request(Method::GET, path);
+                let request = request.query(&[("page", number), ("page_size", PAGE_SIZE)]);
+                match filter {
+                    Some(filter) => request.header("X-Filter", filter.to_string()),
+                    None => request,
+                }
+            };
+            let page: Page<T> = self.insist(request).await?;
+            all.extend(page.data);
+            if number >= page.pages {
+                break;
+            }
+        }
+        Ok(all)
+    }
+
+    pub(crate) async fn put<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
+        let request = || self.request(Method::PUT, path).json(body);
+        Ok(self.insist(request).await?)
+    }
+
+    /// Succeeds too if there is no such thing.
+    pub(crate) async fn delete(&self, path: &str) -> Result<()> {
+        let reply = self.insist(|| self.request(Method::DELETE, path)).await;
+        found::<IgnoredAny>(reply).map(drop)
+    }
+
+    /// Makes those who would create the same thing take turns, so that the second finds it there.
+    pub(crate) async fn turn(&self, thing: &str) -> OwnedMutexGuard<()> {
+        let turn = Arc::clone(self.turns.lock().await.entry(thing.into()).or_default());
+        turn.lock_owned().await
+    }
+
+    fn request(&self, method: Method, path: &str) -> RequestBuilder {
+        let url = format!("{}/{path}", self.endpoint);
+        // A token that was saved in a file often ends with a line break.
+        let token = self.token.expose().trim();
+        self.http.request(method, url).bearer_auth(token)
+    }
+
+    async fn insist<T>(&self, request: impl Fn() -> RequestBuilder) -> Result<T, Failure>
+    where
+        T: DeserializeOwned,
+    {
+        let mut retries = Retries::new(self.backoff);
+        loop {
+            let wait = match send(request()).await {
+                Ok(reply) => return Ok(reply),
+                Err(failure) => retries.wait_after(&failure).ok_or(failure)?,
+            };
+            tokio::time::sleep(wait).await;
+        }
+    }
+}
+
+async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Failure> {
+    let reply = request.send().await?;
+    match reply.status().is_success() {
+        true => Ok(reply.json().await?),
+        false => Err(Failure::refusal(reply).await),
+    }
+}
+
+fn found<T>(reply: Result<T, Failure>) -> Result<Option<T>> {
+    match reply {
+        Err(failure) if failure.is_not_found() => Ok(None),
+        reply => Ok(Some(reply?)),
+    }
+}

@@ -1,0 +1,64 @@
+//! The parts of Linode's replies that we read.
+
+use serde::Deserialize;
+
+use super::Id;
+
+#[derive(Deserialize)]
+pub struct Page<T> {
+    pub data: Vec<T>,
+    pub pages: u32,
+}
+
+#[derive(Deserialize)]
+pub struct Group {
+    pub id: Id,
+    pub label: String,
+    pub region: String,
+    pub placement_group_type: String,
+    pub placement_group_policy: String,
+    pub is_compliant: bool,
+    pub members: Vec<Member>,
+}
+
+#[derive(Deserialize)]
+pub struct Member {
+    pub linode_id: Id,
+    pub is_compliant: bool,
+}
+
+#[derive(Deserialize)]
+pub struct Linode {
+    pub id: Id,
+    pub label: String,
+    pub region: String,
+    pub r#type: String,
+    pub status: String,
+    pub tags: Vec<String>,
+    pub ipv4: Vec<String>,
+    pub ipv6: Option<String>,
+    pub specs: Specs,
+}
+
+#[derive(Deserialize)]
+pub struct Specs {
+    pub disk: i64,
+    pub memory: i64,
+    pub vcpus: i64,
+    pub gpus: i64,
+    pub transfer: i64,
+}
+
+impl Linode {
+    /// A status that we do not know is taken for a job's.
+    pub fn is_busy(&self) -> bool {
+        !matches!(
+            &*self.status,
+            "running" | "offline" | "stopped" | "billing_suspension"
+        )
+    }
+
+    pub fn is_on(&self) -> bool {
+        matches!(&*self.status, "running" | "booting" | "rebooting")
+    }
+}
