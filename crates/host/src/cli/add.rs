@@ -8,7 +8,7 @@ use pulumi_sdkgen::names;
 use serde::Deserialize;
 
 use crate::manifest::Manifest;
-use crate::project::Project;
+use crate::project::{PLUGIN, POLICY, Project};
 use crate::sdks::home::{self, Home};
 use crate::sdks::{link, runtime};
 use crate::{engine, files, workspace};
@@ -34,7 +34,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let (package, exact) = package_name(source)?;
     let name = names::crate_name(&package);
     if exact || find(&home, &name)?.is_none() {
-        project.as_ref().with_context(|| {
+        let project = project.as_ref().with_context(|| {
             format!(
                 "{} has no SDK of `{source}`, and is in no Pulumi project. Run this in a project's \
                  folder, with `--manifest-path` to name a library",
@@ -42,6 +42,10 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             )
         })?;
         engine::installed()?;
+        // The engine adds a package only to a project or a plugin, and would look above a pack.
+        if project.file == POLICY {
+            files::write(&project.root.join(PLUGIN), b"runtime: rust\n")?;
+        }
         let status = Command::new("pulumi")
             .args(["package", "add", "--", source])
             .status();

@@ -2,7 +2,7 @@
 
 use testbed::{Project, Result};
 
-use super::{assert_says, reclone};
+use super::{assert_says, reclone, shop};
 
 /// The names of the packages that Cargo resolves for the project.
 fn resolved(project: &Project) -> Result<Vec<String>> {
@@ -45,5 +45,22 @@ fn a_library_is_resolved_only_once_it_is_used_and_is_restored_after_a_clone() ->
     let all = resolved(&project)?;
     assert_eq!(all.iter().filter(|it| *it == "pulumi-rs-value").count(), 1);
     assert!(all.contains(&"tonic".into()));
+    Ok(())
+}
+
+#[test]
+fn a_policy_pack_inside_a_project_has_its_own_sdks_and_gets_them_back() -> Result<()> {
+    let project = Project::empty("governed")?;
+    project.scaffold()?;
+    (project.cargo_pulumi(&["new", "rules", "--template", "policy"])?).ok()?;
+    project.write("rules/shop.json", shop("1.0.0", &["stock"]))?;
+    (project.cargo_pulumi_in("rules", &["add", "./shop.json"])?).ok()?;
+    assert!(project.read("rules/Cargo.toml")?.contains("pulumi-rs-shop"));
+    assert!(!project.read("Cargo.toml")?.contains("pulumi-rs-shop"));
+
+    std::fs::remove_dir_all(project.dir().join("rules/sdks"))?;
+    (project.pulumi_in("rules", &["install", "--no-plugins"])?).ok()?;
+    project.read("rules/sdks/shop/Cargo.toml")?;
+    project.read("rules/sdks/pulumi-rs/policy/Cargo.toml")?;
     Ok(())
 }
