@@ -26,3 +26,4 @@ mod compatibility;
 mod faults;
 mod groups;
 mod instances;
+mod python;
