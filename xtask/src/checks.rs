@@ -60,7 +60,7 @@ pub fn conformance(args: &[String]) -> Result<ExitCode> {
 /// `cargo test` for some targets of the workspace, up to the arguments of the test binaries.
 fn cargo_test(targets: &[&str]) -> Result<Command> {
     // With the features of the whole workspace's tests, so that no dependency is compiled twice.
-    let binaries = checkout::build_binaries(&["--workspace", "--tests", "--examples"])?;
+    let binaries = checkout::build_binaries(&["--workspace", "--bins", "--tests", "--examples"])?;
     let mut cargo = checkout::cargo();
     cargo
         .env(checkout::PREBUILT, binaries)

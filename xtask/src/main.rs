@@ -4,7 +4,7 @@
 
 mod bench;
 mod checks;
-mod demo;
+mod clouds;
 mod env;
 mod proto;
 mod release;
@@ -23,7 +23,7 @@ enum Task {
         #[arg(long)]
         release: bool,
     },
-    /// Deploy an example with the real engine, in the sandbox
+    /// Deploy to stand-ins for three clouds, with the real engine and our providers
     Demo,
     /// Get the engine and the providers, and run all tests
     Test {
@@ -47,6 +47,12 @@ enum Task {
     },
     /// Measure Rust beside the official Go, TypeScript and Python SDKs
     Bench(bench::Options),
+    /// Measure how parallel our three cloud providers are, and how soon they are ready
+    #[command(disable_help_flag = true)]
+    BenchProviders {
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
     /// Generate crates/proto from the protocol of the pinned engine
     Proto {
         /// Change nothing, and fail if the committed code is out of date
@@ -71,12 +77,13 @@ enum Task {
 fn run(task: Task) -> Result<ExitCode> {
     let done = match task {
         Task::Env { release } => env::print(release),
-        Task::Demo => demo::run(),
+        Task::Demo => clouds::run("demo", &[]),
         Task::Test { args } => checks::test(&args),
         Task::Corpus { sample } => checks::corpus(sample),
         Task::Kubernetes => checks::kubernetes(),
         Task::Conformance { args } => return checks::conformance(&args),
         Task::Bench(options) => bench::run(&options),
+        Task::BenchProviders { args } => clouds::run("bench-providers", &args),
         Task::Proto { check } => proto::generate(check),
         Task::Dist(options) => release::dist(&options),
         Task::InstallCheck(options) => release::check(&options),

@@ -21,8 +21,13 @@ use pulumi_google_native::compute::v1::types::{
 const MACHINE_TYPE: &str = "n2-standard-2";
 const IMAGE: &str = "projects/debian-cloud/global/images/family/debian-12";
 
-/// A self-healing group of `size` servers, a tenth of which run the canary.
-pub fn web_fleet(ctx: &Context, region: &str, size: i64) -> RegionInstanceGroupManager {
+/// A self-healing group of `size` servers, of which `canary` percent run the canary.
+pub fn web_fleet(
+    ctx: &Context,
+    region: &str,
+    size: i64,
+    canary: i64,
+) -> RegionInstanceGroupManager {
     let capacity = Reservation::builder()
         .zone(format!("{region}-a"))
         .specific_reservation_required(false)
@@ -65,7 +70,7 @@ pub fn web_fleet(ctx: &Context, region: &str, size: i64) -> RegionInstanceGroupM
         .named_ports([NamedPort::builder().name("http").port(8080)])
         .versions([
             version("stable"),
-            version("canary").target_size(FixedOrPercent::builder().percent(10)),
+            version("canary").target_size(FixedOrPercent::builder().percent(canary)),
         ])
         .auto_healing_policies([InstanceGroupManagerAutoHealingPolicy::builder()
             .health_check(health.self_link())

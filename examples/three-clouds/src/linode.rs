@@ -3,12 +3,17 @@
 use pulumi::prelude::*;
 use pulumi_linode::{Instance, PlacementGroup, PlacementGroupAssignment};
 
-/// With `None` for `compliant_only`, the input is left unset, and Linode decides.
-pub fn placed_server(ctx: &Context, compliant_only: Option<bool>) -> PlacementGroupAssignment {
+/// With `None` for `policy` or `compliant_only`, the input is left unset, and has its default.
+pub fn placed_server(
+    ctx: &Context,
+    policy: Option<String>,
+    compliant_only: Option<bool>,
+) -> PlacementGroupAssignment {
     let group = PlacementGroup::builder()
         .label("my-pg")
         .region("us-east")
         .placement_group_type("anti_affinity:local")
+        .placement_group_policy(policy)
         .register(ctx, "my-pg");
     let server = Instance::builder()
         .label("my-inst")

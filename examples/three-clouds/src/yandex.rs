@@ -20,8 +20,8 @@ const ZONES: [(&str, &str); 3] = [
     ("ru-central1-d", "10.3.0.0/16"),
 ];
 
-/// Both clusters, by name.
-pub fn clusters(ctx: &Context, team: &str) -> Map<KubernetesCluster> {
+/// Both clusters, by name. The one for staging follows `channel`, and runs `version`.
+pub fn clusters(ctx: &Context, team: &str, channel: &str, version: &str) -> Map<KubernetesCluster> {
     let network = VpcNetwork::builder().register(ctx, "main");
     let subnets = ZONES.map(|(zone, range)| {
         VpcSubnet::builder()
@@ -66,12 +66,12 @@ pub fn clusters(ctx: &Context, team: &str) -> Map<KubernetesCluster> {
     let home = &subnets[0];
     let zonal = cluster()
         .description("One master, for staging")
-        .release_channel("RAPID")
+        .release_channel(channel)
         .network_policy_provider("CALICO")
         .kms_provider(KmsProvider::builder().key_id(key.id()))
         .master(
             Master::builder()
-                .version("1.32")
+                .version(version)
                 .public_ip(true)
                 .security_group_ids([firewall.id()])
                 .zonal(Zonal::builder().zone(home.zone()).subnet_id(home.id()))
