@@ -84,12 +84,12 @@ async fn corpus_all_of_our_schema_is_in_pulumis() {
                 assert_eq!(ours["secret"], theirs["secret"], "{token} {name}");
             }
         }
-        for (name, theirs) in theirs["config"]["variables"].as_object().unwrap() {
-            if let Some((ours, from)) = ours["config"]["variables"]
-                .get(name)
-                .zip(theirs.get("defaultInfo"))
-            {
-                assert_eq!(ours["defaultInfo"], *from, "{name}");
+        // Our schema names a setting's variable in its description.
+        for (name, ours) in ours["config"]["variables"].as_object().unwrap() {
+            let variable = &theirs["config"]["variables"][name]["defaultInfo"]["environment"][0];
+            if let Some(variable) = variable.as_str() {
+                let said = ours["description"].as_str().unwrap();
+                assert!(said.contains(&format!("`{variable}`")), "{name}: {said}");
             }
         }
         Ok(())
@@ -101,6 +101,8 @@ async fn corpus_all_of_our_schema_is_in_pulumis() {
 fn compare(ours: &Value, theirs: &Value, at: &str) -> usize {
     let fields = ours.as_object().into_iter().flatten();
     let counts = fields.map(|(key, ours)| match (&**key, ours.as_str()) {
+        // It goes without saying for a resource, so theirs does not always say it.
+        ("type", Some("object")) if theirs["properties"].is_object() => 1,
         ("type" | "$ref", Some(ours)) => {
             // A `/` in a reference may be escaped or not.
             let theirs = theirs[key].as_str().map(|text| text.replace("%2F", "/"));

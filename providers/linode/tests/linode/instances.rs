@@ -88,6 +88,7 @@ async fn drift_is_mended_unless_it_is_not_ours_to_mend(cloud: &Cloud) -> Result<
 
     let bigger = json!({ "type": "g6-standard-1" });
     cloud.other("PUT", &path, json!({ "tags": ["theirs"] }));
+    assert_eq!(web.refresh().await?, Refresh::Drifted);
     web.ignore_changes(["tags"]);
     assert_eq!(web.up(with(server(), bigger.clone())).await?, Step::Update);
     assert_eq!(cloud.get(&path)["tags"], json!(["theirs"]));
