@@ -1,5 +1,5 @@
 //! `cargo xtask bench-providers`: how many operations each provider keeps under way at once, and
-//! how soon it is ready.
+//! how soon it is ready. docs/performance.md states the method.
 
 mod parallel;
 mod ready;
@@ -72,7 +72,7 @@ fn main() -> Result<()> {
     for subject in subjects() {
         let (mut ready, mut seconds, mut peaks) = (Vec::new(), Vec::new(), Vec::new());
         for _ in 0..options.runs {
-            let update = program.create_all(&subject)?;
+            let update = program.create_all(&subject, false)?;
             let ms = ready::milliseconds(&program.project, &binaries, &subject)?;
             let (package, parallel::Update { seconds: s, peak }) = (subject.package, update);
             eprintln!("{package}: ready in {ms:.0} ms; {s:.2} s, with {peak} at once");
@@ -86,6 +86,7 @@ fn main() -> Result<()> {
             ready_within_ms: subject.ready_within_ms,
             seconds: median(seconds),
             peak: median(peaks),
+            peak_when_held: program.create_all(&subject, true)?.peak,
         });
     }
     println!("{}", report::table(&rows, &options.profile));

@@ -5,9 +5,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use clouds::StandIns;
+use stand_in_kit::Fault;
 use testbed::{Project, checkout, files};
 
 use crate::{RESOURCES, Subject};
+
+/// How long operations are held, if not all of them start.
+const LONGEST_HOLD: Duration = Duration::from_secs(60);
 
 /// The built program of `bench/providers`.
 pub struct Program {
@@ -26,6 +30,9 @@ impl Program {
     pub fn build(binaries: &Path) -> Result<Self> {
         let mut project = Project::with_binaries("many", binaries)?;
         project.env("PULUMI_GOOGLE_DISCOVERY", testbed::discovery::compute()?);
+        // Or the engine writes the whole stack before it starts each operation, one write at a
+        // time, and the first operations end long before the last begin.
+        project.env("PULUMI_SKIP_CHECKPOINTS", "true");
         project.scaffold()?;
         let source = checkout::root().join("bench/providers/main.rs");
         project.write("src/main.rs", files::read(&source)?)?;
@@ -33,13 +40,17 @@ impl Program {
         Ok(Self { project, stacks: 0 })
     }
 
-    /// Deploys a new stack to new stand-ins.
-    pub fn create_all(&mut self, subject: &Subject) -> Result<Update> {
+    /// Deploys a new stack to new stand-ins. With `hold`, no operation ends until all have started,
+    /// so the peak shows any limit on parallelism, and not how quickly this machine starts them.
+    pub fn create_all(&mut self, subject: &Subject, hold: bool) -> Result<Update> {
         let clouds = StandIns::start(None)?;
         // Linode's own limit on creates would be all that we measured.
         (clouds.linode).set_rate_limit(u32::MAX, Duration::from_secs(60));
         for control in clouds.controls() {
             control.set_operation_time(Duration::from_secs(1));
+            if hold {
+                control.inject("*", usize::MAX, Fault::HangOperation);
+            }
         }
         self.stacks += 1;
         let project = &self.project;
@@ -50,16 +61,28 @@ impl Program {
 
         let parallel = format!("--parallel={RESOURCES}");
         let start = Instant::now();
-        let up = project.pulumi(&["up", "--yes", "--skip-preview", &parallel])?;
+        let controls = clouds.controls();
+        let peak = || -> usize { controls.iter().map(|c| c.peak_operations()).sum() };
+        let up = std::thread::scope(|scope| {
+            let up = scope.spawn(|| project.pulumi(&["up", "--yes", "--skip-preview", &parallel]));
+            while hold && peak() < RESOURCES && !up.is_finished() && start.elapsed() < LONGEST_HOLD
+            {
+                std::thread::sleep(Duration::from_millis(20));
+            }
+            for control in controls {
+                control.clear_faults();
+                control.release();
+            }
+            up.join().expect("running a command does not panic")
+        })?;
         let seconds = start.elapsed().as_secs_f64();
         up.ok()?;
 
         let made = clouds.holdings()?.len();
         ensure!(made == RESOURCES, "{made} resources were made");
-        let peaks = clouds.controls().map(|control| control.peak_operations());
         Ok(Update {
             seconds,
-            peak: peaks.iter().sum(),
+            peak: peak(),
         })
     }
 }
