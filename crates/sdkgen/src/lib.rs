@@ -22,6 +22,7 @@ use std::collections::BTreeMap;
 pub use error::Error;
 pub use metadata::{Metadata, Parameter};
 pub use options::{Example, Options, Reference, Source};
+use plan::Part;
 use pulumi_schema::{Diagnostic, Package};
 pub use sdk::{Changes, Sdk};
 
@@ -47,6 +48,7 @@ pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
     }
 
     let version = package.version.as_ref().or(options.version.as_ref());
+    let is_divided = plan.parts.iter().any(|part| *part != Part::Front);
     let mut sdk = Sdk {
         crate_name: names::crate_name(&package.name),
         library_name: names::library_name(&package.name),
@@ -60,16 +62,15 @@ pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
         all_by_default: features.is_small,
         metadata: Metadata::of(package, version),
         files: BTreeMap::new(),
-        has_types_crate: !features.is_small && plan.types_stand_alone(),
+        parts: Part::inner().filter(|_| is_divided).collect(),
         warnings: [&package.warnings[..], &plan.warnings].concat(),
     };
     sdk.files = emit::sources(&plan, &features.gates, options, &sdk);
     let manifest = manifest::manifest(package, options, &sdk, &features.needs)?;
     let formatting = format!("# {}\ndisable_all_formatting = true\n", sdk::MARK);
-    if sdk.has_types_crate {
-        let manifest = manifest::types_manifest(options, &sdk)?;
-        sdk.files
-            .insert(format!("{}Cargo.toml", sdk::TYPES_FOLDER), manifest);
+    for part in sdk.parts.clone() {
+        let manifest = manifest::part_manifest(options, &sdk, part)?;
+        sdk.files.insert(part.folder() + "Cargo.toml", manifest);
     }
     sdk.files.insert("Cargo.toml".into(), manifest);
     sdk.files.insert("rustfmt.toml".into(), formatting);

@@ -6,7 +6,8 @@ use std::path::Path;
 use pulumi_schema::Package;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
-use crate::sdk::{MARK, TYPES_FOLDER};
+use crate::plan::Part;
+use crate::sdk::MARK;
 use crate::{Error, Metadata, Options, Sdk, Source, names};
 
 /// The features to turn on in other packages' SDKs, by package.
@@ -36,11 +37,8 @@ pub(crate) fn manifest(
         }
         dependencies[&names::crate_name(name)] = value(entry);
     }
-    let types = sdk.has_types_crate.then(|| sdk.types_crate());
-    if let Some(types) = &types {
-        dependencies[types] = value(dependency(&Source::Path(
-            TYPES_FOLDER.trim_end_matches('/').into(),
-        ))?);
+    for part in &sdk.parts {
+        dependencies[&sdk.crate_of(*part)] = beside("", *part)?;
     }
     document["dependencies"] = Item::Table(dependencies);
 
@@ -55,7 +53,8 @@ pub(crate) fn manifest(
                 .iter()
                 .map(move |feature| format!("{name}/{feature}"))
         });
-        let own = types.iter().map(|types| format!("{types}/{feature}"));
+        let parts = sdk.parts.iter().map(|part| sdk.crate_of(*part));
+        let own = parts.map(|part| format!("{part}/{feature}"));
         features[feature] = value(Array::from_iter(own.chain(forwarded)));
     }
     document["features"] = Item::Table(features);
@@ -65,10 +64,10 @@ pub(crate) fn manifest(
     Ok(format!("# {MARK}\n{document}"))
 }
 
-/// Writes the manifest of the crate of types, which has the same features.
-pub(crate) fn types_manifest(options: &Options, sdk: &Sdk) -> Result<String, Error> {
-    let description = format!("The types of {}", sdk.crate_name);
-    let mut document = start(sdk, &sdk.types_crate(), &sdk.types_library(), description);
+/// Writes the manifest of a part, which has the front's features. The front turns them on in all.
+pub(crate) fn part_manifest(options: &Options, sdk: &Sdk, part: Part) -> Result<String, Error> {
+    let description = format!("A part of {}", sdk.crate_name);
+    let mut document = start(sdk, &sdk.crate_of(part), &sdk.library_of(part), description);
     let runtime = match &options.runtime {
         Source::Path(path) => Source::Path(Path::new("..").join(path)),
         Source::Version(requirement) => Source::Version(requirement.clone()),
@@ -77,9 +76,18 @@ pub(crate) fn types_manifest(options: &Options, sdk: &Sdk) -> Result<String, Err
         "pulumi-rs",
         value(dependency(&runtime)?),
     )]));
+    if part != Part::Common {
+        document["dependencies"][&sdk.crate_of(Part::Common)] = beside("../", Part::Common)?;
+    }
     let features = sdk.features.iter().map(|name| (name, value(Array::new())));
     document["features"] = Item::Table(Table::from_iter(features));
     Ok(format!("# {MARK}\n{document}"))
+}
+
+/// The dependency on a part, where `up` leads to the SDK's folder.
+fn beside(up: &str, part: Part) -> Result<Item, Error> {
+    let folder = format!("{up}{}", part.suffix().unwrap_or_default());
+    dependency(&Source::Path(folder.into())).map(value)
 }
 
 fn start(sdk: &Sdk, name: &str, library: &str, description: String) -> DocumentMut {

@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use pulumi_schema::Diagnostic;
 
+use crate::plan::Part;
 use crate::{Error, Metadata};
 
 /// What every generated file says on its first line, after the comment sign. It is how a later
@@ -33,13 +34,9 @@ pub struct Sdk {
     pub files: BTreeMap<String, String>,
     /// The schema's warnings, and then the generator's.
     pub warnings: Vec<Diagnostic>,
-    /// Whether its objects, enums and unions are in a second crate, which the first exports. The
-    /// compiler's memory grows with a crate, so this about halves it for a large provider.
-    pub(crate) has_types_crate: bool,
+    /// The crates inside it, if it is large enough to be divided.
+    pub(crate) parts: Vec<Part>,
 }
-
-/// Where the crate of types is, inside the SDK.
-pub(crate) const TYPES_FOLDER: &str = "types/";
 
 /// What [`Sdk::write`] changed.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -52,13 +49,15 @@ pub struct Changes {
 }
 
 impl Sdk {
-    /// The crate of types. Two dashes keep it apart from the SDK of a package such as `aws-types`.
-    pub(crate) fn types_crate(&self) -> String {
-        format!("{}--types", self.crate_name)
+    /// Two dashes keep a part apart from the SDK of a package such as `aws-types`.
+    pub(crate) fn crate_of(&self, part: Part) -> String {
+        let name = &self.crate_name;
+        (part.suffix()).map_or(name.clone(), |suffix| format!("{name}--{suffix}"))
     }
 
-    pub(crate) fn types_library(&self) -> String {
-        format!("{}__types", self.library_name)
+    pub(crate) fn library_of(&self, part: Part) -> String {
+        let name = &self.library_name;
+        (part.suffix()).map_or(name.clone(), |suffix| format!("{name}__{suffix}"))
     }
 
     /// Writes the crate into `dir`, which is created if need be.
@@ -79,7 +78,9 @@ impl Sdk {
         }
         let mut stale = Vec::new();
         self.find_stale(dir, "src", &mut stale)?;
-        self.find_stale(dir, TYPES_FOLDER.trim_end_matches('/'), &mut stale)?;
+        for folder in Part::inner().filter_map(Part::suffix) {
+            self.find_stale(dir, &folder, &mut stale)?;
+        }
 
         if !changed.is_empty() {
             let created = dir.ancestors().take_while(|d| !d.exists()).count();

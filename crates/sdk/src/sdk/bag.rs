@@ -13,7 +13,7 @@ use crate::error::Place;
 use crate::function::RECEIVER;
 use crate::input::{Expr, Key, OptionalInput};
 use crate::run::Run;
-use crate::types::{Accepts, Feeds, Generated, Plain, Read, Type, Yields};
+use crate::types::{Accepts, Feeds, Generated, Plain, Portable, Read, Type, Yields};
 
 /// The state of a required input that has been given. One that has not is a type named after it.
 #[derive(Debug)]
@@ -227,6 +227,8 @@ fn watch(token: &str, at: Place) -> Option<Arc<Watch>> {
         })
     })
 }
+
+impl<S, K> Portable for Bag<S, K> {}
 
 impl<S, K> Clone for Bag<S, K> {
     fn clone(&self) -> Self {

@@ -16,25 +16,33 @@ use crate::error::Failure;
 use crate::input::{Always, Expr};
 use crate::sdk::ResourceInfo;
 
+/// A mode that is `Send` and `Sync`.
+///
+/// rustc proves those two by walking all of the runtime's types, and does so again for each
+/// generated item that needs them, which would be a third of an SDK's build. This takes one step.
+pub trait Portable: Send + Sync {}
+
+impl Portable for () {}
+
 /// A generated struct, in some mode.
 pub trait Generated {
     /// Its mode.
     type Mode;
     /// The same struct in another mode.
-    type With<N: Send + Sync>: Generated<Mode = N> + Send + Sync;
+    type With<N: Portable>: Generated<Mode = N> + Send + Sync;
     /// What the schema says of it, if it is a resource.
     const RESOURCE: Option<ResourceInfo> = None;
 
     /// Gives a mode this struct's methods.
-    fn wrap<N: Send + Sync>(mode: N) -> Self::With<N>;
+    fn wrap<N: Portable>(mode: N) -> Self::With<N>;
     /// The reverse of [`wrap`](Generated::wrap).
     fn mode(&self) -> &Self::Mode;
 }
 
 /// A mode in which a generated struct is a Rust value.
-pub trait Home: Sized + Send + Sync + 'static {
+pub trait Home: Sized + Portable + 'static {
     /// The mode with the same getters, which read as `M` does.
-    type As<M: Mode>: Send + Sync;
+    type As<M: Mode>: Portable;
 
     /// Gives `mode` these getters.
     fn lift<M: Mode>(mode: M) -> Self::As<M>;
@@ -77,6 +85,8 @@ macro_rules! getter_modes {
                 self.0.get_optional(key)
             }
         }
+
+        impl<M: Mode> Portable for $name<M> {}
 
         impl<M: Mode> fmt::Debug for $name<M> {
             fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {

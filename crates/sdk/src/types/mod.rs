@@ -7,7 +7,7 @@ mod plain;
 
 use std::collections::BTreeMap;
 
-pub use generated::{Feeds, Generated, Inputs, PlainObject, Read, Yields};
+pub use generated::{Feeds, Generated, Inputs, PlainObject, Portable, Read, Yields};
 pub use mode::{Get, GetOptional, Handle, Lifted, Live, Mode, Opaque};
 pub use path::{IntoPath, Path, Route};
 pub use plain::Plain;

@@ -6,14 +6,15 @@ use std::rc::Rc;
 
 use pulumi_schema::Constant;
 
-use crate::plan::{Plan, Ty};
+use crate::plan::{Part, Plan, Ty};
 use crate::sdk::MARK;
-use crate::{Options, docs, names};
+use crate::{Options, Sdk, docs, names};
 
 /// What all the files of an SDK share.
 pub(super) struct Shared<'a> {
     pub plan: &'a Plan<'a>,
     pub options: &'a Options,
+    pub sdk: &'a Sdk,
     /// The setters of required inputs, each of which needs a marker type.
     pub required: BTreeSet<&'a str>,
     /// A description is repeated on a property's setters and getters, and converted once.
@@ -21,10 +22,11 @@ pub(super) struct Shared<'a> {
 }
 
 impl<'a> Shared<'a> {
-    pub(super) fn new(plan: &'a Plan<'a>, options: &'a Options) -> Self {
+    pub(super) fn new(plan: &'a Plan<'a>, options: &'a Options, sdk: &'a Sdk) -> Self {
         Shared {
             plan,
             options,
+            sdk,
             required: BTreeSet::new(),
             markdown: HashMap::new(),
         }
@@ -33,6 +35,7 @@ impl<'a> Shared<'a> {
 
 pub(super) struct File<'s, 'a> {
     pub shared: &'s mut Shared<'a>,
+    part: Part,
     /// The schema's names in this file, which hide those of Rust and the runtime.
     defined: HashSet<&'a str>,
     imports: BTreeSet<&'static str>,
@@ -50,10 +53,12 @@ pub(super) use put;
 impl<'s, 'a> File<'s, 'a> {
     pub(super) fn new(
         shared: &'s mut Shared<'a>,
+        part: Part,
         defined: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         File {
             shared,
+            part,
             defined: defined.into_iter().collect(),
             imports: BTreeSet::new(),
             body: String::new(),
@@ -110,13 +115,23 @@ impl<'s, 'a> File<'s, 'a> {
                 let path = self.shared.plan.crates.item(*named).path();
                 match named.package {
                     Some(package) => format!("::{}::{path}", names::library_name(package)),
-                    None => format!("crate::{path}"),
+                    None => self.path(self.shared.plan.nodes[&(named.kind, named.token)], &path),
                 }
             }
             Ty::Union(index) => {
-                let union = &self.shared.plan.unions[*index];
-                format!("crate::{}", union.module.path(&["unions", &union.name]))
+                let plan = self.shared.plan;
+                let union = &plan.unions[*index];
+                let path = union.module.path(&["unions", &union.name]);
+                self.path(plan.items.len() + index, &path)
             }
+        }
+    }
+
+    /// How to write here the path of one of the plan's items or unions.
+    fn path(&self, node: usize, path: &str) -> String {
+        match self.shared.plan.parts[node] {
+            part if part == self.part => format!("crate::{path}"),
+            part => format!("::{}::{path}", self.shared.sdk.library_of(part)),
         }
     }
 

@@ -14,21 +14,20 @@ mod types;
 use std::collections::BTreeMap;
 
 use crate::names::{self, Module};
-use crate::plan::{Body, Gate, Item, Plan, Union};
+use crate::plan::{Body, Gate, Item, Part, Plan, Union};
 use crate::{Options, Sdk};
 use file::{File, Shared};
 use tree::{Exports, Tree};
 
-use crate::sdk::TYPES_FOLDER;
+/// Where something is defined: in which crate and module, and behind which features.
+type Home<'a> = (Part, &'a Module, &'a Gate);
 
-/// Things that share a file: those of one module whose names start alike, behind one gate.
-type Families<'a, T> = BTreeMap<(&'a Module, &'a str, &'a Gate), Vec<&'a T>>;
+/// Things that share a file: those of one home whose names start alike.
+type Families<'a, T> = BTreeMap<(Part, &'a Module, &'a str, &'a Gate), Vec<&'a T>>;
 
 struct Emitter<'a> {
     shared: Shared<'a>,
-    tree: Tree<'a>,
-    /// The modules of the crate of types, if the SDK has one.
-    types: Option<Tree<'a>>,
+    trees: BTreeMap<Part, Tree<'a>>,
     files: BTreeMap<String, String>,
 }
 
@@ -36,23 +35,31 @@ pub(crate) fn sources<'a>(
     plan: &'a Plan<'a>,
     gates: &'a [Gate],
     options: &'a Options,
-    sdk: &Sdk,
+    sdk: &'a Sdk,
 ) -> BTreeMap<String, String> {
-    let tree = || Tree::new(plan.items.iter().map(|item| item.module).collect());
+    let modules = plan.items.iter().map(|item| item.module);
+    let modules = modules.chain(plan.unions.iter().map(|union| union.module));
+    let homes: Vec<Home> = (plan.parts.iter().zip(modules).zip(gates))
+        .map(|((part, module), gate)| (*part, module, gate))
+        .collect();
+    let tree = |part: &Part| {
+        let own = |home: &&Home| [home.0, Part::Front].contains(part);
+        let modules = homes.iter().filter(own).map(|home| home.1).collect();
+        (*part, Tree::new(modules, *part != Part::Front))
+    };
     let mut emitter = Emitter {
-        shared: Shared::new(plan, options),
-        tree: tree(),
-        types: sdk.has_types_crate.then(tree),
+        shared: Shared::new(plan, options, sdk),
+        trees: sdk.parts.iter().chain([&Part::Front]).map(tree).collect(),
         files: BTreeMap::new(),
     };
-    let mut root = root::header(&emitter.shared, sdk);
-    let (item_gates, union_gates) = gates.split_at(plan.items.len());
+    let mut config = "";
+    let (item_homes, union_homes) = homes.split_at(plan.items.len());
 
     let mut types = Families::new();
-    for (item, gate) in plan.items.iter().zip(item_gates) {
+    for (item, &(part, module, gate)) in plan.items.iter().zip(item_homes) {
         match &item.body {
             Body::Resource(_) | Body::Function(_) => {
-                emitter.items(item.module, ["", item.name], gate, &[item]);
+                emitter.items((part, module, gate), ["", item.name], &[item]);
             }
             Body::Object { .. } | Body::Enum(_) => {
                 // The type `QueueBuilder` cannot be beside the builder of the type `Queue`.
@@ -63,17 +70,16 @@ pub(crate) fn sources<'a>(
                     names::family(item.name)
                 };
                 types
-                    .entry((item.module, family, gate))
+                    .entry((part, module, family, gate))
                     .or_default()
                     .push(item);
             }
             Body::Config(fields, presets) => {
-                let mut file = File::new(&mut emitter.shared, fields.iter().map(|f| &*f.name));
+                let mut file =
+                    File::new(&mut emitter.shared, part, fields.iter().map(|f| &*f.name));
                 file.config(fields, presets);
                 emitter.files.insert("src/config.rs".into(), file.finish());
-                root.push_str(
-                    "\n/// The stack's configuration of this provider.\npub mod config;\n",
-                );
+                config = "\n/// The stack's configuration of this provider.\npub mod config;\n";
             }
         }
         for (name, index) in &item.union_names {
@@ -81,82 +87,79 @@ pub(crate) fn sources<'a>(
             if (union.module, &union.name) != (item.module, name) {
                 let path = union.module.path(&["unions", &union.name]);
                 emitter
-                    .home("unions")
-                    .0
+                    .tree(Part::Front)
                     .add_alias(item.module, &path, name, gate);
             }
         }
     }
-    for ((module, family, gate), items) in types {
-        emitter.items(module, ["types", family], gate, &items);
+    for ((part, module, family, gate), items) in types {
+        emitter.items((part, module, gate), ["types", family], &items);
     }
 
     let mut unions = Families::new();
-    for (union, gate) in plan.unions.iter().zip(union_gates) {
-        let key = (union.module, names::family(&union.name), gate);
+    for (union, &(part, module, gate)) in plan.unions.iter().zip(union_homes) {
+        let key = (part, module, names::family(&union.name), gate);
         unions.entry(key).or_default().push(union);
     }
-    for ((module, family, gate), unions) in unions {
-        emitter.unions(module, family, gate, &unions);
+    for ((part, module, family, gate), unions) in unions {
+        emitter.unions((part, module, gate), family, &unions);
     }
 
-    emitter.finish(root, sdk)
+    emitter.finish(config)
 }
 
 impl<'a> Emitter<'a> {
-    /// The modules and the folder of the crate that a group of files belongs in.
-    fn home(&mut self, group: &str) -> (&mut Tree<'a>, &'static str) {
-        match &mut self.types {
-            Some(types) if !group.is_empty() => (types, TYPES_FOLDER),
-            _ => (&mut self.tree, ""),
+    fn tree(&mut self, part: Part) -> &mut Tree<'a> {
+        self.trees.entry(part).or_default()
+    }
+
+    fn add(&mut self, home: Home<'a>, name: [&str; 2], exports: &Exports, text: String) {
+        let (part, module, gate) = home;
+        let (path, private) = self.tree(part).add_file(module, name, gate);
+        self.files.insert(part.folder() + &path, text);
+        self.tree(part)
+            .export(module, (None, &private), gate, exports);
+        if part != Part::Front {
+            let library = self.shared.sdk.library_of(part);
+            let file = (Some(&*library), &*private);
+            self.tree(Part::Front).export(module, file, gate, exports);
         }
     }
 
-    fn add(
-        &mut self,
-        module: &Module,
-        name: [&str; 2],
-        gate: &'a Gate,
-        exports: Exports,
-        text: String,
-    ) {
-        let (tree, prefix) = self.home(name[0]);
-        let path = tree.add_file(module, name, gate, exports);
-        self.files.insert(format!("{prefix}{path}"), text);
-    }
-
-    fn finish(mut self, mut root: String, sdk: &Sdk) -> BTreeMap<String, String> {
-        let mut markers = String::new();
+    fn finish(mut self, config: &str) -> BTreeMap<String, String> {
+        let sdk = self.shared.sdk;
+        let (common, visibility) = match sdk.parts.first() {
+            Some(common) => (*common, "pub "),
+            None => (Part::Front, ""),
+        };
+        let (mut markers, mut borrowed) = ("", "__PACKAGE");
         if !self.shared.required.is_empty() {
-            let path = format!("{}src/required.rs", self.home("types").1);
+            let path = common.folder() + "src/required.rs";
             self.files.insert(path, root::markers(&self.shared));
             // If rustc saw them as hidden too, its errors would show each with its whole path.
-            markers =
-                "\n/// The names of required inputs, as a builder's type shows those it lacks.\n\
-                       #[cfg_attr(doc, doc(hidden))]\npub mod required;\n"
-                    .into();
+            markers = "\n/// The names of required inputs, as a builder's type shows those it lacks.\n\
+                       #[cfg_attr(doc, doc(hidden))]\npub mod required;\n";
+            borrowed = "{__PACKAGE, required}";
         }
-        match &self.types {
-            None => root.push_str(&markers),
-            Some(types) => {
-                let library = sdk.types_library();
-                if !markers.is_empty() {
-                    root.push_str(&format!("\nuse ::{library}::required;\n"));
-                }
-                types.write(
-                    TYPES_FOLDER,
-                    root::types_header(sdk) + &markers,
-                    &mut self.files,
-                );
-                self.tree.borrow_types(types, &library);
-            }
+        for (part, tree) in &self.trees {
+            let (header, config) = match part {
+                Part::Front => (root::header(&self.shared, sdk), config),
+                _ => (root::part_header(sdk), ""),
+            };
+            let root = match *part == common {
+                true => header + &root::plugin(sdk, visibility) + config + markers,
+                false => format!(
+                    "{header}use ::{}::{borrowed};\n{config}",
+                    sdk.library_of(common)
+                ),
+            };
+            tree.write(&part.folder(), root, &mut self.files);
         }
-        self.tree.write("", root, &mut self.files);
         self.files
     }
 
-    fn items(&mut self, module: &Module, name: [&str; 2], gate: &'a Gate, items: &[&'a Item<'a>]) {
-        let mut file = File::new(&mut self.shared, items.iter().map(|item| item.name));
+    fn items(&mut self, home: Home<'a>, name: [&str; 2], items: &[&'a Item<'a>]) {
+        let mut file = File::new(&mut self.shared, home.0, items.iter().map(|item| item.name));
         let mut exports = Exports::default();
         for item in items {
             match &item.body {
@@ -179,16 +182,20 @@ impl<'a> Emitter<'a> {
             }
         }
         let text = file.finish();
-        self.add(module, name, gate, exports, text);
+        self.add(home, name, &exports, text);
     }
 
-    fn unions(&mut self, module: &Module, family: &str, gate: &'a Gate, unions: &[&'a Union<'a>]) {
-        let mut file = File::new(&mut self.shared, unions.iter().map(|union| &*union.name));
+    fn unions(&mut self, home: Home<'a>, family: &str, unions: &[&'a Union<'a>]) {
+        let mut file = File::new(
+            &mut self.shared,
+            home.0,
+            unions.iter().map(|union| &*union.name),
+        );
         let mut exports = Exports::default();
         unions
             .iter()
             .for_each(|union| file.union(union, &mut exports));
         let text = file.finish();
-        self.add(module, ["unions", family], gate, exports, text);
+        self.add(home, ["unions", family], &exports, text);
     }
 }

@@ -41,14 +41,14 @@ pub(super) fn header(shared: &Shared, sdk: &Sdk) -> String {
         docs::markdown(&package.description),
     ];
     comment(&mut out, "//!", &paragraphs.each_ref().map(String::as_str));
-    out + &preamble() + &plugin(sdk)
+    out + &preamble()
 }
 
-/// The start of the lib.rs of the crate of types.
-pub(super) fn types_header(sdk: &Sdk) -> String {
+/// The start of the lib.rs of a part.
+pub(super) fn part_header(sdk: &Sdk) -> String {
     let owner = &sdk.library_name;
     format!(
-        "// {MARK}\n\n//! The objects, enums and unions of `{owner}`, which exports them.\n{}",
+        "// {MARK}\n\n//! A part of `{owner}`, which exports its items.\n{}",
         preamble()
     )
 }
@@ -61,7 +61,8 @@ fn preamble() -> String {
     )
 }
 
-fn plugin(sdk: &Sdk) -> String {
+/// The static that names the plugin, with `visibility` before it.
+pub(super) fn plugin(sdk: &Sdk, visibility: &str) -> String {
     let metadata = &sdk.metadata;
     let (mut plugin, mut version) = (&metadata.plugin, metadata.version.as_deref());
     // The engine knows the base of an extension by its package, even if that is parameterized.
@@ -88,7 +89,7 @@ fn plugin(sdk: &Sdk) -> String {
     });
     format!(
         "#[allow(dead_code)]
-static __PACKAGE: ::pulumi::sdk::Package = ::pulumi::sdk::Package {{
+{visibility}static __PACKAGE: ::pulumi::sdk::Package = ::pulumi::sdk::Package {{
     plugin: {plugin:?},
     version: {:?},
     download_url: {:?},

@@ -41,13 +41,13 @@ struct Node<'a> {
     uses: BTreeMap<Namespace, Vec<(String, &'a Gate)>>,
     /// The gates of everything in it and below it.
     gates: BTreeSet<&'a Gate>,
-    /// The namespaces that it takes whole from the crate of types, by their paths there.
-    borrowed: Vec<(String, Option<&'a Gate>)>,
 }
 
 #[derive(Default)]
 pub(super) struct Tree<'a> {
     nodes: BTreeMap<Module, Node<'a>>,
+    /// Whether another crate exports its files' items.
+    is_part: bool,
 }
 
 fn folder(module: &Module) -> String {
@@ -60,8 +60,11 @@ fn folder(module: &Module) -> String {
 
 impl<'a> Tree<'a> {
     /// Starts from every module, so that no file takes the name of a folder.
-    pub(super) fn new(modules: BTreeSet<&Module>) -> Self {
-        let mut tree = Tree::default();
+    pub(super) fn new(modules: BTreeSet<&Module>, is_part: bool) -> Self {
+        let mut tree = Tree {
+            is_part,
+            ..Tree::default()
+        };
         let root = tree.nodes.entry(Module::default()).or_default();
         root.stems = Scope::with(["config", "required"]);
         for module in modules {
@@ -90,27 +93,14 @@ impl<'a> Tree<'a> {
         }
     }
 
-    /// Exports the objects, enums and unions of the crate `library` as if they were here.
-    pub(super) fn borrow_types(&mut self, types: &Tree<'a>, library: &str) {
-        for (module, node) in &types.nodes {
-            node.gates.iter().for_each(|gate| self.widen(module, gate));
-            for (namespace, name) in [(Namespace::Types, "types"), (Namespace::Unions, "unions")] {
-                if node.uses.contains_key(&namespace) {
-                    let path = format!("::{library}::{}", module.path(&[name]));
-                    self.node(module).borrowed.push((path, types.gate(module)));
-                }
-            }
-        }
-    }
-
-    /// Adds a file, in a subfolder if `group` is not empty, and gives its path in the crate.
+    /// Adds a file, in a subfolder if `group` is not empty. Gives its path in the crate, and the
+    /// name of its module.
     pub(super) fn add_file(
         &mut self,
         module: &Module,
         [group, name]: [&str; 2],
         gate: &'a Gate,
-        exports: Exports,
-    ) -> String {
+    ) -> (String, String) {
         self.widen(module, gate);
         let node = self.node(module);
         let stem = names::file_stem(name);
@@ -119,21 +109,39 @@ impl<'a> Tree<'a> {
             group => node.stems.claim(format!("{group}/{stem}"), name),
         };
         let private = format!("__{}", path.replace('/', "__"));
-        for (namespace, names) in exports.0 {
-            let parent = match namespace {
-                Namespace::Module => "self",
-                Namespace::TypeBuilders => "super::super",
-                _ => "super",
+        node.files
+            .push((private.clone(), format!("{path}.rs"), gate));
+        (format!("{}{path}.rs", folder(module)), private)
+    }
+
+    /// Exports the names of the file whose module is `private`, here or in the crate `library`.
+    pub(super) fn export(
+        &mut self,
+        module: &Module,
+        (library, private): (Option<&str>, &str),
+        gate: &'a Gate,
+        exports: &Exports,
+    ) {
+        self.widen(module, gate);
+        for (namespace, names) in &exports.0 {
+            // In a part, only what other generated code names needs a path.
+            let named = [Namespace::Module, Namespace::Types, Namespace::Unions];
+            if self.is_part && !named.contains(namespace) {
+                continue;
+            }
+            let file = match (library, namespace) {
+                (Some(library), _) => format!("::{library}::{}", module.path(&[private])),
+                (None, Namespace::Module) => format!("self::{private}"),
+                (None, Namespace::TypeBuilders) => format!("super::super::{private}"),
+                (None, _) => format!("super::{private}"),
             };
             let names = match &names[..] {
                 [only] => only.clone(),
                 several => format!("{{{}}}", several.join(", ")),
             };
-            let uses = node.uses.entry(namespace).or_default();
-            uses.push((format!("{parent}::{private}::{names}"), gate));
+            let uses = self.node(module).uses.entry(*namespace).or_default();
+            uses.push((format!("{file}::{names}"), gate));
         }
-        node.files.push((private, format!("{path}.rs"), gate));
-        format!("{}{path}.rs", folder(module))
     }
 
     /// Exports a union under another name.
@@ -162,7 +170,7 @@ impl<'a> Tree<'a> {
                 None => ("mod", format!("// {MARK}\n")),
             };
             self.write_children(module, &mut out);
-            node.write(self.gate(module), &mut out);
+            node.write(self.gate(module), self.is_part, &mut out);
             files.insert(format!("{prefix}{}{name}.rs", folder(module)), out);
         }
     }
@@ -194,10 +202,10 @@ impl<'a> Tree<'a> {
 
 impl Node<'_> {
     fn has_own_items(&self) -> bool {
-        !self.files.is_empty()
+        !self.uses.is_empty()
     }
 
-    fn write(&self, own: Option<&Gate>, out: &mut String) {
+    fn write(&self, own: Option<&Gate>, is_part: bool, out: &mut String) {
         let uses = |out: &mut String, namespace, indent: &str| {
             for (path, gate) in self.uses.get(&namespace).into_iter().flatten() {
                 cfg(out, indent, gate, own);
@@ -243,15 +251,11 @@ impl Node<'_> {
             }
             out.push_str("}\n");
         }
-        for (path, gate) in &self.borrowed {
-            out.push('\n');
-            cfg(out, "", gate.unwrap_or(&Gate::new()), own);
-            let _ = writeln!(out, "pub use {path};");
-        }
-        out.extend(self.has_own_items().then_some('\n'));
+        out.extend((!self.files.is_empty()).then_some('\n'));
+        let visibility = if is_part { "pub " } else { "" };
         for (private, path, gate) in &self.files {
             cfg(out, "", gate, own);
-            let _ = writeln!(out, "#[path = {path:?}] mod {private};");
+            let _ = writeln!(out, "#[path = {path:?}] {visibility}mod {private};");
         }
     }
 }

@@ -1,8 +1,8 @@
 //! Which features compile each item, and which items a program builds.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
-use super::{Body, Kind, Named, Plan, Ty};
+use super::{Body, Named, Plan, Ty};
 use crate::manifest::Needs;
 
 /// A provider with no more properties than this outside its root module compiles in a few
@@ -20,42 +20,17 @@ pub(crate) struct Features {
     pub is_small: bool,
 }
 
-impl Plan<'_> {
-    /// Whether the objects and unions refer to no resource and to no other package, so that they
-    /// can be compiled by themselves.
-    pub(crate) fn types_stand_alone(&self) -> bool {
-        let fields = self.items.iter().flat_map(|item| match &item.body {
-            Body::Object { fields, .. } => &fields[..],
-            _ => &[],
-        });
-        let members = self.unions.iter().flat_map(|union| &union.members);
-        let mut types = fields
-            .map(|field| &field.ty)
-            .chain(members.map(|member| &member.ty));
-        types.all(|ty| !matches!(ty.element(), Ty::Named(named) if named.kind == Kind::Resource || named.package.is_some()))
-    }
-}
-
 /// What refers to what. The nodes are the plan's items, and then its unions.
 pub(super) struct Graph<'a> {
-    edges: Vec<Vec<usize>>,
-    foreign: Vec<Vec<Named<'a>>>,
+    pub edges: Vec<Vec<usize>>,
+    pub foreign: Vec<Vec<Named<'a>>>,
     /// The nodes that are the type of something that a program sets.
     set: Vec<usize>,
-    properties: Vec<usize>,
+    pub properties: Vec<usize>,
 }
 
 impl<'a> Graph<'a> {
     pub(super) fn new(plan: &Plan<'a>) -> Self {
-        let items = plan.items.iter().enumerate();
-        let index: HashMap<_, _> = items
-            .filter_map(|(node, item)| match item.body {
-                Body::Resource(_) => Some(((Kind::Resource, item.token), node)),
-                Body::Object { .. } => Some(((Kind::Object, item.token), node)),
-                Body::Enum(_) => Some(((Kind::Enum, item.token), node)),
-                Body::Function(_) | Body::Config(..) => None,
-            })
-            .collect();
         let nodes = plan.items.len() + plan.unions.len();
         let mut graph = Graph {
             edges: vec![Vec::new(); nodes],
@@ -69,7 +44,7 @@ impl<'a> Graph<'a> {
                 Ty::Named(named) if named.package.is_some() => {
                     return graph.foreign[from].push(named);
                 }
-                Ty::Named(named) => index[&(named.kind, named.token)],
+                Ty::Named(named) => plan.nodes[&(named.kind, named.token)],
                 Ty::Union(union) => plan.items.len() + union,
                 _ => return,
             };
@@ -93,7 +68,7 @@ impl<'a> Graph<'a> {
     }
 
     /// Visits what `roots` reach, going on from each node for which `visit` says so.
-    fn walk(&self, mut roots: Vec<usize>, mut visit: impl FnMut(usize) -> bool) {
+    pub(super) fn walk(&self, mut roots: Vec<usize>, mut visit: impl FnMut(usize) -> bool) {
         while let Some(node) = roots.pop() {
             if visit(node) {
                 roots.extend(&self.edges[node]);

@@ -2,6 +2,7 @@
 //! Everything is decided here, and nothing is written.
 
 mod features;
+mod parts;
 mod presets;
 mod types;
 mod unions;
@@ -13,6 +14,7 @@ use pulumi_schema::{
 };
 
 pub(crate) use features::{Features, Gate};
+pub(crate) use parts::Part;
 pub(crate) use types::{Kind, Named, Ty};
 pub(crate) use unions::{Member, Union};
 
@@ -54,6 +56,10 @@ pub(crate) struct Plan<'a> {
     /// Each distinct union. [`Ty::Union`] is an index here.
     pub unions: Vec<Union<'a>>,
     pub warnings: Vec<Diagnostic>,
+    /// Where each resource, object and enum is among the items.
+    pub nodes: HashMap<(Kind, &'a str), usize>,
+    /// The crates of the items, and then of the unions.
+    pub parts: Vec<Part>,
 }
 
 /// Something that is compiled or left out as a whole.
@@ -197,14 +203,23 @@ pub(crate) fn plan<'a>(crates: &'a Crates<'a>, root: &'a Module) -> (Plan<'a>, F
     }
 
     let (unions, warnings) = planner.types.finish();
+    let node = |(node, item): (usize, &Item<'a>)| match item.body {
+        Body::Resource(_) => Some(((Kind::Resource, item.token), node)),
+        Body::Object { .. } => Some(((Kind::Object, item.token), node)),
+        Body::Enum(_) => Some(((Kind::Enum, item.token), node)),
+        Body::Function(_) | Body::Config(..) => None,
+    };
     let mut plan = Plan {
         crates,
+        nodes: planner.items.iter().enumerate().filter_map(node).collect(),
+        parts: Vec::new(),
         items: planner.items,
         unions,
         warnings,
     };
     let graph = features::Graph::new(&plan);
     let features = graph.features(&plan);
+    plan.parts = graph.divide(&plan);
     let built = graph.built_by_programs(&plan);
     let tags: HashMap<_, _> = presets::tags(&plan.unions);
     for (item, built) in plan.items.iter_mut().zip(built) {

@@ -122,33 +122,49 @@ fn each_feature_builds_alone_and_rustc_names_one_that_is_missing() {
 }
 
 #[test]
-fn a_large_provider_keeps_its_types_in_a_second_crate() {
+fn a_large_provider_is_divided_among_crates_and_keeps_its_paths() {
     let text = json!({ "type": "string" });
     let bulk: Map<_, _> = (0..=8_000)
         .map(|n| (format!("field{n}"), text.clone()))
         .collect();
     let label = json!({ "$ref": "#/types/big:labels:Label" });
-    let inputs = json!({ "label": label, "port": { "oneOf": [text, { "type": "integer" }] } });
+    let mut inputs = json!({ "label": label, "port": { "oneOf": [text, { "type": "integer" }] } });
+    (0..200).for_each(|n| inputs[format!("note{n}")] = text.clone());
+    let resource = json!({ "inputProperties": inputs, "requiredInputs": ["port"] });
+    let owner = json!({ "$ref": "#/resources/big:store:Box" });
     let schema = json!({
         "name": "big",
+        "config": { "variables": { "label": label } },
         "types": {
             "big:bulk:Wide": { "type": "object", "properties": bulk },
             "big:labels:Label": { "type": "object", "properties": { "text": text }, "required": ["text"] },
+            "big:store/lid:Fit": { "type": "object", "properties": { "owner": owner } },
         },
-        "resources": { "big:store:Box": { "inputProperties": inputs, "requiredInputs": ["port"] } },
+        "resources": { "big:store:Box": resource, "big:store:Crate": resource },
+        "functions": { "big:store:lid": {} },
     });
     let mut workspace = Workspace::new("large");
     let sdk = workspace.add(Package::parse(schema.to_string().as_bytes()).unwrap());
-    assert!(sdk.files.contains_key("types/Cargo.toml"));
+    let home = |file: &str| {
+        let path = sdk.files.keys().find(|path| path.ends_with(file)).unwrap();
+        path.split('/').next().unwrap().to_owned()
+    };
+    assert_ne!(home("store/box.rs"), home("store/crate.rs"));
+    assert_eq!(home("labels/types/label.rs"), "types");
     workspace.check_features("big", "");
     workspace.check_features("big", "labels");
 
     let uses = "use pulumi::prelude::*;
-        use pulumi_big::{labels::types::Label, store::Box, store::unions::BoxPort};
-        pub fn declare(ctx: &Context, port: BoxPort) -> Box {
-            Box::builder().port(port).label(Label::builder().text(\"a\")).register(ctx, \"box\")
+        use pulumi_big::{labels::types::Label, store::unions::CratePort};
+        use pulumi_big::store::{Box, Crate, builders::BoxBuilder, lid, lid::types::Fit};
+        pub fn declare(ctx: &Context, port: CratePort) -> Crate {
+            let label = Label::builder().text(\"a\");
+            let small: BoxBuilder = Box::builder().port(port.clone()).label(label.clone());
+            let _ = (Fit::builder().owner(small.register(ctx, \"box\")), lid());
+            Crate::builder().port(port).label(label).register(ctx, \"crate\")
         }
         fn main() {}";
     testbed::files::write(&workspace.dir.join("big/examples/uses.rs"), uses).unwrap();
-    workspace.cleanly(&["check", "-p", "pulumi-rs-big", "--examples", "-F", "store"]);
+    let check = ["check", "-p", "pulumi-rs-big", "--examples", "-F", "store,store-lid"];
+    workspace.cleanly(&check);
 }

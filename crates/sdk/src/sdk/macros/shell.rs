@@ -14,10 +14,10 @@ macro_rules! __shell {
         #[doc(hidden)]
         impl<__M> $crate::sdk::Generated for $name<__M> {
             type Mode = __M;
-            type With<__N: $crate::sdk::Send + $crate::sdk::Sync> = $name<__N>;
+            type With<__N: $crate::sdk::Portable> = $name<__N>;
             $(const RESOURCE: $crate::sdk::Option<$crate::sdk::ResourceInfo> = $crate::sdk::Option::Some($info);)?
 
-            fn wrap<__N: $crate::sdk::Send + $crate::sdk::Sync>(inner: __N) -> $name<__N> {
+            fn wrap<__N: $crate::sdk::Portable>(inner: __N) -> $name<__N> {
                 $name { inner }
             }
 
