@@ -83,6 +83,8 @@ impl Project {
             .env("PULUMI_CONFIG_PASSPHRASE", "scratch")
             // Reveals `--event-log`.
             .env("PULUMI_DEBUG_COMMANDS", "true")
+            // A test's build is seeded in its own folder, and waits for no other's.
+            .env("PULUMI_RUST_BUILD_CACHE", "off")
             .env("CARGO_TERM_COLOR", "never");
         Ok(project)
     }

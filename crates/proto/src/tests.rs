@@ -68,3 +68,18 @@ async fn an_address_needs_a_port() {
     let error = connect("localhost").unwrap_err().to_string();
     assert_eq!(error, "`localhost` is not an address of the form HOST:PORT");
 }
+
+#[tokio::test]
+async fn thousands_of_small_calls_at_once_are_all_answered() {
+    let request = CheckRequest {
+        news: Some(Default::default()),
+        ..Default::default()
+    };
+    let (client, mut calls) = (echo(), tokio::task::JoinSet::new());
+    for _ in 0..6_000 {
+        let (client, request) = (client.clone(), request.encode_to_vec());
+        calls.spawn(async move { client.call(CHECK, request.into()).await.err() });
+    }
+    let failure = calls.join_all().await.into_iter().flatten().next();
+    assert!(failure.is_none(), "{failure:?}");
+}

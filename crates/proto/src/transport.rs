@@ -12,6 +12,11 @@ pub use pulumi_value::frame::MAX_MESSAGE;
 /// Go's limit. An error's text travels in a header, and hyper's own limit is only 16 KiB.
 const MAX_HEADERS: u32 = 16 * 1024 * 1024;
 
+/// How much a peer may send before we have read it. h2 also ends a connection whose small unread
+/// frames, at 256 bytes each, come to half of this, which its own default lets a few thousand
+/// concurrent calls reach.
+const WINDOW: u32 = 1 << 30;
+
 /// A failure to listen, to serve or to connect.
 #[derive(Debug, thiserror::Error)]
 pub enum TransportError {
@@ -65,6 +70,7 @@ impl Listener {
         shutdown: impl Future<Output = ()>,
     ) -> Result<(), TransportError> {
         Server::builder()
+            .initial_connection_window_size(WINDOW)
             .add_routes(routes)
             .serve_with_incoming_shutdown(self.incoming, shutdown)
             .await
@@ -81,6 +87,7 @@ pub fn connect(address: &str) -> Result<Channel, TransportError> {
         .ok_or_else(|| TransportError::Address(address.to_owned()))?;
     Ok(endpoint
         .tcp_nodelay(true)
+        .initial_connection_window_size(WINDOW)
         .http2_max_header_list_size(MAX_HEADERS)
         .connect_lazy())
 }

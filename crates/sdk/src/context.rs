@@ -8,7 +8,7 @@ use crate::engine::{Request, Severity};
 use crate::input::{Expr, Input, IntoOutput, OptionalInput};
 use crate::output::{Resolved, Resolver, Source};
 use crate::resource::{AnyProvider, AsResource, Resource, Routing, Scope};
-use crate::run::Run;
+use crate::run::{Activity, Run};
 use crate::types::Type;
 use crate::{Config, InvokeTransform, Output, ReadError, Result, Transform};
 
@@ -121,7 +121,11 @@ impl Context {
         future: impl Future<Output = Result<R>> + Send + 'static,
     ) -> Output<R::Type> {
         let start = Source::ready(Some(self.run.clone()), Ok(Resolved::default()));
-        Output::<()>::from_source(start).apply_async(|()| future)
+        Output::<()>::from_source(start).apply_async(|()| async {
+            // A preview runs it too, so it may register resources.
+            let _busy = Activity::Spawned.begin();
+            future.await
+        })
     }
 
     /// An output that is given its value later, for two components that each need an output of

@@ -136,6 +136,14 @@ impl Failure {
         self.0.lacking.as_ref()
     }
 
+    /// Adds to an absence the secrecy and the dependencies of what it was computed from.
+    pub(crate) fn after(self, earlier: &Resolved) -> Failure {
+        match self.lacking() {
+            Some(owner) => Failure::absent(self.message().into(), &owner.clone().after(earlier)),
+            None => self,
+        }
+    }
+
     /// Says in which part of something a failure with no place of its own was met.
     pub(crate) fn within(self, part: &str) -> Failure {
         match self.0.at {

@@ -10,9 +10,9 @@ pub use crate::engine::protocol::{encode, transform_options};
 pub use crate::engine::{Callback, Lifecycle, Message, Target};
 use crate::input::Expr;
 use crate::output::{Resolved, Source};
-pub use crate::run::{texts, without_parts, without_secrets};
 use crate::sdk::Bag;
 use crate::types::{Plain, Type};
+pub use pulumi_value::redact::{texts, without_parts, without_secrets};
 
 /// Gives a known value a type, and sees through its secrets.
 pub fn read<T: Type>(value: Value) -> Result<T, String> {

@@ -39,6 +39,10 @@ pub const TOKEN_VAR: &str = "PULUMI_RUST_TOKEN";
 /// `pulumirpc.Callbacks` for the program.
 pub const LISTEN: &str = "/rust/Listen";
 
+/// The path of the request that tells the host of secrets, each a string in field 1. The host cuts
+/// them from what the program prints after its answer.
+pub const HIDE: &str = "/rust/Hide";
+
 /// The exit code of a program that has already told the engine why it failed.
 pub const EXIT_REPORTED: u8 = 32;
 

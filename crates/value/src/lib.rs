@@ -7,6 +7,7 @@ mod asset;
 pub mod frame;
 mod json;
 mod path;
+pub mod redact;
 mod urn;
 mod value;
 pub mod wire;

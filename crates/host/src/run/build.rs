@@ -20,6 +20,9 @@ use crate::project::Project;
 use crate::sdks::sealed;
 use crate::workspace::{self, Graph};
 
+/// Names another folder for the shared cache, or is `off`.
+const CACHE_VAR: &str = "PULUMI_RUST_BUILD_CACHE";
+
 /// What this crate reads of a message from `cargo build`.
 #[derive(Deserialize)]
 struct Artifact {
@@ -35,6 +38,9 @@ pub async fn build(
     graph: &Graph,
     debug: bool,
 ) -> Result<Option<PathBuf>> {
+    let sealed = graph.crates.iter().filter(|it| sealed::is_sealed(it));
+    let sealed: Vec<_> = sealed.map(|it| it.dir.clone()).collect();
+    let intact = tokio::task::spawn_blocking(move || sealed::are_intact(sealed));
     let metadata = cargo::metadata(&manifest.dir, &["--no-deps"]).await?;
     let package = (metadata.packages.iter())
         .find(|package| package.manifest_path == manifest.path())
@@ -47,6 +53,10 @@ pub async fn build(
     let mut intermediates = metadata
         .build_directory
         .unwrap_or(metadata.target_directory);
+    // An edited SDK keeps its seal, and other projects would take its build for their own.
+    if intermediates == root.join("target") && intact.await? {
+        intermediates = shared_cache()?.unwrap_or(intermediates);
+    }
     // With Microsoft's linker even an intermediate executable has no hash in its name.
     if cfg!(windows) {
         intermediates = executables.clone();
@@ -95,6 +105,16 @@ pub async fn build(
         .find(|artifact| artifact.package_id == package.id && artifact.target.name == bin)
         .map(|artifact| Some(artifact.executable))
         .with_context(|| format!("Cargo reported no executable for `{bin}`"))
+}
+
+/// Where projects that have chosen no folder of their own share what they compile, if anywhere.
+fn shared_cache() -> Result<Option<PathBuf>> {
+    Ok(match std::env::var_os(CACHE_VAR) {
+        // Cargo fills in this template.
+        None => Some("{cargo-cache-home}/pulumi-build".into()),
+        Some(off) if off == "off" => None,
+        Some(dir) => Some(std::path::absolute(dir).context(CACHE_VAR)?),
+    })
 }
 
 /// Tells a folder from every other, including one that had its path before it.

@@ -3,6 +3,7 @@
 mod build;
 mod callbacks;
 mod debug;
+mod output;
 mod plugin;
 mod relay;
 
@@ -10,7 +11,7 @@ pub use debug::become_debuggee;
 pub use plugin::Plugins;
 
 use std::path::{Path, PathBuf};
-use std::process::ExitStatus;
+use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
@@ -84,18 +85,23 @@ async fn build_and_run(
         .args(&request.args)
         .current_dir(&request.pwd)
         .env(frame::ADDRESS_VAR, door.address.to_string())
-        .env(frame::TOKEN_VAR, &door.token);
+        .env(frame::TOKEN_VAR, &door.token)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped());
     let mut program = Family::spawn(&mut command)
         .with_context(|| format!("cannot start the program {}", executable.display()))?;
 
-    let watched = watch(&mut program, &executable, door, &request, engine);
-    match cancel.run_until_cancelled(watched).await {
-        Some(outcome) => outcome,
-        None => {
-            program.stop().await;
-            Ok(Outcome::Stopped)
-        }
+    let secrets = output::Secrets::default();
+    let printing = secrets.print(&mut program.child);
+
+    let watched = watch(&mut program, &executable, door, &request, engine, secrets);
+    let outcome = cancel.run_until_cancelled(watched).await;
+    match outcome {
+        Some(_) => drop(program),
+        None => program.stop().await,
     }
+    printing.finish().await;
+    outcome.unwrap_or(Ok(Outcome::Stopped))
 }
 
 async fn executable(project: &Project, engine: &Channel, debug: bool) -> Result<Option<PathBuf>> {
@@ -125,6 +131,7 @@ async fn watch(
     door: relay::Door,
     request: &RunRequest,
     engine: &Channel,
+    secrets: output::Secrets,
 ) -> Result<Outcome> {
     let monitor = RawClient::new(connect(&request.monitor_address)?);
     let id = program.child.id().filter(|_| request.attach_debugger);
@@ -141,7 +148,13 @@ async fn watch(
         status = program.child.wait() => return judge(status?, None),
     };
     let engine = RawClient::new(engine.clone());
-    let relay = relay::relay(stream, request.encode_to_vec().into(), engine, monitor);
+    let relay = relay::relay(
+        stream,
+        request.encode_to_vec().into(),
+        engine,
+        monitor,
+        secrets,
+    );
     let mut relay = std::pin::pin!(relay);
     tokio::select! {
         finished = &mut relay => {

@@ -15,6 +15,7 @@ use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 
 use super::callbacks::Callbacks;
+use super::output::Secrets;
 
 const ENGINE: &str = "/pulumirpc.Engine/";
 const LAST_CALL: &str = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
@@ -88,6 +89,7 @@ pub async fn relay(
     request: Bytes,
     engine: RawClient,
     monitor: RawClient,
+    secrets: Secrets,
 ) -> Result<bool> {
     let (input, output) = program.split();
     let (answers, outbox) = mpsc::unbounded_channel();
@@ -121,6 +123,11 @@ pub async fn relay(
             let message = body.split_off(path.len());
             if path == frame::LISTEN {
                 let _ = answers.send((id, 0, callbacks.serve()?.into()));
+                continue;
+            }
+            if path == frame::HIDE {
+                secrets.add(&message)?;
+                let _ = answers.send((id, 0, Bytes::new()));
                 continue;
             }
             finished |= path == LAST_CALL;

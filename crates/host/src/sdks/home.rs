@@ -160,7 +160,7 @@ impl Home {
 
     /// Takes in a generated SDK that refers to no other package, without generating it again.
     pub fn adopt(&self, dir: &Path, mut tree: Tree) -> Result<()> {
-        // A large SDK has a second crate inside it.
+        // A large SDK has crates inside it.
         for (name, text) in &mut tree {
             if let Some(folder) = name.strip_suffix(manifest::FILE) {
                 let dir = dir.join(folder);

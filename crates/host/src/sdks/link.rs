@@ -250,14 +250,17 @@ pub fn override_profiles(home: &Home) -> Result<()> {
             if super::metadata(sdk)?.is_none() {
                 continue;
             }
-            // A large SDK has a second crate inside it.
+            // A large SDK has crates inside it.
             let parts = graph
                 .crates
                 .iter()
                 .filter(|part| part.dir == sdk.dir || part.dir.parent() == Some(&sdk.dir));
             for name in parts.filter_map(Manifest::name) {
                 for setting in ["debug", "incremental"] {
-                    root.suggest(&["profile", "dev", "package", name], setting, false)?;
+                    let for_all = root.get(&["profile", "dev", "package", "*", setting]);
+                    if for_all.and_then(|value| value.as_bool()) != Some(false) {
+                        root.suggest(&["profile", "dev", "package", name], setting, false)?;
+                    }
                 }
             }
         }

@@ -6,7 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
@@ -23,6 +23,15 @@ const LONG_AGO: Duration = Duration::from_secs(1_000_000_000);
 pub fn is_sealed(manifest: &Manifest) -> bool {
     let version = manifest.string(&["package", "version"]).unwrap_or_default();
     plain_version(version) != version
+}
+
+/// Whether no source file of the sealed crates in these folders was edited, to judge by its time.
+pub fn are_intact(dirs: Vec<PathBuf>) -> bool {
+    let mut files = (dirs.iter()).flat_map(|dir| walkdir::WalkDir::new(dir.join("src")));
+    files.all(|entry| {
+        let metadata = entry.and_then(|entry| entry.metadata());
+        metadata.is_ok_and(|it| it.is_dir() || it.modified().ok() == Some(UNIX_EPOCH + LONG_AGO))
+    })
 }
 
 /// A version without its seal.

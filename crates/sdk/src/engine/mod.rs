@@ -33,6 +33,9 @@ pub trait Engine: Send + Sync {
 
     /// Starts to take the engine's calls, and gives the address to send with each callback.
     fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>>;
+
+    /// Has these secrets cut from what the program prints. It returns once that is in force.
+    fn hide(&self, _secrets: &BTreeSet<String>) {}
 }
 
 /// What the engine tells a program before it starts. It holds secrets, so it has no `Debug`.
@@ -42,6 +45,8 @@ pub struct Settings {
     pub project: String,
     pub stack: String,
     pub preview: bool,
+    /// How many resources the engine works on at once.
+    pub parallel: u32,
     pub config: BTreeMap<String, String>,
     pub secret_keys: BTreeSet<String>,
     pub root_directory: PathBuf,

@@ -1,13 +1,14 @@
 //! The connection to the language host, which relays requests to the engine.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex, mpsc};
+use std::task::{Context, Wake, Waker};
 use std::thread;
 
 use pulumi_value::frame::{self, Header};
-use pulumi_value::wire::Reader;
+use pulumi_value::wire::{Reader, Writer};
 
 use super::{Answer, BoxFuture, Incoming, Listener, Settings, Transport, protocol};
 use crate::run::{Slot, lock};
@@ -131,6 +132,25 @@ impl Transport for Pipe {
         lock(&self.calls).listener = Some(listener);
         let address = self.call(frame::LISTEN, Vec::new());
         Box::pin(async { Reader::text(&address.await?).map_err(|error| error.to_string()) })
+    }
+
+    fn hide(&self, secrets: &BTreeSet<String>) {
+        let mut message = Writer::default();
+        secrets.iter().for_each(|secret| message.string(1, secret));
+        let mut answer = self.call(frame::HIDE, message.into_bytes());
+        // The host answers at once, and the code that may print the secret cannot await.
+        let waker = Waker::from(Arc::new(Unpark(thread::current())));
+        while (answer.as_mut().poll(&mut Context::from_waker(&waker))).is_pending() {
+            thread::park();
+        }
+    }
+}
+
+struct Unpark(thread::Thread);
+
+impl Wake for Unpark {
+    fn wake(self: Arc<Unpark>) {
+        self.0.unpark();
     }
 }
 

@@ -1,5 +1,6 @@
 //! An engine at the far end of something that carries bytes.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use pulumi_value::frame::MAX_MESSAGE;
@@ -29,6 +30,9 @@ pub trait Transport: Send + Sync {
 
     /// Starts to serve `pulumirpc.Callbacks`, and gives the address at which the engine finds it.
     fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>>;
+
+    /// As [`Engine::hide`]. Only what reads the program's output can do that.
+    fn hide(&self, _secrets: &BTreeSet<String>) {}
 }
 
 pub struct Remote(pub Box<dyn Transport>);
@@ -53,5 +57,9 @@ impl Engine for Remote {
 
     fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>> {
         self.0.listen(listener)
+    }
+
+    fn hide(&self, secrets: &BTreeSet<String>) {
+        self.0.hide(secrets);
     }
 }

@@ -111,6 +111,15 @@ impl Expr {
         }
     }
 
+    /// The first output in it that has yet to come.
+    pub(crate) fn pending(&self) -> Option<&Source> {
+        match &self.kind {
+            Kind::Output(source) => Some(source).filter(|source| source.is_pending()),
+            Kind::Value(_) => None,
+            _ => self.children().find_map(Expr::pending),
+        }
+    }
+
     /// All of it as one output.
     pub(crate) fn into_source(self, at: Place) -> Source {
         match self.kind {

@@ -3,14 +3,14 @@
 
 use std::sync::Arc;
 
-use pulumi_value::Value;
+use pulumi_value::{Value, redact};
 
 use super::source::{Label, Resolution, Resolved, Source};
 use super::typed::step;
 use crate::engine::BoxFuture;
 use crate::error::{Failure, Place};
 use crate::input::Expr;
-use crate::run::{self, Run};
+use crate::run::{self, Activity, Run};
 use crate::types::Plain;
 
 /// What a step gives: at once, or after the user's future.
@@ -38,7 +38,7 @@ impl Source {
         let run = self.run().cloned().or_else(Run::current);
         let owner = run.clone();
         let work = async move {
-            let outcome = call(source, run.as_ref(), at, function).await;
+            let outcome = call(source, run.as_ref(), at, author, function).await;
             match (outcome, author) {
                 (Err(failure), Author::User) => {
                     let failure = failure.met(at, &"apply").again();
@@ -74,10 +74,7 @@ impl Source {
             }
             match source.step(step(&key.value)?, nullable).resolve().await {
                 Ok(found) => Ok(found.after(&key)),
-                Err(failure) => Err(match failure.lacking() {
-                    Some(owner) => Failure::absent(failure.message().into(), &key.after(owner)),
-                    None => failure,
-                }),
+                Err(failure) => Err(failure.after(&key)),
             }
         };
         Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
@@ -120,7 +117,13 @@ impl Source {
     }
 }
 
-async fn call(source: Source, run: Option<&Run>, at: Place, function: Function) -> Resolution {
+async fn call(
+    source: Source,
+    run: Option<&Run>,
+    at: Place,
+    author: Author,
+    function: Function,
+) -> Resolution {
     let mut input = source.resolve().await?;
     let value = std::mem::take(&mut input.value);
     if value.contains_unknown() {
@@ -134,6 +137,7 @@ async fn call(source: Source, run: Option<&Run>, at: Place, function: Function) 
     }
     let secret = input.secret.then(|| Arc::clone(&value));
     let result = async {
+        let _busy = (author == Author::User).then(|| Activity::Applying.begin());
         match function(Plain::seen(Arc::unwrap_or_clone(value), source))? {
             Next::Now(result) => Ok(result),
             Next::Later(future) => future.await,
@@ -142,7 +146,7 @@ async fn call(source: Source, run: Option<&Run>, at: Place, function: Function) 
     let result = run::catch(at, std::pin::pin!(result))
         .await
         .map_err(|failure| match &secret {
-            Some(secret) => failure.reworded(|message| run::without_parts(message, secret)),
+            Some(secret) => failure.reworded(|message| redact::without_parts(message, secret)),
             None => failure,
         })?;
     Ok(result.resolve().await?.after(&input))

@@ -138,10 +138,14 @@ pub fn all<V: IntoOutput>(values: V) -> Output<V::Type> {
 #[track_caller]
 pub fn secret<V: IntoOutput>(value: V) -> Output<V::Type> {
     let hide = |resolution: Resolution| {
-        Ok(Resolved {
+        let secrecy = Resolved {
             secret: true,
-            ..resolution?
-        })
+            ..Resolved::default()
+        };
+        // An absence is secret too, and so then is any default that takes its place.
+        resolution
+            .map(|resolved| resolved.after(&secrecy))
+            .map_err(|failure| failure.after(&secrecy))
     };
     Output::from_source(
         value

@@ -169,6 +169,21 @@ impl Source {
         }
     }
 
+    pub(crate) fn is_pending(&self) -> bool {
+        match &self.root {
+            Root::Cell(cell) => !cell.is_filled(),
+            Root::Resource(resource) => !resource.is_settled(),
+        }
+    }
+
+    /// Waits until it is no longer [pending](Source::is_pending).
+    pub(crate) async fn arrival(&self) {
+        match &self.root {
+            Root::Cell(cell) => _ = cell.slot.wait().await,
+            Root::Resource(resource) => _ = resource.identity().await,
+        }
+    }
+
     /// The resource, if this is a plain reference to one.
     pub(crate) fn resource(&self) -> Option<&Resource> {
         match (&self.root, self.steps.is_empty()) {

@@ -84,6 +84,11 @@ impl Registry {
         Serial(self.all.len())
     }
 
+    /// Those that the engine has not answered for.
+    pub(crate) fn unsettled(&self) -> impl Iterator<Item = &Resource> {
+        self.all.iter().filter(|resource| !resource.is_settled())
+    }
+
     fn add(&mut self, run: &Run, at: Place, kind: Kind, token: &str, name: &str) -> Resource {
         let resource = Resource(Arc::new(Node {
             run: run.clone(),
@@ -176,6 +181,18 @@ impl Resource {
 
     pub(crate) fn run(&self) -> &Run {
         &self.0.run
+    }
+
+    pub(crate) fn is_settled(&self) -> bool {
+        self.0.identity.get().is_some()
+    }
+
+    pub(crate) fn place(&self) -> Place {
+        self.0.at
+    }
+
+    pub(crate) fn serial(&self) -> Serial {
+        self.0.serial
     }
 
     pub(crate) async fn identity(&self) -> Result<&Identity, Failure> {

@@ -57,6 +57,9 @@ impl Declaration {
         if let Some(parent) = &self.options.routing.parent {
             parent.adopt(&resource);
         }
+        if self.existing.is_none() {
+            run.note_registered(&resource, self.options.routing.parent.as_ref());
+        }
         if !self.options.transforms.is_empty() {
             run.expect_transforms();
         }
@@ -71,8 +74,24 @@ impl Declaration {
     async fn send(self, resource: &Resource) -> Result<(Identity, Outputs), Failure> {
         let (run, at, kind) = (resource.run(), resource.0.at, self.kind);
         let reads = self.existing.is_some();
-        // Boxed, so that the room it needs is given back before the long wait for the engine.
+        // Most of a large program waits here, where it takes the least memory.
+        if let Some(parent) = &self.options.routing.parent {
+            parent.identity().await?;
+        }
+        for (_, input) in &self.inputs {
+            if let Some(source) = input.pending() {
+                source.arrival().await;
+            }
+        }
+        run.room().await;
+        // Boxed, so that its memory is given back before the long wait for the engine.
         let (registration, route) = Box::pin(self.prepare(resource)).await?;
+        run.room().await;
+        // A component or a callback may wait for a resource that is held back.
+        let calls_back = !registration.transforms.is_empty()
+            || !registration.migrations.is_empty()
+            || registration.hooks.iter().any(|names| !names.is_empty());
+        let _flight = (kind == Kind::Custom && !calls_back).then(|| run.fly());
         let request = if reads {
             Request::Read(registration)
         } else {

@@ -103,7 +103,9 @@ fn supervise<'a>(
                 run.fail(at, &failure);
             }
         };
+        let watch = run.watch_for_stalls(at);
         run.drain(at, pin!(main)).await;
+        drop(watch);
         run.conclude(at, stack).await;
         let mut report = lock(&run.0.report);
         Outcome {

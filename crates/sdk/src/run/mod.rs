@@ -4,11 +4,12 @@ mod entry;
 mod execute;
 mod panics;
 mod position;
-mod redact;
+
 mod report;
 mod requests;
 mod scheduler;
 mod slot;
+mod waiting;
 
 use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
@@ -20,8 +21,8 @@ pub use entry::main;
 pub use execute::{Outcome, block_on, execute, execute_part};
 pub(crate) use panics::{catch, raise};
 use pulumi_value::Value;
-pub use redact::{texts, without_parts, without_secrets};
 use report::Report;
+pub(crate) use scheduler::Activity;
 use scheduler::{Rest, Scheduler};
 pub(crate) use slot::Slot;
 
@@ -34,6 +35,10 @@ use crate::output::Deferred;
 use crate::resource::Registry;
 
 pub(crate) const STACK_TOKEN: &str = "pulumi:pulumi:Stack";
+
+/// How many resources are with the engine at once, unless it works on more. Each request costs
+/// memory in three processes, and the engine would only queue the rest.
+const WINDOW: usize = 128;
 
 thread_local! {
     /// The run that this thread is polling, for the few things that have no handle to one: outputs
@@ -77,10 +82,11 @@ impl std::fmt::Debug for Run {
 
 impl Run {
     fn new(settings: Settings, engine: Arc<dyn Engine>) -> Run {
+        let window = WINDOW.max((settings.parallel as usize).saturating_mul(2));
         let run = Run(Arc::new(State {
             settings,
             engine,
-            scheduler: Scheduler::default(),
+            scheduler: Scheduler::new(window),
             report: Mutex::default(),
             registry: Mutex::default(),
             exports: Mutex::default(),

@@ -3,12 +3,13 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pulumi_value::{Properties, Value};
+use pulumi_value::{Properties, Value, redact};
 
-use super::{Run, Slot, lock, redact};
+use super::{Activity, Run, Slot, lock};
 use crate::Resource;
 use crate::engine::{Request, Severity};
 use crate::error::{Failure, Place};
+use crate::resource::Serial;
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -23,6 +24,8 @@ pub(super) struct Report {
     pub unregistered: BTreeSet<(Place, String)>,
     /// Set while a closure that a preview skips is dropped, with whatever builders it holds.
     pub skipping: bool,
+    /// The resources that were registered inside an `apply`, and the lines that were warned of.
+    applied: (BTreeSet<Serial>, BTreeSet<Place>),
     /// The text of every secret that the user's code has seen.
     secrets: BTreeSet<String>,
     /// Filled when the latest message has been sent.
@@ -30,9 +33,16 @@ pub(super) struct Report {
 }
 
 impl Run {
-    /// Notes that the user's code is about to see this secret, which it may then put in an error.
+    /// Notes that the user's code is about to see this secret, which it may then put in an error,
+    /// or print.
     pub(crate) fn guard(&self, secret: &Value) {
-        lock(&self.0.report).secrets.extend(redact::texts(secret));
+        let mut texts = redact::texts(secret);
+        let mut report = lock(&self.0.report);
+        texts.retain(|text| report.secrets.insert(text.clone()));
+        drop(report);
+        if !texts.is_empty() {
+            self.0.engine.hide(&texts);
+        }
     }
 
     /// [Guards](Run::guard) the secrets among some properties.
@@ -120,6 +130,28 @@ impl Run {
         if !report.skipping {
             report.unregistered.insert((at, token.to_owned()));
         }
+    }
+
+    /// Warns, once for each line, if a resource is being registered inside an `apply`. The warning
+    /// for a component stands for its children.
+    pub(crate) fn note_registered(&self, resource: &Resource, parent: Option<&Resource>) {
+        if Activity::current() != Activity::Applying {
+            return;
+        }
+        let at = resource.place();
+        let mut report = lock(&self.0.report);
+        let (resources, lines) = &mut report.applied;
+        resources.insert(resource.serial());
+        if parent.is_some_and(|parent| resources.contains(&parent.serial())) || !lines.insert(at) {
+            return;
+        }
+        drop(report);
+        let message = format!(
+            "{at}: {resource} is registered inside `apply`, so a preview that does not know the \
+             value leaves it out, or shows it as deleted: register it outside, and give it the \
+             output as an input"
+        );
+        self.log(at, Severity::Warning, &message, None);
     }
 
     pub(crate) fn is_skipping(&self) -> bool {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Run, lock};
+use super::{Activity, Run, lock};
 use crate::engine::{EngineError, Feature, Listener, Reply, Request};
 use crate::error::{Failure, Place};
 use crate::sdk::Package;
@@ -13,6 +13,7 @@ const ENGINE_STOPPED: &str = "resource monitor shut down";
 impl Run {
     pub(super) async fn ask(&self, request: &Request) -> Result<Reply, EngineError> {
         let _due = self.0.scheduler.expect_reply();
+        let _busy = Activity::Asking.begin();
         self.0.engine.send(request).await
     }
 
@@ -29,6 +30,16 @@ impl Run {
             known.claim();
             known
         })
+    }
+
+    /// Waits until the engine can use another resource.
+    pub(crate) fn room(&self) -> impl Future<Output = ()> {
+        self.0.scheduler.room()
+    }
+
+    /// Counts a resource against that room, until the result is dropped.
+    pub(crate) fn fly(&self) -> impl Sized {
+        self.0.scheduler.fly()
     }
 
     /// The engine's reference to a parameterized package, asked for once. Others need none.

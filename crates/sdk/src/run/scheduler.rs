@@ -9,8 +9,9 @@
 
 use std::cell::RefCell;
 use std::collections::VecDeque;
+use std::future::poll_fn;
 use std::pin::Pin;
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicU8, AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, Weak};
 use std::task::{Context, Poll, Wake, Waker};
 
@@ -33,12 +34,16 @@ thread_local! {
 struct Queue {
     ready: VecDeque<Arc<Signal>>,
     driver: Option<Waker>,
+    /// Tasks that wait for [room](Scheduler::room), and how many requests take it up.
+    held: VecDeque<Arc<Signal>>,
+    in_flight: usize,
 }
 
 /// A task's waker.
 pub(crate) struct Signal {
     index: usize,
     queued: AtomicBool,
+    activity: AtomicU8,
     queue: Weak<Mutex<Queue>>,
 }
 
@@ -56,6 +61,55 @@ impl Wake for Signal {
                 driver.wake();
             }
         }
+    }
+}
+
+/// What a task is doing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Activity {
+    /// It waits for other tasks.
+    Waiting,
+    /// It waits for the engine.
+    Asking,
+    /// It runs the closure of an `apply`.
+    Applying,
+    /// It runs the future of a `spawn`.
+    Spawned,
+}
+
+/// Gives a task its earlier activity back when it is dropped.
+pub(crate) struct Busy(Weak<Signal>, Activity);
+
+impl Activity {
+    fn of(task: &Signal) -> Activity {
+        use Activity::{Applying, Asking, Spawned, Waiting};
+        [Waiting, Asking, Applying, Spawned][usize::from(task.activity.load(Ordering::Relaxed))]
+    }
+
+    /// That of the task which this thread is polling.
+    pub(crate) fn current() -> Activity {
+        let task = POLLING.with_borrow(Weak::upgrade);
+        task.map_or(Activity::Waiting, |task| Activity::of(&task))
+    }
+
+    pub(crate) fn begin(self) -> Busy {
+        let busy = Busy(POLLING.with_borrow(Weak::clone), Activity::current());
+        busy.set(self);
+        busy
+    }
+}
+
+impl Busy {
+    fn set(&self, activity: Activity) {
+        if let Some(task) = self.0.upgrade() {
+            task.activity.store(activity as u8, Ordering::Relaxed);
+        }
+    }
+}
+
+impl Drop for Busy {
+    fn drop(&mut self) {
+        self.set(self.1);
     }
 }
 
@@ -94,6 +148,7 @@ struct Task {
 struct Tasks {
     all: Vec<Option<Task>>,
     free: Vec<usize>,
+    ended: usize,
     closed: bool,
 }
 
@@ -107,6 +162,8 @@ pub(crate) enum Rest {
 
 #[derive(Default)]
 pub(crate) struct Scheduler {
+    /// How many requests may be [in flight](Scheduler::fly).
+    window: usize,
     tasks: Mutex<Tasks>,
     queue: Arc<Mutex<Queue>>,
     replies_due: AtomicUsize,
@@ -126,11 +183,49 @@ impl Drop for ReplyDue<'_> {
     }
 }
 
+/// Takes up room until it is dropped.
+pub(crate) struct InFlight<'a>(&'a Mutex<Queue>);
+
+impl Drop for InFlight<'_> {
+    fn drop(&mut self) {
+        lock(self.0).in_flight -= 1;
+    }
+}
+
 impl Scheduler {
+    pub(crate) fn new(window: usize) -> Scheduler {
+        Scheduler {
+            window,
+            ..Scheduler::default()
+        }
+    }
+
+    /// Waits until fewer requests are in flight than the window allows. It reserves nothing, so a
+    /// task that goes on to wait for something else holds up no other.
+    pub(crate) async fn room(&self) {
+        let mut has_waited = false;
+        poll_fn(|_| {
+            let mut queue = lock(&self.queue);
+            if queue.in_flight < self.window || std::mem::replace(&mut has_waited, true) {
+                return Poll::Ready(());
+            }
+            queue.held.extend(POLLING.with_borrow(Weak::upgrade));
+            Poll::Pending
+        })
+        .await;
+    }
+
+    /// Counts a request whose reply needs nothing more of this program.
+    pub(crate) fn fly(&self) -> InFlight<'_> {
+        lock(&self.queue).in_flight += 1;
+        InFlight(&self.queue)
+    }
+
     fn signal(&self, index: usize) -> Arc<Signal> {
         Arc::new(Signal {
             index,
             queued: AtomicBool::new(false),
+            activity: AtomicU8::new(Activity::Waiting as u8),
             queue: Arc::downgrade(&self.queue),
         })
     }
@@ -169,7 +264,11 @@ impl Scheduler {
     pub(crate) fn drive(&self, main: &mut Main<'_>, driver: &Waker) -> Poll<Rest> {
         for _ in 0..BATCH {
             let mut queue = lock(&self.queue);
-            let Some(signal) = queue.ready.pop_front() else {
+            let mut next = queue.ready.pop_front();
+            if next.is_none() && queue.in_flight < self.window {
+                next = queue.held.pop_front();
+            }
+            let Some(signal) = next else {
                 queue.driver = Some(driver.clone());
                 drop(queue);
                 return self.rest(main);
@@ -201,6 +300,7 @@ impl Scheduler {
         if ended {
             tasks.all[index] = None;
             tasks.free.push(index);
+            tasks.ended += 1;
         } else if let Some(task) = &mut tasks.all[index] {
             task.future = Some(future);
         }
@@ -224,6 +324,18 @@ impl Scheduler {
             return Poll::Pending;
         }
         Poll::Ready(Rest::Stuck(waiting().map(|task| task.at).collect()))
+    }
+
+    /// How many tasks have ended.
+    pub(crate) fn progress(&self) -> usize {
+        lock(&self.tasks).ended
+    }
+
+    /// The place and the activity of each task that has not.
+    pub(crate) fn activities(&self) -> Vec<(Place, Activity)> {
+        let tasks = lock(&self.tasks);
+        let state = |task: &Task| (task.at, Activity::of(&task.signal));
+        tasks.all.iter().flatten().map(state).collect()
     }
 
     pub(crate) fn is_closed(&self) -> bool {

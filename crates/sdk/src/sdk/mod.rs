@@ -11,7 +11,6 @@ mod macros;
 mod preset;
 mod shape;
 
-
 pub use std::option::Option;
 pub use std::result::Result;
 pub use std::string::String;
@@ -27,7 +26,8 @@ pub use crate::error::Failure;
 pub use crate::input::{Always, Expr, ListOf, MapOf, Now, Prompt};
 pub use crate::typed::Signature;
 pub use crate::types::{
-    Accepts, Feeds, Generated, Get, GetOptional, Handle, Inputs, Lifted, Live, Mode, Opaque, Plain, Portable, Read, Route, Yields,
+    Accepts, Feeds, Generated, Get, GetOptional, Handle, Inputs, Lifted, Live, Mode, Opaque, Plain,
+    Portable, Read, Route, Yields,
 };
 pub use crate::{
     __enumeration as enumeration, __function as function, __object as object,

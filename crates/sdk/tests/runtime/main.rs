@@ -6,6 +6,7 @@ mod failures;
 mod functions;
 mod inputs;
 mod outputs;
+mod pace;
 mod resources;
 
 use cloud::Server;

@@ -303,3 +303,14 @@ fn runs_side_by_side_do_not_mix() {
         );
     }
 }
+
+#[test]
+fn the_default_for_an_absent_secret_is_secret() {
+    let run = up(async |ctx| {
+        let absent = pulumi::secret(server(&ctx, "it").password());
+        ctx.export("password", absent.to_option().unwrap_or("fallback"));
+        Ok(())
+    });
+    let hidden = Value::from("fallback").into_secret();
+    assert_eq!(run.exports()["password"], hidden);
+}

@@ -165,6 +165,13 @@ fn a_large_provider_is_divided_among_crates_and_keeps_its_paths() {
         }
         fn main() {}";
     testbed::files::write(&workspace.dir.join("big/examples/uses.rs"), uses).unwrap();
-    let check = ["check", "-p", "pulumi-rs-big", "--examples", "-F", "store,store-lid"];
+    let check = [
+        "check",
+        "-p",
+        "pulumi-rs-big",
+        "--examples",
+        "-F",
+        "store,store-lid",
+    ];
     workspace.cleanly(&check);
 }

@@ -1,5 +1,6 @@
 //! The runtime on the real engine, with the sandbox as its provider.
 
+mod advice;
 mod mistakes;
 
 use std::path::Path;

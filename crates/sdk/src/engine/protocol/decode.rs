@@ -42,6 +42,7 @@ pub(in crate::engine) fn settings(request: &[u8]) -> Result<Settings, WireError>
             (2, Field::Bytes(text)) => settings.stack = Reader::text(text)?,
             (6, Field::Bytes(entry)) => settings.config.extend([pair(entry)?]),
             (7, Field::Uint(flag)) => settings.preview = flag != 0,
+            (8, Field::Uint(count)) => settings.parallel = count as u32,
             (11, Field::Bytes(text)) => settings.secret_keys.extend([Reader::text(text)?]),
             (12, Field::Bytes(text)) => settings.organization = Reader::text(text)?,
             (14, Field::Bytes(info)) => {

@@ -54,7 +54,10 @@ fn check_module_by_module(name: &'static str) {
         workspace.check_features(name, feature);
     }
     // Cargo keeps the metadata of each set of features, which adds up to gigabytes.
-    let parts = sdk.files.keys().filter_map(|name| name.strip_suffix("/Cargo.toml"));
+    let parts = sdk
+        .files
+        .keys()
+        .filter_map(|name| name.strip_suffix("/Cargo.toml"));
     let parts = parts.map(|part| format!("--package={}--{part}", sdk.crate_name));
     let parts: Vec<String> = parts.collect();
     let mut clean = vec!["clean", "--package", &sdk.crate_name];

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use pulumi_value::{AssetSource, Value};
+use crate::{AssetSource, Value};
 
 /// Shorter secrets would match all over a message, and so give themselves away. The engine's own
 /// filter has the same limit.
