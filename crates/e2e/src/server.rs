@@ -2,7 +2,7 @@
 
 use std::io::{BufRead, BufReader};
 use std::path::Path;
-use std::process::{Child, Command, Stdio};
+use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
 
 use anyhow::{Context, Result};
 use tempfile::TempDir;
@@ -19,6 +19,19 @@ impl Server {
         child
             .map(Self)
             .with_context(|| format!("cannot start {}", command.get_program().display()))
+    }
+
+    /// Starts it with pipes to its input and from its output.
+    pub fn converse(command: &mut Command) -> Result<(Self, ChildStdin, BufReader<ChildStdout>)> {
+        let mut server = Self::start(command.stdin(Stdio::piped()).stdout(Stdio::piped()))?;
+        let pipes = server.0.stdin.take().zip(server.0.stdout.take());
+        let (input, output) = pipes.context("the process has no pipes")?;
+        Ok((server, input, BufReader::new(output)))
+    }
+
+    /// Its process id.
+    pub fn id(&self) -> u32 {
+        self.0.id()
     }
 
     /// Whether it has ended by itself.

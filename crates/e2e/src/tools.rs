@@ -85,6 +85,24 @@ pub fn yandex_descriptors() -> Result<Vec<u8>> {
     Ok(dumped.stdout)
 }
 
+/// `pulumi-language-yaml`, with `pulumi-converter-yaml` beside it.
+pub fn yaml(optimized: bool) -> Result<PathBuf> {
+    let module = go_module("yaml");
+    let mut flags = vec![
+        "-trimpath",
+        "-buildvcs=false",
+        UNOPTIMIZED,
+        "-ldflags=-s -w",
+    ];
+    flags.retain(|flag| !optimized || *flag != UNOPTIMIZED);
+    let dir = Entry::new("yaml", &flags, Some(&module))?.get(|dir| {
+        let mut go = go(&module)?;
+        go.arg("build").args(&flags).arg("-o").arg(dir);
+        go.arg("tool").show()
+    })?;
+    Ok(dir.join("pulumi-language-yaml"))
+}
+
 /// `terraform-provider-random`: the one on `PATH`, or else conda-forge's.
 ///
 /// Go cannot fetch its releases after 2.0, because their module path lacks the major version.

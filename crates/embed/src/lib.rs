@@ -77,6 +77,7 @@ async fn on_own_thread<T: Send + 'static>(
     addresses: Addresses,
     start: impl FnOnce(Arc<dyn Engine>, Done<T>) -> Pin<Box<dyn Future<Output = ()>>> + Send + 'static,
 ) -> Result<T, Failed> {
+    pulumi::internal::install_hook();
     let transport = grpc::Grpc::connect(&addresses).map_err(Failed::untold)?;
     let (sender, result) = oneshot::channel();
     let (received, receipt) = oneshot::channel();

@@ -99,7 +99,7 @@ pub mod internal {
     pub use crate::engine::{Answer, BoxFuture, Incoming, Listener, Remote, Transport};
     pub use crate::engine::{Engine, EngineError, Lifecycle, Settings};
     pub use crate::output::{Argument, Displayed, Lifts, Part, Parts};
-    pub use crate::run::{Outcome, block_on, execute, execute_part, main};
+    pub use crate::run::{Outcome, block_on, execute, execute_part, install_hook, main};
 
     /// For the crates that test and check programs.
     pub mod inspect {

@@ -1,4 +1,4 @@
-//! The wall time of a command, and the peak memory of the largest process under it.
+//! What a command costs, with all the processes under it.
 //!
 //! The system keeps one high-water mark for all the children that a process has ever reaped, so
 //! each measurement is made by a process of its own: `xtask measure`.
@@ -6,10 +6,12 @@
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::Command;
-use std::time::Instant;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use testbed::{CommandExt, Project, Run, files};
+
+/// The unit of the times in /proc.
+const TICKS: f64 = 100.0;
 
 /// What some work cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
@@ -42,44 +44,128 @@ impl Cost {
     }
 }
 
-/// Runs a command in a project, requires success, and says what it cost.
-pub fn measure(project: &Project, words: &[OsString]) -> Result<(Cost, Run)> {
+/// What `xtask measure` found. The memory is that of the largest process.
+pub struct Usage {
+    pub wall: Cost,
+    pub cpu: Cost,
+    /// The CPU seconds of the command's own process.
+    pub own: f64,
+    /// Whether it was ended at its limit.
+    pub stopped: bool,
+}
+
+impl Usage {
+    pub fn read(report: &Path) -> Result<Usage> {
+        let (wall, cpu, own, bytes, stopped) = serde_json::from_str(&files::read(report)?)?;
+        let [wall, cpu] = [wall, cpu].map(|seconds| Cost { seconds, bytes });
+        Ok(Usage {
+            wall,
+            cpu,
+            own,
+            stopped,
+        })
+    }
+}
+
+/// The command that measures `words` in a project, and the file that it writes.
+pub fn meter(
+    project: &Project,
+    limit: Option<u64>,
+    words: &[OsString],
+) -> Result<(Command, PathBuf)> {
     let report = project.scratch().join("cost.json");
     let mut meter = project.command(std::env::current_exe()?);
-    meter.arg("measure").arg(&report).arg("--").args(words);
+    meter.arg("measure").arg(&report);
+    meter.args(limit.map(|seconds| format!("--limit={seconds}")));
+    meter.arg("--").args(words);
+    Ok((meter, report))
+}
+
+/// Runs a command in a project, requires success, and gives its wall time.
+pub fn measure(project: &Project, words: &[OsString]) -> Result<(Cost, Run)> {
+    let (mut meter, report) = meter(project, None, words)?;
     let run = meter.capture()?.ok()?;
-    let (seconds, bytes) = serde_json::from_str(&files::read(&report)?)?;
-    Ok((Cost { seconds, bytes }, run))
+    Ok((Usage::read(&report)?.wall, run))
+}
+
+/// The CPU seconds of a process, and then those of the children that it has reaped.
+pub fn cpu_seconds(id: u32) -> Result<[f64; 2]> {
+    let stat = files::read(Path::new(&format!("/proc/{id}/stat")))?;
+    let fields = stat.rsplit(')').next().unwrap_or_default();
+    let times = fields.split_whitespace().skip(11).take(4).map(str::parse);
+    let times = times.collect::<Result<Vec<f64>, _>>()?;
+    Ok([0, 2].map(|at| times.iter().skip(at).take(2).sum::<f64>() / TICKS))
+}
+
+/// The peak memory of a process that is still running.
+pub fn peak_bytes(id: u32) -> Result<u64> {
+    let status = files::read(Path::new(&format!("/proc/{id}/status")))?;
+    let mut words = status.split_whitespace();
+    let kibibytes = words.find(|word| *word == "VmHWM:").and(words.next());
+    Ok(kibibytes.context("the process has ended")?.parse::<u64>()? * 1024)
 }
 
 #[derive(clap::Args)]
 pub struct Options {
     report: PathBuf,
+    /// End the command after this many seconds
+    #[arg(long)]
+    limit: Option<u64>,
     #[arg(last = true, required = true)]
     command: Vec<OsString>,
 }
 
 /// The body of `xtask measure`.
-pub fn run(Options { report, command }: &Options) -> Result<()> {
+#[cfg(target_os = "linux")]
+pub fn run(
+    Options {
+        report,
+        limit,
+        command,
+    }: &Options,
+) -> Result<()> {
+    use std::sync::mpsc::{RecvTimeoutError, channel};
+    use std::time::{Duration, Instant};
+
+    use nix::sys::resource::{UsageWho, getrusage};
+    use nix::sys::time::TimeValLike;
+    use nix::sys::wait::{Id, WaitPidFlag, wait, waitid};
+
     // The engine does not reap every plugin. As orphans they come to us, with their figures.
-    #[cfg(target_os = "linux")]
     nix::sys::prctl::set_child_subreaper(true)?;
     let start = Instant::now();
-    Command::new(&command[0]).args(&command[1..]).show()?;
-    write(report, start.elapsed().as_secs_f64())
+    let mut child = Command::new(&command[0]).args(&command[1..]).spawn()?;
+    let id = nix::unistd::Pid::from_raw(child.id().try_into()?);
+    let (ended, end) = channel();
+    // It stays a zombie for now, so that its own time can be read.
+    let flags = WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT;
+    std::thread::spawn(move || ended.send(waitid(Id::Pid(id), flags)));
+    let limit = limit.map_or(Duration::MAX, Duration::from_secs);
+    let stopped = end.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
+    let (wall, [own, _]) = (start.elapsed().as_secs_f64(), cpu_seconds(child.id())?);
+    child.kill()?;
+    let status = child.wait()?;
+
+    while wait().is_ok() {}
+    let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
+    let cpu = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6;
+    let figures = (wall, cpu, own, usage.max_rss() * 1024, stopped);
+    files::write(report, serde_json::to_string(&figures)?)?;
+    anyhow::ensure!(
+        stopped || status.success(),
+        "{command:?} ended with {status}"
+    );
+    Ok(())
 }
 
-#[cfg(unix)]
-fn write(report: &Path, seconds: f64) -> Result<()> {
-    use nix::sys::resource::{UsageWho, getrusage};
-
-    while nix::sys::wait::wait().is_ok() {}
-    let unit = if cfg!(target_os = "macos") { 1 } else { 1024 };
-    let bytes = getrusage(UsageWho::RUSAGE_CHILDREN)?.max_rss() * unit;
-    files::write(report, serde_json::to_string(&(seconds, bytes))?)
-}
-
-#[cfg(not(unix))]
-fn write(_: &Path, _: f64) -> Result<()> {
-    anyhow::bail!("the benchmark measures memory only on Linux and macOS")
+#[cfg(not(target_os = "linux"))]
+pub fn run(
+    Options {
+        report,
+        limit,
+        command,
+    }: &Options,
+) -> Result<()> {
+    let _ = (report, limit, command);
+    anyhow::bail!("the benchmark runs only on Linux")
 }

@@ -1,18 +1,35 @@
-//! `cargo xtask bench`: the same program in four languages, side by side in one run.
+//! `cargo xtask bench`: the same programs in four languages, side by side in one run.
 //!
 //! docs/performance.md states the method.
 
-mod language;
+mod editor;
 pub mod measure;
 mod report;
+mod scale;
+mod sdks;
+mod targets;
+mod web;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
 use testbed::{Project, SandboxProvider, checkout};
 
-use self::language::{Contender, Language};
-use self::measure::Cost;
-use self::report::{Case, Report};
+use self::report::{Case, Language, Report};
+use self::web::Contender;
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+enum Part {
+    /// The first preview of "web", which takes Go several minutes
+    Cold,
+    /// Later previews of it, and a type error
+    Edit,
+    /// rust-analyzer on it
+    Editor,
+    /// Large programs
+    Scale,
+    /// Generating AWS's SDK, and building those of other giants
+    Sdks,
+}
 
 #[derive(clap::Args)]
 pub struct Options {
@@ -22,7 +39,10 @@ pub struct Options {
     /// Measure only these languages
     #[arg(long, value_delimiter = ',', default_values = ["rust", "go", "typescript", "python"])]
     only: Vec<Language>,
-    /// Leave out the cold builds, which take Go several minutes
+    /// Leave out these parts
+    #[arg(long, value_delimiter = ',')]
+    skip: Vec<Part>,
+    /// The same as `--skip cold`
     #[arg(long)]
     skip_cold: bool,
     /// How many runs each median is taken from
@@ -33,60 +53,87 @@ pub struct Options {
     profile: String,
 }
 
+impl Options {
+    fn has(&self, part: Part) -> bool {
+        !(self.skip.contains(&part) || (self.skip_cold && part == Part::Cold))
+    }
+}
+
 pub fn run(options: &Options) -> Result<()> {
-    let binaries = checkout::build_products(&options.profile)?;
-    let common = Project::with_binaries("common", &binaries)?;
-    let schema = checkout::corpus_schema("aws.rebuilt")?;
-    let provider = SandboxProvider::start("aws", &schema, &options.profile)?;
-
-    // All downloads come first, so that none overlaps a measurement.
-    let mut contenders = Vec::new();
-    for &language in Language::value_variants() {
-        if options.only.contains(&language) {
-            eprintln!("Preparing {language}");
-            let mut project = Project::with_binaries("web", &binaries)?;
-            provider.attach(&mut project);
-            contenders.push(Contender::prepare(language, project, &schema)?);
-        }
-    }
-
     let mut report = Report::default();
-    for contender in &mut contenders {
-        report.versions.push(contender.version()?);
-        if options.skip_cold {
-            contender.preview()?;
-        } else {
-            let cost = contender.cold_preview()?;
-            note(&mut report, Case::Cold, contender.language, cost);
-        }
-    }
-    // The languages take turns, so that a drift of the machine falls on all alike.
-    for _ in 0..options.runs {
-        for contender in &mut contenders {
-            contender.edit()?;
-            for case in [Case::Edit, Case::NoEdit] {
-                note(&mut report, case, contender.language, contender.preview()?);
-            }
-        }
-    }
-    if options.only.contains(&Language::Rust) {
-        for _ in 0..options.runs {
-            let cost = language::generate(&common, &schema, &options.profile)?;
-            note(&mut report, Case::Generate, Language::Rust, cost);
-        }
-    }
-    let engine = common.pulumi(&["version"])?.ok()?.stdout;
-    report.versions.push(format!("Pulumi {}", engine.trim()));
-
+    let measured = measure_all(options, &mut report);
+    // What was measured before a failure took minutes, and is still worth having.
     println!("{report}");
+    measured?;
     ensure!(
-        !options.check || report.meets_every_target(),
+        !options.check || targets::of(&report).iter().all(targets::Target::is_met),
         "a target was missed, or was not measured"
     );
     Ok(())
 }
 
-fn note(report: &mut Report, case: Case, language: Language, cost: Cost) {
-    eprintln!("{language}, {case}: {:.2} s", cost.seconds);
-    report.add(case, language, cost);
+fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
+    let binaries = checkout::build_products(&options.profile)?;
+    let schema = checkout::corpus_schema("aws.rebuilt")?;
+    let provider = SandboxProvider::start("aws", &schema, &options.profile)?;
+    let project = |name: &str| -> Result<Project> {
+        let mut project = Project::with_binaries(name, &binaries)?;
+        provider.attach(&mut project);
+        Ok(project)
+    };
+
+    // All downloads come first, so that none overlaps a measurement.
+    let floor = web::Floor::prepare(project("floor")?)?;
+    let engine = floor.project.pulumi(&["version"])?.ok()?.stdout;
+    report.versions.push(format!("Pulumi {}", engine.trim()));
+    let mut contenders = Vec::new();
+    for &language in &options.only {
+        eprintln!("Preparing {language}");
+        let contender = Contender::prepare(language, project("web")?, &schema)?;
+        report.versions.push(contender.version()?);
+        contenders.push(contender);
+    }
+
+    for contender in &mut contenders {
+        if options.has(Part::Cold) {
+            report.add(Case::Cold, contender.language, contender.cold_preview()?);
+            if contender.language == Language::Rust {
+                let second = contender.second_project(project("second")?, &schema)?;
+                report.add(Case::Second, Language::Rust, second);
+            }
+        } else if options.has(Part::Edit) {
+            contender.preview()?;
+        }
+    }
+    // The languages take turns, so that a drift of the machine falls on all alike.
+    for _ in (0..options.runs).filter(|_| options.has(Part::Edit)) {
+        report.add(Case::NoEdit, Language::Engine, floor.preview()?);
+        for contender in &mut contenders {
+            contender.edit()?;
+            for case in [Case::Edit, Case::NoEdit] {
+                report.add(case, contender.language, contender.preview()?);
+            }
+            if let Some(cost) = contender.type_error()? {
+                report.add(Case::TypeError, contender.language, cost);
+            }
+        }
+    }
+    if options.has(Part::Scale) {
+        scale::run(options, &contenders, project("scale")?, report)?;
+    }
+    if let Some(rust) = contenders.iter().find(|it| it.language == Language::Rust) {
+        if options.has(Part::Sdks) {
+            sdks::generate(&rust.project, &schema, report)?;
+            sdks::build(project, report)?;
+        }
+        if options.has(Part::Editor) {
+            let cost = editor::first_completion(&rust.project)?;
+            report.add(Case::Editor, Language::Rust, cost);
+        }
+    }
+    Ok(())
+}
+
+fn words(line: &str) -> Vec<std::ffi::OsString> {
+    line.split(' ').map(Into::into).collect()
 }

@@ -19,6 +19,7 @@ use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
 
 pub use entry::main;
 pub use execute::{Outcome, block_on, execute, execute_part};
+pub use panics::install_hook;
 pub(crate) use panics::{catch, raise};
 use pulumi_value::Value;
 use report::Report;

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use std::future::poll_fn;
 use std::panic::{self, AssertUnwindSafe};
 use std::pin::Pin;
+use std::sync::Once;
 use std::task::Poll;
 
 use super::Run;
@@ -15,9 +16,14 @@ thread_local! {
     static LAST: Cell<Option<String>> = const { Cell::new(None) };
 }
 
-/// Keeps the panics that a run catches from being printed too. The hook belongs to the process,
-/// so only a program's `main` may call this.
-pub(super) fn install_hook() {
+/// Keeps the panics that a run catches from being printed too, since they may quote a secret. Any
+/// other panic goes to the process's earlier hook.
+pub fn install_hook() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(wrap_hook);
+}
+
+fn wrap_hook() {
     let print = panic::take_hook();
     panic::set_hook(Box::new(move |info| {
         if Run::current().is_none() || cfg!(panic = "abort") {

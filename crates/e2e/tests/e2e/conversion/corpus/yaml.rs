@@ -79,7 +79,7 @@ struct Update {
 #[test]
 #[ignore = "needs ../shared"]
 fn the_engine_gets_the_same_resources_inputs_secrets_and_dependencies() -> Result<()> {
-    let (providers, yaml) = (Providers::start()?, yaml_tools()?);
+    let (providers, yaml) = (Providers::start()?, tools::yaml(false)?);
     let presets = schemas::presets()?;
     let outcomes = check_each(&programs("yaml")?, |program| {
         check(&providers, &yaml, &presets, program)
@@ -90,29 +90,6 @@ fn the_engine_gets_the_same_resources_inputs_secrets_and_dependencies() -> Resul
         assert_eq!((same.count(), finer.count(), outcomes.len()), (10, 1, 15));
     }
     Ok(())
-}
-
-/// The path of `pulumi-language-yaml`, which has `pulumi-converter-yaml` beside it.
-fn yaml_tools() -> Result<PathBuf> {
-    let module = checkout::root().join("tools/yaml");
-    let flags = [
-        "-trimpath",
-        "-buildvcs=false",
-        "-gcflags=all=-N -l",
-        "-ldflags=-s -w",
-    ];
-    let build = |dir: &Path| {
-        tools::go(&module)?
-            .arg("build")
-            .args(flags)
-            .arg("-o")
-            .arg(dir)
-            .arg("tool")
-            .show()
-    };
-    Ok(Entry::new("yaml", &flags, Some(&module))?
-        .get(build)?
-        .join("pulumi-language-yaml"))
 }
 
 fn check(

@@ -1,5 +1,5 @@
-// Command web previews its program inline. The benchmark reads the line that it prints.
-package main
+// Package inline previews a program through the Automation API.
+package inline
 
 import (
 	"context"
@@ -9,15 +9,17 @@ import (
 	"time"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/auto"
+	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
 )
 
-func main() {
-	if err := preview(context.Background()); err != nil {
+// Preview previews the stack "dev". The benchmark reads the line that it prints.
+func Preview(program pulumi.RunFunc) {
+	if err := preview(context.Background(), program); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func preview(ctx context.Context) error {
+func preview(ctx context.Context, program pulumi.RunFunc) error {
 	start := time.Now()
 	workspace, err := auto.NewLocalWorkspace(ctx, auto.WorkDir("."), auto.Program(program))
 	if err != nil {

@@ -1,4 +1,4 @@
-module pulumi-rust/bench/web
+module pulumi-rust/bench
 
 go 1.26.6
 
