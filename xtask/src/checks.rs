@@ -43,13 +43,7 @@ pub fn kubernetes() -> Result<()> {
 
 /// Hands over to the conformance runner, whose last line and exit code are the command's.
 pub fn conformance(args: &[String]) -> Result<ExitCode> {
-    let packages = [
-        "--package",
-        "pulumi-rs-host",
-        "--package",
-        "pulumi-rs-conformance",
-    ];
-    let binaries = checkout::build_binaries(&[&packages[..], &["--bin", "conformance"]].concat())?;
+    let binaries = checkout::build_binaries(&["--bin", "conformance"])?;
     let status = Command::new(binaries.join("conformance"))
         .args(args)
         .status()?;
@@ -59,8 +53,7 @@ pub fn conformance(args: &[String]) -> Result<ExitCode> {
 
 /// `cargo test` for some targets of the workspace, up to the arguments of the test binaries.
 fn cargo_test(targets: &[&str]) -> Result<Command> {
-    // With the features of the whole workspace's tests, so that no dependency is compiled twice.
-    let binaries = checkout::build_binaries(&["--workspace", "--bins", "--tests", "--examples"])?;
+    let binaries = checkout::build_binaries(&["--bins", "--tests", "--examples"])?;
     let mut cargo = checkout::cargo();
     cargo
         .env(checkout::PREBUILT, binaries)

@@ -8,7 +8,10 @@ use testbed::{checkout, tools};
 /// Prints the exports, and nothing else, on standard output.
 pub fn print(release: bool) -> Result<()> {
     let engine = tools::engine()?;
-    let binaries = checkout::build_products(if release { "release" } else { "dev" })?;
+    let binaries = match release {
+        true => checkout::build_products("release")?,
+        false => checkout::binaries()?,
+    };
     let mut dirs = vec![binaries.as_path()];
     if tools::engine_on_path().is_none() {
         dirs.extend(engine.parent());

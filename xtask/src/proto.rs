@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::path::Path;
+use std::process::Command;
 
 use anyhow::{Result, ensure};
 use testbed::{CommandExt, checkout, files, tools};
@@ -24,8 +25,9 @@ fn write(protocol: &str, descriptors: &Path, generated: &str, check: bool) -> Re
     let committed = checkout::root().join(generated);
     let scratch = tempfile::tempdir()?;
     let fresh = scratch.path();
-    checkout::cargo()
-        .args(["run", "--package", "pulumi-rs-protogen", "--", protocol])
+    let binaries = checkout::build_binaries(&["--bin", "pulumi-rs-protogen"])?;
+    Command::new(binaries.join("pulumi-rs-protogen"))
+        .arg(protocol)
         .args([descriptors, if check { fresh } else { &committed }])
         .show()?;
     if check {

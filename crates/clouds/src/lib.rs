@@ -25,15 +25,9 @@ pub fn binaries(profile: &str) -> Result<PathBuf> {
     if let Some(dir) = std::env::var_os(checkout::PREBUILT).filter(|_| profile == "dev") {
         return Ok(dir.into());
     }
-    let packages = [
-        "host",
-        "resource-google",
-        "resource-yandex",
-        "resource-linode",
-    ];
-    let packages = packages.map(|name| format!("--package=pulumi-rs-{name}"));
-    let mut args = vec!["--bins", "--profile", profile];
-    args.extend(packages.iter().map(String::as_str));
+    let plugins = PACKAGES.map(|name| format!("--bin=pulumi-resource-{name}"));
+    let mut args = vec!["--profile", profile];
+    args.extend(plugins.iter().map(String::as_str));
     checkout::build_binaries(&args)
 }
 

@@ -72,17 +72,25 @@ pub fn binaries() -> Result<PathBuf> {
     static BUILT: OnceLock<Result<PathBuf>> = OnceLock::new();
     once(&BUILT, || match std::env::var_os(PREBUILT) {
         Some(dir) => Ok(dir.into()),
-        None => build_products("dev"),
+        None => build_binaries(&[]),
     })
 }
 
-/// Builds our binaries in a Cargo profile, and returns their folder.
+/// Selects the features of the whole workspace's tests, so that no dependency is compiled again
+/// for another command. Any example makes Cargo count the dev-dependencies.
+const ALIKE: [&str; 3] = ["--workspace", "--example", "serve"];
+
+/// Builds just what users get, in a Cargo profile, and returns its folder.
 pub fn build_products(profile: &str) -> Result<PathBuf> {
-    build_binaries(&["--package", "pulumi-rs-host", "--profile", profile])
+    build_host(&["--package", "pulumi-rs-host", "--profile", profile])
 }
 
 /// Builds our binaries, with more arguments for `cargo build`, and returns their folder.
 pub fn build_binaries(args: &[&str]) -> Result<PathBuf> {
+    build_host(&[&ALIKE, args].concat())
+}
+
+fn build_host(args: &[&str]) -> Result<PathBuf> {
     let both = ["--bin", "pulumi-language-rust", "--bin", "cargo-pulumi"];
     let mut path = build("pulumi-language-rust", &[args, &both].concat())?;
     path.pop();
@@ -90,14 +98,14 @@ pub fn build_binaries(args: &[&str]) -> Result<PathBuf> {
 }
 
 /// Builds one of the workspace's Cargo examples, and returns its executable.
-pub fn build_example(package: &str, name: &str, profile: &str) -> Result<PathBuf> {
+pub fn build_example(name: &str, profile: &str) -> Result<PathBuf> {
     if let Some(dir) = std::env::var_os(PREBUILT).filter(|_| profile == "dev") {
         return Ok(Path::new(&dir).join("examples").join(name));
     }
-    // With the host selected too, dependencies get the features that they were built with for it.
-    let packages = ["--package", package, "--package", "pulumi-rs-host"];
-    let target = ["--example", name, "--profile", profile];
-    build(name, &[packages, target].concat())
+    build(
+        name,
+        &["--workspace", "--example", name, "--profile", profile],
+    )
 }
 
 /// Runs `cargo build`, and returns the executable of the target `name`.

@@ -60,14 +60,10 @@ impl SandboxProvider {
     pub fn start(package: &str, schema: &Path, profile: &str) -> Result<Self> {
         let resources = tempfile::tempdir()?;
         let mut server = Server::start(
-            Command::new(checkout::build_example(
-                "pulumi-rs-sandbox",
-                "serve",
-                profile,
-            )?)
-            .args([schema, resources.path()])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped()),
+            Command::new(checkout::build_example("serve", profile)?)
+                .args([schema, resources.path()])
+                .stdin(Stdio::piped())
+                .stdout(Stdio::piped()),
         )?;
         let stdout = server.0.stdout.take().map(BufReader::new);
         let port = stdout.and_then(|stdout| stdout.lines().next());

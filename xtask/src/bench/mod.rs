@@ -73,7 +73,7 @@ pub fn run(options: &Options) -> Result<()> {
 }
 
 fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
-    let binaries = checkout::build_products(&options.profile)?;
+    let binaries = checkout::build_binaries(&["--profile", &options.profile])?;
     let schema = checkout::corpus_schema("aws.rebuilt")?;
     let provider = SandboxProvider::start("aws", &schema, &options.profile)?;
     let project = |name: &str| -> Result<Project> {

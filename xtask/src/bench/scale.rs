@@ -43,10 +43,10 @@ struct Program<'a> {
 pub fn run(
     options: &Options,
     peers: &[Contender],
-    mut rust: Project,
+    rust: Project,
     report: &mut Report,
 ) -> Result<()> {
-    let stub = checkout::build_example("pulumi-rs-proto", "stub_engine", &options.profile)?;
+    let stub = checkout::build_example("stub_engine", &options.profile)?;
     let schema = checkout::root().join("bench/scale.json");
     let provider = SandboxProvider::start("scale", &schema, &options.profile)?;
     rust.scaffold()?;

@@ -44,7 +44,7 @@ async fn a_local_program_is_built_deployed_and_stopped_with_its_driver() -> Resu
     let missing = project.cargo_pulumi(&["preview", "--stack=missing"])?;
     assert_eq!(missing.status.code(), Some(6));
 
-    let rollout = checkout::build_example("pulumi-rs-automation", "rollout", "dev")?;
+    let rollout = checkout::build_example("rollout", "dev")?;
     let mut rollout = project.command(rollout);
     // A killed driver leaves its temporary folder behind.
     rollout.args([".", "dev"]).env("TMPDIR", project.scratch());

@@ -28,7 +28,7 @@ fn lines((status, body): (u16, String)) -> Result<Vec<Value>> {
 #[test]
 fn the_self_service_example_creates_and_destroys_a_stack_for_a_request() -> Result<()> {
     let bed = Bed::inline()?;
-    let example = checkout::build_example("pulumi-rs-automation", "self_service", "dev")?;
+    let example = checkout::build_example("self_service", "dev")?;
     let (output, stdout) = std::io::pipe()?;
     let mut command = bed.0.command(example);
     let _server = Server::start(command.env("TMPDIR", bed.0.dir()).stdout(stdout))?;

@@ -58,7 +58,7 @@ fn install_plugin(project: &Project, name: &str, version: &str, file: &Path) -> 
 fn install_shop(project: &Project) -> Result<()> {
     use std::os::unix::fs::PermissionsExt;
 
-    let serve = testbed::checkout::build_example("pulumi-rs-sandbox", "serve", "dev")?;
+    let serve = testbed::checkout::build_example("serve", "dev")?;
     let [schema, plugin, store] =
         ["served.json", "pulumi-resource-shop", "store"].map(|name| project.scratch().join(name));
     std::fs::write(&schema, shop("1.0.0", &["stock"]))?;
