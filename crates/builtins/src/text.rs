@@ -43,35 +43,8 @@ pub fn text_length(text: &str) -> usize {
 /// If a part has no number, or a unit other than `h`, `m`, `s`, `ms`, `us` and `ns`.
 #[track_caller]
 pub fn duration(text: &str) -> Result<Duration> {
-    match parse_duration(text) {
+    match pulumi_value::parse_duration(text) {
         Some(duration) => Ok(duration),
         None => Err(Error::msg("the text is no duration like `90s` or `1h30m`")),
-    }
-}
-
-fn parse_duration(mut text: &str) -> Option<Duration> {
-    if text == "0" {
-        return Some(Duration::ZERO);
-    }
-    let numeric = |c: char| c.is_ascii_digit() || c == '.';
-    let mut total = Duration::ZERO;
-    loop {
-        let (number, rest) = text.split_at(text.find(|c| !numeric(c))?);
-        let (unit, rest) = rest.split_at(rest.find(numeric).unwrap_or(rest.len()));
-        let seconds = match unit {
-            "h" => 3600.0,
-            "m" => 60.0,
-            "s" => 1.0,
-            "ms" => 1e-3,
-            "us" | "µs" | "μs" => 1e-6,
-            "ns" => 1e-9,
-            _ => return None,
-        };
-        let part = Duration::try_from_secs_f64(number.parse::<f64>().ok()? * seconds).ok()?;
-        total = total.checked_add(part)?;
-        if rest.is_empty() {
-            return Some(total);
-        }
-        text = rest;
     }
 }

@@ -4,6 +4,7 @@
 //! may print the content of a secret.
 
 mod asset;
+mod duration;
 pub mod frame;
 mod json;
 mod path;
@@ -13,6 +14,7 @@ mod value;
 pub mod wire;
 
 pub use asset::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
+pub use duration::parse_duration;
 pub use json::JsonError;
 pub use path::{PathError, PropertyPath, Segment};
 pub use urn::Urn;

@@ -168,7 +168,7 @@ impl Document {
     }
 }
 
-/// The text of each secret, longest first.
+/// The text of each secret.
 fn secrets(inputs: &Properties) -> Vec<String> {
     let mut secrets = Vec::new();
     let mut collect = |value: &Value| {
@@ -183,13 +183,13 @@ fn secrets(inputs: &Properties) -> Vec<String> {
     };
     inputs.values().any(|value| value.any(&mut collect));
     secrets.retain(|secret| !secret.is_empty());
-    secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
+
     secrets
 }
 
 /// A message without the secrets of `inputs`, which Compute quotes when it refuses them.
 pub fn redact(message: &str, inputs: &Properties) -> String {
-    (secrets(inputs).iter()).fold(message.into(), |text, it| text.replace(it, "[secret]"))
+    pulumi_value::redact::without_secrets(message, &secrets(inputs).into_iter().collect())
 }
 
 /// Makes a secret of each string that repeats one of `inputs`, as a link repeats a name.

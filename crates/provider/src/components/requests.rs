@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
-use std::time::Duration;
 
 use pulumi::internal::{AliasSpec, Invocation, Lifecycle, Registration, Settings};
 
@@ -67,7 +66,8 @@ pub(super) fn registration(request: ConstructRequest) -> Result<Registration> {
     } = request.options;
     let limit = |text: Option<String>| {
         let invalid = |text: &str| Error::new(format!("the timeout `{text}` is not like `1h30m`"));
-        (text.map(|text| duration(&text).ok_or_else(|| invalid(&text)))).transpose()
+        (text.map(|text| pulumi_value::parse_duration(&text).ok_or_else(|| invalid(&text))))
+            .transpose()
     };
     Ok(Registration {
         name: request.name,
@@ -132,26 +132,4 @@ fn alias(alias: Alias) -> AliasSpec {
             },
         },
     }
-}
-
-/// Reads a duration as Go writes one: numbers, each with its unit.
-pub(super) fn duration(text: &str) -> Option<Duration> {
-    let is_digit = |c: char| c.is_ascii_digit() || c == '.';
-    let (mut rest, mut seconds) = (text.strip_prefix('+').unwrap_or(text), 0.0);
-    while !rest.is_empty() && text != "0" {
-        let (number, tail) = rest.split_at(rest.find(|c| !is_digit(c))?);
-        let (unit, tail) = tail.split_at(tail.find(is_digit).unwrap_or(tail.len()));
-        let unit = match unit {
-            "h" => 3600.0,
-            "m" => 60.0,
-            "s" => 1.0,
-            "ms" => 1e-3,
-            "us" | "µs" | "μs" => 1e-6,
-            "ns" => 1e-9,
-            _ => return None,
-        };
-        seconds += number.parse::<f64>().ok()? * unit;
-        rest = tail;
-    }
-    Duration::try_from_secs_f64(seconds).ok()
 }

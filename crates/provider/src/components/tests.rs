@@ -334,12 +334,12 @@ fn a_timeout_is_read_as_go_writes_it() {
         ("0", 0),
     ] {
         assert_eq!(
-            requests::duration(text),
+            pulumi_value::parse_duration(text),
             Some(Duration::from_millis(millis))
         );
     }
     for text in ["5", "m", "-1s", "1d", "1..2s"] {
-        assert_eq!(requests::duration(text), None, "{text}");
+        assert_eq!(pulumi_value::parse_duration(text), None, "{text}");
     }
 }
 

@@ -118,17 +118,7 @@ impl Secrets {
 
     /// The message without the secrets in it, be they plain or quoted as by `{:?}`.
     pub fn redact(&self, message: &str) -> String {
-        let mut parts: Vec<_> = self.parts().collect();
-        // One secret may lie inside another.
-        parts.sort_by_key(|text| std::cmp::Reverse(text.len()));
-        parts
-            .iter()
-            .fold(message.to_owned(), |message, text| {
-                let quoted = format!("{text:?}");
-                let message = message.replace(&quoted[1..quoted.len() - 1], "\0");
-                message.replace(text.as_str(), "\0")
-            })
-            .replace('\0', "[secret]")
+        pulumi_value::redact::without_secrets(message, &self.parts().cloned().collect())
     }
 
     /// Makes a secret of each string that holds one, such as a URL with a password in it.
