@@ -8,9 +8,6 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 use testbed::{CommandExt, checkout, tools};
 
-/// Makes the generator's checks compile all modules of the giant schemas, and not a sample.
-const EVERY_MODULE: &str = "PULUMI_RUST_TEST_EVERY_MODULE";
-
 pub fn test(args: &[String]) -> Result<()> {
     tools::terraform_random()?;
     tools::engine()?;
@@ -25,8 +22,8 @@ pub fn corpus(sample: bool) -> Result<()> {
     tools::engine()?;
     let mut test = cargo_test(&["--tests"])?;
     match sample {
-        true => test.env_remove(EVERY_MODULE),
-        false => test.env(EVERY_MODULE, "1"),
+        true => test.env_remove(checkout::WHOLE_CORPUS),
+        false => test.env(checkout::WHOLE_CORPUS, "1"),
     };
     test.args(["--ignored", "corpus"]).show()
 }

@@ -33,7 +33,7 @@ enum Task {
     },
     /// Run the checks that need the corpus in ../shared
     Corpus {
-        /// Compile only a sample of the modules of the giant schemas
+        /// Take only a sample of the programs, and of the giant schemas' modules
         #[arg(long)]
         sample: bool,
     },

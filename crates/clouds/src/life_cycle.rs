@@ -167,7 +167,7 @@ fn require_size(stack: &Deployment, state: &State, size: u32) -> Result<()> {
     let (manager, reservation) = (in_cloud(MANAGER)?, in_cloud(RESERVATION)?);
     ensure!(manager["targetSize"] == size, "{manager:#}");
     let count = &reservation["specificReservation"]["count"];
-    ensure!(*count == size.to_string(), "{reservation:#}");
+    ensure!(count.as_str() == Some(&size.to_string()), "{reservation:#}");
     Ok(())
 }
 

@@ -14,6 +14,9 @@ use crate::{CommandExt, tools};
 /// Names a folder in which our binaries and examples are already built, for the tests to use.
 pub const PREBUILT: &str = "PULUMI_RUST_TEST_BINARIES";
 
+/// When this is set, the corpus checks take every program and module, and not a sample.
+pub const WHOLE_CORPUS: &str = "PULUMI_RUST_TEST_WHOLE_CORPUS";
+
 /// The top folder of the checkout.
 pub fn root() -> &'static Path {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));

@@ -94,7 +94,7 @@ async fn run(host_port: &str, monitor_address: String) -> Result<(), Box<dyn Err
             root_directory: here.clone(),
             program_directory: here,
             entry_point: ".".into(),
-            options: Some(wire::encode_properties(&options)?.into()),
+            options: Some(wire::encode_properties(&options)?),
         }),
         ..RunRequest::default()
     };

@@ -83,8 +83,11 @@ fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
     };
 
     // All downloads come first, so that none overlaps a measurement.
-    let floor = web::Floor::prepare(project("floor")?)?;
-    let engine = floor.project.pulumi(&["version"])?.ok()?.stdout;
+    let floor = options
+        .has(Part::Edit)
+        .then(|| web::Floor::prepare(project("floor")?));
+    let floor = floor.transpose()?;
+    let engine = project("version")?.pulumi(&["version"])?.ok()?.stdout;
     report.versions.push(format!("Pulumi {}", engine.trim()));
     let mut contenders = Vec::new();
     for &language in &options.only {
@@ -106,7 +109,7 @@ fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
         }
     }
     // The languages take turns, so that a drift of the machine falls on all alike.
-    for _ in (0..options.runs).filter(|_| options.has(Part::Edit)) {
+    for floor in (0..options.runs).flat_map(|_| &floor) {
         report.add(Case::NoEdit, Language::Engine, floor.preview()?);
         for contender in &mut contenders {
             contender.edit()?;

@@ -159,10 +159,10 @@ mod tests {
 
     #[test]
     fn leaving_out_any_measurement_fails_the_check() {
-        for at in 0..PASSING.len() {
+        for (at, (case, ..)) in PASSING.iter().enumerate() {
             let mut runs = PASSING.to_vec();
             runs.remove(at);
-            assert!(!all_met(&runs), "{}", PASSING[at].0);
+            assert!(!all_met(&runs), "{case}");
         }
     }
 }

@@ -202,7 +202,7 @@ pub fn preview(
 
 /// A YAML program with one output and no resource: the least that any preview costs.
 pub struct Floor {
-    pub project: Project,
+    project: Project,
 }
 
 impl Floor {

@@ -5,9 +5,8 @@ use testbed::checkout;
 
 use crate::workspace::Workspace;
 
-/// Set this to check every module of the giants. Otherwise a sample is checked.
-const EVERY_MODULE: &str = "PULUMI_RUST_TEST_EVERY_MODULE";
-const SAMPLE: usize = 6;
+/// How many of a giant's modules make a sample.
+const SAMPLE: usize = 3;
 
 fn schema(name: &str) -> Package {
     crate::load(&checkout::corpus_schema(name).unwrap())
@@ -45,7 +44,7 @@ fn check_module_by_module(name: &'static str) {
     let mut workspace = Workspace::new(name);
     let sdk = workspace.add(schema(&format!("{name}.rebuilt"))).clone();
     assert!(!sdk.all_by_default);
-    let step = match std::env::var_os(EVERY_MODULE) {
+    let step = match std::env::var_os(checkout::WHOLE_CORPUS) {
         Some(_) => 1,
         None => sdk.features.len().div_ceil(SAMPLE),
     };

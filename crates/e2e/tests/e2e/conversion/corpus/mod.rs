@@ -57,6 +57,14 @@ fn programs(language: &str) -> Result<Vec<Program>> {
     Ok(programs)
 }
 
+/// A sample has one program in this many.
+const SAMPLE: usize = 4;
+
+/// Whether every program is checked, so that the outcomes can be counted.
+fn is_whole() -> bool {
+    std::env::var_os(checkout::WHOLE_CORPUS).is_some() && std::env::var_os(ONLY).is_none()
+}
+
 /// Checks each program, a few at a time, and gives what came of each. Every failure is reported.
 fn check_each<T: Send + std::fmt::Debug>(
     programs: &[Program],
@@ -65,7 +73,12 @@ fn check_each<T: Send + std::fmt::Debug>(
     let only = std::env::var(ONLY).unwrap_or_default();
     let chosen = programs
         .iter()
-        .filter(|it| only.split(',').any(|part| it.name.contains(part)));
+        .filter(|it| only.split(',').any(|part| it.name.contains(part)))
+        .step_by(if only.is_empty() && !is_whole() {
+            SAMPLE
+        } else {
+            1
+        });
     let (queue, results) = (Mutex::new(chosen), Mutex::new(Vec::new()));
     let next = || queue.lock().unwrap().next();
     std::thread::scope(|scope| {

@@ -47,7 +47,8 @@ fn every_program_compiles_and_those_that_need_nothing_else_preview() -> Result<(
         Outcome::Unsound,
     ]
     .map(count);
-    if std::env::var_os(ONLY).is_none() {
+    assert!(counts[0] > 0, "no program was previewed");
+    if is_whole() {
         assert_eq!(counts, [31, 2, 6, 21]);
     }
     Ok(())

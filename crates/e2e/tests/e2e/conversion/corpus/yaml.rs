@@ -86,7 +86,8 @@ fn the_engine_gets_the_same_resources_inputs_secrets_and_dependencies() -> Resul
     })?;
     let same = outcomes.iter().filter(|it| matches!(it, Outcome::Same));
     let finer = outcomes.iter().filter(|it| matches!(it, Outcome::Finer));
-    if std::env::var_os(ONLY).is_none() {
+    assert!(same.clone().count() > 0, "no program was compared");
+    if is_whole() {
         assert_eq!((same.count(), finer.count(), outcomes.len()), (10, 1, 15));
     }
     Ok(())
