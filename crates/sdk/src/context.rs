@@ -15,7 +15,7 @@ use crate::{Config, InvokeTransform, Output, ReadError, Result, Transform};
 /// The running deployment, and a place in its tree of resources.
 ///
 /// It is cheap to clone. A resource that is registered with a context is a child of that context's
-/// parent: the stack at first, or a [`Component`](crate::Component) in the context that it gives.
+/// parent: the stack at first, or a [`Component`](struct@crate::Component) in the context that it gives.
 #[derive(Clone)]
 pub struct Context {
     pub(crate) run: Run,

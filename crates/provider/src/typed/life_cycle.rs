@@ -165,6 +165,11 @@ impl<R: Resource> LifeCycle<R> {
         if request.preview {
             let whole = property::decode::<R>(&old.state, "").is_ok() || !old.incomplete;
             let last = whole.then_some(&old.state);
+            // What the cloud chooses may still be moving after an operation that stopped midway.
+            let moving = (Self::shapes().0.inputs())
+                .filter(|field| old.incomplete && field.computed && !field.replace)
+                .map(|field| Change::new(top(field.name), ChangeKind::Update));
+            let changes: Vec<_> = changes.into_iter().chain(moving).collect();
             return Ok(UpdateResponse::new(self.predict(&inputs, last, &changes)));
         }
         let typed = property::decode(&inputs, "the inputs")?;

@@ -20,7 +20,7 @@ use crate::{AsResource, Output, Resource, Serde, Type, TypedResource};
 pub trait Field: Sized {
     /// The same without `Output`.
     type Type: Type;
-    /// [`Later`] if its setter takes an output, and else [`Now`].
+    /// `Later` if its setter takes an output, and else [`Now`].
     type Timing;
 
     fn shape() -> Ty {

@@ -77,10 +77,10 @@ impl Cloud {
         self.control().inject(pattern, 1, fault);
     }
 
-    /// Waits, without stopping the provider, until a request has been answered.
-    pub async fn wait_for(&self, pattern: &'static str) {
+    /// Waits, without stopping the provider, until so many requests have been answered.
+    pub async fn wait_for(&self, pattern: &'static str, count: usize) {
         let control = self.control().clone();
-        let seen = tokio::task::spawn_blocking(move || control.wait_for(pattern, 1));
+        let seen = tokio::task::spawn_blocking(move || control.wait_for(pattern, count));
         seen.await.unwrap().unwrap();
     }
 

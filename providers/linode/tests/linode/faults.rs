@@ -62,7 +62,7 @@ async fn a_label_that_is_taken_is_never_taken_over(cloud: &Cloud) -> Result<()> 
     cloud.inject("POST */placement/groups", Fault::Status(500));
     let mut apart = cloud.harness.resource(GROUP, "apart");
     let (ours, _) = tokio::join!(apart.up(group("apart")), async {
-        cloud.wait_for("GET */placement/groups").await;
+        cloud.wait_for("GET */placement/groups", 1).await;
         cloud.others_group("apart");
         cloud.linode.set_rate_limit(100, Duration::from_secs(2));
     });
@@ -174,7 +174,8 @@ async fn a_timeout_keeps_the_instance_in_the_stack(cloud: &Cloud) -> Result<()> 
     web.timeout(Duration::from_secs(600));
     cloud.control().clear_log();
     let (resumed, ()) = tokio::join!(web.up(server()), async {
-        cloud.wait_for("GET */linode/instances/*").await;
+        // More than its preview makes, which so sees the instance before it has booted.
+        cloud.wait_for("GET */linode/instances/*", 8).await;
         cloud.control().release();
     });
     assert_eq!(resumed?, Step::Update);
@@ -191,7 +192,7 @@ async fn ctrl_c_keeps_an_instance_whose_reply_was_lost(cloud: &Cloud) -> Result<
     cloud.inject(CREATE, Fault::DropReply);
     let mut web = harness.resource(INSTANCE, "web");
     let _ = tokio::join!(web.up(server()), async {
-        cloud.wait_for(CREATE).await;
+        cloud.wait_for(CREATE, 1).await;
         harness.cancel();
     });
     assert_eq!(cloud.linode.holdings(), only_instance(web.id()));

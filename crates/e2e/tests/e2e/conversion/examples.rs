@@ -7,8 +7,8 @@ use testbed::{Project, Result, checkout, files};
 /// Every example in the docs of the SDK in a folder.
 fn shown(sdk: &Path) -> Result<Vec<String>> {
     let mut examples = Vec::new();
-    for file in files::list(&sdk.join("src"), &[])? {
-        let text = files::read(&sdk.join("src").join(file))?;
+    for file in files::list(sdk, &[])? {
+        let text = files::read(&sdk.join(file))?;
         let docs = text
             .lines()
             .filter_map(|line| line.trim_start().strip_prefix("///"));

@@ -80,12 +80,14 @@ pub fn docs_hold_descriptions_and_import_notes(project: &Project) -> Result<()> 
 /// The doc comments of the generated file that declares a resource, as one line.
 fn docs_of(project: &Project, token: &str) -> Result<String> {
     let package = token.split(':').next().unwrap_or_default();
-    let dir = project.dir().join("sdks").join(package).join("src");
+    let dir = project.dir().join("sdks").join(package);
     let mut sources = files::sources(&dir)?.into_iter();
     let source = sources
         .find_map(|file| {
             let source = files::read(&dir.join(file)).ok()?;
-            source.contains(&format!("\"{token}\"")).then_some(source)
+            source
+                .contains(&format!("token: \"{token}\""))
+                .then_some(source)
         })
         .with_context(|| format!("no file declares {token}"))?;
     let docs = (source.lines()).filter_map(|line| line.trim().strip_prefix("///"));
