@@ -212,6 +212,12 @@ impl Manifest {
         }
     }
 
+    /// The features that one of its dependencies' entries turns on.
+    pub fn features_of(&self, dependency: &Dependency) -> Vec<&str> {
+        let keys = dependency.keys.iter().map(String::as_str);
+        self.strings(&keys.chain(["features"]).collect::<Vec<_>>())
+    }
+
     /// Adds a string to a list, laid out as the list's others are, unless it is there.
     pub fn include(&mut self, table: &[impl AsRef<str>], key: &str, text: &str) -> Result<()> {
         if !self.table(table)?.contains_key(key) {

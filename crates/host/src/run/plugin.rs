@@ -92,6 +92,10 @@ impl Plugins {
         let project = Project::plugin(request.info.as_ref(), &request.kind)?;
         let build = async {
             let _turn = self.building.lock().await;
+            let package = project.binary.is_none().then(|| project.package());
+            let _placeholders = package
+                .map(|it| crate::sdks::vacancy::fill(&it?))
+                .transpose()?;
             super::executable(&project, engine, request.attach_debugger).await
         };
         let built = cancel.run_until_cancelled(build).await;

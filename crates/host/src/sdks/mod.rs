@@ -8,6 +8,7 @@ pub mod link;
 pub mod pack;
 pub mod runtime;
 pub mod sealed;
+pub mod vacancy;
 
 use std::collections::BTreeMap;
 

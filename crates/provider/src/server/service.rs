@@ -74,9 +74,7 @@ impl<P: Provider> Service<P> {
         waiting.0 = None;
         match ended {
             Ok(result) => result.map(Response::new).map_err(responses::status),
-            Err(_) => Err(Status::internal(
-                "the provider panicked, which is a bug in it",
-            )),
+            Err(_) => Err(Status::internal(crate::error::PANICKED)),
         }
     }
 }

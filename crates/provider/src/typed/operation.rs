@@ -244,8 +244,7 @@ impl Run {
             why = overdue => Err(why),
         };
         let result = match outcome {
-            Ok(ended) => (ended)
-                .unwrap_or_else(|_| Err(Error::new("the provider panicked, which is a bug in it"))),
+            Ok(ended) => (ended).unwrap_or_else(|_| Err(Error::new(crate::error::PANICKED))),
             Err(why) => {
                 task.abort();
                 // It may have finished in the meantime.

@@ -13,7 +13,7 @@ use pulumi_value::wire::{Reader, Writer};
 use super::{Answer, BoxFuture, Incoming, Listener, Settings, Transport, protocol};
 use crate::run::{Slot, lock};
 
-const GONE: &str = "the language host has gone";
+pub(crate) const GONE: &str = "the language host has gone";
 
 /// A frame's id and tag, and its body in two parts.
 type Frame = (u32, u32, &'static str, Vec<u8>);

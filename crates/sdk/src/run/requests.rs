@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::{Activity, Run, lock};
-use crate::engine::{EngineError, Feature, Listener, Reply, Request};
+use crate::engine::{EngineError, Feature, GONE, Listener, Reply, Request};
 use crate::error::{Failure, Place};
 use crate::sdk::Package;
 
@@ -20,7 +20,8 @@ impl Run {
     /// Sends a request on behalf of the code at `at`.
     pub(crate) async fn request(&self, at: Place, request: &Request) -> Result<Reply, Failure> {
         self.ask(request).await.map_err(|EngineError(message)| {
-            if message.starts_with(ENGINE_STOPPED) {
+            // The host hangs up when the engine has cancelled the run.
+            if message.starts_with(ENGINE_STOPPED) || message == GONE {
                 self.0.stopped.fill(());
             }
             if self.0.stopped.get().is_none() {
