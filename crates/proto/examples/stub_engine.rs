@@ -32,6 +32,16 @@ impl ResourceMonitor for Stub {
         Ok(Response::new(SupportsFeatureResponse { has_support: true }))
     }
 
+    async fn get_deployment_info(&self, _: Request<()>) -> Answer<DeploymentInfo> {
+        let known = |feature: &i32| ResourceMonitorFeature::try_from(*feature).is_ok();
+        Ok(Response::new(DeploymentInfo {
+            project: "scale".into(),
+            stack: "dev".into(),
+            supported_features: (1..).take_while(known).collect(),
+            ..DeploymentInfo::default()
+        }))
+    }
+
     async fn register_resource(
         &self,
         request: Request<RegisterResourceRequest>,
@@ -71,6 +81,13 @@ impl Engine for Stub {
             eprintln!("{}", request.get_ref().message);
         }
         Ok(Response::new(()))
+    }
+
+    async fn require_pulumi_version(
+        &self,
+        _: Request<RequirePulumiVersionRequest>,
+    ) -> Answer<RequirePulumiVersionResponse> {
+        Ok(Response::new(RequirePulumiVersionResponse::default()))
     }
 
     async fn set_root_resource(

@@ -119,7 +119,7 @@ impl<'a> Program<'a> {
         Ok(())
     }
 
-    fn alone(&self, stub: &Path, (_, name, size, least): Shape) -> Result<Cost> {
+    fn alone(&self, stub: &Path, (_, name, size, mut least): Shape) -> Result<Cost> {
         let shape = [
             ("SCALE_CASE", name.to_owned()),
             ("SCALE_SIZE", size.to_string()),
@@ -170,6 +170,10 @@ impl<'a> Program<'a> {
             usage.cpu
         };
         drop(ask);
+        if !is_rust {
+            // Go misses those children of a component that are still being registered.
+            least[1] = 0;
+        }
         let counted: [usize; 3] = serde_json::from_str(&answer()?)?;
         let whole = counted
             .iter()
