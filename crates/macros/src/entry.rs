@@ -23,20 +23,21 @@ pub(crate) fn expand(arguments: TokenStream, function: TokenStream) -> TokenStre
     let name = TokenStream::from(name);
     let argument = group(Delimiter::Parenthesis, [name.clone()]);
     TokenStream::from_iter([
-        here("#[cfg(not(test))]"),
-        entry,
-        group(Delimiter::Brace, [function.clone(), start, argument]),
         // The test harness has an entry point of its own, so there `main` is the program.
+        // This copy comes first: rust-analyzer turns `test` on, and completes only in the first.
         here("#[cfg(test)] #[allow(dead_code)] async fn main"),
         code("(ctx: ::pulumi::Context) -> ::pulumi::Result<()>"),
         group(
             Delimiter::Brace,
             [
-                function,
+                function.clone(),
                 name,
                 code("(ctx).await?; ::core::result::Result::Ok(())"),
             ],
         ),
+        here("#[cfg(not(test))]"),
+        entry,
+        group(Delimiter::Brace, [function, start, argument]),
     ])
 }
 
