@@ -1,13 +1,10 @@
 //! Carries a run's requests to the engine, and the engine's callbacks to the run.
 
 use pulumi::internal::{Answer, BoxFuture, Incoming, Listener, Transport};
-use pulumi_proto::pulumirpc::callbacks_server::{Callbacks, CallbacksServer};
-use pulumi_proto::pulumirpc::{CallbackInvokeRequest, CallbackInvokeResponse};
-use pulumi_proto::{RawClient, TransportError, connect, with_limits};
+use pulumi_proto::pulumirpc::CallbackInvokeRequest;
+use pulumi_proto::{RawClient, TransportError, connect, serve_callbacks};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
-use tonic::service::Routes;
-use tonic::{Request, Response, Status};
 
 use crate::Addresses;
 
@@ -59,37 +56,17 @@ impl Transport for Grpc {
     }
 
     fn listen(&self, listener: Listener) -> BoxFuture<'static, Result<String, String>> {
-        let address = pulumi_proto::Listener::bind().map(|port| {
-            let address = port.address().to_string();
-            let service = with_limits!(CallbacksServer::new(Relay(listener)));
-            self.tokio
-                .spawn(port.serve(Routes::new(service), self.ended()));
-            address
-        });
-        Box::pin(async { address.map_err(|error| error.to_string()) })
-    }
-}
-
-struct Relay(Listener);
-
-#[tonic::async_trait]
-impl Callbacks for Relay {
-    async fn invoke(
-        &self,
-        request: Request<CallbackInvokeRequest>,
-    ) -> Result<Response<CallbackInvokeResponse>, Status> {
-        let CallbackInvokeRequest { token, request } = request.into_inner();
-        let (sender, answer) = oneshot::channel();
-        (self.0)(Incoming {
-            token,
-            request,
-            // The engine may have given up on it.
-            answer: Box::new(move |answer| drop(sender.send(answer))),
-        });
-        match answer.await {
-            Ok(Ok(response)) => Ok(Response::new(CallbackInvokeResponse { response })),
-            Ok(Err(message)) => Err(Status::unknown(message)),
-            Err(_) => Err(Status::unavailable("the program has ended")),
-        }
+        let ask = move |CallbackInvokeRequest { token, request }| {
+            let (sender, answer) = oneshot::channel();
+            listener(Incoming {
+                token,
+                request,
+                // The engine may have given up on it.
+                answer: Box::new(move |answer| drop(sender.send(answer))),
+            });
+            async { answer.await.ok() }
+        };
+        let address = serve_callbacks(ask, self.ended());
+        Box::pin(async { Ok(address.map_err(|error| error.to_string())?.to_string()) })
     }
 }

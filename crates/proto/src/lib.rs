@@ -4,9 +4,11 @@
 //! writes. Messages have no `Debug`, because they carry secrets in the clear. A user's program must
 //! never depend on this crate, and no released API may expose its types.
 
+mod callbacks;
 mod raw;
 mod transport;
 
+pub use callbacks::serve_callbacks;
 pub use raw::{RawClient, RawCodec};
 pub use transport::{Listener, MAX_MESSAGE, TransportError, connect, engine_address, engine_gone};
 

@@ -1,4 +1,4 @@
-//! Serves the engine's calls of a program's hooks and transforms, by passing them on as frames.
+//! Passes the engine's calls of hooks and transforms on to a program, as frames.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex, PoisonError};
@@ -6,14 +6,10 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use bytes::Bytes;
 use prost::Message;
-use pulumi_proto::Listener;
-use pulumi_proto::pulumirpc::callbacks_server::{self, CallbacksServer};
-use pulumi_proto::pulumirpc::{CallbackInvokeRequest, CallbackInvokeResponse};
-use pulumi_value::frame::MAX_MESSAGE;
+use pulumi_proto::pulumirpc::CallbackInvokeRequest;
+use pulumi_proto::serve_callbacks;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
-use tonic::service::Routes;
-use tonic::{Request, Response, Status};
 
 use super::relay::Frame;
 
@@ -42,11 +38,9 @@ impl Callbacks {
 
     /// Starts the server, and returns its address.
     pub fn serve(&self) -> Result<String> {
-        let listener = Listener::bind()?;
-        let address = listener.address().to_string();
-        let service = CallbacksServer::new(self.clone()).max_decoding_message_size(MAX_MESSAGE);
-        tokio::spawn(listener.serve(Routes::new(service), self.gone.clone().cancelled_owned()));
-        Ok(address)
+        let callbacks = self.clone();
+        let ask = move |request| callbacks.clone().call(request);
+        Ok(serve_callbacks(ask, self.gone.clone().cancelled_owned())?.to_string())
     }
 
     /// Takes the program's answer to a call.
@@ -56,6 +50,14 @@ impl Callbacks {
             // The engine may have given up on it.
             let _ = call.send(body);
         }
+    }
+
+    async fn call(self, request: CallbackInvokeRequest) -> Option<Result<Vec<u8>, String>> {
+        let answer = self.gone.run_until_cancelled(self.ask(&request)).await;
+        Some(match answer?.ok()?.split_first()? {
+            (0, response) => Ok(response.to_vec()),
+            (_, message) => Err(String::from_utf8_lossy(message).into()),
+        })
     }
 
     fn ask(&self, request: &CallbackInvokeRequest) -> oneshot::Receiver<Bytes> {
@@ -71,25 +73,5 @@ impl Callbacks {
             waiting.answers.insert(number, sender);
         }
         answer
-    }
-}
-
-#[tonic::async_trait]
-impl callbacks_server::Callbacks for Callbacks {
-    async fn invoke(
-        &self,
-        request: Request<CallbackInvokeRequest>,
-    ) -> Result<Response<CallbackInvokeResponse>, Status> {
-        let answer = self
-            .gone
-            .run_until_cancelled(self.ask(request.get_ref()))
-            .await;
-        match answer.and_then(Result::ok).as_deref() {
-            Some([0, response @ ..]) => Ok(Response::new(CallbackInvokeResponse {
-                response: response.to_vec(),
-            })),
-            Some([_, message @ ..]) => Err(Status::unknown(String::from_utf8_lossy(message))),
-            _ => Err(Status::unavailable("the program has ended")),
-        }
     }
 }
