@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Failure, Properties, Value};
+use crate::{Failure, Hooks, Properties, Value};
 
 /// The URNs that each property depends on.
 pub type Dependencies = BTreeMap<String, Vec<String>>;
@@ -91,26 +91,6 @@ pub struct ComponentOptions {
     pub custom_timeouts: CustomTimeouts,
     /// The hooks that are bound to it.
     pub hooks: Hooks,
-}
-
-/// The names of hooks that the program has registered, by when they run.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Hooks {
-    /// Before it is created.
-    pub before_create: Vec<String>,
-    /// After it has been created.
-    pub after_create: Vec<String>,
-    /// Before it is updated.
-    pub before_update: Vec<String>,
-    /// After it has been updated.
-    pub after_update: Vec<String>,
-    /// Before it is deleted.
-    pub before_delete: Vec<String>,
-    /// After it has been deleted.
-    pub after_delete: Vec<String>,
-    /// When an operation on it fails.
-    pub on_error: Vec<String>,
 }
 
 /// Limits on operations, as Go writes durations: `1h30m`.

@@ -50,7 +50,7 @@ mod typed;
 
 pub use component::{
     Alias, AliasParent, CallRequest, CallResponse, ComponentOptions, ConstructRequest,
-    ConstructResponse, CustomTimeouts, Dependencies, Deployment, Hooks,
+    ConstructResponse, CustomTimeouts, Dependencies, Deployment,
 };
 #[cfg(feature = "components")]
 pub use components::Components;
@@ -65,7 +65,7 @@ pub use package::{
 pub use provider::Provider;
 pub use pulumi_provider_derive::{Enum, Object};
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
-pub use pulumi_value::{Properties, PropertyPath, Segment, Value};
+pub use pulumi_value::{Hooks, Properties, PropertyPath, Segment, Value};
 pub use resource::{
     Autonaming, CheckRequest, CheckResponse, CreateRequest, CreateResponse, DeleteRequest,
     ReadRequest, ReadResponse, Target, UpdateRequest, UpdateResponse,

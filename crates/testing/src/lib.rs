@@ -36,7 +36,8 @@ mod test;
 
 pub use deployment::{Call, Deployment, Failed, Level, Log};
 pub use mock::{MockCall, MockResource};
-pub use options::{Hooks, Options};
+pub use options::Options;
+pub use pulumi_value::Hooks;
 pub use pulumi_view::{Editable, Property, PropertyError, Unknown};
 pub use resource::Registered;
 pub use snapshot::Snapshot;

@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use pulumi::internal::Registration;
 use pulumi::{Map, Value};
+use pulumi_value::Hooks;
 
 /// A resource's options as they take effect: with what it inherits, what its schema adds and what
 /// transforms change. Its parent, provider and dependencies are on [`Registered`](crate::Registered).
@@ -54,26 +55,6 @@ pub struct Options {
     pub state_migrations: usize,
 }
 
-/// The names of a resource's hooks.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Hooks {
-    /// Those that run before it is created.
-    pub before_create: Vec<String>,
-    /// Those that run after it is created.
-    pub after_create: Vec<String>,
-    /// Those that run before it is updated.
-    pub before_update: Vec<String>,
-    /// Those that run after it is updated.
-    pub after_update: Vec<String>,
-    /// Those that run before it is deleted.
-    pub before_delete: Vec<String>,
-    /// Those that run after it is deleted.
-    pub after_delete: Vec<String>,
-    /// Those that run when an operation on it fails.
-    pub on_error: Vec<String>,
-}
-
 impl Options {
     pub(crate) fn new(
         resource: &Registration,
@@ -83,7 +64,6 @@ impl Options {
         let given = |text: &String| Some(text.clone()).filter(|text| !text.is_empty());
         let policy = resource.policy.clone();
         let [create_timeout, update_timeout, delete_timeout, read_timeout] = policy.timeouts;
-        let hook = |at: usize| resource.hooks[at].clone();
         Options {
             protect: policy.protect.unwrap_or_default(),
             retain_on_delete: policy.retain_on_delete.unwrap_or_default(),
@@ -107,15 +87,7 @@ impl Options {
             version: given(&resource.target.version),
             plugin_download_url: given(&resource.target.download_url),
             env_var_mappings: policy.env_var_mappings,
-            hooks: Hooks {
-                before_create: hook(0),
-                after_create: hook(1),
-                before_update: hook(2),
-                after_update: hook(3),
-                before_delete: hook(4),
-                after_delete: hook(5),
-                on_error: hook(6),
-            },
+            hooks: Hooks::from_lists(resource.hooks.clone()),
             state_migrations: resource.migrations.len(),
         }
     }

@@ -6,6 +6,7 @@
 mod asset;
 mod duration;
 pub mod frame;
+mod hooks;
 mod json;
 mod path;
 pub mod redact;
@@ -15,6 +16,7 @@ pub mod wire;
 
 pub use asset::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
 pub use duration::parse_duration;
+pub use hooks::Hooks;
 pub use json::JsonError;
 pub use path::{PathError, PropertyPath, Segment};
 pub use urn::Urn;

@@ -94,15 +94,7 @@ pub(super) fn registration(request: ConstructRequest) -> Result<Registration> {
             ],
             ..Lifecycle::default()
         },
-        hooks: [
-            hooks.before_create,
-            hooks.after_create,
-            hooks.before_update,
-            hooks.after_update,
-            hooks.before_delete,
-            hooks.after_delete,
-            hooks.on_error,
-        ],
+        hooks: hooks.into_lists(),
         ..Registration::default()
     })
 }
