@@ -52,6 +52,8 @@ impl Drop for Server {
 pub struct SandboxProvider {
     address: String,
     _server: Server,
+    /// It serves until this closes.
+    _input: ChildStdin,
     _resources: TempDir,
 }
 
@@ -59,18 +61,14 @@ impl SandboxProvider {
     /// Serves `schema` as the provider `package`, from a build in the Cargo profile `profile`.
     pub fn start(package: &str, schema: &Path, profile: &str) -> Result<Self> {
         let resources = tempfile::tempdir()?;
-        let mut server = Server::start(
-            Command::new(checkout::build_example("serve", profile)?)
-                .args([schema, resources.path()])
-                .stdin(Stdio::piped())
-                .stdout(Stdio::piped()),
-        )?;
-        let stdout = server.0.stdout.take().map(BufReader::new);
-        let port = stdout.and_then(|stdout| stdout.lines().next());
+        let mut command = Command::new(checkout::build_example("serve", profile)?);
+        let (server, input, output) = Server::converse(command.args([schema, resources.path()]))?;
+        let port = output.lines().next();
         let port = port.context("the sandbox's provider ended before it named its port")??;
         Ok(Self {
             address: format!("{package}:{port}"),
             _server: server,
+            _input: input,
             _resources: resources,
         })
     }
