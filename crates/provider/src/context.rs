@@ -6,7 +6,7 @@ use pulumi_proto::pulumirpc::{LogRequest, LogSeverity};
 use tokio::sync::watch;
 use tonic::transport::Channel;
 
-use crate::typed::Secrets;
+use crate::secrets::Secrets;
 use crate::{Error, Properties};
 
 pub(crate) type Transcript = Arc<Mutex<Vec<(Severity, String)>>>;

@@ -45,6 +45,7 @@ mod list;
 mod package;
 mod provider;
 mod resource;
+mod secrets;
 mod server;
 mod typed;
 
@@ -77,6 +78,13 @@ pub use typed::{
     Check, Client, Diff, Field, Function, NoConfig, Object, Operation, Package, Preview, Property,
     Resource, Secret, Stored,
 };
+
+/// What this project's untyped providers share with typed ones. It may change in any release.
+#[doc(hidden)]
+pub mod internal {
+    pub use crate::secrets::{Secrets, revealed};
+    pub use crate::typed::conceal;
+}
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/providers.md")]

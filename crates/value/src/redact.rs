@@ -11,8 +11,16 @@ const SHORTEST_SECRET: usize = 3;
 /// How many bytes in a row count as a part of a secret.
 const SHORTEST_PART: usize = 4;
 
-/// The text in a secret value.
+/// The text in a secret value that is long enough to cut from a message.
 pub fn texts(secret: &Value) -> BTreeSet<String> {
+    let mut texts = all_texts(secret);
+    texts.retain(|text| text.len() >= SHORTEST_SECRET);
+    texts
+}
+
+/// The text in a secret value, however short.
+#[doc(hidden)]
+pub fn all_texts(secret: &Value) -> BTreeSet<String> {
     let mut texts = BTreeSet::new();
     secret.any(&mut |value| {
         texts.extend(match value {
@@ -26,7 +34,7 @@ pub fn texts(secret: &Value) -> BTreeSet<String> {
         });
         false
     });
-    texts.retain(|text| text.len() >= SHORTEST_SECRET);
+    texts.remove("");
     texts
 }
 

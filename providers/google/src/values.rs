@@ -1,5 +1,6 @@
 //! Property values: paths into them, their secrets, and their names in the API and the SDK.
 
+pub use pulumi_provider::internal::revealed;
 use pulumi_provider::{Properties, PropertyPath, Result, Segment, Value};
 use serde_json::Value as Json;
 use sha2::{Digest, Sha256};
@@ -53,12 +54,6 @@ pub fn put(properties: &mut Properties, path: &[Segment], value: Option<Value>) 
             }
         }
     }
-}
-
-pub fn revealed(properties: &Properties) -> Properties {
-    let each = properties.iter();
-    each.map(|(name, value)| (name.clone(), value.clone().revealed()))
-        .collect()
 }
 
 fn into_properties(value: Value) -> Properties {
@@ -166,48 +161,6 @@ impl Document {
             _ => {}
         }
     }
-}
-
-/// The text of each secret.
-fn secrets(inputs: &Properties) -> Vec<String> {
-    let mut secrets = Vec::new();
-    let mut collect = |value: &Value| {
-        if let Value::Secret(inner) = value {
-            inner.any(&mut |leaf| {
-                let number = leaf.as_f64().map(|number| number.to_string());
-                secrets.extend(leaf.as_str().map(str::to_owned).or(number));
-                false
-            });
-        }
-        false
-    };
-    inputs.values().any(|value| value.any(&mut collect));
-    secrets.retain(|secret| !secret.is_empty());
-
-    secrets
-}
-
-/// A message without the secrets of `inputs`, which Compute quotes when it refuses them.
-pub fn redact(message: &str, inputs: &Properties) -> String {
-    pulumi_value::redact::without_secrets(message, &secrets(inputs).into_iter().collect())
-}
-
-/// Makes a secret of each string that repeats one of `inputs`, as a link repeats a name.
-pub fn conceal_repeats(properties: &mut Properties, inputs: &Properties) {
-    fn walk(value: &mut Value, secrets: &[String]) {
-        match value {
-            Value::String(text) if secrets.iter().any(|secret| text.contains(secret)) => {
-                *value = std::mem::take(value).into_secret();
-            }
-            Value::List(items) => items.iter_mut().for_each(|it| walk(it, secrets)),
-            Value::Object(fields) => fields.values_mut().for_each(|it| walk(it, secrets)),
-            _ => {}
-        }
-    }
-    let mut secrets = secrets(inputs);
-    // A shorter one would be found by chance in most strings.
-    secrets.retain(|secret| secret.len() >= 4);
-    properties.values_mut().for_each(|it| walk(it, &secrets));
 }
 
 /// SHA-256, in hexadecimal.

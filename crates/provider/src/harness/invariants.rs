@@ -1,6 +1,6 @@
 //! What must hold of every provider.
 
-use crate::typed::Secrets;
+use crate::secrets::Secrets;
 use crate::{Error, Properties, PropertyPath, Result, Segment, Value};
 
 pub fn broken(what: impl std::fmt::Display) -> Error {

@@ -2,7 +2,7 @@ use std::marker::PhantomData;
 
 use super::field::{assign, lookup};
 use super::shape::ObjectShape;
-use super::{Field, Object, Property, Secrets, conform, property, secrecy};
+use super::{Field, Object, Property, conform, property, secrecy};
 use crate::{CheckResponse, Context, Failure, Properties, Severity, Value};
 
 /// Inputs of type `T` while they are checked. Defaults are filled in, but in a preview any part
@@ -108,7 +108,7 @@ async fn conclude(
     for warning in findings.warnings {
         context.log(Severity::Warning, warning).await;
     }
-    let secrets = Secrets::and(&context.secrets, [&inputs]);
+    let secrets = context.secrets.and([&inputs]);
     let mut failures = findings.failures;
     failures.extend(own_failures);
     for failure in &mut failures {

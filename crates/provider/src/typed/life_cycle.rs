@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use super::operation::Progress;
 use super::resource::{has_update, is_written};
-use super::secrecy::{self, revealed};
 use super::steps::{Known, top};
 use super::stored::{Notes, Stored};
-use super::{Check, Resource, drift, naming, property};
+use super::{Check, Resource, drift, naming, property, secrecy};
+use crate::secrets::revealed;
 use crate::{
     Change, ChangeKind, CheckRequest, CheckResponse, Context, CreateRequest, CreateResponse,
     DeleteRequest, DiffRequest, DiffResponse, Error, Failure, Listed, Properties, ReadRequest,

@@ -29,6 +29,7 @@ mod steps;
 mod stored;
 
 pub use check::Check;
+pub use compare::conceal;
 pub use config::{Client, NoConfig};
 pub use diff::Diff;
 pub use field::Field;
@@ -43,7 +44,6 @@ pub use stored::Stored;
 pub(crate) use field::lookup;
 #[cfg(feature = "dynamic")]
 pub(crate) use schema::token;
-pub(crate) use secrecy::Secrets;
 
 /// What derived code uses. It may change in any release.
 pub mod private {

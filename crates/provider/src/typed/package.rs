@@ -10,7 +10,8 @@ use super::life_cycle::LifeCycle;
 use super::resource::is_written;
 use super::schema::{self, Writer};
 use super::shape::ObjectShape;
-use super::{Client, Function, Object, Pending, Resource, Secrets, function};
+use super::{Client, Function, Object, Pending, Resource, function};
+use crate::secrets::Secrets;
 use crate::{
     CallRequest, CallResponse, CheckRequest, CheckResponse, ConstructRequest, ConstructResponse,
     Context, CreateRequest, CreateResponse, DeleteRequest, DiffRequest, DiffResponse,

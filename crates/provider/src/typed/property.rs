@@ -174,7 +174,7 @@ pub(super) fn encode<T: Object>(object: &T, what: &str) -> Result<Properties> {
 }
 
 pub(super) fn decode<T: Object>(properties: &Properties, what: &str) -> Result<T> {
-    let mut plain = super::secrecy::revealed(properties);
+    let mut plain = crate::secrets::revealed(properties);
     T::take(&mut plain).map_err(|failure| failed(what, &[failure]))
 }
 

@@ -1,23 +1,8 @@
-//! Keeps what was secret in the inputs secret in the state, and out of messages.
-
-use std::collections::BTreeSet;
-use std::fmt;
-use std::sync::Arc;
+//! Keeps what was secret in the inputs secret in the state.
 
 use super::shape::{ObjectShape, Shape};
+use crate::secrets::{Secrets, hide};
 use crate::{Properties, Value};
-
-/// A shorter secret is matched only whole: as a part, it would be found in any text.
-const SHORTEST_PART: usize = 4;
-
-pub fn revealed(properties: &Properties) -> Properties {
-    let entries = properties.iter();
-    (entries.map(|(key, value)| (key.clone(), value.clone().revealed()))).collect()
-}
-
-fn hide(value: &mut Value) {
-    *value = std::mem::take(value).revealed().into_secret();
-}
 
 /// Makes `to` secret wherever its shape says so, `from` is secret, or it holds one of `secrets`.
 pub fn guard(object: &ObjectShape, from: &Properties, secrets: &Secrets, to: &mut Properties) {
@@ -89,68 +74,5 @@ fn corresponds(from: &Value, to: &Value) -> bool {
         }
         (Value::List(from), Value::List(to)) => same_items(from, to),
         (from, to) => from == to,
-    }
-}
-
-/// The texts of the secrets that an operation has seen.
-#[derive(Clone, Default)]
-pub struct Secrets(Arc<BTreeSet<String>>);
-
-impl fmt::Debug for Secrets {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("[secrets]")
-    }
-}
-
-impl Secrets {
-    /// These, and those in the properties.
-    pub fn and<'a>(&self, more: impl IntoIterator<Item = &'a Properties>) -> Secrets {
-        let mut texts = BTreeSet::clone(&self.0);
-        for value in more.into_iter().flat_map(Properties::values) {
-            collect(value, false, &mut texts);
-        }
-        Secrets(Arc::new(texts))
-    }
-
-    fn parts(&self) -> impl Iterator<Item = &String> {
-        self.0.iter().filter(|text| text.len() >= SHORTEST_PART)
-    }
-
-    /// The message without the secrets in it, be they plain or quoted as by `{:?}`.
-    pub fn redact(&self, message: &str) -> String {
-        pulumi_value::redact::without_secrets(message, &self.parts().cloned().collect())
-    }
-
-    /// Makes a secret of each string that holds one, such as a URL with a password in it.
-    pub fn taint(&self, properties: &mut Properties) {
-        if !self.0.is_empty() {
-            (properties.values_mut()).for_each(|value| self.taint_value(value));
-        }
-    }
-
-    fn taint_value(&self, value: &mut Value) {
-        match value {
-            Value::String(text) if self.is_in(text) => hide(value),
-            Value::List(items) => items.iter_mut().for_each(|item| self.taint_value(item)),
-            Value::Object(fields) => self.taint(fields),
-            _ => {}
-        }
-    }
-
-    fn is_in(&self, text: &str) -> bool {
-        self.0.contains(text) || self.parts().any(|part| text.contains(part))
-    }
-}
-
-fn collect(value: &Value, secret: bool, texts: &mut BTreeSet<String>) {
-    match value {
-        Value::Secret(inner) => collect(inner, true, texts),
-        Value::List(items) => items.iter().for_each(|item| collect(item, secret, texts)),
-        Value::Object(fields) => fields
-            .values()
-            .for_each(|item| collect(item, secret, texts)),
-        Value::String(text) if secret && !text.is_empty() => drop(texts.insert(text.clone())),
-        Value::Number(number) if secret => drop(texts.insert(number.to_string())),
-        _ => {}
     }
 }

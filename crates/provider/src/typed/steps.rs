@@ -9,10 +9,10 @@ use super::field::key;
 use super::life_cycle::LifeCycle;
 use super::operation::{Progress, Run};
 use super::resource::{has_update, is_written};
-use super::secrecy::{self, revealed};
 use super::shape::{FieldShape, ObjectShape};
 use super::stored::{self, Notes, Stored};
-use super::{Diff, Object, Operation, Preview, Resource, drift, preview, property};
+use super::{Diff, Object, Operation, Preview, Resource, drift, preview, property, secrecy};
+use crate::secrets::revealed;
 use crate::{Change, Error, PartialState, Properties, PropertyPath, Result, Target, Value};
 
 /// A resource as the stack holds it, upgraded, or as it was read since.

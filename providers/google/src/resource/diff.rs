@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use pulumi_provider::internal::conceal;
 use pulumi_provider::{
     Change, ChangeKind, DiffRequest, DiffResponse, Properties, PropertyPath, Result, Segment,
     Severity, Value,
@@ -40,13 +41,7 @@ impl Site<'_> {
                 changes.push(Change::new(path, ChangeKind::Update));
             }
         }
-        for change in &mut changes {
-            let shown = visible(old, &change.path.0).min(visible(new, &change.path.0));
-            if shown < change.path.0.len() {
-                change.path.0.truncate(shown);
-                change.kind = ChangeKind::Update;
-            }
-        }
+        let mut changes = conceal(changes, old, new);
         // Of the changes that now share a path, one that replaces must be the one that stays.
         changes.sort_by(|a, b| (&a.path, b.replace).cmp(&(&b.path, a.replace)));
         changes.dedup_by(|a, b| a.path == b.path);
@@ -57,21 +52,6 @@ impl Site<'_> {
             !new.contains_key(AUTONAMED) && place(new).is_some() && place(new) == place(old);
         Ok(response)
     }
-}
-
-/// How many steps of a path can be shown without leading into a secret.
-fn visible(inputs: &Properties, path: &[Segment]) -> usize {
-    let mut value = None;
-    for (depth, step) in path.iter().enumerate() {
-        value = match (step, value) {
-            (_, Some(&Value::Secret(_))) => return depth,
-            (Segment::Key(key), _) if depth == 0 => inputs.get(key),
-            (Segment::Key(key), Some(Value::Object(fields))) => fields.get(key),
-            (Segment::Index(index), Some(Value::List(items))) => items.get(*index),
-            _ => None,
-        };
-    }
-    path.len()
 }
 
 #[derive(Default)]

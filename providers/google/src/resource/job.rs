@@ -1,13 +1,13 @@
 //! Work on one resource. What it has begun is written here before each wait, so that the stack
 //! can store it however the work ends.
 
+use pulumi_provider::internal::Secrets;
 use pulumi_provider::{Error, PartialState, Properties, Result, Severity};
 
 use super::state::{self, Progress};
 use super::{Address, Site};
 use crate::api::{ApiError, Operation, Request};
 use crate::discovery::Method;
-use crate::values;
 
 pub struct Job<'a> {
     pub site: Site<'a>,
@@ -148,7 +148,7 @@ impl<'a> Job<'a> {
     }
 
     pub async fn warn(&self, message: &str) {
-        let message = values::redact(message, self.inputs);
+        let message = Secrets::of(self.inputs).redact_all(message);
         self.site.context.log(Severity::Warning, message).await;
     }
 }

@@ -15,6 +15,7 @@ mod validate;
 
 use std::time::Duration;
 
+use pulumi_provider::internal::Secrets;
 use pulumi_provider::{Context, Error, Properties, Result};
 
 pub use address::Address;
@@ -22,7 +23,6 @@ pub use journal::write_whole;
 
 use crate::api::Api;
 use crate::discovery::Kind;
-use crate::values;
 
 /// An input that says that the name is generated, so a replacement gets another.
 const AUTONAMED: &str = "__autonamed";
@@ -50,11 +50,13 @@ impl Site<'_> {
         work: impl Future<Output = Result<T>>,
     ) -> Result<T> {
         let limit = timeout.unwrap_or(TIMEOUT);
+        // Compute quotes the values that it refuses.
+        let redact = |error: Error| Error::new(Secrets::of(inputs).redact_all(&error.to_string()));
         tokio::select! {
             biased;
             () = self.context.cancelled() => Err(Error::new("cancelled while waiting for Compute")),
             done = tokio::time::timeout(limit, work) => match done {
-                Ok(done) => done.map_err(|it| Error::new(values::redact(&it.to_string(), inputs))),
+                Ok(done) => done.map_err(redact),
                 Err(_) => Err(Error::new(format!(
                     "timed out after {limit:?} waiting for Compute: run the command again, or \
                      allow longer with the option `customTimeouts`"

@@ -1,12 +1,12 @@
 //! Read, for a refresh, an import or a `get`; and Delete.
 
+use pulumi_provider::internal::Secrets;
 use pulumi_provider::{DeleteRequest, Error, ReadRequest, ReadResponse, Result};
 
 use super::job::Job;
 use super::journal::Journal;
 use super::{IMPORTED, Site, drift};
 use crate::api::ApiError;
-use crate::values;
 
 impl Site<'_> {
     pub async fn read(&self, request: &ReadRequest) -> Result<Option<ReadResponse>> {
@@ -43,7 +43,7 @@ impl Site<'_> {
         };
         kind.document.conceal(kind.shape, &mut inputs, None);
         if inputs != request.inputs {
-            values::conceal_repeats(&mut inputs, &request.inputs);
+            Secrets::of(&request.inputs).taint(&mut inputs);
         }
         job.properties = now;
         job.progress.creating = false;

@@ -1,11 +1,11 @@
 //! What a stack stores of a resource: Compute's properties, and how far our work on it has come.
 
+use pulumi_provider::internal::Secrets;
 use pulumi_provider::{Error, Properties, PropertyPath, Result, Value};
 use serde::{Deserialize, Serialize};
 
 use super::Address;
 use crate::discovery::Kind;
-use crate::values;
 
 /// The output that holds [`Progress`]. State without it was written by `google-native`.
 const KEY: &str = "__progress";
@@ -66,7 +66,8 @@ pub fn seal(
         properties.entry(name).or_insert(value);
     }
     (kind.document).conceal(kind.shape, &mut properties, Some(inputs));
-    values::conceal_repeats(&mut properties, inputs);
+    // A link repeats a name.
+    Secrets::of(inputs).taint(&mut properties);
 
     // A path can hold the key of a secret map.
     let is_secret = !progress.unsettled.is_empty() && inputs.values().any(Value::contains_secret);
