@@ -114,7 +114,3 @@ impl fmt::Display for Failure {
         }
     }
 }
-
-/// A panic's own text may quote a part of a secret, so it goes only to the provider's output.
-pub(crate) const PANICKED: &str =
-    "the provider panicked, which is a bug in it; run `pulumi` with `--debug` to see where";

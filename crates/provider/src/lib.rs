@@ -43,6 +43,7 @@ mod error;
 pub mod harness;
 mod list;
 mod package;
+mod panics;
 mod provider;
 mod resource;
 mod secrets;

@@ -11,7 +11,7 @@ use tonic::codegen::{BoxStream, tokio_stream};
 use tonic::{Request, Response, Status};
 
 use super::{requests, responses};
-use crate::{Context, Provider, Result, Value};
+use crate::{Context, Provider, Result, Value, panics};
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -70,12 +70,11 @@ impl<P: Provider> Service<P> {
         context.urn = urn;
         context.abandoned = Arc::default();
         let mut waiting = Waiting(Some(context.abandoned.clone()));
-        let ended = tokio::spawn(operation(self.provider.clone(), context)).await;
+        let work = Box::pin(operation(self.provider.clone(), context));
+        let ended = tokio::spawn(panics::catch(None, work)).await;
         waiting.0 = None;
-        match ended {
-            Ok(result) => result.map(Response::new).map_err(responses::status),
-            Err(_) => Err(Status::internal(crate::error::PANICKED)),
-        }
+        let result = ended.map_err(|_| Status::internal("the provider's task was lost"))?;
+        result.map(Response::new).map_err(responses::status)
     }
 }
 

@@ -26,6 +26,7 @@ impl Provider for Odd {
     async fn create(&self, context: &Context, request: CreateRequest) -> Result<CreateResponse> {
         match request.target.name.as_str() {
             "panics" => panic!("on purpose"),
+            "quotes" => panic!("{} is no good", request.target.urn),
             "unencodable" => Ok(CreateResponse::new("7", one("ratio", f64::NAN))),
             _ => {
                 context.cancelled().await;
@@ -145,14 +146,14 @@ async fn a_resource_whose_state_cannot_be_sent_keeps_its_id() {
 }
 
 #[tokio::test]
-async fn a_panic_fails_one_operation() {
+async fn a_panic_fails_one_operation_and_says_where() {
     let mut client = start(Odd);
-    assert!(
-        failed_create(client.clone(), "panics")
-            .await
-            .message()
-            .contains("panicked")
-    );
+    // Nothing says which secrets an untyped provider's formatted text may hold.
+    for (name, end) in [("panics", "bug in it: on purpose"), ("quotes", "bug in it")] {
+        let status = failed_create(client.clone(), name).await;
+        let (said, place) = (status.message(), format!("panicked at {}:", file!()));
+        assert!(said.contains(&place) && said.ends_with(end), "{said}");
+    }
     assert_eq!(
         client.get_plugin_info(()).await.unwrap().get_ref().version,
         "1.0.0"

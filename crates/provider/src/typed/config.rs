@@ -3,7 +3,9 @@
 use super::compare::{Comparison, conceal};
 use super::shape::ObjectShape;
 use super::{Check, Object, conform, property, secrecy};
-use crate::{CheckRequest, CheckResponse, Context, DiffRequest, DiffResponse, Properties, Result};
+use crate::{
+    CheckRequest, CheckResponse, Context, DiffRequest, DiffResponse, Properties, Result, panics,
+};
 
 /// A configured provider: what its resources and functions need, such as an HTTP client.
 /// `()` is one that has no configuration.
@@ -93,7 +95,8 @@ pub async fn connect<C: Client>(context: &Context, inputs: Properties) -> Result
     if !failures.is_empty() {
         return Err(context.redact(property::failed(WHAT, &failures)));
     }
-    match C::connect(&context, property::decode(&config, WHAT)?).await {
+    let work = async { C::connect(&context, property::decode(&config, WHAT)?).await };
+    match panics::catch(Some(&context.secrets), work).await {
         Ok(client) => Ok((client, context)),
         Err(error) => Err(context.redact(error)),
     }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use super::{Check, Client, Object, Pending, property, secrecy};
-use crate::{Context, Error, InvokeResponse, Properties, Result, Value};
+use crate::{Context, Error, InvokeResponse, Properties, Result, Value, panics};
 
 /// A function of a package. The type itself is the arguments: its doc comment describes the
 /// function, and its token is the function's, by default its name in `camelCase`.
@@ -38,8 +38,9 @@ pub(super) fn invoke<F: Function>(
         }
         let context = context.guarding([&args]);
         let function: F = property::decode(&args, "the arguments")?;
+        let work = async { function.invoke(&context, &client).await };
         let output = tokio::select! {
-            output = function.invoke(&context, &client) => output,
+            output = panics::catch(Some(&context.secrets), work) => output,
             () = context.cancelled() => Err(Error::new("the function was cancelled")),
         };
         let output = output.map_err(|error| context.redact(error))?;

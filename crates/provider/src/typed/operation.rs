@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::field::overlap;
 use super::{Field, Resource, naming, property};
-use crate::{Change, Context, Error, Properties, Result, Severity, Target};
+use crate::{Change, Context, Error, Properties, Result, Severity, Target, panics};
 
 /// How long work may overrun its limit while stopping it could lose a resource.
 const GRACE: Duration = Duration::from_secs(30);
@@ -223,8 +223,9 @@ impl Run {
         if self.context.is_cancelled() {
             return Err(self.stopped().await);
         }
-        // As a task, so that a panic leaves the progress to be reported.
-        let mut task = tokio::spawn(work);
+        // As a task, so that its limit holds even while it blocks a thread.
+        let (secrets, work) = (self.context.secrets.clone(), Box::pin(work));
+        let mut task = tokio::spawn(async move { panics::catch(Some(&secrets), work).await });
         let stopped = async {
             let why = self.stopped().await;
             let _ = self.progress.subscribe().wait_for(may_drop).await;
@@ -244,7 +245,7 @@ impl Run {
             why = overdue => Err(why),
         };
         let result = match outcome {
-            Ok(ended) => (ended).unwrap_or_else(|_| Err(Error::new(crate::error::PANICKED))),
+            Ok(ended) => ended.unwrap_or_else(|_| Err(Error::new("the operation's task was lost"))),
             Err(why) => {
                 task.abort();
                 // It may have finished in the meantime.

@@ -199,7 +199,7 @@ async fn misbehave(op: &Operation<Server>, id: &str, inputs: &ServerArgs) -> Res
     match fault {
         None => Ok(()),
         Some(Fault::Fail) => Err(Error::new("it never got ready")),
-        Some(Fault::Panic) => panic!("on purpose"),
+        Some(Fault::Panic) => panic!("no image like {:.9}", inputs.image),
         Some(Fault::Hang | Fault::SlowReply) => {
             stuck.notify_one();
             std::future::pending().await

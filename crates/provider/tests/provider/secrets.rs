@@ -90,3 +90,16 @@ async fn inside_a_secret_the_provider_sees_each_change_and_the_user_sees_none() 
     );
     Ok(())
 }
+
+#[tokio::test]
+async fn a_panic_shows_its_place_and_no_piece_of_a_secret() {
+    let mut web = server().await;
+    cloud(|cloud| cloud.fault = Some(Fault::Panic));
+    let inputs = json!({"image": secret("correct-horse")});
+    let said = web.up(inputs).await.unwrap_err().to_string();
+    assert!(said.contains("cloud.rs:"), "{said}");
+    assert!(
+        said.ends_with("bug in it: no image like [secret]"),
+        "{said}"
+    );
+}
