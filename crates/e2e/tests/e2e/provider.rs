@@ -22,9 +22,12 @@ fn a_program_drives_the_example_provider_through_its_generated_sdk() -> Result<(
         include_str!("../../fixtures/provider/main.rs"),
     )?;
     project.write("kept/found", "by hand\n")?;
-    project.config("files:root", "kept")?;
     project.config("greeting", "hello")?;
     project.secret_config("password", "correct-horse")?;
+    let unset = project.pulumi(&["preview"])?.fails()?.text();
+    let cure = "has a problem: `root` is required: run `pulumi config set files:root`";
+    assert!(unset.contains(cure) && !unset.contains("<nil>"), "{unset}");
+    project.config("files:root", "kept")?;
 
     // The file is made, and then turns out to be too small.
     project.config("files:limit", "20")?;

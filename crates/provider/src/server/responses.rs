@@ -12,7 +12,7 @@ use tonic::{Code, Status};
 use crate::{
     CallResponse, Change, ChangeKind, CheckResponse, ConstructResponse, CreateResponse,
     DiffResponse, Error, Failure, InvokeResponse, ListResponse, Listed, PartialState, Properties,
-    ReadResponse, Result, Segment, UpdateResponse,
+    PropertyPath, ReadResponse, Result, Segment, UpdateResponse,
 };
 
 fn bytes(properties: &Properties) -> Result<Option<Vec<u8>>> {
@@ -32,7 +32,14 @@ fn failures(failures: Vec<Failure>) -> Vec<rpc::CheckFailure> {
     failures.into_iter().map(convert).collect()
 }
 
-pub fn check(response: CheckResponse) -> Result<rpc::CheckResponse> {
+pub fn check(mut response: CheckResponse) -> Result<rpc::CheckResponse> {
+    for failure in &mut response.failures {
+        // The engine would quote the value of an input that is left out, as `{<nil>}`.
+        if matches!(&failure.path.0[..], [Segment::Key(name)] if !response.inputs.contains_key(name))
+        {
+            *failure = Failure::new(PropertyPath::default(), failure.to_string());
+        }
+    }
     Ok(rpc::CheckResponse {
         inputs: bytes(&response.inputs)?,
         failures: failures(response.failures),

@@ -1,7 +1,8 @@
 //! A provider's own inputs.
 
 use super::compare::{Comparison, conceal};
-use super::shape::ObjectShape;
+use super::shape::{FieldShape, ObjectShape};
+use super::steps::top;
 use super::{Check, Object, conform, property, secrecy};
 use crate::{
     CheckRequest, CheckResponse, Context, DiffRequest, DiffResponse, Properties, Result, panics,
@@ -56,7 +57,11 @@ fn effective(object: &ObjectShape, inputs: Properties) -> Properties {
     own
 }
 
-pub async fn check<C: Client>(context: &Context, request: CheckRequest) -> CheckResponse {
+pub async fn check<C: Client>(
+    context: &Context,
+    package: &str,
+    request: CheckRequest,
+) -> CheckResponse {
     let object = C::Config::object_shape();
     let (own, engines) = split(object, request.inputs);
     let (old, _) = split(object, request.old_inputs);
@@ -69,7 +74,28 @@ pub async fn check<C: Client>(context: &Context, request: CheckRequest) -> Check
         checked.inputs.remove(field.name);
     }
     checked.inputs.extend(engines);
+    for failure in &mut checked.failures {
+        let is_missing = |field: &&FieldShape| {
+            failure.path == top(field.name) && failure.reason == conform::missing(field)
+        };
+        if let Some(field) = object.fields.iter().find(is_missing) {
+            failure.reason = how_to_set(field, package, &request.target.name);
+        }
+    }
     checked
+}
+
+/// A stack's configuration reaches only the providers that the engine makes, and names itself.
+fn how_to_set(field: &FieldShape, package: &str, provider: &str) -> String {
+    let (key, secret) = (field.name, if field.secret { " --secret" } else { "" });
+    let cure = match provider.split('_').next() {
+        Some("default") => format!("run `pulumi config set{secret} {package}:{key}`"),
+        _ => "give it where the program makes this provider".to_owned(),
+    };
+    match field.env {
+        [] => format!("is required: {cure}"),
+        names => format!("is required: {cure}, or set {}", names.join(" or ")),
+    }
 }
 
 pub fn diff(object: &ObjectShape, request: DiffRequest) -> DiffResponse {

@@ -117,10 +117,8 @@ impl Findings {
 
     fn field(&mut self, field: &FieldShape, value: Option<&Value>) {
         let Some(value) = value.filter(|value| *value.unwrapped() != Value::Null) else {
-            match field.env {
-                _ if field.optional || field.read_only || field.default.is_some() => {}
-                [] => self.fail("is required"),
-                names => self.fail(format!("is required: set it, or {}", names.join(" or "))),
+            if !field.optional && !field.read_only && field.default.is_none() {
+                self.fail(missing(field));
             }
             return;
         };
@@ -194,6 +192,14 @@ impl Findings {
             _ if shape.admits(value) => {}
             _ => self.fail(shape.mismatch(value)),
         }
+    }
+}
+
+/// Why a field cannot be left out.
+pub fn missing(field: &FieldShape) -> String {
+    match field.env {
+        [] => "is required".to_owned(),
+        names => format!("is required: set it, or {}", names.join(" or ")),
     }
 }
 

@@ -126,7 +126,8 @@ impl<C: Client> Provider for Package<C> {
         context: &Context,
         request: CheckRequest,
     ) -> Result<CheckResponse> {
-        Ok(config::check::<C>(context, request).await)
+        let package = self.serving(|package| package.name.clone());
+        Ok(config::check::<C>(context, &package, request).await)
     }
 
     async fn diff_config(&self, _: &Context, request: DiffRequest) -> Result<DiffResponse> {

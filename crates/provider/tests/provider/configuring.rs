@@ -1,5 +1,8 @@
 use pulumi_provider::harness::{Harness, IntoProperties, secret, unknown};
-use pulumi_provider::{CheckRequest, Context, DiffRequest, Provider, Result, Target, Value};
+use pulumi_provider::{
+    CheckRequest, Client, Context, DiffRequest, Object, Package, Provider, Result, Secret, Target,
+    Value,
+};
 use serde_json::{Value as Json, json};
 
 use crate::cloud::package;
@@ -71,5 +74,45 @@ async fn only_a_replace_field_replaces_the_provider() -> Result<()> {
         let diff = package().diff_config(&Context::default(), request).await?;
         assert_eq!(diff.changes.iter().flatten().any(|c| c.replace), replaces);
     }
+    Ok(())
+}
+
+#[derive(Object)]
+struct Login {
+    #[pulumi(env = "ACME_UNSET")]
+    token: Secret<String>,
+    home_zone: String,
+}
+
+impl Client for Login {
+    type Config = Login;
+
+    async fn connect(_: &Context, login: Login) -> Result<Login> {
+        Ok(login)
+    }
+}
+
+#[tokio::test]
+async fn a_missing_setting_says_how_to_give_it() -> Result<()> {
+    let refusals = async |name: &str| {
+        let target = Target::new(format!(
+            "urn:pulumi:dev::site::pulumi:providers:acme::{name}"
+        ));
+        let request = CheckRequest::new(target, Default::default());
+        let package = Package::<Login>::new("acme", "1.0.0");
+        let checked = package.check_config(&Context::default(), request).await;
+        Vec::from_iter(checked.unwrap().failures.iter().map(ToString::to_string))
+    };
+    assert_eq!(
+        refusals("default_1_0_0").await,
+        [
+            "`token` is required: run `pulumi config set --secret acme:token`, or set ACME_UNSET",
+            "`homeZone` is required: run `pulumi config set acme:homeZone`",
+        ]
+    );
+    assert_eq!(
+        refusals("europe").await[1],
+        "`homeZone` is required: give it where the program makes this provider"
+    );
     Ok(())
 }
