@@ -3,7 +3,7 @@
 use super::compare::{Comparison, conceal};
 use super::shape::{FieldShape, ObjectShape};
 use super::steps::top;
-use super::{Check, Object, conform, property, secrecy};
+use super::{Check, Object, conform, lookup, property, secrecy};
 use crate::{
     CheckRequest, CheckResponse, Context, DiffRequest, DiffResponse, Properties, Result, panics,
 };
@@ -66,7 +66,7 @@ pub async fn check<C: Client>(
     let (own, engines) = split(object, request.inputs);
     let (old, _) = split(object, request.old_inputs);
     let from_environment: Vec<_> = (object.fields.iter())
-        .filter(|field| !field.env.is_empty() && !own.contains_key(field.name))
+        .filter(|field| !field.env.is_empty() && lookup(&own, &top(field.name)).is_none())
         .collect();
     let mut checked = Check::run(context, &request.target.name, own, old, C::check).await;
     // Stored, a credential would outlive its rotation, and be used by the next `destroy`.

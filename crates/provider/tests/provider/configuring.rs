@@ -44,7 +44,8 @@ async fn bad_configuration_is_refused_by_name() {
 
 #[tokio::test]
 async fn checked_configuration_hides_credentials_and_stores_no_variable() -> Result<()> {
-    let inputs = json!({"token": "hunter2", "retries": unknown()}).into_properties()?;
+    let inputs =
+        json!({"token": "hunter2", "retries": unknown(), "agent": null}).into_properties()?;
     let request = CheckRequest::new(Target::default(), inputs);
     let checked = package().check_config(&Context::default(), request).await?;
     assert_eq!(checked.failures, []);
