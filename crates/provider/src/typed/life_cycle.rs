@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::operation::Progress;
 use super::resource::{has_update, is_written};
 use super::steps::{Known, top};
-use super::stored::{Notes, Stored};
+use super::stored::{Notes, Stored, is_name};
 use super::{Check, Resource, drift, naming, property, secrecy};
 use crate::secrets::revealed;
 use crate::{
@@ -33,7 +33,7 @@ impl<R: Resource> LifeCycle<R> {
         let mut refusal = None;
         if let Some(field) = unnamed {
             // The notes have the name that was generated, should the one in the cloud have drifted.
-            let kept = (old_notes.auto_name.map(Value::from)).or(old.get(field.name).cloned());
+            let kept = old_notes.auto_name.or(old.get(field.name).cloned());
             let longest = field.auto_name.unwrap_or(usize::MAX);
             let name =
                 kept.map_or_else(|| naming::generate(&request, longest).map(Value::from), Ok);
@@ -46,9 +46,9 @@ impl<R: Resource> LifeCycle<R> {
         let hook = |check: &mut Check<R::Inputs>| R::check(&self.client, check);
         let mut checked = Check::run(&self.context, &request.target.name, inputs, old, hook).await;
         checked.failures.extend(refusal);
-        let generated = unnamed.and_then(|field| checked.inputs.get(field.name)?.as_str());
+        let generated = unnamed.and_then(|field| checked.inputs.get(field.name));
         let notes = Notes {
-            auto_name: generated.map(str::to_owned),
+            auto_name: generated.filter(|name| is_name(name)).cloned(),
             ..Self::notes()
         };
         checked.inputs = notes.onto(checked.inputs);

@@ -22,8 +22,8 @@ pub enum Stored {
 pub struct Notes {
     /// The resource's `VERSION` when this was written.
     pub version: u32,
-    /// In inputs: the physical name, if the program did not choose it.
-    pub auto_name: Option<String>,
+    /// In inputs: the physical name, if the program did not choose it. It may be a secret.
+    pub auto_name: Option<Value>,
     /// In inputs: they were worked out from the state, and no program has confirmed them yet.
     pub imported: bool,
     /// In a state: a create or an update stopped part of the way.
@@ -32,7 +32,13 @@ pub struct Notes {
 
 impl Notes {
     pub fn take(properties: &mut Properties) -> Result<Notes> {
-        let Some(Value::Object(notes)) = properties.remove(KEY).map(Value::revealed) else {
+        let notes = properties.remove(KEY).unwrap_or_default();
+        let name = notes
+            .unwrapped()
+            .as_object()
+            .and_then(|notes| notes.get("autoName"));
+        let auto_name = name.filter(|name| is_name(name)).cloned();
+        let Value::Object(notes) = notes.revealed() else {
             return Ok(Notes::default());
         };
         let number = |name: &str| notes.get(name).and_then(Value::as_i64).unwrap_or(0);
@@ -42,7 +48,7 @@ impl Notes {
         }
         Ok(Notes {
             version: number("version").try_into()?,
-            auto_name: (notes.get("autoName").and_then(Value::as_str)).map(str::to_owned),
+            auto_name,
             imported: flag("imported"),
             incomplete: flag("incomplete"),
         })
@@ -63,7 +69,7 @@ impl Notes {
             let notes = [
                 ("format", Some(FORMAT.into())),
                 ("version", Some(f64::from(self.version).into())),
-                ("autoName", self.auto_name.map(Value::from)),
+                ("autoName", self.auto_name),
                 ("imported", self.imported.then_some(true.into())),
                 ("incomplete", self.incomplete.then_some(true.into())),
             ];
@@ -73,6 +79,11 @@ impl Notes {
         }
         properties
     }
+}
+
+/// Whether the value is known text, be it a secret or not.
+pub fn is_name(value: &Value) -> bool {
+    value.unwrapped().as_str().is_some()
 }
 
 fn too_new() -> Error {

@@ -103,3 +103,15 @@ async fn a_panic_shows_its_place_and_no_piece_of_a_secret() {
         "{said}"
     );
 }
+
+#[tokio::test]
+async fn a_generated_name_that_holds_a_secret_is_still_replaced_without_a_gap() -> Result<()> {
+    let harness = Harness::new(package(), json!({"account": secret("shop")})).await?;
+    let mut web = harness.resource(SERVER, "shop");
+    web.up(json!({"image": "a"})).await?;
+    web.refresh().await?;
+    assert_eq!(shown(&web.inputs()["name"]), "[secret]");
+    assert!(!format!("{:?}", web.inputs()).contains("shop"));
+    assert_eq!(web.up(json!({"image": "b"})).await?, Step::Replace);
+    Ok(())
+}
