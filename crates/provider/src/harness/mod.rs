@@ -8,6 +8,7 @@
 //!
 //! Properties are written as JSON, with [`secret`] and [`unknown`] for what JSON lacks.
 
+mod apply;
 mod calls;
 mod invariants;
 mod plan;

@@ -6,7 +6,7 @@ use serde_json::Value as Json;
 
 use super::invariants::{self, broken};
 use super::plan::Plan;
-use super::{Harness, IntoProperties, sent};
+use super::{Harness, IntoProperties};
 use crate::typed::lookup;
 use crate::{
     Autonaming, Change, Context, Error, Failure, Properties, PropertyPath, Provider, Result, Target,
@@ -57,10 +57,10 @@ pub struct Subject<P> {
     pub(super) ignored: Vec<PropertyPath>,
     pub(super) autonaming: Option<Autonaming>,
     /// Replaced, and not yet deleted.
-    condemned: Vec<Record>,
+    pub(super) condemned: Vec<Record>,
     pub(super) timeout: Option<Duration>,
-    changes: Vec<Change>,
-    predicted: Properties,
+    pub(super) changes: Vec<Change>,
+    pub(super) predicted: Properties,
 }
 
 static NOTHING: Properties = Properties::new();
@@ -272,71 +272,5 @@ impl<P: Provider> Subject<P> {
                 "{what} would {step:?} it, because of {paths:?}"
             ))),
         }
-    }
-
-    async fn foresee(
-        &mut self,
-        context: &Context,
-        given: &Properties,
-        seed: &[u8],
-    ) -> Result<Plan> {
-        let plan = self.plan(context, given, seed).await?;
-        self.changes = plan.changes.clone();
-        self.predicted = match (plan.step, &self.record) {
-            (Step::Same, _) => self.state().clone(),
-            (Step::Update, Some(old)) => self.update(context, old, &plan.inputs, true).await?,
-            _ => self.create(context, &plan.inputs, true).await?.1,
-        };
-        Ok(plan)
-    }
-
-    async fn apply(&mut self, context: &Context, plan: Plan) -> Result<Step> {
-        let old = self.record.clone().unwrap_or_default();
-        let mut inputs = plan.inputs;
-        let outcome = match plan.step {
-            Step::Same => Ok((old.id.clone(), old.state.clone())),
-            Step::Update => (self.update(context, &old, &inputs, false).await)
-                .map(|state| (old.id.clone(), state)),
-            Step::DeleteThenReplace => {
-                self.delete(context, &old).await?;
-                self.record = None;
-                self.create(context, &inputs, false).await
-            }
-            Step::Create | Step::Replace => self.create(context, &inputs, false).await,
-        };
-        let (id, state) = match &outcome {
-            Ok(made) => made.clone(),
-            Err(error) => {
-                let partial = error.state().ok_or_else(|| error.clone())?;
-                if plan.step == Step::Update {
-                    inputs = old.inputs.clone();
-                }
-                (partial.id.clone(), sent(&partial.state)?)
-            }
-        };
-        if id.is_empty() {
-            return Err(broken("a resource has no id"));
-        }
-        let failed = outcome.is_err();
-        self.record = Some(Record {
-            id,
-            inputs,
-            state,
-            failed,
-        });
-        if plan.step == Step::Replace {
-            self.condemned.push(old);
-        }
-        outcome?;
-        self.delete_condemned(context).await?;
-        Ok(plan.step)
-    }
-
-    async fn delete_condemned(&mut self, context: &Context) -> Result<()> {
-        while let Some(old) = self.condemned.last() {
-            self.delete(context, old).await?;
-            self.condemned.pop();
-        }
-        Ok(())
     }
 }

@@ -1,0 +1,141 @@
+//! A project, and its stacks.
+
+mod builder;
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::Deserialize;
+use tempfile::TempDir;
+
+use self::builder::Project;
+pub use self::builder::WorkspaceBuilder;
+use crate::cli::{Call, Cli};
+use crate::{Error, ErrorKind, Result, Stack, json};
+
+/// A Pulumi project, and the settings with which the CLI runs in it. Clones are cheap, and share
+/// everything.
+#[derive(Clone)]
+pub struct Workspace {
+    pub(crate) cli: Arc<Cli>,
+    secrets_provider: Option<String>,
+}
+
+/// A stack, as the backend lists it.
+#[derive(Clone, Debug, Deserialize)]
+#[serde(rename_all = "camelCase")]
+#[non_exhaustive]
+pub struct StackSummary {
+    /// Its name.
+    pub name: String,
+    /// When its latest update began, in RFC 3339.
+    pub last_update: Option<String>,
+    /// How many resources it has.
+    pub resource_count: Option<u64>,
+    /// Whether an update is under way. Only Pulumi Cloud says.
+    pub update_in_progress: Option<bool>,
+    /// Its page in Pulumi Cloud.
+    pub url: Option<String>,
+}
+
+impl Workspace {
+    /// The project in a folder that has a `Pulumi.yaml`, in any language.
+    pub fn local(dir: impl Into<PathBuf>) -> WorkspaceBuilder {
+        WorkspaceBuilder::new(Project::Folder(dir.into()))
+    }
+
+    /// A project of this name, for [inline programs](Stack::with_program). Its folder is temporary,
+    /// so the stacks' configuration lasts only as long as the workspace.
+    pub fn inline(project: impl Into<String>) -> WorkspaceBuilder {
+        WorkspaceBuilder::new(Project::Named(project.into()))
+    }
+
+    /// The folder in which the engine runs, and from which it resolves an asset's relative path.
+    pub fn dir(&self) -> &Path {
+        &self.cli.dir
+    }
+
+    /// Creates a stack, or fails with [`ErrorKind::StackExists`].
+    pub async fn create_stack(&self, name: &str) -> Result<Stack> {
+        let stack = Stack::new(self, name)?;
+        let mut call = stack.call("stack init").flag("--no-select");
+        if let Some(provider) = &self.secrets_provider {
+            call = call.option("--secrets-provider", provider);
+        }
+        self.cli.run(call).await.map(|()| stack)
+    }
+
+    /// Finds a stack, or fails with [`ErrorKind::StackNotFound`]. Unlike `pulumi stack select`, it
+    /// changes nothing for anyone else.
+    pub async fn select_stack(&self, name: &str) -> Result<Stack> {
+        let stack = Stack::new(self, name)?;
+        let call = stack.call("stack").flag("--show-name");
+        self.cli.run(call).await.map(|()| stack)
+    }
+
+    /// Finds a stack, and creates it if there is none.
+    pub async fn create_or_select_stack(&self, name: &str) -> Result<Stack> {
+        match self.select_stack(name).await {
+            Err(error) if error.kind() == ErrorKind::StackNotFound => {}
+            other => return other,
+        }
+        match self.create_stack(name).await {
+            Err(error) if error.kind() == ErrorKind::StackExists => Stack::new(self, name),
+            other => other,
+        }
+    }
+
+    /// The project's stacks.
+    pub async fn list_stacks(&self) -> Result<Vec<StackSummary>> {
+        let call = Call::new("stack ls").flag("--json");
+        self.cli.read(call, json::parse).await
+    }
+
+    /// Removes a stack with its configuration, or fails with [`ErrorKind::StackNotEmpty`].
+    pub async fn remove_stack(&self, name: &str) -> Result<()> {
+        let call = Stack::new(self, name)?.call("stack rm");
+        self.cli.run(call.flag("--yes")).await
+    }
+
+    /// Removes a stack even if it has resources. They go on existing, and nothing manages them.
+    pub async fn force_remove_stack(&self, name: &str) -> Result<()> {
+        let call = Stack::new(self, name)?.call("stack rm");
+        self.cli.run(call.flag("--yes").flag("--force")).await
+    }
+
+    /// Does [`Stack::stop`] for all stacks. Call it before the process exits.
+    pub async fn stop(&self) {
+        self.cli.jobs.stop(None).await;
+    }
+}
+
+/// The engine runs in another folder than this process. An empty path is left for it to refuse.
+pub(crate) fn absolute(path: &Path) -> PathBuf {
+    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
+}
+
+/// A temporary folder that other users cannot read.
+pub(crate) fn private_folder() -> Result<TempDir> {
+    let mut builder = tempfile::Builder::new();
+    builder.prefix("pulumi-automation-");
+    #[cfg(unix)]
+    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
+    (builder.tempdir()).map_err(Error::io("make a temporary folder"))
+}
+
+pub(crate) const NAME_RULE: &str = "use 1 to 100 ASCII letters, digits, `-`, `_` and `.`";
+
+/// The engine's rule, but for `.` and `..`, which a file backend would take for folders.
+pub(crate) fn is_name(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    name.len() <= 100 && name.bytes().all(allowed) && !["", ".", ".."].contains(&name)
+}
+
+/// It leaves out the environment, which holds credentials.
+impl fmt::Debug for Workspace {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut fields = f.debug_struct("Workspace");
+        fields.field("dir", &self.cli.dir).finish_non_exhaustive()
+    }
+}
