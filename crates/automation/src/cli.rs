@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 
+use pulumi_value::{Value, redact};
 use tempfile::TempDir;
 
 use crate::jobs::{Jobs, Length};
@@ -13,9 +14,6 @@ use crate::{Error, ErrorKind, Result};
 
 /// Makes the engine save its state once, at the end, and not after each step.
 pub(crate) const SKIP_CHECKPOINTS: &str = "PULUMI_SKIP_CHECKPOINTS";
-
-/// As in the engine, a shorter secret is not cut from text, where it would match everywhere.
-const SHORTEST_HIDDEN: usize = 3;
 
 /// The CLI, with all that it is told apart from its arguments.
 pub(crate) struct Cli {
@@ -195,12 +193,10 @@ impl Cli {
 
     pub fn hide(&self, call: &Call, text: &str) -> String {
         let input = call.input_is_secret.then_some(&call.input);
-        let mut secrets: Vec<_> = self.hidden.iter().chain(input).collect();
-        secrets.retain(|secret| secret.len() >= SHORTEST_HIDDEN);
-        // One may be a part of another.
-        secrets.sort_by_key(|secret| std::cmp::Reverse(secret.len()));
-        let cut = |text: String, secret: &String| text.replace(secret, "[secret]");
-        secrets.into_iter().fold(text.to_owned(), cut)
+        // The CLI may quote a secret without the line break that ends it.
+        let secrets = self.hidden.iter().chain(input);
+        let forms = secrets.flat_map(|secret| [secret.as_str(), secret.trim()].map(Value::from));
+        redact::without_secrets(text, &redact::texts(&Value::List(forms.collect())))
     }
 }
 
@@ -223,5 +219,27 @@ pub(crate) fn refusal(status: ExitStatus, stderr: &str) -> Option<ErrorKind> {
         7 => Some(ErrorKind::UnexpectedChanges),
         8 => Some(ErrorKind::Cancelled),
         _ => (PHRASES.iter().find(|(phrase, _)| stderr.contains(phrase))).map(|(_, kind)| *kind),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_secret_is_cut_when_it_overlaps_another_is_quoted_or_is_trimmed() {
+        let cli = Cli {
+            program: PathBuf::new(),
+            dir: PathBuf::new(),
+            env: Vec::new(),
+            hidden: ["correct-horse", "horse-battery", "to\"ken\n", "a"]
+                .map(String::from)
+                .into(),
+            scratch: None,
+            jobs: Arc::default(),
+        };
+        let said = r#"a correct-horse-battery, "to\"ken\n", to"ken"#;
+        let shown = cli.hide(&Call::new("up"), said);
+        assert_eq!(shown, r#"a [secret], "[secret]", [secret]"#);
     }
 }
