@@ -5,6 +5,7 @@
 //! never depend on this crate, and no released API may expose its types.
 
 mod callbacks;
+pub mod panics;
 mod raw;
 mod transport;
 

@@ -9,10 +9,10 @@ use std::fmt;
 
 use pulumi::Result;
 use pulumi_proto::pulumirpc::analyzer_server::AnalyzerServer;
-use pulumi_proto::{Listener, engine_gone, with_limits};
+use pulumi_proto::{Listener, engine_gone, panics, with_limits};
 use tonic::service::Routes;
 
-use crate::{Pack, Stack, guard};
+use crate::{Pack, Stack};
 
 /// Room for recursion over the deepest value, in a build that is not optimized.
 const STACK_SIZE: usize = 16 << 20;
@@ -55,7 +55,7 @@ pub fn serve(pack: Pack) -> Result<(), ServeError> {
 pub fn serve_with(
     pack: impl Fn(&Stack) -> Result<Pack> + Send + Sync + 'static,
 ) -> Result<(), ServeError> {
-    guard::install_hook();
+    panics::install_hook();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .thread_stack_size(STACK_SIZE)
