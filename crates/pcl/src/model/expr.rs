@@ -165,42 +165,62 @@ pub struct Recover {
 
 /// What a hook is told.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum HookArgument {
+    /// The resource's URN.
     Urn,
+    /// The resource's id.
     Id,
+    /// The resource's name.
     Name,
+    /// The token of the resource's type.
     Type,
+    /// The inputs that the operation is given.
     NewInputs,
+    /// The inputs that the resource had before it.
     OldInputs,
+    /// The outputs that the operation gave.
     NewOutputs,
+    /// The outputs that the resource had before it.
     OldOutputs,
 }
 
 /// `-` or `!`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum UnaryOp {
+    /// `-a`
     Negate,
+    /// `!a`
     Not,
 }
 
 /// An operator with two operands. `Divide` always works on numbers, and never on ints.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum BinaryOp {
+    /// `a + b`
     Add,
+    /// `a - b`
     Subtract,
+    /// `a * b`
     Multiply,
+    /// `a / b`
     Divide,
+    /// `a % b`
     Remainder,
+    /// `a == b`
     Equal,
+    /// `a != b`
     NotEqual,
+    /// `a < b`
     Less,
+    /// `a <= b`
     LessOrEqual,
+    /// `a > b`
     Greater,
+    /// `a >= b`
     GreaterOrEqual,
+    /// `a && b`
     And,
+    /// `a || b`
     Or,
 }
 

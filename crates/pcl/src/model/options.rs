@@ -97,11 +97,14 @@ impl Options {
 
 /// Strings that hold durations, such as `5m`.
 #[derive(Clone, Debug, Default)]
-#[allow(missing_docs)]
 pub struct Timeouts {
+    /// For creating the resource.
     pub create: Option<Expr>,
+    /// For updating the resource.
     pub update: Option<Expr>,
+    /// For deleting the resource.
     pub delete: Option<Expr>,
+    /// For reading the resource.
     pub read: Option<Expr>,
 }
 
@@ -127,14 +130,20 @@ pub enum Alias {
 
 /// When a hook runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-#[allow(missing_docs)]
 pub enum HookEvent {
+    /// Before the resource is created.
     BeforeCreate,
+    /// After it has been created.
     AfterCreate,
+    /// Before it is updated.
     BeforeUpdate,
+    /// After it has been updated.
     AfterUpdate,
+    /// Before it is deleted.
     BeforeDelete,
+    /// After it has been deleted.
     AfterDelete,
+    /// When an operation on it fails.
     OnError,
 }
 
