@@ -238,6 +238,45 @@ fn the_names_in_two_instances_never_clash() {
     assert_eq!(aliases, ["register", "east-register", "loose"]);
 }
 
+#[derive(Component)]
+#[pulumi(token = "acme:index:Mall")]
+struct Mall {}
+
+impl Construct for Mall {
+    type Args = ();
+
+    fn construct(ctx: &Context, (): ()) -> Result<Mall> {
+        let former = Alias::new().name("kiosk");
+        let shop = Shop::builder().register_with(ctx, "shop", |o| o.alias(former));
+        let former = Alias::new().name("board");
+        thing().register_with(ctx, "sign", |o| o.parent(&shop).alias(former));
+        Ok(Mall {})
+    }
+}
+
+#[test]
+fn what_the_engine_would_not_carry_through_a_rename_gets_its_former_names() {
+    let former = "urn:pulumi:dev::app::acme:index:Mall::old";
+    for alias in [Alias::new().name("old"), Alias::new().urn(former)] {
+        let run = up(async |ctx| {
+            Mall::builder().register_with(&ctx, "new", |o| o.alias(alias));
+            Mall::builder().register(&ctx, "same");
+            Ok(())
+        });
+        let former = |name| -> Vec<_> {
+            let aliases = run.resource(name).aliases.iter();
+            aliases.map(|alias| alias.name.as_str()).collect()
+        };
+        let sign = ["board", "new-board", "old-sign", "old-board"];
+        assert_eq!(former("new-sign"), sign);
+        let parts = ["kiosk", "new-kiosk", "old-kiosk", "old-shop"];
+        let parts = parts.map(|owner| format!("{owner}-plain--part"));
+        assert_eq!(former("new-shop-plain--part"), parts);
+        assert_eq!(former("new-shop-plain"), [""; 0]);
+        assert_eq!(former("same-sign"), ["board", "same-board"]);
+    }
+}
+
 #[test]
 fn nothing_of_a_component_whose_code_fails_is_deployed() {
     for (replicas, expected) in [

@@ -11,7 +11,7 @@ use super::{Method, Object, Outputs, Record, Source, Structured};
 use crate::error::{Failure, Place};
 use crate::input::{Always, Expr, Key, Now, OptionalInput};
 use crate::output::{Cell, Label, Resolved};
-use crate::resource::{Declaration, Kind, Options, Scope};
+use crate::resource::{Declaration, Kind, Options, Owner, Scope};
 use crate::sdk::Bag;
 use crate::types::Accepts;
 use crate::{
@@ -180,10 +180,11 @@ impl Started {
         let gate = Cell::new(Some(ctx.run.clone()), Label::Made(at));
         options.depends_on.push(Source::from(gate.clone()).into());
         let secret_outputs = options.lifecycle.secret_outputs.clone();
+        let (aliases, outer) = (all_aliases(&options), options.scope.clone());
         let resource =
             Declaration::new(Kind::Local, inputs, options).submit(&ctx.run, at, token, name);
         Started {
-            component: owning_its_names(resource),
+            component: owning_its_names(resource, aliases, outer),
             at,
             gate,
             secret_outputs,
@@ -233,7 +234,19 @@ impl Drop for Started {
 }
 
 /// A component that puts its name before those of its children.
-pub(super) fn owning_its_names(resource: Resource) -> Component {
-    let owner = (resource.token().to_owned(), resource.name().to_owned());
+pub(super) fn owning_its_names(resource: Resource, aliases: Vec<Alias>, outer: Scope) -> Component {
+    let owner = Owner {
+        token: resource.token().to_owned(),
+        name: resource.name().to_owned(),
+        aliases,
+        outer,
+    };
     Component(resource, Scope(Some(Arc::new(owner))))
+}
+
+/// A component's own aliases, and the names in those that a calling program gave it.
+fn all_aliases(options: &Options) -> Vec<Alias> {
+    let foreign = options.foreign.iter().flat_map(|it| &it.aliases);
+    let foreign = foreign.map(|it| Alias::new().urn(&it.urn).name(&it.name));
+    options.aliases.iter().cloned().chain(foreign).collect()
 }

@@ -13,7 +13,7 @@ use crate::error::{Failure, Place};
 use crate::function::RECEIVER;
 use crate::input::{Expr, Key, Marshalled, Receiver};
 use crate::output::{Resolved, Step};
-use crate::resource::Options;
+use crate::resource::{Options, Scope};
 use crate::{AsResource, Component, Context, Error, ReadError, Resource, Result};
 
 type Arguments = (Expr, BTreeMap<String, Urns>);
@@ -177,8 +177,9 @@ impl Served {
             let message = format!("{} is called on {}", call.token, receiver.kind());
             return Err(ReadError(Failure::at(self.at, message)).into());
         };
+        let resource = Resource::from_reference(&ctx.run, reference);
         let result = (method.run)(MethodCall {
-            component: owning_its_names(Resource::from_reference(&ctx.run, reference)),
+            component: owning_its_names(resource, Vec::new(), Scope::default()),
             at: self.at,
             arguments: arguments(call.arguments, call.argument_dependencies),
         })?;

@@ -24,6 +24,8 @@ pub use options::{AnyProvider, ResourceOptions, Resources};
 use pulumi_value::Value;
 pub(crate) use register::{Declaration, existing_id, register_stack};
 pub(crate) use routing::{Routing, known_text, referenced};
+#[cfg(feature = "derive")]
+pub(crate) use scope::Owner;
 pub(crate) use scope::Scope;
 pub use stack_reference::StackReference;
 pub use stash::Stash;

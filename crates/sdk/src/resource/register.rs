@@ -223,6 +223,7 @@ impl Options {
             let scoped = self.scope.alias(&alias);
             into.aliases.extend([alias].into_iter().chain(scoped));
         }
+        self.scope.follow_renames(into).await?;
         for (names, hooks) in into.hooks.iter_mut().zip(self.hooks) {
             for hook in hooks {
                 names.push(hook.name().await?);
