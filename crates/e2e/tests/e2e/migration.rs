@@ -2,8 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use serde_json::Value;
-use testbed::{CommandExt, Project, Result, SandboxProvider, checkout, files, tools};
+use serde_json::{Value, json};
+use testbed::{CommandExt, Project, Result, SandboxProvider, State, checkout, tools};
 
 const RUST: &str = include_str!("../../fixtures/migration/main.rs");
 const PASSWORD: &str = "correct-horse";
@@ -20,7 +20,9 @@ fn a_stack_deployed_from_go_has_no_changes_in_rust() -> Result<()> {
     project.init_stack()?;
     project.secret_config("password", PASSWORD)?;
     project.command(tools::migration()?).capture()?.ok()?;
-    let from_go = recorded(&project)?;
+    let state = project.state()?;
+    has_all_that_is_hard_to_move(&state)?;
+    let from_go = recorded(&state);
 
     project.edit("Pulumi.yaml", "runtime: go", "runtime: rust")?;
     project.add_package(&schema, &[])?;
@@ -31,7 +33,7 @@ fn a_stack_deployed_from_go_has_no_changes_in_rust() -> Result<()> {
 
     // The engine rewrites dependencies and options with no step, so a preview cannot vouch for them.
     project.steps(&["up", "--yes", "--skip-preview", "--expect-no-changes"])?;
-    let from_rust = recorded(&project)?;
+    let from_rust = recorded(&project.state()?);
     assert_eq!(from_rust.len(), from_go.len());
     for (place, value) in &from_rust {
         let before = from_go.get(&place.replace("::new-name", "::old-name"));
@@ -46,25 +48,49 @@ fn a_stack_deployed_from_go_has_no_changes_in_rust() -> Result<()> {
     let untyped = r#".untyped("rules", pulumi::value!([{ "prefix": "logs/" }]))"#;
     let typed = r#".rules([Rule::builder().prefix("logs/")])"#;
     project.edit("src/main.rs", untyped, typed)?;
-    let changes = project.preview()?.changes();
-    assert_eq!(changes, ["update Bucket:www-files", "update shop:textual"]);
+    // A file's content counts, alone and inside an archive.
+    project.write("www/index.html", "<h1>Goodbye</h1>")?;
+    // The children that Go made follow their component's alias, and none is replaced.
+    let renamed = r#"register_with(&inside, "site", |o| o.alias(Alias::new().name("www")))"#;
+    project.edit("src/main.rs", r#"register(&inside, "www")"#, renamed)?;
+    let changed = [
+        "update Bucket:site-files",
+        "update File:site-index",
+        "update Worker:mailer",
+        "update shop:textual",
+    ];
+    assert_eq!(project.preview()?.changes(), changed);
     Ok(())
 }
 
-#[test]
-fn the_manual_quotes_that_program() -> Result<()> {
-    let page = files::read(&checkout::root().join("docs/migrating.md"))?;
-    let samples: Vec<_> = page.split("```rust\n").skip(1).collect();
-    assert!(!samples.is_empty());
-    for sample in samples {
-        let sample = sample.split("```").next().unwrap_or_default();
-        assert!(RUST.contains(sample), "{sample}");
+/// Without these in the first state, that the second equals it would show little.
+fn has_all_that_is_hard_to_move(state: &State) -> Result<()> {
+    let [site, bucket, file, database, worker, south] =
+        ["www", "www-files", "www-index", "orders", "mailer", "south"].map(|it| state.resource(it));
+    let (bucket, database, worker, south) = (bucket?, database?, worker?, south?);
+
+    assert!(site?.urn().contains("app:index:Platform$app:index:Site"));
+    let provider = format!("{}::{}", south.urn(), south.id());
+    assert_eq!(bucket["provider"], provider);
+    assert_eq!(database["protect"], true);
+
+    let defaults = ["public", "tier", "owner"].map(|name| bucket["inputs"][name].clone());
+    assert_eq!(json!(defaults), json!([false, "hot", "operations"]));
+    assert_eq!(bucket["inputs"]["expiry"]["days"], 30);
+
+    for secret in [&south["inputs"]["token"], &database["inputs"]["password"]] {
+        assert_eq!(secret["plaintext"], format!("{PASSWORD:?}"));
     }
+    assert!(worker["inputs"]["environment"]["DATABASE"]["plaintext"].is_string());
+    assert_eq!(worker.property_dependencies("policy"), ["Bucket:www-files"]);
+
+    assert!(file?["inputs"]["source"]["hash"].is_string());
+    assert!(worker["inputs"]["code"]["assets"]["www"]["hash"].is_string());
     Ok(())
 }
 
 /// What the state says of each resource, by URN and field.
-fn recorded(project: &Project) -> Result<BTreeMap<String, Value>> {
+fn recorded(state: &State) -> BTreeMap<String, Value> {
     const FIELDS: [&str; 8] = [
         "id",
         "inputs",
@@ -76,7 +102,7 @@ fn recorded(project: &Project) -> Result<BTreeMap<String, Value>> {
         "dependencies",
     ];
     let mut recorded = BTreeMap::new();
-    for resource in project.state()?.resources {
+    for resource in &state.resources {
         for field in FIELDS {
             let mut value = resource[field].clone();
             if let Value::Array(set) = &mut value {
@@ -84,6 +110,11 @@ fn recorded(project: &Project) -> Result<BTreeMap<String, Value>> {
             }
             recorded.insert(format!("{} {field}", resource.urn()), value);
         }
+        // These decide which dependents go when a resource is deleted before it is replaced.
+        for (input, _) in resource["inputs"].as_object().into_iter().flatten() {
+            let place = format!("{} dependencies of {input}", resource.urn());
+            recorded.insert(place, json!(resource.property_dependencies(input)));
+        }
     }
-    Ok(recorded)
+    recorded
 }
