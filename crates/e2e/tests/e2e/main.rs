@@ -12,6 +12,7 @@ mod demo;
 mod grpc_log;
 mod host;
 mod kubernetes;
+mod manual;
 mod migration;
 mod policy;
 mod provider;

@@ -148,20 +148,3 @@ fn mocked_graph(snapshot: &str) -> BTreeSet<String> {
     assert!(facts.len() > 10, "{facts:#?}");
     facts
 }
-
-#[test]
-fn the_manuals_samples_are_quoted_from_the_examples() -> Result<()> {
-    let words = |text: &str| text.split_whitespace().collect::<String>();
-    for (page, example) in [("testing", "unit-tests"), ("policy", "policy-pack")] {
-        let read = |path: String| files::read(&checkout::root().join(path));
-        let source = |name| read(format!("examples/{example}/src/{name}.rs"));
-        let code = words(&(source("main")? + &source("tests")?));
-        let page = read(format!("docs/{page}.md"))?;
-        let blocks: Vec<_> = page.split("```rust").skip(1).collect();
-        assert!(!blocks.is_empty());
-        for block in blocks.iter().filter_map(|rest| rest.split("```").next()) {
-            assert!(code.contains(&words(block)), "not in {example}: {block}");
-        }
-    }
-    Ok(())
-}
