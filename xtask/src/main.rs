@@ -69,6 +69,8 @@ enum Task {
         #[arg(long)]
         no_verify: bool,
     },
+    /// Compile and lint every crate that is to be published for another system
+    Portable(release::Portable),
     /// Run a command, and write what it cost to a file
     #[command(hide = true)]
     Measure(bench::measure::Options),
@@ -88,6 +90,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Dist(options) => release::dist(&options),
         Task::InstallCheck(options) => release::check(&options),
         Task::Package { no_verify } => release::package(no_verify),
+        Task::Portable(options) => release::portable(&options),
         Task::Measure(options) => bench::measure::run(&options),
     };
     done.map(|()| ExitCode::SUCCESS)

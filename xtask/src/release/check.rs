@@ -1,83 +1,13 @@
-//! `cargo xtask dist`, `package` and `install-check`: the ways in which users get the product.
+//! `cargo xtask install-check`: installs the product in each way, and uses it as a new user would.
 
-use std::env::consts::{ARCH, EXE_SUFFIX, OS};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use testbed::{CommandExt, Project, checkout, files};
+use testbed::{CommandExt, Project, Run, checkout};
 
-const BINARIES: [&str; 2] = ["cargo-pulumi", "pulumi-language-rust"];
-
-#[derive(clap::Args)]
-pub struct Options {
-    /// The Cargo profile to build in
-    #[arg(long, default_value = "release")]
-    profile: String,
-}
-
-pub fn dist(Options { profile }: &Options) -> Result<()> {
-    let out = checkout::root().join("target/dist");
-    let archive = archive(checkout::root(), &checkout::build_products(profile)?, &out)?;
-    println!("{}", archive.display());
-    Ok(())
-}
-
-/// The name of the archive, and of the one folder in it.
-fn name() -> String {
-    format!("pulumi-rust-{}-{OS}-{ARCH}", env!("CARGO_PKG_VERSION"))
-}
-
-fn archive(source: &Path, binaries: &Path, out: &Path) -> Result<PathBuf> {
-    let staged = tempfile::tempdir()?;
-    let folder = staged.path().join(name());
-    for binary in BINARIES.map(|binary| format!("{binary}{EXE_SUFFIX}")) {
-        files::copy(&binaries.join(&binary), &folder.join(binary))?;
-    }
-    for file in ["LICENSE", "README.md"] {
-        files::copy(&source.join(file), &folder.join(file))?;
-    }
-    files::copy_sources(&source.join("docs"), &folder.join("docs"))?;
-    std::fs::create_dir_all(out)?;
-    let archive = out.join(format!("{}.tar.gz", name()));
-    let mut tar = Command::new("tar");
-    tar.arg("-czf").arg(&archive).arg(name());
-    tar.current_dir(staged.path()).show()?;
-    Ok(archive)
-}
-
-/// What `cargo metadata` must give for a crate that is to be published.
-const METADATA: [&str; 7] = [
-    "description",
-    "documentation",
-    "license",
-    "readme",
-    "rust_version",
-    "keywords",
-    "categories",
-];
-
-pub fn package(no_verify: bool) -> Result<()> {
-    let mut metadata = checkout::cargo();
-    metadata.args(["metadata", "--no-deps", "--format-version=1"]);
-    let metadata = metadata.capture()?.json()?;
-    let mut cargo = checkout::cargo();
-    cargo.args(["package", "--allow-dirty"]);
-    cargo.args(no_verify.then_some("--no-verify"));
-    let all = metadata["packages"].as_array().into_iter().flatten();
-    for package in all.filter(|package| package["publish"].is_null()) {
-        let name = package["name"].as_str().context("a package has no name")?;
-        for key in METADATA {
-            let value = &package[key];
-            ensure!(
-                !value.is_null() && *value != serde_json::json!([]),
-                "{name} has no `{key}`: inherit it from the workspace, or set `publish = false`"
-            );
-        }
-        cargo.args(["--package", name]);
-    }
-    cargo.show()
-}
+use super::Options;
+use super::archive::{self, PROVIDERS, VERSION};
 
 /// Installs the last commit from a git URL and from an archive, deletes every copy of the source
 /// that the binaries were built from, and uses them.
@@ -107,7 +37,8 @@ pub fn check(Options { profile }: &Options) -> Result<()> {
         .show();
     forget_git_source(&unique.to_string_lossy())?;
     installed?;
-    let archive = archive(&clone, &scratch.join("bin"), scratch)?;
+    let providers = archive::build(profile)?;
+    let archive = archive::pack(&clone, &scratch.join("bin"), &providers, scratch)?;
     std::fs::remove_dir_all(&clone)?;
 
     eprintln!("\nInstalled with `cargo install --git`:");
@@ -117,7 +48,9 @@ pub fn check(Options { profile }: &Options) -> Result<()> {
     eprintln!("\nInstalled from the archive:");
     let mut tar = Command::new("tar");
     tar.arg("-xzf").arg(archive).current_dir(scratch).show()?;
-    try_as_a_new_user(&scratch.join(name()))?;
+    let unpacked = scratch.join(archive::name());
+    try_as_a_new_user(&unpacked)?;
+    try_providers(&unpacked)?;
     eprintln!("\nBoth installations work.");
     Ok(())
 }
@@ -142,21 +75,17 @@ fn try_as_a_new_user(binaries: &Path) -> Result<()> {
     let mut first = Project::with_binaries("demo", binaries)?;
     first.cargo_pulumi(&["doctor"])?.ok()?;
     first.scaffold()?;
+    first.init_stack()?;
+    first.up()?;
+    let outputs = first.outputs()?;
+    ensure!(outputs["greeting"] == "Hello, world!", "{outputs}");
+    first.pulumi(&["stack", "rm", "--force", "--yes"])?.ok()?;
+
     first.copy_example("demo")?;
     first.pulumi(&["package", "add", "./acme.json"])?.ok()?;
     first.cargo_pulumi(&["use", "testing"])?.ok()?;
     deploy(&mut first)?;
-
-    let git = |project: &Project, args: &[&str]| project.command("git").args(args).capture()?.ok();
-    git(&first, &["add", "."])?;
-    let author = ["-c", "user.name=check", "-c", "user.email=check@invalid"];
-    git(&first, &[&author[..], &["commit", "-m", "Start"]].concat())?;
-    for file in git(&first, &["ls-files"])?.stdout.lines() {
-        for place in [first.scratch(), binaries, checkout::root()] {
-            let holds = first.read(file)?.contains(&*place.to_string_lossy());
-            ensure!(!holds, "{file} holds the path {}", place.display());
-        }
-    }
+    commit(&first, binaries)?;
 
     let mut second = Project::with_binaries("elsewhere", binaries)?;
     git(&second, &["clone", &first.dir().to_string_lossy(), "."])?;
@@ -171,6 +100,45 @@ fn try_as_a_new_user(binaries: &Path) -> Result<()> {
     );
     eprintln!("    a new project deploys, and so does its clone");
     Ok(())
+}
+
+/// Installs the archive's providers as docs/projects.md says, and gives a project their SDKs.
+fn try_providers(unpacked: &Path) -> Result<()> {
+    let project = Project::with_binaries("clouds", unpacked)?;
+    project.scaffold()?;
+    for name in PROVIDERS {
+        let mut install = project.pulumi_command(&["plugin", "install", "resource", name, VERSION]);
+        let file = unpacked.join(archive::provider(name));
+        install.arg("--file").arg(file).capture()?.ok()?;
+    }
+    // Google's provider makes its schema from a document that it downloads.
+    for name in ["linode", "yandex"] {
+        (project.cargo_pulumi(&["add", &format!("{name}@{VERSION}")])?).ok()?;
+    }
+    commit(&project, unpacked)?;
+    std::fs::remove_dir_all(project.dir().join("sdks"))?;
+    project.pulumi(&["install", "--no-plugins"])?.ok()?;
+    project.cargo_pulumi(&["doctor"])?.ok()?;
+    eprintln!("    the providers install, and their SDKs are restored");
+    Ok(())
+}
+
+/// Commits the project, and requires that no file names a place on this machine.
+fn commit(project: &Project, binaries: &Path) -> Result<()> {
+    git(project, &["add", "."])?;
+    let author = ["-c", "user.name=check", "-c", "user.email=check@invalid"];
+    git(project, &[&author[..], &["commit", "-m", "Start"]].concat())?;
+    for file in git(project, &["ls-files"])?.stdout.lines() {
+        for place in [project.scratch(), binaries, checkout::root()] {
+            let holds = project.read(file)?.contains(&*place.to_string_lossy());
+            ensure!(!holds, "{file} holds the path {}", place.display());
+        }
+    }
+    Ok(())
+}
+
+fn git(project: &Project, args: &[&str]) -> Result<Run> {
+    project.command("git").args(args).capture()?.ok()
 }
 
 fn deploy(project: &mut Project) -> Result<()> {
