@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::{Arc, Mutex};
 
 use anyhow::{Context, Result};
+use pulumi_proto::pulumirpc::InstallDependenciesRequest;
 
 use crate::manifest::Manifest;
 use crate::project::Project;
@@ -29,7 +30,7 @@ pub async fn link(
 pub async fn install(
     project: Project,
     added: Arc<Mutex<Vec<Added>>>,
-    colour: bool,
+    request: &InstallDependenciesRequest,
     mut show: impl FnMut(&[u8]),
 ) -> Result<()> {
     let project = project.with_main()?;
@@ -45,12 +46,15 @@ pub async fn install(
         if own.is_err() && home.dir.starts_with(&project.root) && lock(&added).is_empty() {
             return own;
         }
-        show(format!("note: {missing}\n").as_bytes());
+        // The engine installs a plugin just before it generates the SDK that is missing.
+        if !(request.is_plugin && own.is_ok()) {
+            show(format!("note: {missing}\n").as_bytes());
+        }
         return Ok(());
     }
     let mut cargo = cargo::command(&package.dir);
     cargo.args(["fetch", "--target=host-tuple"]);
-    if colour {
+    if request.is_terminal {
         cargo.arg("--color=always");
     }
     let fetched = cargo::stream(&mut cargo, show).await?;

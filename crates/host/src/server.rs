@@ -178,7 +178,7 @@ impl LanguageRuntime for Host {
                 let _ = sender.send(Ok(InstallDependenciesResponse { stdout, stderr }));
             };
             let result = tokio::select! {
-                result = install::install(project, added, request.is_terminal, show) => result.map_err(failure),
+                result = install::install(project, added, &request, show) => result.map_err(failure),
                 () = cancel.cancelled() => Err(Status::cancelled("the installation was cancelled")),
                 () = sender.closed() => return,
             };

@@ -26,6 +26,10 @@ const PORT_PATIENCE: Duration = Duration::from_secs(60);
 /// How long the last output of a plugin that has ended may take to be read.
 const LINGER: Duration = Duration::from_secs(2);
 
+/// How long a plugin outlasts its stream. `pulumi install` drops the stream first and sends `Cancel`
+/// afterwards, and reports a crash if that gets no answer. It then dismisses the host.
+const FAREWELL: Duration = Duration::from_secs(5);
+
 type Message = Result<RunPluginResponse, Status>;
 
 /// The plugins that this host runs.
@@ -62,9 +66,13 @@ impl Plugins {
                 let ended = plugins.run(request, &engine, cancel, &outlet, &mut family);
                 outlet.finish(ended.await).await;
             };
+            let dropped = async {
+                outlet.0.closed().await;
+                tokio::time::sleep(FAREWELL).await;
+            };
             tokio::select! {
                 () = work => {}
-                () = outlet.0.closed() => {}
+                () = dropped => {}
                 () = plugins.closing.cancelled() => {}
             }
             if let Some(family) = family {
@@ -98,7 +106,10 @@ impl Plugins {
                 .transpose()?;
             super::executable(&project, engine, request.attach_debugger).await
         };
-        let built = cancel.run_until_cancelled(build).await;
+        let built = tokio::select! {
+            built = cancel.run_until_cancelled(build) => built,
+            () = outlet.0.closed() => None,
+        };
         let executable = (built.context("the build was cancelled")??).with_context(|| {
             let root = project.root.display();
             format!("the plugin in {root} does not compile; see Cargo's errors")
