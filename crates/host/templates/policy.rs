@@ -12,5 +12,6 @@ fn main() -> Result<(), ServeError> {
             }
             Ok(())
         });
-    pulumi_policy::serve(Pack::new("PACKAGE-NAME").policy(passwords))
+    let pack = Pack::new("PACKAGE-NAME").version(env!("CARGO_PKG_VERSION"));
+    pulumi_policy::serve(pack.policy(passwords))
 }
