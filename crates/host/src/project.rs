@@ -159,6 +159,12 @@ impl Project {
         Ok(entries.filter_map(entry).collect())
     }
 
+    /// Where its settings say that a package comes from.
+    pub fn source_of(&self, package: &str) -> Result<Option<String>> {
+        let entry = &self.settings()?["packages"][package];
+        Ok((entry.as_str().or(entry["source"].as_str())).map(str::to_owned))
+    }
+
     /// Whether its settings name this runtime, and no prebuilt program.
     pub fn is_built_by_cargo(&self) -> Result<bool> {
         let runtime = &self.settings()?["runtime"];

@@ -38,7 +38,9 @@ pub async fn generate(request: GeneratePackageRequest) -> Result<Vec<String>> {
 
     let mut warnings = Vec::new();
     let mut all = vec![Placed {
-        package: Arc::new(Package::parse(request.schema.as_bytes())?),
+        package: Arc::new(progress::during("Reading the schema", || {
+            Package::parse(request.schema.as_bytes())
+        })?),
         schema: request.schema.into_bytes(),
         dir: dir.clone(),
         supplied: false,

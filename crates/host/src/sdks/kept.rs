@@ -6,8 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::SCHEMA;
 use super::home::Home;
+use super::{SCHEMA, origin};
 use crate::files;
 use crate::project::Project;
 
@@ -27,6 +27,7 @@ impl Added {
     ///
     /// Returns the file if it is new.
     pub fn settle(&self) -> Result<Option<PathBuf>> {
+        origin::record(&self.project, &self.package, &self.folders[0])?;
         let own = file(&self.folders[0]);
         if self.project.packages()?.contains_key(&self.package) {
             files::remove(&own)?;

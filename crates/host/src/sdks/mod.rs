@@ -5,6 +5,7 @@ pub mod generate;
 pub mod home;
 pub mod kept;
 pub mod link;
+mod origin;
 pub mod pack;
 pub mod runtime;
 pub mod sealed;
@@ -117,7 +118,10 @@ pub fn check(project: &Project, package: &Manifest, graph: &Graph) -> Result<Vec
                 files::relative(&project.root, &manifest.dir),
             );
         }
-        warnings.extend(sdk.and_then(|sdk| drift(&sdk, pinned.get(&sdk.package)?.as_ref()?)));
+        let Some(sdk) = sdk else { continue };
+        let version = pinned.get(&sdk.package).and_then(Option::as_ref);
+        warnings.extend(version.and_then(|version| drift(&sdk, version)));
+        warnings.extend(origin::drift(project, &sdk.package, &manifest.dir));
     }
     Ok(warnings)
 }

@@ -36,10 +36,25 @@ fn a_component_a_provider_and_a_policy_pack_serve_one_program() -> Result<()> {
     let up = project.steps(&[&["up", "--yes", "--skip-preview"], &guarded[..]].concat())?;
     assert_eq!(up.ops("File:note"), ["create"]);
     assert_eq!(project.read("note.txt")?, "Hello, you!");
+    assert_says(&up.run, "rules@v0.1.0");
+    assert_silent_on(&up.run, "has changed since");
 
     project.config("careless", "yes")?;
-    let refused = project.pulumi(&[&["preview"], &guarded[..]].concat())?;
-    assert_says(&refused.fails()?, "would be stored in plain text");
+    project.edit("../disk/src/main.rs", "What it holds.", "Its content.")?;
+    let refused = (project.pulumi(&[&["preview"], &guarded[..]].concat())?).fails()?;
+    assert_says(&refused, "would be stored in plain text");
+    assert_says(&refused, "../disk has changed since the SDK of `disk`");
+    assert_silent_on(&refused, "../my-parts has changed");
+
+    // The engine lets go of each provider here before it asks it to cancel.
+    let installed = project.pulumi(&["install", "--no-plugins"])?.ok()?;
+    assert_silent_on(&installed, "exited prematurely");
+    assert!(
+        project
+            .read("sdks/disk/schema.json")?
+            .contains("Its content.")
+    );
+    project.cargo_pulumi(&["doctor"])?.ok()?;
 
     project.destroy()?;
     assert!(!project.dir().join("note.txt").exists());
