@@ -79,9 +79,16 @@ impl fmt::Display for ReadError {
 impl StdError for ReadError {}
 
 /// Why an output has no value. It travels to everything that depends on that output, and is
-/// reported once. The flag says whether the program has recovered from it.
+/// reported once.
 #[derive(Clone)]
-pub struct Failure(Arc<Cause>, Arc<AtomicBool>);
+pub struct Failure {
+    cause: Arc<Cause>,
+    /// Whether the program has recovered from it.
+    forgiven: Arc<AtomicBool>,
+    /// The secrecy and the dependencies of the values that it came from, which pass to whatever
+    /// takes its place.
+    origin: Option<Arc<Resolved>>,
+}
 
 impl fmt::Debug for Failure {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -92,63 +99,75 @@ impl fmt::Debug for Failure {
 struct Cause {
     message: String,
     at: Option<Place>,
-    /// For an absence: the secrecy and the dependencies of what lacks the value.
-    lacking: Option<Resolved>,
+    is_absence: bool,
     reported: AtomicBool,
 }
 
 impl Failure {
-    fn build(at: Option<Place>, message: String, lacking: Option<Resolved>) -> Failure {
-        Failure(
-            Arc::new(Cause {
+    fn build(at: Option<Place>, message: String, is_absence: bool) -> Failure {
+        Failure {
+            cause: Arc::new(Cause {
                 message,
                 at,
-                lacking,
+                is_absence,
                 reported: AtomicBool::new(false),
             }),
-            Arc::default(),
-        )
+            forgiven: Arc::default(),
+            origin: None,
+        }
+    }
+
+    /// Another failure with the same origin, which is no absence.
+    fn restated(&self, at: Option<Place>, message: String) -> Failure {
+        Failure {
+            origin: self.origin.clone(),
+            ..Failure::build(at, message, false)
+        }
     }
 
     /// A failure whose place is wherever it is first used.
     pub(crate) fn new(message: impl Into<String>) -> Failure {
-        Failure::build(None, message.into(), None)
+        Failure::build(None, message.into(), false)
     }
 
     pub(crate) fn at(at: Place, message: impl Into<String>) -> Failure {
-        Failure::build(Some(at), message.into(), None)
+        Failure::build(Some(at), message.into(), false)
     }
 
     /// A value is not there, which `to_option` turns into `None`.
     pub(crate) fn absent(message: String, owner: &Resolved) -> Failure {
-        Failure::build(None, message, Some(Resolved::default().after(owner)))
+        Failure::build(None, message, true).after(owner)
     }
 
     pub(crate) fn message(&self) -> &str {
-        &self.0.message
+        &self.cause.message
     }
 
     pub(crate) fn place(&self) -> Option<Place> {
-        self.0.at
+        self.cause.at
     }
 
+    pub(crate) fn origin(&self) -> Option<&Resolved> {
+        self.origin.as_deref()
+    }
+
+    /// For an absence: the secrecy and the dependencies of what lacks the value.
     pub(crate) fn lacking(&self) -> Option<&Resolved> {
-        self.0.lacking.as_ref()
+        self.origin().filter(|_| self.cause.is_absence)
     }
 
-    /// Adds to an absence the secrecy and the dependencies of what it was computed from.
-    pub(crate) fn after(self, earlier: &Resolved) -> Failure {
-        match self.lacking() {
-            Some(owner) => Failure::absent(self.message().into(), &owner.clone().after(earlier)),
-            None => self,
-        }
+    /// Adds the secrecy and the dependencies of something that it was computed from.
+    pub(crate) fn after(mut self, earlier: &Resolved) -> Failure {
+        let origin = self.origin().cloned().unwrap_or_default();
+        self.origin = Some(Arc::new(origin.after(earlier)));
+        self
     }
 
     /// Says in which part of something a failure with no place of its own was met.
     pub(crate) fn within(self, part: &str) -> Failure {
-        match self.0.at {
+        match self.cause.at {
             Some(_) => self,
-            None => Failure::new(format!("{part}: {}", self.0.message)),
+            None => self.restated(None, format!("{part}: {}", self.message())),
         }
     }
 
@@ -156,33 +175,33 @@ impl Failure {
     pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Failure {
         match reword(self.message()) {
             same if same == self.message() => self,
-            message => Failure::build(self.0.at, message, None),
+            message => self.restated(self.place(), message),
         }
     }
 
     /// Gives a place to a failure that has none.
     pub(crate) fn placed(self, at: Place) -> Failure {
-        match self.0.at {
+        match self.cause.at {
             Some(_) => self,
-            None => Failure::at(at, self.message()),
+            None => self.restated(Some(at), self.message().into()),
         }
     }
 
     /// Says where, and for what, a failure with no place of its own was met. The result is never
     /// a mere absence: what was computed from an absent value has failed.
     pub(crate) fn met(self, at: Place, subject: &dyn fmt::Display) -> Failure {
-        match self.0.at {
+        match self.cause.at {
             Some(_) => self,
-            None => Failure::at(at, format!("{subject}: {}", self.0.message)),
+            None => self.restated(Some(at), format!("{subject}: {}", self.message())),
         }
     }
 
     /// This failure as that of something computed from several outputs. An absence knows the
     /// dependencies of only one of them, so `to_option` must not forgive it there.
     pub(crate) fn settled(self) -> Failure {
-        match self.0.lacking {
-            Some(_) => Failure::new(self.message()),
-            None => self,
+        match self.cause.is_absence {
+            true => self.restated(None, self.message().into()),
+            false => self,
         }
     }
 
@@ -190,20 +209,23 @@ impl Failure {
     pub(crate) fn again(&self) -> Failure {
         // This one takes over the debt, so that to recover the end of a chain is enough.
         self.forgive();
-        Failure(Arc::clone(&self.0), Arc::default())
+        Failure {
+            forgiven: Arc::default(),
+            ..self.clone()
+        }
     }
 
     /// Notes that the program has dealt with it. It still fails whatever else uses its output.
     pub(crate) fn forgive(&self) {
-        self.1.store(true, Ordering::Relaxed);
+        self.forgiven.store(true, Ordering::Relaxed);
     }
 
     pub(crate) fn is_forgiven(&self) -> bool {
-        self.1.load(Ordering::Relaxed)
+        self.forgiven.load(Ordering::Relaxed)
     }
 
     /// Marks it as reported, and says whether the caller is the first to do so.
     pub(crate) fn claim(&self) -> bool {
-        !self.0.reported.swap(true, Ordering::Relaxed)
+        !self.cause.reported.swap(true, Ordering::Relaxed)
     }
 }

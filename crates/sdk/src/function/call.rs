@@ -130,11 +130,7 @@ impl Call {
             dependencies: depends_on,
             ..Resolved::new(Value::Unknown)
         };
-        let implicit = Resolved {
-            dependencies: Dependencies::union(arguments.dependencies.values()),
-            secret: arguments.values.values().any(Value::contains_secret),
-            ..Resolved::default()
-        };
+        let implicit = arguments.origin();
         let all = explicit.clone().after(&implicit);
 
         let mut ready = known.is_some() && !arguments.values.values().any(Value::contains_unknown);
@@ -190,7 +186,8 @@ impl Call {
             return Ok(all);
         };
         run.transforms_ready().await?;
-        let reply = run.request(at, &Request::Invoke(request)).await?;
+        let failed = |failure: Failure| failure.after(&all);
+        let reply = (run.request(at, &Request::Invoke(request)).await).map_err(failed)?;
 
         // A result has all the secrecy and dependencies of the arguments, unless the provider
         // shows that it tracks them itself, by giving some part fewer.
@@ -199,7 +196,8 @@ impl Call {
             _ => false,
         };
         let tracked = reply.properties.values().any(|value| value.any(&mut fewer));
-        Ok(result(&run, reply, returns)?.after(if tracked { &explicit } else { &all }))
+        let result = result(&run, reply, returns).map_err(failed)?;
+        Ok(result.after(if tracked { &explicit } else { &all }))
     }
 
     async fn send_exists(self, id: Expr, options: InvokeOptions) -> Resolution {
@@ -213,7 +211,8 @@ impl Call {
         let Some(request) = request else {
             return Ok(all);
         };
-        let reply = run.request(at, &Request::Exists(request, id)).await?;
+        let reply = run.request(at, &Request::Exists(request, id)).await;
+        let reply = reply.map_err(|failure| failure.after(&all))?;
         Ok(if reply.unknown {
             all
         } else {
@@ -269,6 +268,9 @@ impl Call {
         }
         arguments.push((RECEIVER.into(), reference.into()));
         let arguments = Marshalled::new(arguments, presets, Receiver::Remote(serial)).await?;
+        // A provider's complaint about an argument may quote it.
+        run.guard_within(&arguments.values);
+        let origin = arguments.origin();
         let invocation = Invocation {
             token,
             argument_dependencies: arguments.urns(serial).await?,
@@ -278,13 +280,10 @@ impl Call {
             position: run.position(at),
             ..Invocation::default()
         };
-        let result = result(
-            &run,
-            run.request(at, &Request::Call(Box::new(invocation)))
-                .await?,
-            returns,
-        )?;
-        Ok(result.after(&this))
+        // The provider says what a result depends on, but not what a failure does.
+        let reply = run.request(at, &Request::Call(Box::new(invocation))).await;
+        let result = reply.and_then(|reply| result(&run, reply, returns));
+        this.leading_to(result.map_err(|failure| failure.after(&origin)))
     }
 }
 

@@ -37,10 +37,12 @@ impl Expr {
         if let Kind::Output(source) = &self.kind {
             return source.resolve().await;
         }
-        let dependencies = self.fill(Receiver::Plain).await.map_err(Failure::settled)?;
+        let (dependencies, secret) = self.fill(Receiver::Plain).await.map_err(Failure::settled)?;
+        let value = self.build()?.unwrap_or_default();
         Ok(Resolved {
+            secret: secret || value.contains_secret(),
+            value: Arc::new(value),
             dependencies,
-            ..Resolved::new(self.build()?.unwrap_or_default())
         })
     }
 
@@ -53,13 +55,13 @@ impl Expr {
         mut self,
         receiver: Receiver,
     ) -> Result<(Option<Value>, Dependencies), Failure> {
-        let dependencies = self.fill(receiver).await?;
+        let (dependencies, _) = self.fill(receiver).await?;
         Ok((self.build()?, dependencies))
     }
 
     /// JSON text, with keys in the order that they were given.
     pub(crate) async fn into_json(mut self) -> Resolution {
-        let dependencies = self.fill(Receiver::Plain).await.map_err(Failure::settled)?;
+        let (dependencies, secret) = self.fill(Receiver::Plain).await.map_err(Failure::settled)?;
         let whole = self.clone().build()?.unwrap_or_default();
         let mut text = String::new();
         let value = match whole.contains_unknown() {
@@ -70,7 +72,7 @@ impl Expr {
         };
         Ok(Resolved {
             value: Arc::new(value),
-            secret: whole.contains_secret(),
+            secret: secret || whole.contains_secret(),
             dependencies,
         })
     }
@@ -120,11 +122,12 @@ impl Expr {
         Ok(())
     }
 
-    /// Replaces each output with its value.
-    async fn fill(&mut self, receiver: Receiver) -> Result<Dependencies, Failure> {
+    /// Replaces each output with its value. It also says whether any was secret, since one that is
+    /// null leaves no mark.
+    async fn fill(&mut self, receiver: Receiver) -> Result<(Dependencies, bool), Failure> {
         let mut outputs = Vec::new();
         self.find_outputs(&mut outputs);
-        let mut all = Vec::with_capacity(outputs.len());
+        let (mut all, mut secret) = (Vec::with_capacity(outputs.len()), false);
         for leaf in outputs {
             let Kind::Output(source) = &*leaf else {
                 continue;
@@ -132,6 +135,7 @@ impl Expr {
             let is_reference = source.resource().is_some();
             let resolved = source.resolve().await?;
             let dependencies = resolved.dependencies.clone();
+            secret |= resolved.secret;
             *leaf = match (resolved.into_value(), receiver) {
                 (value, Receiver::Remote(_)) if is_reference => {
                     *leaf = Kind::Value(value);
@@ -151,7 +155,7 @@ impl Expr {
             };
             all.push(dependencies);
         }
-        Ok(Dependencies::union(&all))
+        Ok((Dependencies::union(&all), secret))
     }
 
     fn find_outputs<'a>(&'a mut self, found: &mut Vec<&'a mut Kind>) {
@@ -240,6 +244,15 @@ impl Marshalled {
         }
         Preset::fill(presets, &mut all.values)?;
         Ok(all)
+    }
+
+    /// The secrecy and the dependencies of all the properties.
+    pub(crate) fn origin(&self) -> Resolved {
+        Resolved {
+            dependencies: Dependencies::union(self.dependencies.values()),
+            secret: self.values.values().any(Value::contains_secret),
+            ..Resolved::default()
+        }
     }
 
     /// The URNs that each property depends on. One with none is listed too: if none were listed,

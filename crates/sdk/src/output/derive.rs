@@ -72,10 +72,8 @@ impl Source {
             if let (true, Some(run)) = (key.secret, source.run()) {
                 run.guard(&key.value);
             }
-            match source.step(step(&key.value)?, nullable).resolve().await {
-                Ok(found) => Ok(found.after(&key)),
-                Err(failure) => Err(failure.after(&key)),
-            }
+            let step = step(&key.value).map_err(|failure| failure.after(&key))?;
+            key.leading_to(source.step(step, nullable).resolve().await)
         };
         Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
     }
@@ -94,7 +92,7 @@ impl Source {
                 |run| run.redact(failure.message()),
             );
             let message = Resolved::new(message.into())
-                .after(failure.lacking().unwrap_or(&Resolved::default()));
+                .after(failure.origin().unwrap_or(&Resolved::default()));
             Source::ready(source.run().cloned(), Ok(message))
                 .then(at, Author::User, fallback)
                 .resolve()
@@ -148,6 +146,9 @@ async fn call(
         .map_err(|failure| match &secret {
             Some(secret) => failure.reworded(|message| redact::without_parts(message, secret)),
             None => failure,
-        })?;
-    Ok(result.resolve().await?.after(&input))
+        });
+    input.leading_to(match result {
+        Ok(result) => result.resolve().await,
+        Err(failure) => Err(failure),
+    })
 }

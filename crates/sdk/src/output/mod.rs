@@ -142,10 +142,8 @@ pub fn secret<V: IntoOutput>(value: V) -> Output<V::Type> {
             secret: true,
             ..Resolved::default()
         };
-        // An absence is secret too, and so then is any default that takes its place.
-        resolution
-            .map(|resolved| resolved.after(&secrecy))
-            .map_err(|failure| failure.after(&secrecy))
+        // An absence or a failure is secret too, and so then is whatever takes its place.
+        secrecy.leading_to(resolution)
     };
     Output::from_source(
         value
@@ -180,6 +178,8 @@ pub fn unsecret<V: IntoOutput>(value: V) -> Output<V::Type> {
 /// The output, or else what `fallback` makes of the message of its failure: that of a function, of
 /// a fallible `apply`, or of an absent value. The failure then does not fail the run, unless
 /// something else uses the output. A resource that fails always fails the run.
+///
+/// The fallback has the secrecy and the dependencies of the values that led to the failure.
 #[track_caller]
 pub fn recover<V: IntoOutput, R: Input<V::Type>>(
     output: V,

@@ -41,6 +41,13 @@ impl Resolved {
         self
     }
 
+    /// Passes its secrecy and its dependencies to what was computed from it, even to a failure.
+    pub(crate) fn leading_to(&self, result: Resolution) -> Resolution {
+        result
+            .map(|resolved| resolved.after(self))
+            .map_err(|failure| failure.after(self))
+    }
+
     /// The value for the engine: one secret if any of it is.
     pub(crate) fn into_value(self) -> Value {
         let value = Arc::unwrap_or_clone(self.value);
@@ -221,23 +228,20 @@ impl Source {
             let mut here = match (&self.root, self.steps.is_empty()) {
                 (Root::Cell(cell), _) => cell.slot.wait().await.clone()?,
                 (Root::Resource(resource), true) => resource.reference().await?,
-                (Root::Resource(resource), false) => {
-                    self.enter(resource, &Resolved::default(), &mut taken)
-                        .await?
-                }
+                (Root::Resource(resource), false) => self.enter(resource, &mut taken).await?,
             };
             while taken < self.steps.len() {
                 let next = match (self.walk(&here, &mut taken, &mut urns)?, self.run()) {
                     (Value::Resource(reference), Some(run)) if taken < self.steps.len() => {
                         let resource = Resource::from_reference(run, reference);
-                        self.enter(&resource, &here, &mut taken).await?
+                        self.enter(&resource, &mut taken).await
                     }
                     (value, _) => {
                         taken = self.steps.len();
-                        Resolved::new(value.clone())
+                        Ok(Resolved::new(value.clone()))
                     }
                 };
-                here = next.after(&here);
+                here = here.leading_to(next)?;
             }
             if here
                 .value
@@ -254,14 +258,16 @@ impl Source {
     }
 
     /// Takes one step into a resource.
-    async fn enter(&self, resource: &Resource, from: &Resolved, taken: &mut usize) -> Resolution {
+    async fn enter(&self, resource: &Resource, taken: &mut usize) -> Resolution {
         *taken += 1;
-        let absent = || self.absent(*taken, &resource.resolved(Value::Null).after(from));
+        let absent = || self.absent(*taken, &resource.resolved(Value::Null));
         match &self.steps[*taken - 1] {
             Step::Key(key) => resource.property(key).await?.ok_or_else(absent),
             Step::Id => resource.resolved_id().await?.ok_or_else(absent),
             Step::Urn => resource.resolved_urn().await,
-            Step::Index(_) => Err(self.mismatch(*taken - 1, "a resource")),
+            Step::Index(_) => Err(self
+                .mismatch(*taken - 1, "a resource")
+                .after(&resource.resolved(Value::Null))),
         }
     }
 
@@ -288,7 +294,10 @@ impl Source {
                 (Value::Null, _) => None,
                 (Value::Object(fields), Step::Key(key)) => fields.get(key),
                 (Value::List(items), Step::Index(index)) => items.get(*index),
-                (other, _) => return Err(self.mismatch(*taken, other.kind())),
+                (other, _) => {
+                    let owner = self.depending_on(urns, from.clone());
+                    return Err(self.mismatch(*taken, other.kind()).after(&owner));
+                }
             };
             *taken += usize::from(*value != Value::Null);
             value =

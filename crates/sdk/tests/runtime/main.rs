@@ -8,6 +8,7 @@ mod inputs;
 mod outputs;
 mod pace;
 mod resources;
+mod tracking;
 
 use cloud::Server;
 use pulumi::internal::{Recorder, Recording, Reply, Request};

@@ -2,85 +2,11 @@
 
 use std::time::Duration;
 
-use proptest::prelude::{ProptestConfig, any, prop, proptest};
-use proptest::test_runner::RngSeed;
-
 use pulumi::prelude::*;
 use serde_json::json;
 
-use crate::cloud::{Disk, Server};
+use crate::cloud::Server;
 use crate::*;
-
-type Step = fn(&Context, Output<String>) -> Output<String>;
-
-/// Each way to make an output from another, keeping its text.
-const STEPS: &[Step] = &[
-    |_, text| text.apply(|text| text),
-    |_, text| text.try_apply(Ok),
-    |_, text| text.apply_async(async |text| Ok(text)),
-    |ctx, text| ctx.spawn(async { Ok(text) }),
-    |_, text| Output::<i64>::new(1).apply(move |_| text),
-    |_, text| pulumi::format!("{text}"),
-    |_, text| pulumi::all((1, &text)).apply(|(_, text)| text),
-    |_, text| Output::<Vec<String>>::new(list!["a", text]).index(1),
-    |_, text| {
-        Output::<Map<Vec<String>>>::new(map! { "k" => [text] })
-            .apply(|map| map["k"].clone())
-            .index(0)
-    },
-    |_, text| Disk::builder().size(1).label(text).into_output().label(),
-    |_, text| {
-        pulumi::json!({ "k": [text] })
-            .parse_json()
-            .get("k")
-            .index(0)
-            .cast()
-    },
-    |_, text| text.to_option().unwrap_or("none"),
-    |_, text| pulumi::all([&text]).index(text.apply(|_| 0)),
-    |_, text| pulumi::all(map! { "source-id" => "source-id" }).get(text),
-    |_, text| {
-        pulumi::all([text])
-            .index(7)
-            .to_option()
-            .unwrap_or("source-id")
-    },
-    |ctx, text| {
-        let (later, resolver) = ctx.deferred();
-        resolver.resolve(text);
-        later
-    },
-];
-
-proptest! {
-    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(3), cases: 400, ..Default::default() })]
-
-    #[test]
-    fn no_chain_of_operations_loses_secrecy_or_a_dependency(
-        steps in prop::collection::vec(0..STEPS.len(), 1..5),
-        secret in any::<bool>(),
-        previewing in any::<bool>(),
-    ) {
-        let run = Recorder::new().preview(previewing).run(async |ctx| {
-            let id = server(&ctx, "source").id();
-            let start = if secret { pulumi::secret(id) } else { id };
-            let end = steps.iter().fold(start, |text, step| STEPS[*step](&ctx, text));
-            Server::builder().region(end).register(&ctx, "sink");
-            Ok(())
-        });
-        let sink = run.resource("sink");
-        let region = &sink.inputs["region"];
-        assert_eq!(region.contains_secret(), secret);
-        assert_eq!(names(&sink.property_dependencies["region"]), ["source"]);
-        assert_eq!(names(&sink.dependencies), ["source"]);
-        if previewing {
-            // An item that is past the end of a list of known length is known to be absent.
-            assert!(*region.unwrapped() == Value::Unknown || steps.contains(&14));
-        } else {
-            assert_eq!(*region.unwrapped(), "source-id".into());
-        }
-    }
-}
 
 #[test]
 fn getters_lift_through_fields_lists_and_maps() {
