@@ -1,6 +1,6 @@
 use bytes::{Buf, BufMut, Bytes};
 use tonic::client::Grpc;
-use tonic::codec::{Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
+use tonic::codec::{BufferSettings, Codec, DecodeBuf, Decoder, EncodeBuf, Encoder};
 use tonic::codegen::http::uri::PathAndQuery;
 use tonic::transport::Channel;
 use tonic::{Request, Status};
@@ -46,9 +46,18 @@ impl Codec for RawCodec {
     }
 }
 
+/// tonic's own start at 8 KiB, twice for each call, and most messages are a tenth of that.
+fn buffers() -> BufferSettings {
+    BufferSettings::new(1000, 32 * 1024)
+}
+
 impl Encoder for RawCodec {
     type Item = Bytes;
     type Error = Status;
+
+    fn buffer_settings(&self) -> BufferSettings {
+        buffers()
+    }
 
     fn encode(&mut self, item: Bytes, out: &mut EncodeBuf<'_>) -> Result<(), Status> {
         out.put(item);
@@ -59,6 +68,10 @@ impl Encoder for RawCodec {
 impl Decoder for RawCodec {
     type Item = Bytes;
     type Error = Status;
+
+    fn buffer_settings(&self) -> BufferSettings {
+        buffers()
+    }
 
     fn decode(&mut self, source: &mut DecodeBuf<'_>) -> Result<Option<Bytes>, Status> {
         Ok(Some(source.copy_to_bytes(source.remaining())))

@@ -51,6 +51,8 @@ pub struct Settings {
     pub secret_keys: BTreeSet<String>,
     pub root_directory: PathBuf,
     pub program_directory: PathBuf,
+    /// Whether the process ends with the run.
+    pub ends_process: bool,
 }
 
 impl Settings {
@@ -125,6 +127,7 @@ pub struct Registration {
     pub remote: bool,
     pub inputs: Properties,
     pub dependencies: Urns,
+    /// An input that depends on nothing may be left out.
     pub property_dependencies: BTreeMap<String, Urns>,
     pub target: Target,
     pub providers: BTreeMap<String, String>,
@@ -212,6 +215,8 @@ pub struct Reply {
     pub urn: String,
     pub id: String,
     pub properties: Properties,
+    /// A resource's properties as they were on the wire, if they have not been decoded.
+    pub encoded: Vec<u8>,
     pub property_dependencies: BTreeMap<String, Vec<String>>,
     /// The engine skipped the work, or it failed and the update goes on.
     pub unknown: bool,

@@ -6,6 +6,7 @@ use std::net::TcpStream;
 use std::sync::{Arc, Mutex, mpsc};
 use std::task::{Context, Wake, Waker};
 use std::thread;
+use std::time::Duration;
 
 use pulumi_value::frame::{self, Header};
 use pulumi_value::wire::{Reader, Writer};
@@ -14,6 +15,10 @@ use super::{Answer, BoxFuture, Incoming, Listener, Settings, Transport, protocol
 use crate::run::{Slot, lock};
 
 pub(crate) const GONE: &str = "the language host has gone";
+
+/// How long frames gather after a write. To wake the writer and the host for each one would cost
+/// both processes more than the frame itself.
+const GATHER: Duration = Duration::from_millis(1);
 
 /// A frame's id and tag, and its body in two parts.
 type Frame = (u32, u32, &'static str, Vec<u8>);
@@ -177,10 +182,15 @@ fn read_frame(reader: &mut impl Read) -> io::Result<(Header, Vec<u8>)> {
 
 fn write_all(writer: &mut impl Write, queue: &mpsc::Receiver<Frame>) -> io::Result<()> {
     while let Ok(first) = queue.recv() {
+        let mut blocks = false;
         for frame in [first].into_iter().chain(queue.try_iter()) {
+            blocks = frame.2 == frame::HIDE;
             write_frame(writer, frame)?;
         }
         writer.flush()?;
+        if !blocks {
+            thread::sleep(GATHER);
+        }
     }
     Ok(())
 }

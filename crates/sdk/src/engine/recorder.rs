@@ -132,7 +132,7 @@ impl Engine for Echo {
         let reply = protocol::encode(request)
             .map_err(|error| EngineError(error.to_string()))
             .map(|_| {
-                lock(&self.requests).push(request.clone());
+                lock(&self.requests).push(as_sent(request.clone()));
                 self.reply(request)
             });
         Box::pin(std::future::ready(reply))
@@ -141,6 +141,19 @@ impl Engine for Echo {
     fn listen(&self, _: super::Listener) -> BoxFuture<'static, Result<String, String>> {
         Box::pin(std::future::ready(Ok("nowhere".into())))
     }
+}
+
+/// On the wire, a property that depends on nothing has an empty list.
+fn as_sent(mut request: Request) -> Request {
+    let (values, urns) = match &mut request {
+        Request::Register(it) => (&it.inputs, &mut it.property_dependencies),
+        Request::Call(it) => (&it.arguments, &mut it.argument_dependencies),
+        _ => return request,
+    };
+    for key in values.keys() {
+        urns.entry(key.clone()).or_default();
+    }
+    request
 }
 
 /// What a program sent.

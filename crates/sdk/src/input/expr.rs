@@ -86,6 +86,10 @@ impl Expr {
         Expr::branch(Kind::Secret(Box::new(self)))
     }
 
+    pub(crate) fn is_set(&self) -> bool {
+        !matches!(self.kind, Kind::Unset)
+    }
+
     pub(crate) fn as_value(&self) -> Option<&Value> {
         match &self.kind {
             Kind::Value(value) if !value.contains_secret() => Some(value),

@@ -231,12 +231,16 @@ impl Marshalled {
     ) -> Result<Marshalled, Failure> {
         let mut all = Marshalled::default();
         for (key, field) in fields {
+            if let Kind::Value(value) = field.kind {
+                all.values.insert(key.into_owned(), value);
+                continue;
+            }
             let (value, dependencies) = field
                 .marshal(receiver)
                 .await
                 .map_err(|failure| failure.within(&format!("input `{key}`")))?;
             // An output that came to nothing is left out, but what it depends on is not.
-            if value.is_some() || !dependencies.is_empty() {
+            if !dependencies.is_empty() {
                 all.dependencies.insert(key.to_string(), dependencies);
             }
             all.values
@@ -255,17 +259,9 @@ impl Marshalled {
         }
     }
 
-    /// The URNs that each property depends on. One with none is listed too: if none were listed,
-    /// the engine would make every property depend on everything.
+    /// The URNs that each property depends on, for those that depend on anything.
     pub(crate) async fn urns(&self, dependent: Serial) -> Result<BTreeMap<String, Urns>, Failure> {
         let mut urns = BTreeMap::new();
-        for key in self
-            .values
-            .keys()
-            .filter(|key| !self.dependencies.contains_key(*key))
-        {
-            urns.insert(key.clone(), Urns::new());
-        }
         for (key, dependencies) in &self.dependencies {
             urns.insert(key.clone(), dependencies.urns(dependent).await?);
         }

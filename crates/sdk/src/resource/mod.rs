@@ -5,6 +5,7 @@ mod component;
 mod dependencies;
 mod node;
 mod options;
+mod outputs;
 mod register;
 mod routing;
 mod scope;

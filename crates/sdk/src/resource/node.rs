@@ -9,6 +9,7 @@ use std::sync::{Arc, Mutex, Weak};
 use pulumi_value::{Properties, ResourceRef, Urn, Value, wire};
 
 use super::dependencies::{Dependencies, Serial};
+use super::outputs::Outputs;
 use crate::engine::{Invocation, Request, Target};
 use crate::error::{Failure, Place};
 use crate::output::{Resolution, Resolved};
@@ -40,13 +41,6 @@ pub(crate) struct Identity {
     pub target: Target,
 }
 
-#[derive(Default)]
-pub(super) struct Outputs {
-    pub values: BTreeMap<String, Resolved>,
-    /// Whether what is missing may yet come, as in a preview.
-    pub partial: bool,
-}
-
 pub(super) struct Node {
     pub run: Run,
     pub serial: Serial,
@@ -74,8 +68,8 @@ pub(crate) struct Registry {
     /// Keeps them alive, since a parent holds its children weakly.
     all: Vec<Resource>,
     by_urn: HashMap<Arc<str>, Resource>,
-    /// Where each was declared, by the parts of its URN: its parent's types, its type and its name.
-    pub(super) declared: HashMap<[String; 3], Place>,
+    /// Where each was declared, by the end of its URN: its parent's types, its type and its name.
+    pub(super) declared: HashMap<String, Place>,
 }
 
 impl Registry {
@@ -274,13 +268,7 @@ impl Resource {
             .await
             .as_ref()
             .map_err(Failure::clone)?;
-        let found = match outputs.values.get(key) {
-            Some(found) if outputs.partial && *found.value.unwrapped() == Value::Null => {
-                Some(Resolved::new(Value::Unknown).after(found))
-            }
-            None if outputs.partial => Some(Resolved::new(Value::Unknown)),
-            found => found.cloned(),
-        };
+        let found = outputs.get(key)?;
         Ok(found.map(|found| found.after(&self.resolved(Value::Null))))
     }
 
@@ -311,17 +299,7 @@ pub(super) async fn fetch(run: &Run, at: Place, urn: &str) -> Result<(String, Ou
     let Some(Value::Object(state)) = found.remove("state") else {
         return Err(Failure::new(format!("the engine has no resource {urn}")));
     };
-    let values = state
-        .into_iter()
-        .map(|(key, value)| (key, Resolved::new(value)))
-        .collect();
-    Ok((
-        id,
-        Outputs {
-            values,
-            partial: run.settings().preview,
-        },
-    ))
+    Ok((id, Outputs::fetched(run, state)))
 }
 
 /// The type and the name, as in `aws:s3/bucket:Bucket "logs"`.

@@ -5,13 +5,14 @@ use std::collections::hash_map::Entry;
 
 use pulumi_value::{Urn, Value, wire};
 
-use super::node::{Identity, Kind, Outputs};
+use super::node::{Identity, Kind};
+use super::outputs::Outputs;
 use super::routing::Route;
 use super::{Dependencies, Options, Resource, known_text, referenced};
 use crate::engine::{Registration, Reply, Request, Severity};
 use crate::error::{Failure, Place};
 use crate::input::{Expr, Key, Marshalled, Receiver};
-use crate::output::Resolved;
+
 use crate::run::{Run, STACK_TOKEN};
 use crate::sdk::{Package, Preset};
 
@@ -63,15 +64,16 @@ impl Declaration {
         if !self.options.transforms.is_empty() {
             run.expect_transforms();
         }
-        let handle = resource.clone();
+        // Boxed, since a future holds a copy of its arguments for each function that it is in.
+        let (handle, this) = (resource.clone(), Box::new(self));
         run.spawn(
             at,
-            async move { resource.settle(self.send(&resource).await) },
+            async move { resource.settle(this.send(&resource).await) },
         );
         handle
     }
 
-    async fn send(self, resource: &Resource) -> Result<(Identity, Outputs), Failure> {
+    async fn send(self: Box<Self>, resource: &Resource) -> Result<(Identity, Outputs), Failure> {
         let (run, at, kind) = (resource.run(), resource.0.at, self.kind);
         let reads = self.existing.is_some();
         // Most of a large program waits here, where it takes the least memory.
@@ -117,10 +119,13 @@ impl Declaration {
             providers: route.providers,
             target: route.target,
         };
-        Ok((identity, outputs(run, *sent, reply)))
+        Ok((identity, Outputs::answered(run, sent, reply)))
     }
 
-    async fn prepare(self, resource: &Resource) -> Result<(Box<Registration>, Route), Failure> {
+    async fn prepare(
+        self: Box<Self>,
+        resource: &Resource,
+    ) -> Result<(Box<Registration>, Route), Failure> {
         let Declaration {
             kind,
             package,
@@ -128,7 +133,7 @@ impl Declaration {
             presets,
             mut options,
             existing,
-        } = self;
+        } = *self;
         let (run, at, serial) = (resource.run(), resource.0.at, resource.0.serial);
         if resource.name().is_empty() {
             return Err(Failure::new("a resource needs a name"));
@@ -205,31 +210,40 @@ impl Options {
         if let Some(mistake) = self.mistake {
             return Err(Failure::new(mistake));
         }
-        let (_, explicit) = referenced(run, Expr::list(self.depends_on)).await?;
-        let (trigger, triggers) = self.replacement_trigger.marshal(receiver).await?;
-        into.replacement_trigger = trigger;
-        into.import_id = known_text(self.import, "the id to import")
-            .await?
-            .0
-            .unwrap_or_default();
-        into.deleted_with = urns(run, self.deleted_with)
-            .await?
-            .pop()
-            .unwrap_or_default();
-        into.replace_with = urns(run, Expr::list(self.replace_with)).await?;
+        // Most options are unset, and every resource would pay for resolving them.
+        let mut dependencies = Dependencies::default();
+        if !self.depends_on.is_empty() {
+            dependencies = referenced(run, Expr::list(self.depends_on)).await?.1;
+        }
+        if self.replacement_trigger.is_set() {
+            let (trigger, sources) = self.replacement_trigger.marshal(receiver).await?;
+            into.replacement_trigger = trigger;
+            dependencies = Dependencies::union([&dependencies, &sources]);
+        }
+        if self.import.is_set() {
+            let (id, _) = known_text(self.import, "the id to import").await?;
+            into.import_id = id.unwrap_or_default();
+        }
+        if self.deleted_with.is_set() {
+            let mut owner = urns(run, self.deleted_with).await?;
+            into.deleted_with = owner.pop().unwrap_or_default();
+        }
+        if !self.replace_with.is_empty() {
+            into.replace_with = urns(run, Expr::list(self.replace_with)).await?;
+        }
         into.policy = self.lifecycle;
         for alias in self.aliases {
-            let alias = alias.resolve().await?;
+            let alias = Box::pin(alias.resolve()).await?;
             let scoped = self.scope.alias(&alias);
             into.aliases.extend([alias].into_iter().chain(scoped));
         }
         self.scope.follow_renames(into).await?;
-        for (names, hooks) in into.hooks.iter_mut().zip(self.hooks) {
+        for (names, hooks) in into.hooks.iter_mut().zip(&self.hooks) {
             for hook in hooks {
-                names.push(hook.name().await?);
+                names.push(hook.clone().name().await?);
             }
         }
-        Ok(Dependencies::union([&explicit, &triggers]))
+        Ok(dependencies)
     }
 }
 
@@ -262,7 +276,7 @@ fn claim_name(resource: &Resource, parent: Option<&str>) -> Result<(), Failure> 
         .run()
         .registry()
         .declared
-        .entry([above, resource.token(), resource.name()].map(String::from))
+        .entry([above, resource.token(), resource.name()].join("::"))
     {
         Entry::Vacant(free) => {
             free.insert(resource.0.at);
@@ -281,45 +295,6 @@ async fn urns(run: &Run, resources: Expr) -> Result<Vec<String>, Failure> {
         urns.push(resource.identity().await?.urn.to_string());
     }
     Ok(urns)
-}
-
-fn outputs(run: &Run, sent: Registration, reply: Reply) -> Outputs {
-    let partial = reply.unknown || run.settings().preview;
-    let mut values = if reply.unknown {
-        BTreeMap::new()
-    } else {
-        reply.properties
-    };
-    for (key, input) in sent.inputs {
-        // An output that the provider leaves out is as the input, as in the other SDKs.
-        if !partial {
-            values.entry(key).or_insert(input);
-        } else if input.contains_secret() {
-            values.entry(key).or_insert(Value::Unknown.into_secret());
-        }
-    }
-    for key in sent.policy.secret_outputs {
-        if let Some(value) = values.remove(&key).or(partial.then_some(Value::Unknown)) {
-            values.insert(key, value.into_secret());
-        }
-    }
-    let resolve = |(key, value): (String, Value)| {
-        let urns = reply.property_dependencies.get(&key).into_iter().flatten();
-        let others = urns
-            .filter(|urn| **urn != reply.urn)
-            .map(|urn| Resource::from_dependency(run, urn));
-        (
-            key,
-            Resolved {
-                dependencies: Dependencies::of(others.collect()),
-                ..Resolved::new(value)
-            },
-        )
-    };
-    Outputs {
-        values: values.into_iter().map(resolve).collect(),
-        partial,
-    }
 }
 
 /// Fetches the resources that a remote component hands out, as the other SDKs do. A fetch puts the

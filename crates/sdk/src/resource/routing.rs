@@ -57,9 +57,14 @@ impl Routing {
             .unwrap_or_default();
         let mut last = None;
         for given in self.providers.into_iter().chain([self.provider]) {
+            last = None;
+            if !given.is_set() {
+                continue;
+            }
+
             let (found, _) = referenced(run, given).await?;
             let unknown = || Failure::new("a provider must be known during a preview");
-            last = None;
+
             for provider in found.ok_or_else(unknown)? {
                 let not_one =
                     || Failure::new(format!("{provider} is given as a provider, but is none"));

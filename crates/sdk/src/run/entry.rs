@@ -13,10 +13,11 @@ use crate::{Context, Error};
 /// What `#[pulumi::main]` calls. It alone owns the process: it prints, and sets the panic hook.
 #[track_caller]
 pub fn main<E: Into<Error>>(program: impl AsyncFnOnce(Context) -> Result<(), E>) -> ExitCode {
-    let (pipe, settings) = match connect() {
+    let (pipe, mut settings) = match connect() {
         Ok(connection) => connection,
         Err(problem) => return complain(&[problem]),
     };
+    settings.ends_process = true;
     panics::install_hook();
     match block_on(execute(settings, Arc::new(Remote(Box::new(pipe))), program)) {
         Ok(outcome) if outcome.succeeded => ExitCode::SUCCESS,

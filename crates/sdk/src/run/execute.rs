@@ -31,7 +31,11 @@ impl Drop for Closing {
         let exports = std::mem::take(&mut *lock(&state.exports));
         let deferred = std::mem::take(&mut *lock(&state.deferred));
         let callbacks = std::mem::take(&mut *lock(&state.callbacks));
-        drop((registry, exports, deferred, callbacks));
+        drop((exports, deferred, callbacks));
+        if state.settings.ends_process {
+            // It holds nothing of the user's, and the system frees it faster.
+            std::mem::forget(registry);
+        }
     }
 }
 

@@ -33,6 +33,10 @@ impl<T> Slot<T> {
 
     pub(crate) fn wait(&self) -> impl Future<Output = &T> {
         poll_fn(|context| {
+            if let Some(value) = self.value.get() {
+                return Poll::Ready(value);
+            }
+
             // Under the lock, so that a `fill` on another thread sees the waiter or is seen here.
             let mut waiters = lock(&self.waiters);
             match self.value.get() {

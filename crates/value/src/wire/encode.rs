@@ -1,3 +1,6 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
 use super::{ARCHIVE, ASSET, BYTE_STRING, OUTPUT, RESOURCE, SECRET, SIGNATURE, UNKNOWN};
 use super::{WireError, Writer, deeper};
 use crate::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
@@ -39,6 +42,32 @@ pub fn write_properties(out: &mut Writer, properties: &Properties) -> Written {
 /// If the value is one that the engine cannot take.
 pub fn write_value(out: &mut Writer, root: &Value) -> Written {
     value(out, root, 0)
+}
+
+/// Writes the map in which a request lists the URNs that each of its properties depends on.
+///
+/// A property that `urns` lacks is listed with none. If no property were listed, the engine would
+/// make every property depend on everything.
+pub fn write_dependencies(
+    out: &mut Writer,
+    field: u32,
+    properties: &Properties,
+    urns: &BTreeMap<String, Vec<Arc<str>>>,
+) {
+    for (key, urns) in urns {
+        out.message(field, |out| {
+            out.string(1, key);
+            out.message(2, |out| urns.iter().for_each(|urn| out.string(1, urn)));
+        });
+    }
+    for key in properties.keys() {
+        if !urns.contains_key(key) {
+            out.message(field, |out| {
+                out.string(1, key);
+                out.bytes(2, &[]);
+            });
+        }
+    }
 }
 
 fn fields(out: &mut Writer, properties: &Properties, depth: usize) -> Written {

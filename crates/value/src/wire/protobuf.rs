@@ -1,4 +1,6 @@
 //! Protobuf's fields, without any knowledge of messages.
+//!
+//! Programs run this unoptimized, where each call of a closure or an adapter is a real call.
 
 use super::WireError;
 
@@ -73,9 +75,12 @@ impl Writer {
 
     fn close(&mut self, start: usize) {
         let length = self.0.len() - start;
-        let more = |shift: u32| (length >> shift) as u8 | 0x80;
-        let padded = [more(0), more(7), more(14), more(21), (length >> 28) as u8];
-        self.0[start - LENGTH_ROOM..start].copy_from_slice(&padded);
+        let bytes = self.0.as_mut_slice();
+        bytes[start - 5] = length as u8 | 0x80;
+        bytes[start - 4] = (length >> 7) as u8 | 0x80;
+        bytes[start - 3] = (length >> 14) as u8 | 0x80;
+        bytes[start - 2] = (length >> 21) as u8 | 0x80;
+        bytes[start - 1] = (length >> 28) as u8;
     }
 }
 

@@ -3,6 +3,9 @@ use pulumi_value::wire::{self, Field, Reader, WireError};
 use super::Layout;
 use crate::engine::{Message, Reply, Settings};
 
+/// A resource keeps its inputs until its outputs are decoded, so large ones are decoded at once.
+const LAZY_BYTES: usize = 4096;
+
 pub(in crate::engine) fn decode(layout: Layout, response: &[u8]) -> Result<Reply, WireError> {
     let mut reply = Reply::default();
     let mut reader = Reader::new(response);
@@ -11,7 +14,11 @@ pub(in crate::engine) fn decode(layout: Layout, response: &[u8]) -> Result<Reply
             Field::Bytes(text) if number == layout.urn => reply.urn = Reader::text(text)?,
             Field::Bytes(text) if number == layout.id => reply.id = Reader::text(text)?,
             Field::Bytes(object) if number == layout.properties => {
-                reply.properties = wire::decode_properties(object)?;
+                if layout.lazy && object.len() <= LAZY_BYTES {
+                    reply.encoded = object.into();
+                } else {
+                    reply.properties = wire::decode_properties(object)?;
+                }
             }
             Field::Bytes(entry) if number == layout.dependencies => {
                 let (key, urns) = Reader::entry(entry)?;

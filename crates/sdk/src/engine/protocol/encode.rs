@@ -3,9 +3,7 @@ use std::collections::BTreeMap;
 use pulumi_value::Properties;
 use pulumi_value::wire::{self, WireError, Writer};
 
-use crate::engine::{
-    AliasSpec, Callback, Invocation, Position, Registration, Request, Target, Urns,
-};
+use crate::engine::{AliasSpec, Callback, Invocation, Position, Registration, Request, Target};
 use crate::sdk::Package;
 
 pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
@@ -60,7 +58,7 @@ fn register(out: &mut Writer, resource: &Registration) -> Result<(), WireError> 
     strings(out, 3, &resource.parent);
     out.uint(4, resource.custom.into());
     out.uint(20, resource.remote.into());
-    dependencies(out, 9, &resource.property_dependencies);
+    wire::write_dependencies(out, 9, &resource.inputs, &resource.property_dependencies);
     position(out, 29, &resource.position);
     flags(
         out,
@@ -203,7 +201,7 @@ fn invoke(out: &mut Writer, function: &Invocation) -> Result<(), WireError> {
 
 fn call(out: &mut Writer, method: &Invocation) -> Result<(), WireError> {
     out.string(1, &method.token);
-    dependencies(out, 3, &method.argument_dependencies);
+    wire::write_dependencies(out, 3, &method.arguments, &method.argument_dependencies);
     target(out, [4, 5, 13, 17], &method.target);
     position(out, 15, &method.position);
     // We take byte strings.
@@ -263,15 +261,6 @@ pub(crate) fn string_map(out: &mut Writer, field: u32, map: &BTreeMap<String, St
         out.message(field, |out| {
             out.string(1, key);
             out.string(2, value);
-        });
-    }
-}
-
-fn dependencies(out: &mut Writer, field: u32, map: &BTreeMap<String, Urns>) {
-    for (key, urns) in map {
-        out.message(field, |out| {
-            out.string(1, key);
-            out.message(2, |out| strings(out, 1, urns));
         });
     }
 }

@@ -20,6 +20,9 @@ pub(super) struct Layout {
     urn: u64,
     id: u64,
     properties: u64,
+    /// Whether the properties may be left encoded, for whoever reads them.
+    lazy: bool,
+
     dependencies: u64,
     failures: u64,
     flag: u64,
@@ -32,12 +35,15 @@ pub(super) struct Layout {
 pub(super) fn method(request: &Request) -> (&'static str, Layout) {
     let none = Layout::default();
     match request {
-        Request::Register(_) => (
+        Request::Register(resource) => (
             "/pulumirpc.ResourceMonitor/RegisterResource",
             Layout {
                 urn: 1,
                 id: 2,
                 properties: 3,
+                // A component's are searched for resources at once.
+                lazy: !resource.remote,
+
                 dependencies: 6,
                 unknown: [7, 8],
                 ..none

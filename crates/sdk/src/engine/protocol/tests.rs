@@ -287,9 +287,10 @@ fn responses_become_replies() {
     };
     let reply = received(Request::Register(Box::default()), &failed);
     assert_eq!(
-        (&*reply.urn, &*reply.id, reply.properties, reply.unknown),
-        ("urn", "id", properties(), true)
+        (&*reply.urn, &*reply.id, reply.unknown),
+        ("urn", "id", true)
     );
+    assert_eq!(wire::decode_properties(&reply.encoded), Ok(properties()));
 
     let read = rpc::ReadResourceResponse {
         id: "id".into(),
