@@ -22,22 +22,27 @@ pub(crate) fn expand(arguments: TokenStream, function: TokenStream) -> TokenStre
     let start = respan(code("::pulumi::internal::main"), name.span());
     let name = TokenStream::from(name);
     let argument = group(Delimiter::Parenthesis, [name.clone()]);
+    let signature = "(ctx: ::pulumi::Context) -> ::pulumi::Result<()>";
+    let braced = |parts: &[TokenStream]| group(Delimiter::Brace, parts.to_vec());
+    let methods = braced(&[
+        code("#[cfg(test)] #[allow(dead_code)] async fn run"),
+        code(signature),
+        braced(&[name, code("(ctx).await?; ::core::result::Result::Ok(())")]),
+        code("#[cfg(not(test))] fn start() -> ::std::process::ExitCode"),
+        braced(&[start, argument]),
+    ]);
     TokenStream::from_iter([
+        // The function stands once, since rust-analyzer completes in only one copy. In this block
+        // it keeps its name, and the methods let it be called from outside.
+        code("#[allow(dead_code)] enum __PulumiProgram {} const _: () ="),
+        braced(&[function, code("impl __PulumiProgram"), methods]),
         // The test harness has an entry point of its own, so there `main` is the program.
-        // This copy comes first: rust-analyzer turns `test` on, and completes only in the first.
-        here("#[cfg(test)] #[allow(dead_code)] async fn main"),
-        code("(ctx: ::pulumi::Context) -> ::pulumi::Result<()>"),
-        group(
-            Delimiter::Brace,
-            [
-                function.clone(),
-                name,
-                code("(ctx).await?; ::core::result::Result::Ok(())"),
-            ],
-        ),
+        here("; #[cfg(test)] #[allow(dead_code)] async fn main"),
+        code(signature),
+        code("{ __PulumiProgram::run(ctx).await }"),
         here("#[cfg(not(test))]"),
         entry,
-        group(Delimiter::Brace, [function, start, argument]),
+        code("{ __PulumiProgram::start() }"),
     ])
 }
 

@@ -290,7 +290,7 @@ fn responses_become_replies() {
         (&*reply.urn, &*reply.id, reply.unknown),
         ("urn", "id", true)
     );
-    assert_eq!(wire::decode_properties(&reply.encoded), Ok(properties()));
+    assert_eq!(reply.encoded, encode_properties(&properties()).unwrap());
 
     let read = rpc::ReadResourceResponse {
         id: "id".into(),
@@ -315,4 +315,33 @@ fn responses_become_replies() {
     let reply = received(Request::Call(Box::default()), &called);
     assert_eq!(reply.failures, [("key".into(), "why".into())]);
     assert_eq!(reply.property_dependencies["key"], ["a", "b"]);
+}
+
+#[test]
+fn an_input_that_depends_on_nothing_is_listed_with_no_urns() {
+    let mut resource = registration();
+    resource.inputs.insert("plain".into(), 1.into());
+    let sent: rpc::RegisterResourceRequest = sent(Request::Register(resource));
+    let urns = |key: &str| sent.property_dependencies[key].urns.clone();
+    assert_eq!(
+        (urns("key"), urns("plain")),
+        (vec!["source".into()], vec![])
+    );
+}
+
+#[test]
+fn the_outputs_of_a_component_and_large_ones_are_decoded_at_once() {
+    let large = Properties::from([("key".into(), "x".repeat(5_000).into())]);
+    for (remote, outputs) in [(true, properties()), (false, large)] {
+        let response = rpc::RegisterResourceResponse {
+            object: Some(encode_properties(&outputs).unwrap().into()),
+            ..Default::default()
+        };
+        let resource = Box::new(Registration {
+            remote,
+            ..Registration::default()
+        });
+        let reply = received(Request::Register(resource), &response);
+        assert!(reply.encoded.is_empty() && reply.properties == outputs);
+    }
 }
