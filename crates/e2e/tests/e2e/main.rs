@@ -16,6 +16,7 @@ mod manual;
 mod migration;
 mod policy;
 mod provider;
+mod released;
 mod runtime;
 mod sandbox;
 mod scratch;

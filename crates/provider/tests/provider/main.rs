@@ -8,5 +8,6 @@ mod failing;
 mod harness;
 mod meeting;
 mod packaging;
+mod released;
 mod secrets;
 mod storing;
