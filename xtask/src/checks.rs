@@ -1,4 +1,4 @@
-//! `cargo xtask test`, `corpus`, `kubernetes` and `conformance`: set-up, then the checks.
+//! `cargo xtask test`, `corpus`, `kubernetes`, `conformance` and `promises`: set-up, then the checks.
 //!
 //! Tests get what they need by themselves. Doing it here first shows its progress, and reports a
 //! missing prerequisite once.
@@ -41,9 +41,18 @@ pub fn kubernetes() -> Result<()> {
 /// Hands over to the conformance runner, whose last line and exit code are the command's.
 pub fn conformance(args: &[String]) -> Result<ExitCode> {
     let binaries = checkout::build_binaries(&["--bin", "conformance"])?;
-    let status = Command::new(binaries.join("conformance"))
-        .args(args)
-        .status()?;
+    hand_over(Command::new(binaries.join("conformance")).args(args))
+}
+
+pub fn promises(check: bool) -> Result<ExitCode> {
+    let binaries = checkout::build_binaries(&["--bins"])?;
+    let mut promises = Command::new(binaries.join("promises"));
+    promises.env(checkout::PREBUILT, binaries);
+    hand_over(promises.args(check.then_some("--check")))
+}
+
+fn hand_over(command: &mut Command) -> Result<ExitCode> {
+    let status = command.status()?;
     let code = status.code().and_then(|code| u8::try_from(code).ok());
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }

@@ -59,6 +59,12 @@ enum Task {
         #[arg(long)]
         check: bool,
     },
+    /// Record the public API, generated names, commands and settings, and refuse a break
+    Promises {
+        /// Change nothing, and fail too if something is not recorded
+        #[arg(long)]
+        check: bool,
+    },
     /// Build the release archive for this system, in target/dist
     Dist(release::Options),
     /// Install the last commit from git and from an archive, and use it with the source deleted
@@ -87,6 +93,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Bench(options) => bench::run(&options),
         Task::BenchProviders { args } => clouds::run("bench-providers", &args),
         Task::Proto { check } => proto::generate(check),
+        Task::Promises { check } => return checks::promises(check),
         Task::Dist(options) => release::dist(&options),
         Task::InstallCheck(options) => release::check(&options),
         Task::Package { no_verify } => release::package(no_verify),
