@@ -11,7 +11,8 @@ use pulumi_value::Urn;
 use crate::resource::{Kind, Record};
 use crate::{Deployment, Options};
 
-const HEADER: &str = "# pulumi_testing snapshot, format 1";
+const HEADER: &str = "# pulumi_testing snapshot, format ";
+const FORMAT: u32 = 1;
 const UPDATE: &str = "UPDATE_SNAPSHOTS";
 
 /// A deployment's resources, inputs, options, dependencies and exports.
@@ -26,7 +27,8 @@ impl Snapshot {
     /// file instead.
     ///
     /// # Panics
-    /// If they differ in more than line ends, or the file cannot be read or written.
+    /// If they differ in more than line ends, or the file is of a newer format, or cannot be read
+    /// or written.
     #[track_caller]
     pub fn assert_matches(&self, file: impl AsRef<Path>) {
         let (file, actual) = (file.as_ref(), self.to_string());
@@ -36,13 +38,24 @@ impl Snapshot {
                 fs::write(file, &actual)?;
             }
             let saved = fs::read_to_string(file)?;
-            Ok(difference(saved.trim_start_matches('\u{feff}'), &actual))
+            let saved = saved.trim_start_matches('\u{feff}');
+            Ok(too_new(saved).or_else(|| difference(saved, &actual)))
         };
         if let Some(problem) = compare().unwrap_or_else(|error| Some(error.to_string())) {
             let file = file.display();
             panic!("snapshot {file}: {problem}\nTo record it, run the test with {UPDATE}=1.");
         }
     }
+}
+
+fn too_new(saved: &str) -> Option<String> {
+    let format = saved.lines().next()?.strip_prefix(HEADER)?;
+    (format.trim().parse::<u32>().ok()? > FORMAT).then(|| {
+        format!(
+            "it is in format {format}, and this release reads format {FORMAT}. Upgrade \
+             pulumi-language-rust, and run `pulumi install`."
+        )
+    })
 }
 
 /// The lines from the first that differs to the last.
@@ -67,7 +80,7 @@ fn difference(saved: &str, actual: &str) -> Option<String> {
 
 impl fmt::Display for Snapshot {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        writeln!(f, "{HEADER}")?;
+        writeln!(f, "{HEADER}{FORMAT}")?;
         for record in &self.0.0.resources {
             self.resource(f, record)?;
         }

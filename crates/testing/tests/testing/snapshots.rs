@@ -67,6 +67,9 @@ fn line_ends_and_a_bom_are_no_difference_but_a_value_is() -> Result<()> {
     std::fs::write(&file, text.replace("size = 10", "size = 20"))?;
     let lines = "::web\"\n-   inputs.disks[0].size = 20\n+   inputs.disks[0].size = 10\nTo";
     assert_has(&panic_of(|| snapshot.assert_matches(&file)), &[lines]);
+    std::fs::write(&file, text.replace("format 1", "format 2"))?;
+    let message = panic_of(|| snapshot.assert_matches(&file));
+    assert_has(&message, &["in format 2, and this release reads format 1"]);
     std::fs::remove_file(&file)?;
     let message = panic_of(|| snapshot.assert_matches(&file));
     assert_has(&message, &["saved snapshot.txt", "UPDATE_SNAPSHOTS=1"]);
