@@ -4,6 +4,7 @@ mod compiled;
 mod corpus;
 mod output;
 mod probe;
+mod random;
 mod workspace;
 mod writing;
 
