@@ -11,6 +11,8 @@ mod corpus;
 mod demo;
 mod grpc_log;
 mod host;
+#[cfg(unix)]
+mod kills;
 mod kubernetes;
 mod manual;
 mod migration;

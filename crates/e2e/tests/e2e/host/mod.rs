@@ -11,7 +11,7 @@ mod packages;
 #[cfg(unix)]
 mod plugins;
 #[cfg(unix)]
-mod processes;
+pub mod processes;
 mod protocol;
 mod templates;
 mod workspaces;
