@@ -1,5 +1,7 @@
 //! Reads a Cargo.toml, and edits it without disturbing what a person wrote.
 
+mod trivia;
+
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -60,7 +62,7 @@ impl Dependency {
 
 impl Manifest {
     pub fn load(dir: &Path) -> Result<Manifest> {
-        Manifest::parse(dir, files::read(&dir.join(FILE))?.as_slice())
+        Manifest::parse(dir, files::read_text(&dir.join(FILE))?.as_bytes())
     }
 
     pub fn parse(dir: &Path, text: &[u8]) -> Result<Manifest> {
@@ -79,15 +81,9 @@ impl Manifest {
         let mut manifest = Manifest::parse(dir, original.as_bytes())?;
         let before = manifest.text();
         let result = change(&mut manifest)?;
-        let mut text = manifest.text();
+        let text = manifest.text();
         if text != before {
-            if original.contains("\r\n") {
-                text = text.replace("\r\n", "\n").replace('\n', "\r\n");
-            }
-            if original.starts_with('\u{feff}') {
-                text.insert(0, '\u{feff}');
-            }
-            files::write(&path, text.as_bytes())?;
+            files::write(&path, trivia::saved_like(&original, &text).as_bytes())?;
         }
         Ok(result)
     }
@@ -258,11 +254,13 @@ impl Manifest {
     pub fn redirect(&mut self, dependency: &Dependency, dir: &Path) -> Result<()> {
         self.expand(dependency)?;
         let entry = self.table(&dependency.keys)?;
-        let removed = SOURCES.map(|key| entry.remove(key).is_some());
+        let removed = SOURCES.map(|key| trivia::take_entry(entry, key));
         if dependency.dir.as_deref() != Some(dir) {
             self.set(&dependency.keys, "path", files::relative(&self.dir, dir))?;
         }
-        if removed.contains(&true) {
+        if removed.iter().any(Option::is_some) {
+            let comments: String = removed.into_iter().flatten().collect();
+            trivia::put_above(self.table(&dependency.keys)?, "path", &comments);
             self.respace(&dependency.keys);
         }
         Ok(())
@@ -278,8 +276,7 @@ impl Manifest {
     }
 
     pub fn disable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {
-        let list = self.list(&dependency.keys, "features")?;
-        list.retain(|item| item.as_str() != Some(feature));
+        trivia::remove_item(self.list(&dependency.keys, "features")?, feature);
         Ok(())
     }
 

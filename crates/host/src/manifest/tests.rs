@@ -37,6 +37,14 @@ fn every_way_of_writing_a_dependency_keeps_its_layout() {
             "[target.'cfg(unix)'.dependencies]\naws.path = \"new\"\naws.features = [\"s3\"]\n",
         ),
         (
+            "[dependencies.aws]\n# Above.\nversion = \"7\" # Beside.\n",
+            "[dependencies.aws]\n# Above.\n# Beside.\npath = \"new\"\nfeatures = [\"s3\"]\n",
+        ),
+        (
+            "[dependencies]\n# Above.\naws.version = \"7\"\n",
+            "[dependencies]\n# Above.\naws.path = \"new\"\naws.features = [\"s3\"]\n",
+        ),
+        (
             "dependencies = { a = \"1\" }\n",
             "dependencies = { a = \"1\", aws = { path = \"new\", features = [\"s3\"] } }\n",
         ),
@@ -57,6 +65,33 @@ fn every_way_of_writing_a_dependency_keeps_its_layout() {
 fn a_file_that_needs_no_change_keeps_its_bytes() {
     let mixed = "[dependencies]\r\naws={path='./new',features=['s3']}\n# No line end.";
     assert_eq!(edited(mixed).unwrap(), mixed);
+}
+
+#[test]
+fn each_line_keeps_its_own_end() {
+    let mixed = |entry| format!("# A.\r\n\n[dependencies]\n{entry}\n\r\n# B.\r\n");
+    let after = mixed("aws = { path = \"new\", features = [\"s3\"] }");
+    assert_eq!(edited(&mixed("aws = \"7\"")).unwrap(), after);
+}
+
+#[test]
+fn a_feature_is_turned_off_without_loss_of_a_comment() {
+    for (before, after) in [
+        ("['s3', 'ec2']", "['ec2']"),
+        ("['ec2', 's3']", "['ec2']"),
+        ("[\n  'ec2', # Why.\n  's3',\n]", "[\n  'ec2', # Why.\n]"),
+        (
+            "[\n  # All.\n  's3',\n  'ec2',\n]",
+            "[\n  # All.\n  'ec2',\n]",
+        ),
+        ("[ # All.\n's3', 'ec2']", "[ # All.\n 'ec2']"),
+    ] {
+        let file = |list| format!("[dependencies.aws]\nfeatures = {list}\n");
+        let mut manifest = Manifest::parse(".".as_ref(), file(before).as_bytes()).unwrap();
+        let aws = manifest.dependencies().remove(0);
+        manifest.disable(&aws, "s3").unwrap();
+        assert_eq!(manifest.text(), file(after));
+    }
 }
 
 #[test]
