@@ -6,16 +6,30 @@ use std::io::ErrorKind;
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use pulumi_files::MAX_SETTINGS_BYTES;
+use pulumi_files::yaml::Node;
 
 /// The content of a folder, by paths that are relative to it and separated by `/`.
 pub type Tree = BTreeMap<String, Vec<u8>>;
 
+/// A file's content. No file that the host reads is larger than a schema may be.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
-    fs::read(path).with_context(|| format!("cannot read {}", path.display()))
+    pulumi_files::read(path, pulumi_schema::MAX_BYTES).with_context(|| unreadable(path))
 }
 
+/// The text of a file of settings, such as Cargo.toml.
 pub fn read_text(path: &Path) -> Result<String> {
-    fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))
+    pulumi_files::read_text(path, MAX_SETTINGS_BYTES).with_context(|| unreadable(path))
+}
+
+/// A YAML or JSON file of at most `limit` bytes.
+pub fn read_mapping(path: &Path, limit: usize) -> Result<Node> {
+    let mapping = pulumi_files::read_mapping(path, limit).with_context(|| unreadable(path))?;
+    Ok(Node::Mapping(mapping))
+}
+
+fn unreadable(path: &Path) -> String {
+    format!("cannot read {}", path.display())
 }
 
 pub fn holds(path: &Path, content: &[u8]) -> bool {

@@ -4,15 +4,17 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use pulumi_files::MAX_SETTINGS_BYTES;
+use pulumi_files::yaml::Node;
 use pulumi_proto::pulumirpc::ProgramInfo;
-use yaml_rust2::{Yaml, YamlLoader};
 
 use crate::files;
 use crate::manifest::{self, Manifest};
 
-/// The names under which the engine looks for a project, a plugin or a policy pack.
-const FILES: [&str; 5] = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json", PLUGIN, POLICY];
+/// The names under which the engine looks for a project, a plugin or a policy pack, in its order.
+const FILES: [&str; 5] = ["Pulumi.json", PROJECT, "Pulumi.yml", PLUGIN, POLICY];
 
+const PROJECT: &str = "Pulumi.yaml";
 pub const PLUGIN: &str = "PulumiPlugin.yaml";
 pub const POLICY: &str = "PulumiPolicy.yaml";
 
@@ -43,7 +45,7 @@ impl Project {
         {
             root = files::canonical(real.as_ref())?;
         }
-        let file = file(&root).unwrap_or(FILES[0]);
+        let file = file(&root).unwrap_or(PROJECT);
         Project::with_options(info, root, file)
     }
 
@@ -100,7 +102,7 @@ impl Project {
 
     /// Follows `main`, which the engine leaves out when it links a package.
     pub fn with_main(mut self) -> Result<Project> {
-        if let Some(main) = self.settings()?["main"].as_str() {
+        if let Some(main) = self.settings()?.at(&["main"]).and_then(Node::text) {
             let main = files::join(&self.root, main);
             self.main = files::canonical(&main).unwrap_or(main);
         }
@@ -148,41 +150,40 @@ impl Project {
     /// The packages that `pulumi install` restores, each with its plugin's version if it has one.
     pub fn packages(&self) -> Result<BTreeMap<String, Option<String>>> {
         let settings = self.settings()?;
-        let entries = settings["packages"].as_hash().into_iter().flatten();
-        let entry = |(name, source): (&Yaml, &Yaml)| {
-            let version = match source.as_str() {
+        let entries = settings.at(&["packages"]).and_then(Node::entries);
+        let entry = |(name, source): (&String, &Node)| {
+            let version = match source.text() {
                 Some(source) => source.rsplit_once('@').map(|(_, version)| version),
-                None => source["version"].as_str(),
+                None => source.at(&["version"]).and_then(Node::text),
             };
-            Some((name.as_str()?.to_owned(), version.map(str::to_owned)))
+            (name.clone(), version.map(str::to_owned))
         };
-        Ok(entries.filter_map(entry).collect())
+        Ok(entries.into_iter().flatten().map(entry).collect())
     }
 
     /// Where its settings say that a package comes from.
     pub fn source_of(&self, package: &str) -> Result<Option<String>> {
-        let entry = &self.settings()?["packages"][package];
-        Ok((entry.as_str().or(entry["source"].as_str())).map(str::to_owned))
+        let settings = self.settings()?;
+        let entry = settings.at(&["packages", package]);
+        let source = entry.and_then(|entry| entry.at(&["source"]).unwrap_or(entry).text());
+        Ok(source.map(str::to_owned))
     }
 
     /// Whether its settings name this runtime, and no prebuilt program.
     pub fn is_built_by_cargo(&self) -> Result<bool> {
-        let runtime = &self.settings()?["runtime"];
-        let name = runtime.as_str().or(runtime["name"].as_str());
-        Ok(name == Some("rust") && runtime["options"]["binary"].is_badvalue())
+        let settings = self.settings()?;
+        let text = |keys| settings.at(keys).and_then(Node::text);
+        let name = text(&["runtime"]).or(text(&["runtime", "name"]));
+        Ok(name == Some("rust") && text(&["runtime", "options", "binary"]).is_none())
     }
 
-    fn settings(&self) -> Result<Yaml> {
-        let path = Some(self.root.join(self.file)).filter(|path| path.is_file());
-        path.map_or(Ok(Yaml::Null), |path| read_yaml(&path))
+    fn settings(&self) -> Result<Node> {
+        let path = self.root.join(self.file);
+        match path.is_file() {
+            true => files::read_mapping(&path, MAX_SETTINGS_BYTES),
+            false => Ok(Node::Mapping(BTreeMap::new())),
+        }
     }
-}
-
-pub fn read_yaml(path: &Path) -> Result<Yaml> {
-    let text = files::read_text(path)?;
-    let documents = YamlLoader::load_from_str(text.trim_start_matches('\u{feff}'))
-        .with_context(|| format!("{} is not valid YAML", path.display()))?;
-    Ok(documents.into_iter().next().unwrap_or(Yaml::Null))
 }
 
 pub fn is_project(dir: &Path) -> bool {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
-use std::{fs, panic, thread};
+use std::{panic, thread};
 
 use pulumi_schema::{Function, Package, Resource, Version};
 
@@ -71,7 +71,7 @@ impl Catalog {
 }
 
 fn load(path: &Path) -> Result<(Package, PathBuf), Error> {
-    let json = fs::read(path).map_err(Error::io(path))?;
+    let json = pulumi_files::read(path, pulumi_schema::MAX_BYTES).map_err(Error::io(path))?;
     let package = Package::parse(&json).map_err(|error| Error::invalid(path, error))?;
     Ok((package, path.to_owned()))
 }

@@ -4,6 +4,7 @@ use std::fs;
 use std::io::{ErrorKind, Write};
 use std::path::Path;
 
+use pulumi_files::yaml::Mapping;
 use tempfile::NamedTempFile;
 
 use crate::Error;
@@ -14,6 +15,14 @@ pub fn read(path: &Path) -> Result<Option<String>, Error> {
         Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').to_owned())),
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         Err(error) => Err(Error::io(path)(error)),
+    }
+}
+
+/// A project's or a stack's settings. A file that is missing holds none.
+pub fn read_settings(path: &Path) -> Result<Mapping, Error> {
+    match pulumi_files::read_mapping(path, pulumi_files::MAX_SETTINGS_BYTES) {
+        Err(error) if error.kind() == ErrorKind::NotFound => Ok(Mapping::new()),
+        other => other.map_err(|error| Error::invalid(path, error)),
     }
 }
 

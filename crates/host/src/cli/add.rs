@@ -95,13 +95,17 @@ fn package_name(source: &str) -> Result<(String, bool)> {
     let name = match Path::new(source).extension().and_then(|kind| kind.to_str()) {
         Some("json") => {
             let schema = files::read(source.as_ref())?;
-            serde_json::from_slice::<Named>(&schema)
+            let json = schema.strip_prefix("\u{feff}".as_bytes());
+            serde_json::from_slice::<Named>(json.unwrap_or(&schema))
                 .with_context(unreadable)?
                 .name
         }
         Some("yaml" | "yml") => {
-            let schema = crate::project::read_yaml(source.as_ref())?;
-            schema["name"].as_str().with_context(unreadable)?.to_owned()
+            let schema = files::read_mapping(source.as_ref(), pulumi_schema::MAX_BYTES)?;
+            let name = schema.at(&["name"]).and_then(|name| name.text());
+            name.context("it has no `name`")
+                .with_context(unreadable)?
+                .to_owned()
         }
         _ => {
             let (path, version) = source

@@ -7,10 +7,11 @@
 use std::fs;
 use std::path::PathBuf;
 
+use pulumi_files::yaml::{self, Mapping, Node};
+
 use super::DEFAULT_STACK;
 use super::engine::Engine;
 use super::project::Project;
-use super::yaml::{self, Mapping, Node};
 use crate::{Error, files};
 
 /// What a program reads in place of a real secret.
@@ -22,7 +23,7 @@ const SCRATCH_KEY: &str = "pulumi-sandbox:placeholder";
 pub fn copy(engine: &Engine<'_>, notify: &mut impl FnMut(&str)) -> Result<(), Error> {
     let mut wanted = Mapping::new();
     if let Some(source) = source(engine.project, engine.stack) {
-        let mut document = yaml::read(&source)?;
+        let mut document = files::read_settings(&source)?;
         let name = source.file_name().unwrap_or_default().display();
         notify(&format!(
             "SANDBOX: configuration follows {name}, with placeholders for secrets."
@@ -45,12 +46,12 @@ pub fn copy(engine: &Engine<'_>, notify: &mut impl FnMut(&str)) -> Result<(), Er
     let stack_path = engine
         .project_dir()
         .join(format!("Pulumi.{}.yaml", engine.stack));
-    let mut stack = yaml::read(&stack_path)?;
+    let mut stack = files::read_settings(&stack_path)?;
     // The record belongs to one stack file, for a stack that is made again has a new salt.
     let record_path = engine
         .project_dir()
         .join(format!("copied.{}.yaml", engine.stack));
-    let mut record = yaml::read(&record_path)?;
+    let mut record = files::read_settings(&record_path)?;
     let salt = |document: &Mapping| Some(document.get("encryptionsalt")?.text()?.to_owned());
     let copied = match salt(&record) == salt(&stack) {
         true => take_config(&mut record),
@@ -67,7 +68,7 @@ pub fn copy(engine: &Engine<'_>, notify: &mut impl FnMut(&str)) -> Result<(), Er
         .any(|value| set_secrets(value, &Node::string("")))
     {
         engine.quietly(&["config", "set", "--secret", SCRATCH_KEY, PLACEHOLDER])?;
-        stack = yaml::read(&stack_path)?;
+        stack = files::read_settings(&stack_path)?;
     }
     let mut config = take_config(&mut stack);
     if let Some(Node::Mapping(encrypted)) = config.remove(SCRATCH_KEY)

@@ -9,7 +9,6 @@ mod arguments;
 mod config;
 mod engine;
 mod project;
-mod yaml;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};

@@ -2,7 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use super::yaml::{self, Mapping, Node};
+use pulumi_files::yaml::{self, Mapping, Node};
+
 use crate::{Error, files};
 
 /// In the order in which the engine tries them.
@@ -44,7 +45,7 @@ impl Project {
     }
 
     fn read(root: &Path, path: &Path, extension: &'static str) -> Result<Project, Error> {
-        let document = yaml::read(path)?;
+        let document = files::read_settings(path)?;
         let text = |key| document.get(key).and_then(Node::text);
         let runtime = match document.get("runtime") {
             Some(Node::Mapping(runtime)) => runtime.get("name").and_then(Node::text),

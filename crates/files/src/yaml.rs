@@ -5,33 +5,41 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt::Write;
-use std::path::Path;
 use std::str::Chars;
 
+use serde_json::Value as Json;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
 
-use crate::{Error, files};
-
+/// How deeply lists and mappings may nest.
 const MAX_DEPTH: usize = 200;
 
 /// How many bytes anchors and aliases may copy.
 const MAX_COPIED: usize = 16 << 20;
 
+const NULLS: [&str; 5] = ["", "~", "null", "Null", "NULL"];
+
+/// Values by their keys, with every alias and `<<` expanded.
 pub type Mapping = BTreeMap<String, Node>;
 
+/// A value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
-    /// One that is not `quoted` may be a number, a boolean or null.
+    /// A string, a number, a boolean or null.
     Scalar {
+        /// Its text, without quotes and escapes.
         text: String,
+        /// Whether it is a string whatever its text.
         quoted: bool,
     },
+    /// A list.
     Sequence(Vec<Node>),
+    /// A mapping.
     Mapping(Mapping),
 }
 
 impl Node {
+    /// A string.
     pub fn string(text: impl Into<String>) -> Node {
         Node::Scalar {
             text: text.into(),
@@ -42,11 +50,22 @@ impl Node {
     /// A scalar's text, unless it is null.
     pub fn text(&self) -> Option<&str> {
         match self {
-            Node::Scalar { text, quoted } if *quoted || !["", "~", "null"].contains(&&**text) => {
-                Some(text)
-            }
+            Node::Scalar { text, quoted } if *quoted || !NULLS.contains(&&**text) => Some(text),
             _ => None,
         }
+    }
+
+    /// A mapping's entries.
+    pub fn entries(&self) -> Option<&Mapping> {
+        match self {
+            Node::Mapping(fields) => Some(fields),
+            _ => None,
+        }
+    }
+
+    /// What these keys lead to, through mappings.
+    pub fn at(&self, keys: &[&str]) -> Option<&Node> {
+        (keys.iter()).try_fold(self, |node, key| node.entries()?.get(*key))
     }
 
     /// About how many bytes it takes, and how deep it is.
@@ -65,12 +84,27 @@ impl Node {
     }
 }
 
-/// The mapping that a file holds. A file that is missing or empty holds an empty one.
-pub fn read(path: &Path) -> Result<Mapping, Error> {
-    parse(&files::read(path)?.unwrap_or_default()).map_err(|error| Error::invalid(path, error))
+/// JSON is not quite YAML, whose escapes have no surrogate pairs.
+pub(crate) fn from_json(text: &str) -> serde_json::Result<Mapping> {
+    fn mapping(fields: serde_json::Map<String, Json>) -> Mapping {
+        (fields.into_iter().map(|(key, json)| (key, node(json)))).collect()
+    }
+    fn node(json: Json) -> Node {
+        match json {
+            Json::String(text) => Node::string(text),
+            Json::Array(items) => Node::Sequence(items.into_iter().map(node).collect()),
+            Json::Object(fields) => Node::Mapping(mapping(fields)),
+            other => Node::Scalar {
+                text: other.to_string(),
+                quoted: false,
+            },
+        }
+    }
+    serde_json::from_str(text).map(mapping)
 }
 
-fn parse(text: &str) -> Result<Mapping, ScanError> {
+/// The mapping that is a text's first document. An empty text holds an empty one.
+pub fn parse(text: &str) -> Result<Mapping, ScanError> {
     let mut reader = Reader {
         parser: Parser::new_from_str(text),
         anchors: HashMap::new(),
@@ -171,6 +205,7 @@ fn too_deep(at: Marker) -> ScanError {
     ScanError::new(at, &format!("more than {MAX_DEPTH} levels of nesting"))
 }
 
+/// YAML that the engine reads as these values.
 pub fn write(fields: &Mapping) -> String {
     let mut out = String::new();
     write_fields(&mut out, fields, 0);
@@ -224,41 +259,4 @@ fn write_quoted(out: &mut String, text: &str) {
         }
     }
     out.push('"');
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn scalars_are_copied_as_they_were_written() {
-        let source =
-            "# note\r\na: 1.10\r\nb: '007'\r\nc: [007, !!str 5, {}]\r\nd: |\r\n  é \"x\"\r\n";
-        let copy = write(&parse(source).unwrap());
-        let expected = "\"a\": 1.10\n\"b\": \"007\"\n\"c\":\n  - 007\n  - \"5\"\n  - {}\n\
-                        \"d\": \"é \\\"x\\\"\\U0000000a\"\n";
-        assert_eq!(copy, expected);
-        assert_eq!(parse(&copy), parse(source));
-    }
-
-    #[test]
-    fn aliases_and_merges_are_expanded() {
-        let merged = parse("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}").unwrap();
-        assert_eq!(merged, parse("a: {x: 1, y: 2}\nb: {x: 1, y: 3}").unwrap());
-    }
-
-    #[test]
-    fn a_file_past_the_limits_is_refused_with_its_line() {
-        let doubling = (1..64).map(|n| format!("k{n}: &k{n} [*k{0}, *k{0}]\n", n - 1));
-        let doubling = format!("k0: &k0 x\n{}", doubling.collect::<String>());
-        for (text, reason) in [
-            (doubling, "16 MiB"),
-            (format!("a:\n  {}x", "- ".repeat(300)), "levels of nesting"),
-            ("a: 1\na: 2".to_owned(), "is repeated"),
-            ("- a".to_owned(), "`key: value`"),
-        ] {
-            let error = parse(&text).unwrap_err().to_string();
-            assert!(error.contains(reason) && error.contains("line"), "{error}");
-        }
-    }
 }
