@@ -46,6 +46,10 @@ fn escape(key: &str) -> String {
 }
 
 fn is_bare(key: &str) -> bool {
+    // Between quotes, a backslash at the end would escape the closing one.
+    if key.ends_with('\\') {
+        return !key.contains(['.', '[']);
+    }
     key.starts_with(|first: char| !first.is_ascii_digit())
         && key.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }
@@ -135,7 +139,13 @@ mod tests {
 
     #[test]
     fn a_path_prints_as_it_was_written() {
-        for text in ["a", "*", "a.b[0][*].c", r#"["1st"]["a.b"]["say \"hi\""]"#] {
+        for text in [
+            "a",
+            "*",
+            "a.b[0][*].c",
+            r"a\.b\[0]",
+            r#"["1st"]["a.b"]["say \"hi\""]"#,
+        ] {
             assert_eq!(text.parse::<PropertyPath>().unwrap().to_string(), text);
         }
     }
