@@ -101,6 +101,8 @@ pub(crate) struct Writer<'w, 'p> {
     pub temporary: Vec<String>,
     /// How many loops, and closures that may run twice, enclose the current expression.
     pub depth: usize,
+    /// How many conversions are under way, each for the one before.
+    conversions: usize,
     /// Whether a missing item must be an error that `try` can catch, and not a panic.
     pub guarded: bool,
     pub location: Location,
@@ -148,6 +150,7 @@ impl<'w, 'p> Writer<'w, 'p> {
             scope,
             temporary: Vec::new(),
             depth: 0,
+            conversions: 0,
             guarded: false,
             location,
             subject: "",
@@ -186,6 +189,26 @@ impl<'w, 'p> Writer<'w, 'p> {
             location: self.location.clone(),
             message: message.into(),
         });
+    }
+
+    /// Takes one step of a conversion. The steps call each other, so a pair of types that none of
+    /// them brings closer must end in an error, and not in the end of the stack.
+    pub(crate) fn converting(&mut self, wanted: &Ty, step: impl FnOnce(&mut Self) -> Val) -> Val {
+        const MOST: usize = 8 * pulumi_pcl::MAX_NESTING;
+        if self.conversions == MOST {
+            self.refuse(
+                "this cannot be converted to the type that is wanted here; please report it",
+            );
+            self.conversions += 1;
+        }
+        if self.conversions > MOST {
+            return Val::new("", wanted.clone());
+        }
+        self.conversions += 1;
+        let val = step(self);
+        // After a refusal every step gives up, or each of them would try again.
+        self.conversions -= usize::from(self.conversions <= MOST);
+        val
     }
 
     pub(crate) fn note_deprecation(&mut self, name: &str, deprecation: &Option<String>) {

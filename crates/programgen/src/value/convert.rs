@@ -16,6 +16,10 @@ impl Writer<'_, '_> {
 
     /// Converts to `wanted`. If that is plain and the value is not, the result waits.
     pub(crate) fn exact(&mut self, val: Val, wanted: &Ty) -> Val {
+        self.converting(wanted, |w| w.exact_step(val, wanted))
+    }
+
+    fn exact_step(&mut self, val: Val, wanted: &Ty) -> Val {
         match (&val.form, wanted) {
             (Form::Map(_), Ty::Struct(shape)) => return self.construct(val, shape),
             (Form::Null, Ty::Option(value)) if value.has_name() || value.has_struct() => {

@@ -22,6 +22,10 @@ impl Writer<'_, '_> {
     /// Changes as little as it takes for an input of type `wanted` to accept the value. A union
     /// that does not accept it gets it as it is.
     pub(crate) fn fit(&mut self, val: Val, wanted: &Ty) -> Val {
+        self.converting(wanted, |w| w.fit_step(val, wanted))
+    }
+
+    fn fit_step(&mut self, val: Val, wanted: &Ty) -> Val {
         let present = wanted.present();
         if let (Form::Map(fields), Ty::Object(object)) = (&val.form, present)
             && fields.iter().all(|field| field.key.as_text().is_some())
@@ -77,6 +81,11 @@ impl Writer<'_, '_> {
             }
             (Ty::List(_) | Ty::Map(_), Ty::Value) => {
                 self.map_items(val, |w, value| w.fit(value, present))
+            }
+            // The shapes differ, which a lenient conversion leaves to fail when the program runs.
+            (given, _) if given.has_struct() && *present != Ty::Value => {
+                let untyped = self.fit(val, &Ty::Value);
+                self.fit(untyped, wanted)
             }
             (given, _) if given.is_eventual() || !wanted.is_readable() && !given.is_scalar() => {
                 let output = self.one_output(val);
