@@ -6,6 +6,7 @@ mod bench;
 mod checks;
 mod clouds;
 mod env;
+mod fuzz;
 mod proto;
 mod release;
 
@@ -45,6 +46,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         args: Vec<String>,
     },
+    /// Fuzz our parsers and the decoding of the wire
+    Fuzz(fuzz::Options),
     /// Measure Rust beside the official Go, TypeScript and Python SDKs
     Bench(bench::Options),
     /// Measure how parallel our three cloud providers are, and how soon they are ready
@@ -90,6 +93,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Corpus { sample } => checks::corpus(sample),
         Task::Kubernetes => checks::kubernetes(),
         Task::Conformance { args } => return checks::conformance(&args),
+        Task::Fuzz(options) => fuzz::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::BenchProviders { args } => clouds::run("bench-providers", &args),
         Task::Proto { check } => proto::generate(check),

@@ -96,7 +96,7 @@ pub mod internal {
     pub use crate::engine::{
         AliasSpec, Invocation, Recorder, Recording, Registration, Reply, Request, Severity,
     };
-    pub use crate::engine::{Answer, BoxFuture, Incoming, Listener, Remote, Transport};
+    pub use crate::engine::{Answer, BoxFuture, Incoming, Listener, Pipe, Remote, Transport};
     pub use crate::engine::{Engine, EngineError, Lifecycle, Settings};
     pub use crate::output::{Argument, Displayed, Lifts, Part, Parts};
     pub use crate::run::{Outcome, block_on, execute, execute_part, install_hook, main};

@@ -3,7 +3,6 @@
 mod components;
 mod errors;
 mod files;
-mod fuzz;
 mod inputs;
 mod support;
 mod types;

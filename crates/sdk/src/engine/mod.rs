@@ -13,7 +13,8 @@ use std::sync::Arc;
 use std::time::Duration;
 
 pub use message::Message;
-pub(crate) use pipe::{GONE, Pipe};
+pub(crate) use pipe::GONE;
+pub use pipe::Pipe;
 use pulumi_value::wire::WireError;
 use pulumi_value::{Properties, Value};
 pub use recorder::{Recorder, Recording};

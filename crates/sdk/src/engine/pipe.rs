@@ -34,14 +34,14 @@ struct Calls {
     closed: bool,
 }
 
-pub(crate) struct Pipe {
+pub struct Pipe {
     calls: Arc<Mutex<Calls>>,
     outgoing: mpsc::Sender<Frame>,
 }
 
 impl Pipe {
     /// Greets the host at `address`, which answers with the run's settings.
-    pub(crate) fn connect(address: &str, token: &str) -> io::Result<(Pipe, Settings)> {
+    pub fn connect(address: &str, token: &str) -> io::Result<(Pipe, Settings)> {
         let stream = TcpStream::connect(address)?;
         stream.set_nodelay(true)?;
         let mut reader = BufReader::with_capacity(1 << 16, stream.try_clone()?);
