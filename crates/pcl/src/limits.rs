@@ -5,6 +5,13 @@ use crate::{Diagnostic, Diagnostics, Location};
 /// The largest source file, in bytes.
 pub const MAX_FILE_BYTES: usize = 8 << 20;
 
+/// The size of all the files of a program and its components, in bytes.
+pub(crate) const MAX_PROGRAM_BYTES: usize = 32 << 20;
+
+/// The largest count that may be written for a `range`. No deployment has so many resources, and a
+/// program would run out of memory before it said why.
+pub(crate) const MAX_RANGE: i64 = 1_000_000;
+
 /// How deeply blocks, brackets, templates and types may nest.
 pub const MAX_NESTING: usize = 64;
 

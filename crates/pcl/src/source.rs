@@ -6,7 +6,7 @@ use std::path::Path;
 
 use pulumi_schema::Dependency;
 
-use crate::limits::on_large_stack;
+use crate::limits::{MAX_PROGRAM_BYTES, on_large_stack};
 use crate::syntax::{self, Body, Item, Places};
 use crate::{
     Diagnostic, Diagnostics, Location, MAX_COMPONENT_DEPTH, MAX_FILE_BYTES, MAX_FOLDERS, needs,
@@ -21,19 +21,20 @@ pub struct Source {
     pub(crate) packages: Vec<Dependency>,
 }
 
-/// Gives the name and the content of each source file in a folder.
-type List<'a> = dyn Fn(&str) -> io::Result<BTreeMap<String, Vec<u8>>> + Sync + 'a;
+/// Gives the name and the content of each source file in a folder. It may stop once it has more
+/// than the given number of bytes.
+type List<'a> = dyn Fn(&str, usize) -> io::Result<BTreeMap<String, Vec<u8>>> + Sync + 'a;
 
 impl Source {
     /// Reads the `.pp` files in a folder, and those of the components that they use.
     pub fn read(dir: &Path) -> Result<Source, Diagnostics> {
-        Source::load(&|folder| {
-            let mut files = BTreeMap::new();
+        Source::load(&|folder, room| {
+            let (mut files, mut size) = (BTreeMap::new(), 0);
             for entry in std::fs::read_dir(dir.join(folder))? {
                 let path = entry?.path();
-                if path.extension().is_some_and(|it| it == "pp") && path.is_file() {
+                if size <= room && path.extension().is_some_and(|it| it == "pp") && path.is_file() {
                     let mut content = Vec::new();
-                    std::fs::File::open(&path)?
+                    size += std::fs::File::open(&path)?
                         .take(MAX_FILE_BYTES as u64 + 1)
                         .read_to_end(&mut content)?;
                     let name = path.file_name().unwrap_or_default().to_string_lossy();
@@ -52,7 +53,7 @@ impl Source {
             .into_iter()
             .map(|(path, text)| (join("", path), text))
             .collect();
-        Source::load(&|wanted| {
+        Source::load(&|wanted, _| {
             let found = files.iter().filter_map(|(path, text)| {
                 let (folder, name) = path.rsplit_once('/').unwrap_or(("", path));
                 (folder == wanted).then(|| (name.to_owned(), text.as_bytes().to_vec()))
@@ -71,6 +72,7 @@ impl Source {
         on_large_stack(|| {
             let mut loader = Loader {
                 list,
+                room: MAX_PROGRAM_BYTES,
                 open: Vec::new(),
                 folders: Vec::new(),
             };
@@ -86,6 +88,8 @@ impl Source {
 
 struct Loader<'a> {
     list: &'a List<'a>,
+    /// How many more bytes the program may have.
+    room: usize,
     /// The folders that lead to the one being loaded.
     open: Vec<String>,
     folders: Vec<(String, Body)>,
@@ -110,8 +114,13 @@ impl Loader<'_> {
                 "the program has more than {MAX_FOLDERS} folders"
             )));
         }
-        let files = (self.list)(&path)
+        let files = (self.list)(&path, self.room)
             .map_err(|error| refuse(format!("cannot read the folder `{shown}`: {error}")))?;
+        let size: usize = files.values().map(Vec::len).sum();
+        self.room = self.room.checked_sub(size).ok_or_else(|| {
+            let limit = MAX_PROGRAM_BYTES >> 20;
+            refuse(format!("the program's files come to more than {limit} MiB"))
+        })?;
         if files.is_empty() && !path.is_empty() {
             return Err(refuse(format!("the folder `{shown}` has no .pp file")));
         }

@@ -14,6 +14,8 @@ mod host;
 #[cfg(unix)]
 mod kills;
 mod kubernetes;
+#[cfg(target_os = "linux")]
+mod limits;
 mod manual;
 mod migration;
 mod policy;

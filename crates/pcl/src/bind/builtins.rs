@@ -7,6 +7,7 @@ use super::access::key_and_item;
 use super::expr::numeric;
 use super::unify::{unify, unify_all};
 use super::{Binder, suggestion};
+use crate::limits::MAX_RANGE;
 use crate::syntax;
 use crate::*;
 
@@ -71,6 +72,28 @@ impl Binder<'_> {
         self.builtin(function, arguments, location)
     }
 
+    /// Refuses a giant range, given as its end or as its start and its end, if those are literals.
+    pub(super) fn limit_range(&mut self, bounds: &[Expr]) {
+        let literal = |bound: &Expr| match bound.kind {
+            ExprKind::Int(number) => Some(number),
+            _ => None,
+        };
+        let (start, end) = match bounds {
+            [end] => (Some(0), end),
+            [start, end] => (literal(start), end),
+            _ => return,
+        };
+        let count = literal(end)
+            .zip(start)
+            .map(|(end, start)| end.saturating_sub(start));
+        if count.is_some_and(|count| count > MAX_RANGE) {
+            self.error(
+                &end.location,
+                format!("this range has more than {MAX_RANGE} items"),
+            );
+        }
+    }
+
     /// Binds a call that has the right number of arguments.
     pub(super) fn builtin(
         &mut self,
@@ -99,7 +122,11 @@ impl Binder<'_> {
                 Type::String,
             ),
             Split => self.takes(&mut arguments, &[Type::String], Type::String.list()),
-            Range => self.takes(&mut arguments, &[Type::Int], Type::Int.list()),
+            Range => {
+                let list = self.takes(&mut arguments, &[Type::Int], Type::Int.list());
+                self.limit_range(&arguments);
+                list
+            }
             ToJson => self.takes(&mut arguments, &[Type::Dynamic], Type::String),
             NotImplemented => self.takes(&mut arguments, &[Type::String], Type::Dynamic),
             ResourceExists => self.takes(

@@ -206,6 +206,7 @@ impl Binder<'_> {
                 (kind, value)
             }
         };
+        self.limit_range(std::slice::from_ref(&value));
         let range = Range { kind, value };
         self.scope.range = range_variables(&range);
         Some(range)
