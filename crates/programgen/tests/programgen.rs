@@ -95,6 +95,34 @@ fn what_no_schema_has_is_untyped() {
 }
 
 #[test]
+fn structs_where_another_shape_is_wanted_fail_only_when_the_program_runs() {
+    let code = main_of(
+        "config all \"list(object({a = int}))\" {}\n\
+         resource a \"shop:net:Server\" {\n  label = \"a\"\n  tags = all\n}\n",
+    );
+    assert!(code.contains("builtins::convert::<"), "{code}");
+}
+
+#[test]
+fn a_wide_object_stays_a_map() {
+    let object = |width| {
+        let fields: String = (1..width).map(|n| format!("k{n} = 1\n")).collect();
+        main_of(&format!(
+            "a = {{\nk = true\n{fields}}}\noutput a {{ value = a }}"
+        ))
+    };
+    assert!(object(64).contains("pub struct") && !object(65).contains("pub struct"));
+}
+
+#[test]
+fn code_that_would_multiply_at_each_level_is_refused() {
+    let (open, close) = ("toJSON(c ? {b = 1, a = ", "} : {b = 2, a = \"\"})");
+    let value = format!("{}\"\"{}", open.repeat(25), close.repeat(25));
+    let error = text(&format!("c = true\noutput a {{ value = {value} }}")).unwrap_err();
+    assert!(error.to_string().contains("repeated too often"), "{error}");
+}
+
+#[test]
 fn names_and_text_cannot_become_code() {
     let code = main_of(
         "// */ one\u{202e}\nfn = \"\\\"); panic!(\\\"{x}\\r\"\nctx = \"${fn}{}\"\n\

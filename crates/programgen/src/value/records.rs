@@ -15,6 +15,12 @@ use crate::writer::Writer;
 /// The fields of a struct by their names in PCL, in order of name.
 pub(crate) type Shape = Rc<[(String, Ty)]>;
 
+/// An object with more fields stays a map. Each use of a struct costs as much as all its fields.
+const MAX_FIELDS: usize = 64;
+
+/// How many bytes of code may be written again to take one value apart.
+const MAX_REPEATED: usize = 1 << 20;
+
 /// A struct that the program needs.
 pub(crate) struct Record {
     shape: Shape,
@@ -35,7 +41,7 @@ impl Ty {
             Type::List(item) => Ty::declared(item).list(),
             Type::Map(item) => Ty::declared(item).map(),
             Type::Optional(value) => Ty::declared(value).option(),
-            Type::Record(fields) if !fields.is_empty() => {
+            Type::Record(fields) if (1..=MAX_FIELDS).contains(&fields.len()) => {
                 let field = |(key, ty): (&String, &Type)| (key.clone(), Ty::declared(ty));
                 Ty::Struct(fields.iter().map(field).collect())
             }
@@ -96,7 +102,7 @@ impl Writer<'_, '_> {
                 )
             })
         });
-        match shape.filter(|_| !uniform && spelt) {
+        match shape.filter(|_| !uniform && spelt && fields.len() <= MAX_FIELDS) {
             Some(mut shape) => {
                 shape.sort_by(|left, right| left.0.cmp(&right.0));
                 Val::new("", Ty::Struct(shape.into())).formed(Form::Map(fields))
@@ -158,8 +164,20 @@ impl Writer<'_, '_> {
         )
     }
 
+    /// Whether a value's code may be written once for each field. That multiplies as values nest.
+    fn may_repeat(&mut self, val: &Val, shape: &Shape) -> bool {
+        let fits = val.code.len().saturating_mul(shape.len()) <= MAX_REPEATED;
+        if !fits {
+            self.refuse("this expression would be repeated too often; give it a name");
+        }
+        fits
+    }
+
     /// A struct as a literal map of its fields.
     pub(super) fn spread(&mut self, val: &Val, shape: &Shape) -> Val {
+        if !self.may_repeat(val, shape) {
+            return Val::null();
+        }
         let field = |(key, _): &(String, Ty)| {
             Some(Field {
                 key: Val::text(key),
@@ -173,6 +191,9 @@ impl Writer<'_, '_> {
 
     /// A struct with the fields of a literal, or of any other value.
     pub(super) fn construct(&mut self, val: Val, shape: &Shape) -> Val {
+        if !self.may_repeat(&val, shape) {
+            return Val::new("", Ty::Struct(shape.clone()));
+        }
         let path = self.struct_path(shape);
         let field = |((key, ty), name): (&(String, Ty), String)| {
             let (value, comments) = match (&val.form, &val.ty) {
