@@ -45,6 +45,10 @@ fn every_way_of_writing_a_dependency_keeps_its_layout() {
             "[dependencies]\n# Above.\naws.path = \"new\"\naws.features = [\"s3\"]\n",
         ),
         (
+            "[dependencies]\na = {\n  # Above.\n  version = \"1\", # Beside.\n}\naws = {\n  path = \"old\", # Why.\n  features = [],\n}\n",
+            "[dependencies]\na = {\n  # Above.\n  version = \"1\", # Beside.\n}\naws = {\n  path = \"new\", # Why.\n  features = [\"s3\"],\n}\n",
+        ),
+        (
             "dependencies = { a = \"1\" }\n",
             "dependencies = { a = \"1\", aws = { path = \"new\", features = [\"s3\"] } }\n",
         ),
