@@ -78,8 +78,10 @@ impl Transport for Faulty {
     fn call(&self, method: &'static str, _: Vec<u8>) -> BoxFuture<'static, Answer> {
         let reply = match &self.reply {
             Some((faulty, reply)) if method.ends_with(faulty) => reply.clone(),
-            _ if method.ends_with("Resource") => message(|reply| reply.string(1, URN)),
-            _ => Vec::new(),
+            _ => match METHODS.iter().position(|name| method.ends_with(name)) {
+                Some(position) => replies().swap_remove(position).split_off(1),
+                None => Vec::new(),
+            },
         };
         // The program's one read comes after it has offered every callback.
         let call = self.call.clone().filter(|_| method.ends_with(METHODS[1]));
@@ -197,7 +199,8 @@ pub fn callbacks() -> Vec<Vec<u8>> {
     vec![
         seed(0, &[(1, b"a:b:d"), (2, values)]),
         seed(1, &[(1, urn), (5, values), (7, values)]),
-        seed(2, &[(1, b"a:b:C"), (2, b"name"), (4, urn), (5, values)]),
+        seed(2, &[(1, urn), (2, b"[{}]")]),
+        seed(3, &[(1, b"a:b:C"), (2, b"name"), (4, urn), (5, values)]),
     ]
 }
 

@@ -117,7 +117,7 @@ fn a_wide_object_stays_a_map() {
 #[test]
 fn code_that_would_multiply_at_each_level_is_refused() {
     let (open, close) = ("toJSON(c ? {b = 1, a = ", "} : {b = 2, a = \"\"})");
-    let value = format!("{}\"\"{}", open.repeat(25), close.repeat(25));
+    let value = format!("{}\"\"{}", open.repeat(15), close.repeat(15));
     let error = text(&format!("c = true\noutput a {{ value = {value} }}")).unwrap_err();
     assert!(error.to_string().contains("repeated too often"), "{error}");
 }
