@@ -75,8 +75,11 @@ async fn the_state_of_its_dynamic_resource_opens_whole() -> Result<()> {
     inputs["labels"] = json!(["a", "b"]);
     inputs["gigabytes"] = json!(20);
     assert_eq!(disk.up(inputs).await?, Step::Update);
-    let mut grown = stored["state"].clone();
-    grown["gigabytes"] = json!(20);
-    assert_eq!((disk.id(), marked(disk.state())), (id, grown));
+    assert_eq!(disk.id(), id);
+    for (part, now) in [("inputs", disk.inputs()), ("state", disk.state())] {
+        let mut grown = stored[part].clone();
+        grown["gigabytes"] = json!(20);
+        assert_eq!(marked(now), grown, "{part}");
+    }
     Ok(())
 }
