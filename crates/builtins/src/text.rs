@@ -29,7 +29,7 @@ pub fn from_base64(encoded: &str) -> Result<String> {
 
 /// The SHA-1 of text, in lower-case hexadecimal.
 pub fn sha1(text: &str) -> String {
-    format!("{:x}", Sha1::digest(text))
+    hex::encode(Sha1::digest(text))
 }
 
 /// The number of characters in text as a reader counts them, which is by grapheme clusters.

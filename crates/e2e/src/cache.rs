@@ -54,8 +54,7 @@ impl Entry {
             }
             None => {}
         }
-        let digest = hash.finalize();
-        let key: String = digest[..8].iter().map(|b| format!("{b:02x}")).collect();
+        let key = hex::encode(&hash.finalize()[..8]);
         let dir = root.join(format!("{name}-{key}"));
         Ok(Self { dir })
     }

@@ -165,5 +165,5 @@ impl Document {
 
 /// SHA-256, in hexadecimal.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
-    format!("{:x}", Sha256::digest(bytes))
+    hex::encode(Sha256::digest(bytes))
 }

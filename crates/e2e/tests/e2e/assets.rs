@@ -107,8 +107,7 @@ fn deploy(mut project: Project) -> Result<()> {
 }
 
 fn hash(content: impl AsRef<[u8]>) -> String {
-    let digest = Sha256::digest(content);
-    digest.iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(Sha256::digest(content))
 }
 
 /// Serves two files of a folder on loopback until the tests end. Returns the server's URL.

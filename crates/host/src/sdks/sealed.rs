@@ -49,8 +49,7 @@ pub fn hash(tree: &Tree) -> String {
         hash.update(format!("{name}\0{}\0", content.len()));
         hash.update(content);
     }
-    let hash = hash.finalize();
-    hash[..8].iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(&hash.finalize()[..8])
 }
 
 /// Makes `dir` hold the crates in `tree`, sealed. Files that are already right are not written.

@@ -57,12 +57,10 @@ impl Client for Api {
         let ms = |ms: u32| Duration::from_millis(ms.into());
         let ours = concat!("pulumi-rs-linode/", env!("CARGO_PKG_VERSION"));
         let agent = format!("{} {ours}", config.ua_prefix.as_deref().unwrap_or_default());
-        let http = reqwest::Client::builder()
-            .user_agent(agent.trim())
-            .timeout(REQUEST_TIMEOUT);
+        let endpoint = config.endpoint();
         Ok(Self {
-            http: http.build()?,
-            endpoint: config.endpoint(),
+            http: http_client(&endpoint, agent.trim())?,
+            endpoint,
             token: config.token,
             backoff: ExponentialBuilder::new()
                 .with_min_delay(ms(config.min_retry_delay_ms))
@@ -142,6 +140,23 @@ impl Api {
             tokio::time::sleep(wait).await;
         }
     }
+}
+
+#[allow(
+    deprecated,
+    reason = "the other provider of cryptography takes minutes to build"
+)]
+fn http_client(endpoint: &str, agent: &str) -> Result<reqwest::Client> {
+    // The process keeps any provider that it already has.
+    let _ = rustls::crypto::ring::default_provider().install_default();
+    let mut builder = reqwest::Client::builder()
+        .user_agent(agent)
+        .timeout(REQUEST_TIMEOUT);
+    // Plain HTTP must work on a machine that has no certificates.
+    if reqwest::Url::parse(endpoint)?.scheme() == "http" {
+        builder = builder.tls_certs_only([]);
+    }
+    Ok(builder.build()?)
 }
 
 async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Failure> {

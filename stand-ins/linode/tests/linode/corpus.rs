@@ -106,13 +106,19 @@ struct Replay {
 }
 
 impl Replay {
+    #[allow(
+        deprecated,
+        reason = "the client needs a TLS provider, and ring is quick to build"
+    )]
     fn start() -> Result<Self> {
+        let _ = rustls::crypto::ring::default_provider().install_default();
+        let client = reqwest::Client::builder().no_proxy().tls_certs_only([]);
         let linode = Linode::start()?;
         // The recording says when a job ends.
         (linode.control()).inject("POST */linode/instances*", usize::MAX, Fault::HangOperation);
         Ok(Self {
             linode,
-            client: reqwest::Client::builder().no_proxy().build()?,
+            client: client.build()?,
             ids: BTreeMap::new(),
         })
     }
