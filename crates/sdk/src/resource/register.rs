@@ -12,7 +12,6 @@ use super::{Dependencies, Options, Resource, known_text, referenced};
 use crate::engine::{Registration, Reply, Request, Severity};
 use crate::error::{Failure, Place};
 use crate::input::{Expr, Key, Marshalled, Receiver};
-
 use crate::run::{Run, STACK_TOKEN};
 use crate::sdk::{Package, Preset};
 
