@@ -21,7 +21,9 @@
 
 mod bind;
 mod error;
+mod json;
 mod members;
+mod module_format;
 mod package;
 mod spec;
 mod types;

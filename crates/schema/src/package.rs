@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use regex_lite::Regex;
 use semver::Version;
 
+use crate::module_format::module_of;
 use crate::{Diagnostic, EnumType, Error, Function, ObjectType, Property, Resource, Type};
 
 /// A checked schema. Text that the schema leaves out is empty.
@@ -105,21 +106,6 @@ impl Package {
     pub fn module_of<'t>(&self, token: &'t str) -> &'t str {
         module_of(self.module_format.as_ref(), token)
     }
-}
-
-pub(crate) fn module_of<'t>(format: Option<&Regex>, token: &'t str) -> &'t str {
-    let mut parts = token.split(':');
-    let (Some(package), Some(written)) = (parts.next(), parts.next()) else {
-        return "";
-    };
-    if package == "pulumi" && matches!(written, "pulumi" | "providers") {
-        return "";
-    }
-    let module = format.map_or(written, |format| {
-        let group = format.captures(written).and_then(|groups| groups.get(1));
-        group.map_or("", |group| group.as_str())
-    });
-    if module == "index" { "" } else { module }
 }
 
 /// The last part of a token: `Bucket` in `aws:s3/bucket:Bucket`.

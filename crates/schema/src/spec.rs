@@ -3,15 +3,17 @@
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
-use serde::de::DeserializeOwned;
 use serde_json::Value;
 
+use crate::json::{Entries, Text};
 use crate::{Diagnostic, Error};
 
 pub(crate) type Map<T> = Option<BTreeMap<String, T>>;
 pub(crate) type Names = Option<Vec<String>>;
+pub(crate) type Properties<'a> = Option<Entries<PropertySpec<'a>>>;
+pub(crate) type Required<'a> = Option<Vec<Text<'a>>>;
 
-pub(crate) fn parse(json: &[u8]) -> Result<PackageSpec, Error> {
+pub(crate) fn parse(json: &[u8]) -> Result<PackageSpec<'_>, Error> {
     let json = json.strip_prefix(b"\xEF\xBB\xBF").unwrap_or(json);
     // Tracking the path slows reading down, so it is done only to explain a failure.
     serde_json::from_slice(json).map_err(|error| {
@@ -25,7 +27,7 @@ pub(crate) fn parse(json: &[u8]) -> Result<PackageSpec, Error> {
 }
 
 /// Reads a part whose shape depends on its content. An error is the keys below it and a message.
-pub(crate) fn reparse<T: DeserializeOwned>(value: Value) -> Result<T, (String, String)> {
+pub(crate) fn reparse<'a, T: Deserialize<'a>>(value: Value) -> Result<T, (String, String)> {
     serde_path_to_error::deserialize(value).map_err(|e| (keys(e.path()), e.inner().to_string()))
 }
 
@@ -42,7 +44,7 @@ fn keys(path: &serde_path_to_error::Path) -> String {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a package schema")]
-pub(crate) struct PackageSpec {
+pub(crate) struct PackageSpec<'a> {
     pub name: Option<String>,
     pub version: Option<String>,
     pub display_name: Option<String>,
@@ -62,11 +64,12 @@ pub(crate) struct PackageSpec {
     pub dependencies: Option<Vec<DependencySpec>>,
     pub parameterization: Option<ParameterizationSpec>,
     pub extension_parameterization: Option<ParameterizationSpec>,
-    pub config: Option<ConfigSpec>,
-    pub provider: Option<ResourceSpec>,
-    pub types: Map<ObjectSpec>,
-    pub resources: Map<ResourceSpec>,
-    pub functions: Map<FunctionSpec>,
+    #[serde(borrow)]
+    pub config: Option<ConfigSpec<'a>>,
+    pub provider: Option<ResourceSpec<'a>>,
+    pub types: Option<Entries<ObjectSpec<'a>>>,
+    pub resources: Option<Entries<ResourceSpec<'a>>>,
+    pub functions: Option<Entries<FunctionSpec<'a>>>,
 }
 
 #[derive(Deserialize)]
@@ -111,21 +114,22 @@ pub(crate) struct BaseSpec {
 
 #[derive(Default, Deserialize)]
 #[serde(expecting = "a config section")]
-pub(crate) struct ConfigSpec {
-    pub variables: Map<PropertySpec>,
+pub(crate) struct ConfigSpec<'a> {
+    #[serde(borrow)]
+    pub variables: Properties<'a>,
     /// Despite its name, this lists the required variables.
-    pub defaults: Names,
+    pub defaults: Required<'a>,
 }
 
 /// An object type or an enum.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a type definition")]
-pub(crate) struct ObjectSpec {
-    #[serde(rename = "type")]
-    pub kind: Option<String>,
+pub(crate) struct ObjectSpec<'a> {
+    #[serde(rename = "type", borrow)]
+    pub kind: Option<Text<'a>>,
     pub description: Option<String>,
-    pub properties: Map<PropertySpec>,
-    pub required: Names,
+    pub properties: Properties<'a>,
+    pub required: Required<'a>,
     #[serde(rename = "enum")]
     pub values: Option<Vec<EnumValueSpec>>,
     pub language: Option<Value>,
@@ -144,14 +148,14 @@ pub(crate) struct EnumValueSpec {
 /// A property, or a bare type, which has only the first seven fields.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a type")]
-pub(crate) struct PropertySpec {
-    #[serde(rename = "type")]
-    pub kind: Option<String>,
+pub(crate) struct PropertySpec<'a> {
+    #[serde(rename = "type", borrow)]
+    pub kind: Option<Text<'a>>,
     #[serde(rename = "$ref")]
-    pub reference: Option<String>,
-    pub items: Option<Box<PropertySpec>>,
-    pub additional_properties: Option<Box<PropertySpec>>,
-    pub one_of: Option<Vec<PropertySpec>>,
+    pub reference: Option<Text<'a>>,
+    pub items: Option<Box<PropertySpec<'a>>>,
+    pub additional_properties: Option<Box<PropertySpec<'a>>>,
+    pub one_of: Option<Vec<PropertySpec<'a>>>,
     pub discriminator: Option<Box<DiscriminatorSpec>>,
     pub plain: Option<bool>,
     pub description: Option<String>,
@@ -180,15 +184,16 @@ pub(crate) struct DefaultSpec {
 
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a resource")]
-pub(crate) struct ResourceSpec {
+pub(crate) struct ResourceSpec<'a> {
     pub description: Option<String>,
     pub deprecation_message: Option<String>,
-    pub properties: Map<PropertySpec>,
-    pub required: Names,
-    pub input_properties: Map<PropertySpec>,
-    pub required_inputs: Names,
-    pub state_inputs: Option<ObjectSpec>,
-    pub list_inputs: Option<ObjectSpec>,
+    #[serde(borrow)]
+    pub properties: Properties<'a>,
+    pub required: Required<'a>,
+    pub input_properties: Properties<'a>,
+    pub required_inputs: Required<'a>,
+    pub state_inputs: Option<ObjectSpec<'a>>,
+    pub list_inputs: Option<ObjectSpec<'a>>,
     pub aliases: Option<Vec<AliasSpec>>,
     pub methods: Map<String>,
     pub is_component: Option<bool>,
@@ -204,10 +209,11 @@ pub(crate) enum AliasSpec {
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a function")]
-pub(crate) struct FunctionSpec {
+pub(crate) struct FunctionSpec<'a> {
     pub description: Option<String>,
     pub deprecation_message: Option<String>,
-    pub inputs: Option<ObjectSpec>,
+    #[serde(borrow)]
+    pub inputs: Option<ObjectSpec<'a>>,
     pub multi_argument_inputs: Names,
     /// An object definition if it has `properties`, and otherwise a type.
     pub outputs: Option<serde_json::Map<String, Value>>,

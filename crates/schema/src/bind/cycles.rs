@@ -1,6 +1,8 @@
 //! Objects that require each other, so that no value of them can be written.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
+
+use foldhash::HashMap;
 
 use super::ROOT;
 use crate::{Diagnostic, ObjectType, Type};
@@ -13,7 +15,7 @@ enum Visit {
 
 /// Finds the first cycle. A list, a map or a union breaks one, because it can end.
 pub(super) fn required_cycles(objects: &BTreeMap<String, ObjectType>) -> Option<Diagnostic> {
-    let mut visits = HashMap::new();
+    let mut visits = HashMap::default();
     for start in objects.values() {
         if visits.contains_key(&start.token) {
             continue;

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 
-use serde::de::DeserializeOwned;
+use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::{Binder, given};
@@ -112,7 +112,7 @@ impl Binder {
         }
     }
 
-    fn reparse<T: DeserializeOwned>(
+    fn reparse<'a, T: Deserialize<'a>>(
         &mut self,
         place: &Place,
         spec: Map<String, Value>,

@@ -8,13 +8,15 @@ mod properties;
 mod references;
 mod replace;
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use regex_lite::Regex;
 use semver::Version;
 
 use crate::error::Place;
-use crate::package::module_of;
+use crate::json::Entries;
+use crate::module_format::module_of;
 use crate::spec::{ObjectSpec, PackageSpec, ResourceSpec};
 use crate::{Dependency, Diagnostic, EnumType, Error, MAX_NAME_BYTES, Package, name_of};
 
@@ -43,7 +45,9 @@ pub(crate) fn package(mut spec: PackageSpec) -> Result<Package, Error> {
     let provider_token = format!("pulumi:providers:{}", binder.name);
 
     let resources = spec.resources.unwrap_or_default();
-    binder.resources.extend(resources.keys().cloned());
+    binder
+        .resources
+        .extend(resources.0.iter().map(|(token, _)| token.clone()));
     if !is_extension {
         binder.resources.insert(provider_token.clone());
     } else if spec.provider.is_some() {
@@ -126,31 +130,29 @@ impl Binder {
     }
 
     /// Binds the enums, and notes enough of the objects for references to them to be bound.
-    fn declare_types(
-        &mut self,
-        types: BTreeMap<String, ObjectSpec>,
-    ) -> BTreeMap<String, ObjectSpec> {
-        let (objects, enums): (BTreeMap<_, _>, _) =
-            types
-                .into_iter()
-                .partition(|(_, spec)| match spec.kind.as_deref() {
-                    None | Some("") => spec.values.is_none(),
-                    Some(kind) => kind == "object",
-                });
-        self.enums = self.section("types", enums, Binder::enumeration);
-        for (token, spec) in &objects {
-            let tags = spec.properties.iter().flatten().filter_map(|(name, p)| {
+    fn declare_types<'a>(&mut self, mut types: Entries<ObjectSpec<'a>>) -> Entries<ObjectSpec<'a>> {
+        let enums = types
+            .0
+            .extract_if(.., |(_, spec)| match spec.kind.as_deref() {
+                None | Some("") => spec.values.is_some(),
+                Some(kind) => kind != "object",
+            });
+        self.enums = self.section("types", Entries(enums.collect()), Binder::enumeration);
+        self.objects.reserve(types.0.len());
+        for (token, spec) in &types.0 {
+            let properties = spec.properties.iter().flat_map(|entries| &entries.0);
+            let tags = properties.filter_map(|(name, p)| {
                 Some((name.clone(), p.constant.as_ref()?.as_str()?.to_owned()))
             });
             self.objects.insert(token.clone(), tags.collect());
         }
-        objects
+        types
     }
 
     fn section<S, T>(
         &mut self,
         section: &str,
-        specs: BTreeMap<String, S>,
+        Entries(specs): Entries<S>,
         mut bind: impl FnMut(&mut Binder, &Place, &str, S) -> T,
     ) -> BTreeMap<String, T> {
         let parent = ROOT.at(section);

@@ -6,7 +6,7 @@ use serde_json::Value;
 use super::references::primitive;
 use super::{Binder, check_length, given};
 use crate::error::Place;
-use crate::spec::{Map, Names, ObjectSpec, PropertySpec};
+use crate::spec::{ObjectSpec, Properties, PropertySpec, Required};
 use crate::{Constant, EnumType, EnumValue, ObjectType, Property, Type};
 
 impl Binder {
@@ -32,7 +32,7 @@ impl Binder {
     }
 
     pub(super) fn enumeration(&mut self, place: &Place, token: &str, spec: ObjectSpec) -> EnumType {
-        let element = primitive(&spec.kind.unwrap_or_default()).unwrap_or_else(|| {
+        let element = spec.kind.as_deref().and_then(primitive).unwrap_or_else(|| {
             let message =
                 "a named type is an object, or an enum of string, integer, number or boolean";
             self.fault(&place.at("type"), message);
@@ -62,15 +62,15 @@ impl Binder {
     pub(super) fn properties(
         &mut self,
         owner: &Place,
-        (key, specs): (&str, Map<PropertySpec>),
-        (required_key, required): (&str, Names),
+        (key, specs): (&str, Properties),
+        (required_key, required): (&str, Required),
     ) -> Vec<Property> {
         let place = owner.at(key);
-        let mut properties: Vec<Property> = (specs.into_iter().flatten())
-            .map(|(name, spec)| self.property(&place.at(&name), &name, spec))
+        let mut properties: Vec<Property> = (specs.unwrap_or_default().0.into_iter())
+            .map(|(name, spec)| self.property(&place, name, spec))
             .collect();
-        for name in required.into_iter().flatten() {
-            match properties.binary_search_by(|property| property.name.cmp(&name)) {
+        for name in required.iter().flatten().map(|name| &**name) {
+            match properties.binary_search_by(|property| property.name.as_str().cmp(name)) {
                 Ok(index) => properties[index].required = true,
                 Err(_) => self.fault(
                     &owner.at(required_key),
@@ -81,8 +81,9 @@ impl Binder {
         properties
     }
 
-    fn property(&mut self, place: &Place, name: &str, spec: PropertySpec) -> Property {
-        if let Err(message) = check_length(name) {
+    fn property(&mut self, owner: &Place, name: String, spec: PropertySpec) -> Property {
+        let place = &owner.at(&name);
+        if let Err(message) = check_length(&name) {
             self.fault(place, message);
         }
         let ty = self.ty(place, &spec, 0);
@@ -90,9 +91,9 @@ impl Binder {
             |key, value: &Option<Box<Value>>| self.constant(&place.at(key), value.as_deref()?, &ty);
         let element = spec.items.as_ref().or(spec.additional_properties.as_ref());
         Property {
-            name: name.into(),
             constant: constant("const", &spec.constant),
             default: constant("default", &spec.default),
+            name,
             ty,
             required: false,
             computed: false,

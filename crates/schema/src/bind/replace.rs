@@ -1,7 +1,8 @@
 //! The property paths that a resource's `replaceOnChanges` flags stand for.
 
-use std::collections::{BTreeMap, HashMap, HashSet};
+use std::collections::BTreeMap;
 
+use foldhash::{HashMap, HashSet};
 use pulumi_value::{MAX_DEPTH, PropertyPath, Segment};
 
 use crate::{MAX_REPLACE_STEPS, ObjectType, Property, Type};
@@ -30,7 +31,7 @@ fn element(mut ty: &Type) -> (&Type, usize) {
 
 impl<'a> Finder<'a> {
     pub(super) fn new(objects: &'a BTreeMap<String, ObjectType>) -> Self {
-        let mut users: HashMap<&str, Vec<&str>> = HashMap::new();
+        let mut users: HashMap<&str, Vec<&str>> = HashMap::default();
         let mut pending = Vec::new();
         for (token, object) in objects {
             for property in &object.properties {
@@ -41,7 +42,7 @@ impl<'a> Finder<'a> {
                 }
             }
         }
-        let mut flagged = HashSet::new();
+        let mut flagged = HashSet::default();
         while let Some(token) = pending.pop() {
             if flagged.insert(token) {
                 pending.extend(users.remove(token).unwrap_or_default());
