@@ -38,7 +38,8 @@ pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
         plan::Crates::new(package, options),
         names::Module::default(),
     );
-    let (plan, features) = plan::plan(&crates, &root);
+    let arena = bumpalo::Bump::new();
+    let (plan, features) = plan::plan(&crates, &root, &arena);
     let too_deep = |item: &&plan::Item| item.module.segments().len() > MAX_MODULE_DEPTH;
     if let Some(item) = plan.items.iter().find(too_deep) {
         return Err(Error::Limit(Diagnostic {

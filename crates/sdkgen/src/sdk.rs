@@ -1,6 +1,6 @@
 //! A generated SDK, and how it gets to the disk.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
@@ -73,7 +73,7 @@ impl Sdk {
                 Ok(old) if same_text(&old, text) => {}
                 Ok(old) if !is_generated(&old) => return Err(Error::Occupied(path)),
                 Err(error) if error.kind() != ErrorKind::NotFound => return Err(at(&path)(error)),
-                _ => changed.push((path, text)),
+                _ => changed.push((&**name, &**text)),
             }
         }
         let mut stale = Vec::new();
@@ -124,20 +124,29 @@ impl Sdk {
     }
 }
 
-fn replace(dir: &Path, files: &[(PathBuf, &String)]) -> Result<(), Error> {
+/// Writes files, given by name and text, into a folder aside, and then moves them into `dir`.
+fn replace(dir: &Path, files: &[(&str, &str)]) -> Result<(), Error> {
     fs::create_dir_all(dir).map_err(at(dir))?;
     let aside = tempfile::tempdir_in(dir).map_err(at(dir))?;
-    let staged = |index: usize| aside.path().join(index.to_string());
-    for (index, (path, text)) in files.iter().enumerate() {
-        fs::write(staged(index), text).map_err(at(path))?;
+    let folders = files.iter().filter_map(|(name, _)| name.rsplit_once('/'));
+    for folder in BTreeSet::from_iter(folders.map(|(folder, _)| folder)) {
+        fs::create_dir_all(aside.path().join(folder)).map_err(at(&dir.join(folder)))?;
     }
-    let mut folders: Vec<&Path> = files.iter().filter_map(|(path, _)| path.parent()).collect();
-    folders.dedup();
-    for folder in folders {
-        fs::create_dir_all(folder).map_err(at(folder))?;
+    for (name, text) in files {
+        fs::write(aside.path().join(name), text).map_err(at(&dir.join(name)))?;
     }
-    for (index, (path, _)) in files.iter().enumerate() {
-        fs::rename(staged(index), path).map_err(at(path))?;
+    merge(aside.path(), dir)
+}
+
+/// Moves what is in one folder into another. A folder that is new there moves as a whole.
+fn merge(from: &Path, into: &Path) -> Result<(), Error> {
+    let entries = fs::read_dir(from).and_then(Iterator::collect::<io::Result<Vec<_>>>);
+    for entry in entries.map_err(at(into))? {
+        let (staged, path) = (entry.path(), into.join(entry.file_name()));
+        match path.is_dir() {
+            true => merge(&staged, &path)?,
+            false => fs::rename(staged, &path).map_err(at(&path))?,
+        }
     }
     Ok(())
 }

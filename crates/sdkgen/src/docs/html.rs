@@ -1,7 +1,6 @@
 //! HTML in descriptions. Markup is dropped, and what only looks like it, such as `<name>`, is text.
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use pulldown_cmark::{CowStr, Event};
 
 /// Follows the tags of one description.
@@ -22,8 +21,9 @@ fn tag_name(after_bracket: &str) -> String {
 
 impl Html {
     pub(super) fn new(description: &str) -> Html {
+        let tags = description.split('<').skip(1);
         Html {
-            closed: description.split("</").skip(1).map(tag_name).collect(),
+            closed: (tags.filter_map(|tag| tag.strip_prefix('/')).map(tag_name)).collect(),
             hidden: false,
             link: None,
         }

@@ -5,6 +5,7 @@
 //! try to resolve, no other language's examples and nothing that runs as a doctest.
 
 mod html;
+mod prose;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -21,15 +22,24 @@ use writer::Writer;
 /// A description as Markdown for rustdoc. It is empty, or ends with a line break.
 pub(crate) fn markdown(description: &str) -> String {
     let source = source::prepare(description);
+    let events = prose::events(&source).unwrap_or_else(|| parse(&source));
+    write(events, source.len())
+}
+
+fn parse(source: &str) -> Vec<Event<'_>> {
     let mut filter = Filter {
-        html: Html::new(&source),
+        html: Html::new(source),
         events: Vec::new(),
         headings: Vec::new(),
     };
-    filter.read(&source, false);
+    filter.read(source, false, |event| event);
     filter.drop_emptied_headings(HeadingLevel::H1);
-    let mut writer = Writer::default();
-    TextMergeStream::new(filter.events.into_iter()).for_each(|event| writer.event(event));
+    filter.events
+}
+
+fn write(events: Vec<Event>, bytes: usize) -> String {
+    let mut writer = Writer::with_capacity(bytes + 16);
+    TextMergeStream::new(events.into_iter()).for_each(|event| writer.event(event));
     writer.finish()
 }
 
@@ -43,7 +53,10 @@ pub(crate) fn split_summary(markdown: &str) -> (&str, &str) {
     {
         return ("", markdown);
     }
-    markdown.split_once("\n\n").unwrap_or((markdown, ""))
+    let mut ends = markdown.match_indices('\n');
+    let split =
+        ends.find_map(|(end, _)| Some((&markdown[..end], markdown[end..].strip_prefix("\n\n")?)));
+    split.unwrap_or((markdown, ""))
 }
 
 /// A deprecation message for the compiler to show, without Pulumi's markers.
@@ -113,15 +126,16 @@ struct Heading {
     had_example: bool,
 }
 
-struct Filter {
+struct Filter<'a> {
     html: Html,
-    events: Vec<Event<'static>>,
+    events: Vec<Event<'a>>,
     /// The latest headings, which have nothing under them yet.
     headings: Vec<Heading>,
 }
 
-impl Filter {
-    fn read(&mut self, source: &str, in_html: bool) {
+impl<'a> Filter<'a> {
+    /// `keep` makes an event outlive `source`, if that is not the description itself.
+    fn read<'s>(&mut self, source: &'s str, in_html: bool, keep: fn(Event<'s>) -> Event<'a>) {
         let mut parser = Parser::new_ext(source, Options::ENABLE_TABLES);
         let mut in_heading = false;
         while let Some(event) = parser.next() {
@@ -136,7 +150,7 @@ impl Filter {
                     let lines = block
                         .lines()
                         .map(|line| format!("\u{feff}{}\n", line.trim()));
-                    self.read(&lines.collect::<String>(), true);
+                    self.read(&lines.collect::<String>(), true, Event::into_static);
                     continue;
                 }
                 Event::Html(tag) | Event::InlineHtml(tag) => match self.html.tag(&tag) {
@@ -144,7 +158,7 @@ impl Filter {
                     None => continue,
                 },
                 Event::Text(_) | Event::Code(_) if self.html.hidden => continue,
-                event => event.into_static(),
+                event => keep(event),
             };
             match &event {
                 Event::Start(Tag::Heading { level, .. }) => {

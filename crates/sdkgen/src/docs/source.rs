@@ -16,17 +16,38 @@ const CHOOSER: [&str; 2] = [
 ];
 
 /// Whether a character is invisible, and either refused by rustc or able to disguise text.
-pub(super) fn is_hidden(c: char) -> bool {
+fn is_hidden(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t')
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
 }
 
+fn has_hidden(text: &str) -> bool {
+    !all_bytes(text, |b| matches!(b, b' '..=b'~' | b'\n')) && text.contains(is_hidden)
+}
+
+/// The text without its hidden characters.
+pub(super) fn visible(text: &str) -> Cow<'_, str> {
+    match has_hidden(text) {
+        true => text.replace(is_hidden, "").into(),
+        false => text.into(),
+    }
+}
+
+/// Unlike `all`, this does not stop early, which lets it test many bytes at once.
+pub(super) fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    text.bytes().fold(true, |all, byte| all & test(byte))
+}
+
 pub(super) fn prepare(description: &str) -> Cow<'_, str> {
     let mut text = Cow::Borrowed(description);
-    if text.contains(is_hidden) {
+    if has_hidden(&text) {
         let breaks = ['\r', '\u{b}', '\u{c}', '\u{85}', '\u{2028}', '\u{2029}'];
         let lines = text.replace("\r\n", "\n").replace(breaks, "\n");
         text = lines.replace(is_hidden, "").into();
+    }
+    // Every marker starts with one of these.
+    if all_bytes(&text, |b| b != b'<' && b != b'{') {
+        return text;
     }
     replace_between(&mut text, CHOOSER, |_| EXAMPLE.into());
     let examples = ["{{% examples %}}", "{{% /examples %}}"];
@@ -40,6 +61,10 @@ pub(super) fn prepare(description: &str) -> Cow<'_, str> {
 
 /// Replaces each pair of markers and what is between them. An opening that is never closed stays.
 fn replace_between(text: &mut Cow<str>, [open, close]: [&str; 2], with: impl Fn(&str) -> String) {
+    // This is several times faster than a search that also tells the place.
+    if !text.contains(open) {
+        return;
+    }
     let (mut replaced, mut rest) = (String::new(), &**text);
     while let Some((before, after)) = rest.split_once(open)
         && let Some((inside, after)) = after.split_once(close)

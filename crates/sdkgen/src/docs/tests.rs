@@ -2,12 +2,17 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, Tag};
 
-use super::{code, examples, markdown, plain};
+use super::{code, examples, markdown, parse, plain, prose, write};
 use crate::Example;
 
 #[track_caller]
 fn check(description: &str, expected: &str) {
     assert_eq!(markdown(description).trim_end(), expected);
+}
+
+#[test]
+fn a_line_of_words_and_code_needs_no_parser() {
+    assert!(prose::events("Name of the `my_bucket`, such as `a*`.\n").is_some());
 }
 
 #[test]
@@ -161,6 +166,15 @@ proptest! {
         failure_persistence: None,
         ..ProptestConfig::default()
     })]
+
+    #[test]
+    fn prose_is_written_as_it_would_be_after_parsing(
+        source in "(a|a|a|[ -~])( |a|1|`a`|`[ -~]{0,2}`|http://a|[ -~]|[`\\n]){0,7}"
+    ) {
+        if let Some(events) = prose::events(&source) {
+            prop_assert_eq!(write(events, 0), write(parse(&source), 0));
+        }
+    }
 
     #[test]
     fn any_description_is_inert(pieces in prop::collection::vec(prop::sample::select(PIECES), 0..16)) {

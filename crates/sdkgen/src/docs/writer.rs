@@ -1,9 +1,11 @@
 //! Markdown events back to text that rustdoc reads the same way, with nothing left to guess.
 
+use std::borrow::Cow;
+
 use pulldown_cmark::{CodeBlockKind, Event, Tag, TagEnd};
 
 use super::is_web;
-use super::source::is_hidden;
+use super::source::{all_bytes, visible};
 
 /// Lists and quotes below this depth are flattened, so that indentation stays bounded.
 const MAX_INDENT: usize = 8;
@@ -32,6 +34,15 @@ pub(super) struct Writer {
 }
 
 impl Writer {
+    /// A writer for about this many bytes.
+    pub(super) fn with_capacity(bytes: usize) -> Writer {
+        Writer {
+            out: String::with_capacity(bytes),
+            line: String::with_capacity(bytes),
+            ..Writer::default()
+        }
+    }
+
     pub(super) fn finish(mut self) -> String {
         self.end_line();
         self.out
@@ -43,7 +54,7 @@ impl Writer {
             Event::End(tag) => self.end(tag),
             Event::Text(text) => match &mut self.code {
                 Some((_, code)) => code.push_str(&text),
-                None => self.text(&text.replace(is_hidden, "").replace(['\n', '\t'], " ")),
+                None => self.text(&on_one_line(&text, &['\n', '\t'])),
             },
             Event::Code(code) => self.inline_code(&code),
             Event::SoftBreak | Event::HardBreak if self.one_line => self.text(" "),
@@ -169,7 +180,7 @@ impl Writer {
         }
         let fence = "`".repeat(longest_backticks(code).max(2) + 1);
         self.put(&format!("{fence}{language}"));
-        for line in code.replace(is_hidden, "").lines() {
+        for line in visible(code).lines() {
             self.put(&line.replace('\t', "    "));
         }
         self.put(&fence);
@@ -177,9 +188,9 @@ impl Writer {
     }
 
     fn inline_code(&mut self, code: &str) {
-        let mut code = code.replace(is_hidden, "").replace('\n', " ");
+        let mut code = on_one_line(code, &['\n']);
         if self.columns > 0 {
-            code = code.replace('|', "\\|");
+            code = code.replace('|', "\\|").into();
         }
         if self.line.ends_with('`') {
             self.line.push(' ');
@@ -203,38 +214,42 @@ impl Writer {
     fn escaped(&mut self, text: &str) {
         // After an opening `*`, a space would make a list item of the line.
         let starts_line = self.line.bytes().all(|b| b == b'*');
-        let text = if starts_line { text.trim_start() } else { text };
-        let mut only_digits = self.line.bytes().all(|b| b.is_ascii_digit());
-        let mut chars = text.chars().peekable();
-        while let Some(c) = chars.next() {
-            let (last, next) = (self.line.chars().next_back(), chars.peek());
+        let mut rest = if starts_line { text.trim_start() } else { text };
+        while let Some(index) = rest.bytes().position(|b| b.is_ascii_punctuation()) {
+            self.line.push_str(&rest[..index]);
+            let c = char::from(rest.as_bytes()[index]);
+            rest = &rest[index + 1..];
+            let (last, next) = (self.line.chars().next_back(), rest.chars().next());
+            let only_digits = || self.line.bytes().rev().all(|b| b.is_ascii_digit());
             let special = match c {
                 '\\' | '`' | '*' | '[' | ']' | '<' | '|' | '~' => true,
                 '_' => {
                     !(last.is_some_and(char::is_alphanumeric)
-                        && next.is_some_and(|c| c.is_alphanumeric()))
+                        && next.is_some_and(char::is_alphanumeric))
                 }
-                '&' => next.is_none_or(|c| *c != ' '),
+                '&' => next != Some(' '),
                 '#' | '{' => last.is_none() || self.one_line,
                 '>' | '+' | '=' | ':' => last.is_none(),
                 // Rustdoc would turn the `--` of a flag into a dash.
                 '-' => last.is_none_or(|last| last == '-'),
-                '.' | ')' => only_digits && last.is_some() && next.is_none_or(|c| *c == ' '),
+                '.' | ')' => only_digits() && last.is_some() && next.is_none_or(|c| c == ' '),
                 _ => false,
             };
-            only_digits &= c.is_ascii_digit();
             if special {
                 self.line.push('\\');
             }
             self.line.push(c);
         }
+        self.line.push_str(rest);
     }
 
     fn end_line(&mut self) {
-        let line = std::mem::take(&mut self.line);
+        let mut line = std::mem::take(&mut self.line);
         if !line.bytes().all(|b| b == b'*' || b == b' ') {
             self.put(&line);
         }
+        line.clear();
+        self.line = line;
     }
 
     fn end_block(&mut self) {
@@ -272,8 +287,17 @@ fn language(kind: &CodeBlockKind) -> &'static str {
     known.into_iter().find(|l| *l == written).unwrap_or("text")
 }
 
+/// The visible text, with a space for each of these control characters.
+fn on_one_line<'t>(text: &'t str, spaces: &[char]) -> Cow<'t, str> {
+    match all_bytes(text, |b| matches!(b, b' '..=b'~')) {
+        true => text.into(),
+        false => visible(text).replace(spaces, " ").into(),
+    }
+}
+
 fn longest_backticks(text: &str) -> usize {
-    text.split(|c| c != '`').map(str::len).max().unwrap_or(0)
+    let runs = text.as_bytes().split(|b| *b != b'`');
+    runs.map(<[u8]>::len).max().unwrap_or(0)
 }
 
 fn destination(url: &str) -> String {
@@ -284,6 +308,9 @@ fn destination(url: &str) -> String {
 
 /// The text before the first bare URL, the URL without the punctuation after it, and the rest.
 fn split_at_url(text: &str) -> Option<(&str, &str, &str)> {
+    if all_bytes(text, |b| b != b'/') {
+        return None;
+    }
     let (start, _) = (text.match_indices("http")).find(|(index, _)| is_web(&text[*index..]))?;
     let (before, rest) = text.split_at(start);
     let ends = |c: char| !c.is_ascii_graphic() || "<>\"`|\\)]".contains(c);

@@ -1,9 +1,10 @@
 //! One generated file, and how types, docs and literals are written in it.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt::{Arguments, Write};
-use std::rc::Rc;
 
+use foldhash::{HashMap, HashSet};
 use pulumi_schema::Constant;
 
 use crate::plan::{Part, Plan, Ty};
@@ -16,19 +17,25 @@ pub(super) struct Shared<'a> {
     pub options: &'a Options,
     pub sdk: &'a Sdk,
     /// The setters of required inputs, each of which needs a marker type.
-    pub required: BTreeSet<&'a str>,
+    pub required: HashSet<&'a str>,
     /// A description is repeated on a property's setters and getters, and converted once.
-    markdown: HashMap<&'a str, Rc<str>>,
+    markdown: HashMap<&'a str, &'a str>,
+    libraries: BTreeMap<Part, String>,
+    /// Each file is written here and then copied out, so that none has to grow.
+    buffer: String,
 }
 
 impl<'a> Shared<'a> {
     pub(super) fn new(plan: &'a Plan<'a>, options: &'a Options, sdk: &'a Sdk) -> Self {
+        let parts = sdk.parts.iter().chain([&Part::Front]);
         Shared {
             plan,
             options,
             sdk,
-            required: BTreeSet::new(),
-            markdown: HashMap::new(),
+            required: HashSet::default(),
+            markdown: HashMap::default(),
+            libraries: parts.map(|part| (*part, sdk.library_of(*part))).collect(),
+            buffer: String::new(),
         }
     }
 }
@@ -38,7 +45,7 @@ pub(super) struct File<'s, 'a> {
     part: Part,
     /// The schema's names in this file, which hide those of Rust and the runtime.
     defined: HashSet<&'a str>,
-    imports: BTreeSet<&'static str>,
+    imports: Vec<&'static str>,
     body: String,
 }
 
@@ -57,27 +64,30 @@ impl<'s, 'a> File<'s, 'a> {
         defined: impl IntoIterator<Item = &'a str>,
     ) -> Self {
         File {
-            shared,
             part,
             defined: defined.into_iter().collect(),
-            imports: BTreeSet::new(),
-            body: String::new(),
+            imports: Vec::new(),
+            body: std::mem::take(&mut shared.buffer),
+            shared,
         }
     }
 
-    pub(super) fn finish(self) -> String {
+    pub(super) fn finish(mut self) -> String {
+        self.imports.sort_unstable();
         let imports: String = self.imports.iter().flat_map(|name| [", ", name]).collect();
-        match imports.is_empty() {
-            true => format!("// {MARK}\n\nuse ::pulumi::sdk as rt;\n{}", self.body),
-            false => format!(
-                "// {MARK}\n\nuse ::pulumi::sdk::{{self as rt{imports}}};\n{}",
-                self.body
-            ),
-        }
+        let header = match imports.is_empty() {
+            true => format!("// {MARK}\n\nuse ::pulumi::sdk as rt;\n"),
+            false => format!("// {MARK}\n\nuse ::pulumi::sdk::{{self as rt{imports}}};\n"),
+        };
+        let text = [&*header, &self.body].concat();
+        self.body.clear();
+        self.shared.buffer = self.body;
+        text
     }
 
     pub(super) fn line(&mut self, text: Arguments) {
-        let _ = writeln!(self.body, "{text}");
+        let _ = self.body.write_fmt(text);
+        self.body.push('\n');
     }
 
     /// A blank line between items, but not at the start of a block.
@@ -88,17 +98,18 @@ impl<'s, 'a> File<'s, 'a> {
     }
 
     /// How to write a name of the runtime's here.
-    pub(super) fn runtime(&mut self, name: &'static str) -> String {
+    pub(super) fn runtime(&mut self, name: &'static str) -> Cow<'static, str> {
         if self.defined.contains(name) {
-            return format!("rt::{name}");
+            return format!("rt::{name}").into();
         }
-        if !matches!(name, "String" | "Vec" | "Option" | "Result") {
-            self.imports.insert(name);
+        if !matches!(name, "String" | "Vec" | "Option" | "Result") && !self.imports.contains(&name)
+        {
+            self.imports.push(name);
         }
         name.into()
     }
 
-    pub(super) fn ty(&mut self, ty: &Ty) -> String {
+    pub(super) fn ty(&mut self, ty: &Ty) -> Cow<'static, str> {
         match ty {
             Ty::Bool => "bool".into(),
             Ty::Integer => "i64".into(),
@@ -109,12 +120,12 @@ impl<'s, 'a> File<'s, 'a> {
             Ty::Archive => self.runtime("Archive"),
             Ty::AssetOrArchive => self.runtime("AssetOrArchive"),
             Ty::AnyResource => self.runtime("Resource"),
-            Ty::List(item) => format!("{}<{}>", self.runtime("Vec"), self.ty(item)),
-            Ty::Map(item) => format!("{}<{}>", self.runtime("Map"), self.ty(item)),
+            Ty::List(item) => self.generic("Vec", item),
+            Ty::Map(item) => self.generic("Map", item),
             Ty::Named(named) => {
                 let path = self.shared.plan.crates.item(*named).path();
                 match named.package {
-                    Some(package) => format!("::{}::{path}", names::library_name(package)),
+                    Some(package) => format!("::{}::{path}", names::library_name(package)).into(),
                     None => self.path(self.shared.plan.nodes[&(named.kind, named.token)], &path),
                 }
             }
@@ -127,31 +138,32 @@ impl<'s, 'a> File<'s, 'a> {
         }
     }
 
+    fn generic(&mut self, collection: &'static str, item: &Ty) -> Cow<'static, str> {
+        [&*self.runtime(collection), "<", &self.ty(item), ">"]
+            .concat()
+            .into()
+    }
+
     /// How to write here the path of one of the plan's items or unions.
-    fn path(&self, node: usize, path: &str) -> String {
+    fn path(&self, node: usize, path: &str) -> Cow<'static, str> {
         match self.shared.plan.parts[node] {
-            part if part == self.part => format!("crate::{path}"),
-            part => format!("::{}::{path}", self.shared.sdk.library_of(part)),
+            part if part == self.part => ["crate::", path].concat().into(),
+            part => ["::", &self.shared.libraries[&part], "::", path]
+                .concat()
+                .into(),
         }
     }
 
-    pub(super) fn markdown(&mut self, description: &'a str) -> Rc<str> {
-        if description.is_empty() {
-            return "".into();
-        }
+    pub(super) fn markdown(&mut self, description: &'a str) -> &'a str {
+        let arena = self.shared.plan.arena;
         let entry = self.shared.markdown.entry(description);
-        entry
-            .or_insert_with(|| docs::markdown(description).into())
-            .clone()
+        entry.or_insert_with(|| arena.alloc_str(&docs::markdown(description)))
     }
 
-    /// Writes the paragraphs that are not empty as one doc comment, indented by `depth` levels.
+    /// Writes the paragraphs that are not empty as one doc comment, indented by up to two levels.
     pub(super) fn docs(&mut self, depth: usize, paragraphs: &[&str]) {
-        comment(
-            &mut self.body,
-            &format!("{}///", "    ".repeat(depth)),
-            paragraphs,
-        );
+        let prefix = ["///", "    ///", "        ///"][depth];
+        comment(&mut self.body, prefix, paragraphs);
     }
 
     pub(super) fn deprecation(&mut self, depth: usize, message: &Option<String>) {
@@ -174,7 +186,7 @@ impl<'s, 'a> File<'s, 'a> {
         let examples = self.shared.options.examples.get(token);
         let examples = examples.map(|all| docs::examples(all)).unwrap_or_default();
         // The token follows the summary, where it cannot end up under one of the headings.
-        let (summary, rest) = docs::split_summary(&description);
+        let (summary, rest) = docs::split_summary(description);
         let token = format!("Its Pulumi token is {}.", docs::code(token));
         self.docs(depth, &[summary, &token, rest, &examples]);
     }
@@ -184,7 +196,12 @@ pub(super) fn comment(out: &mut String, prefix: &str, paragraphs: &[&str]) {
     for (index, paragraph) in paragraphs.iter().filter(|p| !p.is_empty()).enumerate() {
         let gap = (index > 0).then_some("");
         for line in gap.into_iter().chain(paragraph.lines()) {
-            out.extend([prefix, if line.is_empty() { "" } else { " " }, line, "\n"]);
+            out.push_str(prefix);
+            if !line.is_empty() {
+                out.push(' ');
+                out.push_str(line);
+            }
+            out.push('\n');
         }
     }
 }

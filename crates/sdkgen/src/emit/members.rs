@@ -141,7 +141,7 @@ impl<'a> File<'_, 'a> {
             put!(self, "{indent}///");
             let mut scope = names::Scope::default();
             for field in call.inputs.iter().filter(|f| f.setter != Setter::None) {
-                let parameter = scope.claim(names::parameter(&field.name), &field.name);
+                let parameter = scope.claim(names::parameter(field.name), field.name);
                 put!(
                     self,
                     "{indent}/// - `{parameter}`: see [`{builder}::{}`].",
@@ -169,7 +169,7 @@ impl<'a> File<'_, 'a> {
         let (function, builder) = (call.function, call_type(call));
         let (result, returns) = match &call.result {
             CallResult::Nothing => ("()".into(), "Nothing"),
-            CallResult::Object(..) => (format!("{}Result", call.item.stem()), "Object"),
+            CallResult::Object(..) => (format!("{}Result", call.item.stem()).into(), "Object"),
             CallResult::Value(ty @ Ty::Named(named)) if named.kind == Kind::Object => {
                 (self.ty(ty), "Object")
             }
@@ -199,7 +199,7 @@ impl<'a> File<'_, 'a> {
             let summary = format!("What `{}` returns.", call.item.name());
             let description = self.markdown(&object.description);
             put!(self, "\nrt::object! {{");
-            self.docs(1, &[&summary, &description]);
+            self.docs(1, &[&summary, description]);
             put!(self, "    {result}\n}}");
             self.getters((&result, "Read"), fields, Detail::Full);
             out.add(Namespace::Results, &result);
@@ -232,7 +232,7 @@ fn call_builder<'n>(call: &Call, name: &'n str) -> Builder<'n> {
 fn has_setter(fields: &[Field], field: &Field) -> bool {
     let same = |other: &Field| {
         let (ours, theirs) = (field.property, other.property);
-        (&other.name, &theirs.name, &other.ty) == (&field.name, &ours.name, &field.ty)
+        (other.name, &theirs.name, &other.ty) == (field.name, &ours.name, &field.ty)
             && (theirs.secret, theirs.plain) == (ours.secret, ours.plain)
             && other.setter == Setter::Optional
     };

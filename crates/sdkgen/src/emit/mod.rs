@@ -13,6 +13,8 @@ mod types;
 
 use std::collections::BTreeMap;
 
+use foldhash::HashMap;
+
 use crate::names::{self, Module};
 use crate::plan::{Body, Gate, Item, Part, Plan, Union};
 use crate::{Options, Sdk};
@@ -23,7 +25,7 @@ use tree::{Exports, Tree};
 type Home<'a> = (Part, &'a Module, &'a Gate);
 
 /// Things that share a file: those of one home whose names start alike.
-type Families<'a, T> = BTreeMap<(Part, &'a Module, &'a str, &'a Gate), Vec<&'a T>>;
+type Families<'a, T> = HashMap<(Part, &'a Module, &'a str, &'a Gate), Vec<&'a T>>;
 
 struct Emitter<'a> {
     shared: Shared<'a>,
@@ -55,7 +57,7 @@ pub(crate) fn sources<'a>(
     let mut config = "";
     let (item_homes, union_homes) = homes.split_at(plan.items.len());
 
-    let mut types = Families::new();
+    let mut types = Families::default();
     for (item, &(part, module, gate)) in plan.items.iter().zip(item_homes) {
         match &item.body {
             Body::Resource(_) | Body::Function(_) => {
@@ -75,8 +77,7 @@ pub(crate) fn sources<'a>(
                     .push(item);
             }
             Body::Config(fields, presets) => {
-                let mut file =
-                    File::new(&mut emitter.shared, part, fields.iter().map(|f| &*f.name));
+                let mut file = File::new(&mut emitter.shared, part, fields.iter().map(|f| f.name));
                 file.config(fields, presets);
                 emitter.files.insert("src/config.rs".into(), file.finish());
                 config = "\n/// The stack's configuration of this provider.\npub mod config;\n";
@@ -92,16 +93,16 @@ pub(crate) fn sources<'a>(
             }
         }
     }
-    for ((part, module, family, gate), items) in types {
+    for ((part, module, family, gate), items) in BTreeMap::from_iter(types) {
         emitter.items((part, module, gate), ["types", family], &items);
     }
 
-    let mut unions = Families::new();
+    let mut unions = Families::default();
     for (union, &(part, module, gate)) in plan.unions.iter().zip(union_homes) {
         let key = (part, module, names::family(&union.name), gate);
         unions.entry(key).or_default().push(union);
     }
-    for ((part, module, family, gate), unions) in unions {
+    for ((part, module, family, gate), unions) in BTreeMap::from_iter(unions) {
         emitter.unions((part, module, gate), family, &unions);
     }
 

@@ -88,7 +88,7 @@ impl<'a> File<'_, 'a> {
         let required = required(fields);
         self.shared
             .required
-            .extend(required.iter().map(|field| &*field.name));
+            .extend(required.iter().map(|field| field.name));
         state(required.len(), &|i| {
             format!("crate::required::{}", required[i].name)
         })
@@ -100,7 +100,7 @@ impl<'a> File<'_, 'a> {
             0 => "()".into(),
             count => {
                 let set = self.runtime("Set");
-                state(count, &|_| set.clone())
+                state(count, &|_| set.to_string())
             }
         }
     }
@@ -123,7 +123,7 @@ impl<'a> File<'_, 'a> {
                 true => (self.runtime("Get"), "get"),
                 false => (self.runtime("GetOptional"), "get_optional"),
             };
-            let (name, key, ty) = (&field.name, &field.property.name, self.ty(&field.ty));
+            let (name, key, ty) = (field.name, &field.property.name, self.ty(&field.ty));
             self.attributes(1, field, detail, "");
             put!(
                 self,
@@ -198,7 +198,7 @@ impl<'a> File<'_, 'a> {
             // The struct is the resource's handle too, which may be ignored.
             put!(self, "    #[must_use = \"call `.register(&ctx, name)`\"]");
         }
-        let (name, key, input) = (&field.name, &field.property.name, self.input(field));
+        let (name, key, input) = (field.name, &field.property.name, self.input(field));
         let set = if field.property.secret {
             "set_secret"
         } else {
@@ -221,7 +221,7 @@ impl<'a> File<'_, 'a> {
         } else {
             ""
         };
-        format!("impl {bound}<{}{timing}>", self.ty(&field.ty))
+        ["impl ", &bound, "<", &self.ty(&field.ty), timing, ">"].concat()
     }
 
     pub(super) fn attributes(
@@ -233,12 +233,12 @@ impl<'a> File<'_, 'a> {
     ) {
         let description = self.markdown(&field.property.description);
         let description = match detail {
-            Detail::Full => &description,
-            Detail::Summary => docs::split_summary(&description).0,
+            Detail::Full => description,
+            Detail::Summary => docs::split_summary(description).0,
         };
         self.gap();
         self.docs(depth, &[description, notes]);
-        self.alias(depth, &field.property.name, &field.name);
+        self.alias(depth, &field.property.name, field.name);
         self.deprecation(depth, &field.property.deprecation);
     }
 

@@ -1,5 +1,7 @@
 //! What only the crate's root has: its docs, the plugin, the configuration and the markers.
 
+use std::collections::BTreeSet;
+
 use super::file::{File, Shared, comment, put};
 use super::properties::{Detail, default_note, preset};
 use crate::plan::{Field, Preset};
@@ -103,9 +105,8 @@ pub(super) fn plugin(sdk: &Sdk, visibility: &str) -> String {
 
 /// The module `required`.
 pub(super) fn markers(shared: &Shared) -> String {
-    let markers = shared
-        .required
-        .iter()
+    let markers = BTreeSet::from_iter(&shared.required)
+        .into_iter()
         .map(|name| format!("pub enum {name} {{}}\n"));
     format!("// {MARK}\n\n{}", markers.collect::<String>())
 }
@@ -118,7 +119,10 @@ impl<'a> File<'_, 'a> {
             let mut ty = self.ty(&field.ty);
             let mut read = "config";
             if field.property.secret {
-                (ty, read) = (format!("{}<{ty}>", self.runtime("Output")), "secret_config");
+                (ty, read) = (
+                    format!("{}<{ty}>", self.runtime("Output")).into(),
+                    "secret_config",
+                );
             }
             let [context, result, option, error] =
                 ["Context", "Result", "Option", "ConfigError"].map(|name| self.runtime(name));

@@ -6,6 +6,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::Write;
 
+use foldhash::{HashMap, HashSet};
+
 use crate::names::{self, Module, Scope};
 use crate::plan::Gate;
 use crate::sdk::MARK;
@@ -45,7 +47,7 @@ struct Node<'a> {
 
 #[derive(Default)]
 pub(super) struct Tree<'a> {
-    nodes: BTreeMap<Module, Node<'a>>,
+    nodes: HashMap<Module, Node<'a>>,
     /// Whether another crate exports its files' items.
     is_part: bool,
 }
@@ -60,14 +62,14 @@ fn folder(module: &Module) -> String {
 
 impl<'a> Tree<'a> {
     /// Starts from every module, so that no file takes the name of a folder.
-    pub(super) fn new(modules: BTreeSet<&Module>, is_part: bool) -> Self {
+    pub(super) fn new(modules: HashSet<&Module>, is_part: bool) -> Self {
         let mut tree = Tree {
             is_part,
             ..Tree::default()
         };
         let root = tree.nodes.entry(Module::default()).or_default();
         root.stems = Scope::with(["config", "required"]);
-        for module in modules {
+        for module in BTreeSet::from_iter(modules) {
             let mut module = module.clone();
             tree.nodes.entry(module.clone()).or_default();
             while let Some((parent, name)) = module.parent() {
@@ -87,9 +89,10 @@ impl<'a> Tree<'a> {
 
     /// Makes a module and its ancestors exist wherever `gate` is open.
     fn widen(&mut self, module: &Module, gate: &'a Gate) {
-        let mut ancestor = Some(module.clone());
-        while let Some(module) = ancestor.filter(|module| self.node(module).gates.insert(gate)) {
-            ancestor = module.parent().map(|(parent, _)| parent);
+        if self.node(module).gates.insert(gate)
+            && let Some((parent, _)) = module.parent()
+        {
+            self.widen(&parent, gate);
         }
     }
 
@@ -164,7 +167,7 @@ impl<'a> Tree<'a> {
     /// Writes each module's file, for the crate in the folder `prefix`. `root` is the start of lib.rs.
     pub(super) fn write(&self, prefix: &str, root: String, files: &mut BTreeMap<String, String>) {
         let mut root = Some(root);
-        for (module, node) in &self.nodes {
+        for (module, node) in BTreeMap::from_iter(&self.nodes) {
             let (name, mut out) = match root.take() {
                 Some(start) => ("lib", start),
                 None => ("mod", format!("// {MARK}\n")),

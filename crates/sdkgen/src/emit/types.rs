@@ -20,7 +20,7 @@ impl<'a> File<'_, 'a> {
     ) {
         let description = self.markdown(&object.description);
         put!(self, "\nrt::object! {{");
-        self.docs(1, &[&description]);
+        self.docs(1, &[description]);
         put!(self, "    {name}\n}}");
         self.getters((name, "Read"), fields, Detail::Full);
         out.add(Namespace::Types, name);
@@ -53,11 +53,11 @@ impl<'a> File<'_, 'a> {
         };
         let description = self.markdown(&enumeration.description);
         put!(self, "\nrt::enumeration! {{");
-        self.docs(1, &[&description]);
+        self.docs(1, &[description]);
         put!(self, "    {name}: {base} {{");
         for (value, variant) in enumeration.values.iter().zip(names::variants(enumeration)) {
             let (description, literal) = (self.markdown(&value.description), literal(&value.value));
-            self.docs(2, &[&description, &docs::code(&literal)]);
+            self.docs(2, &[description, &docs::code(&literal)]);
             self.deprecation(2, &value.deprecation);
             put!(self, "        {variant} = {literal},");
         }
@@ -81,7 +81,7 @@ impl<'a> File<'_, 'a> {
             }
             put!(self, "        {}({ty}) = {shape},", member.variant);
         }
-        let accepted: Vec<String> = self.accepted(union).iter().map(|ty| self.ty(ty)).collect();
+        let accepted: Vec<_> = self.accepted(union).iter().map(|ty| self.ty(ty)).collect();
         put!(self, "    }}\n    accepts: [{}]\n}}", accepted.join(", "));
         for (collection, item) in [("ListOf", &union.list_item), ("MapOf", &union.map_item)] {
             if let Some(item) = item {

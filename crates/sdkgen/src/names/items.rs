@@ -1,8 +1,8 @@
 //! Where each of a package's tokens is in its SDK.
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
+use foldhash::HashMap;
 use pulumi_schema::{Package, name_of};
 
 use super::{Module, Owner, Scope, member, type_name};
@@ -61,6 +61,8 @@ struct Scopes {
 struct Namer<'a> {
     package: &'a Package,
     /// By the middle part of a token, to match `moduleFormat` once for each.
+    written: HashMap<&'a str, &'a str>,
+    /// By the name that the schema has for each.
     modules: HashMap<&'a str, Arc<Module>>,
     scopes: HashMap<Arc<Module>, Scopes>,
 }
@@ -68,8 +70,8 @@ struct Namer<'a> {
 impl<'a> Namer<'a> {
     fn enter(&mut self, token: &'a str) -> (Arc<Module>, &mut Scopes) {
         let key = token.rsplit_once(':').map_or(token, |(key, _)| key);
-        let module = self.modules.entry(key).or_insert_with(|| {
-            let written = self.package.module_of(token);
+        let written = *(self.written.entry(key)).or_insert_with(|| self.package.module_of(token));
+        let module = self.modules.entry(written).or_insert_with(|| {
             let hints = &self.package.module_hints;
             let hint = hints.get(written).filter(|_| !written.is_empty());
             Arc::new(Module::new(hint.map_or(written, String::as_str)))
@@ -84,7 +86,11 @@ impl<'a> Namer<'a> {
 /// Puts first the tokens whose name is kept as it is, so that they win a contested one.
 fn by_claim<'a>(tokens: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let mut tokens: Vec<&str> = tokens.map(String::as_str).collect();
-    tokens.sort_by_cached_key(|token| (type_name(name_of(token)) != name_of(token), *token));
+    tokens.sort();
+    tokens.sort_by_cached_key(|token| {
+        let name = name_of(token);
+        type_name(name) != name
+    });
     tokens
 }
 
@@ -93,8 +99,9 @@ impl<'a> Names<'a> {
     pub fn new(package: &'a Package) -> Names<'a> {
         let mut namer = Namer {
             package,
-            modules: HashMap::new(),
-            scopes: HashMap::new(),
+            written: HashMap::default(),
+            modules: HashMap::default(),
+            scopes: HashMap::default(),
         };
         let resources = package.resources.values().filter(|r| !r.is_overlay);
         let resources = by_claim(resources.map(|r| &r.token));

@@ -10,8 +10,7 @@ mod modules;
 mod tests;
 mod words;
 
-use std::collections::HashSet;
-
+use foldhash::HashSet;
 use pulumi_schema::{Constant, EnumType};
 
 pub use items::{Item, Names};
@@ -71,7 +70,7 @@ const RESOURCE_METHODS: &[&str] = &[
 pub(crate) const UNLISTED: &str = "Unlisted";
 
 /// What a property belongs to, which decides the names that the SDK keeps for itself.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Owner {
     /// An object type, or a function's result.
@@ -139,11 +138,14 @@ pub fn member(name: &str, owner: Owner) -> String {
     let identifier = if !name.is_empty() && name.bytes().all(|b| b.is_ascii_alphanumeric()) {
         let mut snake = String::with_capacity(name.len() + 4);
         for word in words::camel(name) {
-            let capitals = word.bytes().filter(u8::is_ascii_uppercase).count();
-            match (snake.is_empty(), capitals) {
-                (true, _) => snake.push_str(word),
-                (false, 1) => snake.extend(["_", &word.to_ascii_lowercase()]),
-                (false, _) => snake.extend(["_", word]),
+            match word.as_bytes() {
+                _ if snake.is_empty() => snake.push_str(word),
+                [_, b'A'..=b'Z', ..] => snake.extend(["_", word]),
+                _ => {
+                    let start = snake.len();
+                    snake.extend(["_", word]);
+                    snake[start..].make_ascii_lowercase();
+                }
             }
         }
         if owner.reserves(&snake) {
@@ -169,8 +171,9 @@ pub fn members<'a>(names: impl IntoIterator<Item = &'a str>, owner: Owner) -> Ve
 
 /// The plain snake case that people will try first, if the identifier is not that.
 pub(crate) fn alias(name: &str, identifier: &str) -> Option<String> {
-    let usual = !identifier.ends_with('_') && !identifier.contains("__");
-    if usual && !identifier.bytes().any(|b| b.is_ascii_uppercase()) {
+    let bytes = identifier.as_bytes();
+    let usual = !bytes.ends_with(b"_") && !bytes.windows(2).any(|pair| pair == b"__");
+    if usual && !bytes.iter().any(u8::is_ascii_uppercase) {
         return None;
     }
     Some(words::snake(name)).filter(|snake| !snake.is_empty() && snake != identifier)
@@ -184,7 +187,9 @@ pub fn type_name(name: &str) -> String {
         [] => false,
     };
     if starts_well && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_') {
-        return legal(name[..1].to_ascii_uppercase() + &name[1..]);
+        let mut name = name.to_owned();
+        name[..1].make_ascii_uppercase();
+        return legal(name);
     }
     hashed(&words::pascal(name), "X", name)
 }
@@ -240,7 +245,7 @@ fn hashed(readable: &str, otherwise: &str, original: &str) -> String {
 fn legal(word: String) -> String {
     if word.starts_with(|c: char| c.is_ascii_digit()) {
         format!("_{word}")
-    } else if KEYWORDS.binary_search(&&*word).is_ok() {
+    } else if KEYWORDS.contains(&&*word) {
         format!("r#{word}")
     } else if PATH_KEYWORDS.contains(&&*word) {
         word + "_"
@@ -260,10 +265,10 @@ impl Scope {
 
     /// Takes `name`, or if that is taken, `name` with a hash of what it stands for.
     pub(crate) fn claim(&mut self, name: String, original: &str) -> String {
-        let mut claimed = name.clone();
-        if self.0.contains(&claimed) {
-            claimed = hashed(&name, "", original);
+        if self.0.insert(name.clone()) {
+            return name;
         }
+        let mut claimed = hashed(&name, "", original);
         if self.0.contains(&claimed) {
             // The scope's size is new at each claim, so repeats of one name cost one try each.
             let mut numbered = (self.0.len()..).map(|number| format!("{claimed}_{number}"));

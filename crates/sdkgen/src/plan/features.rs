@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
+
 use super::{Body, Named, Plan, Ty};
 use crate::manifest::Needs;
 
@@ -77,7 +79,7 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn features(&self, plan: &Plan) -> Features {
-        let mut modules = BTreeMap::<_, Vec<usize>>::new();
+        let mut modules = HashMap::<_, Vec<usize>>::default();
         for (node, item) in plan.items.iter().enumerate() {
             modules.entry(item.module).or_default().push(node);
         }

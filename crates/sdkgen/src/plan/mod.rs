@@ -2,13 +2,16 @@
 //! Everything is decided here, and nothing is written.
 
 mod features;
+mod identifiers;
 mod parts;
 mod presets;
 mod types;
 mod unions;
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use bumpalo::Bump;
+use foldhash::HashMap;
 use pulumi_schema::{
     Constant, Diagnostic, EnumType, Function, ObjectType, Package, Property, Resource, Returns,
 };
@@ -20,6 +23,7 @@ pub(crate) use unions::{Member, Union};
 
 use crate::Options;
 use crate::names::{self, Module, Names, Owner};
+use identifiers::Identifiers;
 use types::Lowering;
 
 /// A package and the names in its SDK.
@@ -52,6 +56,8 @@ impl<'a> Crates<'a> {
 
 pub(crate) struct Plan<'a> {
     pub crates: &'a Crates<'a>,
+    /// Holds the many short texts that last until the SDK is written.
+    pub arena: &'a Bump,
     pub items: Vec<Item<'a>>,
     /// Each distinct union. [`Ty::Union`] is an index here.
     pub unions: Vec<Union<'a>>,
@@ -111,7 +117,7 @@ pub(crate) enum CallResult<'a> {
 
 pub(crate) struct Field<'a> {
     pub property: &'a Property,
-    pub name: String,
+    pub name: &'a str,
     pub ty: Ty<'a>,
     pub setter: Setter,
 }
@@ -161,10 +167,15 @@ impl<'a> Item<'a> {
     }
 }
 
-pub(crate) fn plan<'a>(crates: &'a Crates<'a>, root: &'a Module) -> (Plan<'a>, Features) {
+pub(crate) fn plan<'a>(
+    crates: &'a Crates<'a>,
+    root: &'a Module,
+    arena: &'a Bump,
+) -> (Plan<'a>, Features) {
     let Crate { package, names } = &crates.own;
     let mut planner = Planner {
         types: Lowering::new(crates, root),
+        identifiers: Identifiers::new(arena),
         items: Vec::new(),
     };
     for resource in package.provider.iter().chain(package.resources.values()) {
@@ -211,6 +222,7 @@ pub(crate) fn plan<'a>(crates: &'a Crates<'a>, root: &'a Module) -> (Plan<'a>, F
     };
     let mut plan = Plan {
         crates,
+        arena,
         nodes: planner.items.iter().enumerate().filter_map(node).collect(),
         parts: Vec::new(),
         items: planner.items,
@@ -238,6 +250,7 @@ pub(crate) fn plan<'a>(crates: &'a Crates<'a>, root: &'a Module) -> (Plan<'a>, F
 
 struct Planner<'a> {
     types: Lowering<'a>,
+    identifiers: Identifiers<'a>,
     items: Vec<Item<'a>>,
 }
 
@@ -273,8 +286,8 @@ impl<'a> Planner<'a> {
         owner: Owner,
         [before, after]: [&str; 2],
     ) -> Vec<Field<'a>> {
-        let identifiers = names::members(properties.iter().map(|p| &*p.name), owner);
-        let field = |(property, name): (&'a Property, String)| Field {
+        let identifiers = self.identifiers.of(properties, owner);
+        let field = |(property, name): (&'a Property, &'a str)| Field {
             property,
             name,
             ty: self.types.lower(&property.ty, &|| {

@@ -5,7 +5,7 @@
 //! What several parts need goes to a crate before them. A crate for each module would be simpler,
 //! but one module is often most of a build, and Cargo would read hundreds of manifests in each run.
 
-use std::collections::HashMap;
+use foldhash::HashMap;
 
 use super::features::Graph;
 use super::{Body, Plan};
@@ -20,7 +20,7 @@ const UNDIVIDED: usize = 4_000;
 const ITEM: usize = 8;
 
 /// The crate that defines an item.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Part {
     /// The one that programs name, which exports the items of all the others.
     Front,
@@ -64,7 +64,7 @@ impl Graph<'_> {
         let mut parts = vec![None; nodes];
         let mut reached_from = vec![None; nodes];
         // Any set of modules should be spread evenly, so each module is.
-        let (mut by_module, mut overall) = (HashMap::<_, [usize; PARTS]>::new(), [0; PARTS]);
+        let (mut by_module, mut overall) = (HashMap::<_, [usize; PARTS]>::default(), [0; PARTS]);
         // Resources and functions come first, and so choose for their types.
         for root in 0..nodes {
             let module = match plan.items.get(root) {

@@ -1,7 +1,8 @@
 //! Which inputs a program must set, and what is sent for those that it does not.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use foldhash::HashMap;
 use pulumi_schema::{Constant, Property, Type};
 
 use super::{Crates, Field, Preset, Setter, Ty, Union};
@@ -11,7 +12,7 @@ pub(super) type Tags<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
 
 /// The tags of this package's objects, by token.
 pub(super) fn tags<'a>(unions: &[Union<'a>]) -> HashMap<&'a str, Tags<'a>> {
-    let mut tags: HashMap<&str, Tags> = HashMap::new();
+    let mut tags: HashMap<&str, Tags> = HashMap::default();
     for member in unions.iter().flat_map(|union| &union.members) {
         if let Ty::Named(named) = &member.ty
             && named.package.is_none()

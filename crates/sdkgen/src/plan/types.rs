@@ -1,7 +1,8 @@
 //! The Rust type of each schema type.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
+use foldhash::HashMap;
 use pulumi_schema::{Diagnostic, EnumType, External, ExternalKind, ObjectType, Type};
 
 use super::unions::{Key, Union};
@@ -131,8 +132,8 @@ impl<'a> Lowering<'a> {
             module: root,
             token: "",
             unions: Vec::new(),
-            known: HashMap::new(),
-            scopes: HashMap::new(),
+            known: HashMap::default(),
+            scopes: HashMap::default(),
             union_names: Vec::new(),
             missing: BTreeSet::new(),
             warnings: Vec::new(),
