@@ -4,8 +4,12 @@
 //! its schema. They need no descriptions, which are most of a schema's size and, with their
 //! unresolved markup, a worse copy of the SDK's own docs.
 
-use anyhow::Result;
-use serde_json::Value;
+use std::borrow::Cow;
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize};
 
 /// The fields that hold one definition, or a list of them.
 const ONE: [&str; 12] = [
@@ -33,37 +37,142 @@ const NAMED: [&str; 6] = [
     "variables",
 ];
 
-pub fn schema(json: &[u8]) -> Result<Vec<u8>> {
+/// Compact JSON with sorted keys. It is written as it is read, since a tree of a large schema's
+/// values is slow to build and to free.
+pub fn schema(json: &[u8]) -> anyhow::Result<Vec<u8>> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let mut schema = serde_json::from_slice(json)?;
-    strip(&mut schema);
-    Ok(serde_json::to_vec(&schema)?)
+    let mut reader = serde_json::Deserializer::from_str(str::from_utf8(json)?);
+    let mut bare = Vec::new();
+    Copier(Role::Definition, &mut bare).deserialize(&mut reader)?;
+    reader.end()?;
+    Ok(bare)
 }
 
-fn strip(definition: &mut Value) {
-    if let Value::Array(definitions) = definition {
-        return definitions.iter_mut().for_each(strip);
+/// What a value is to the schema.
+#[derive(Clone, Copy, PartialEq)]
+enum Role {
+    /// A definition, or a list of them.
+    Definition,
+    ByName,
+    Deprecation,
+    Other,
+}
+
+impl Role {
+    /// The role of a field of this value, unless the field goes.
+    fn of_field(self, key: &str) -> Option<Role> {
+        Some(match self {
+            Role::Definition if key == "description" => return None,
+            Role::Definition if key == "deprecationMessage" => Role::Deprecation,
+            Role::Definition if NAMED.contains(&key) => Role::ByName,
+            Role::Definition if ONE.contains(&key) => Role::Definition,
+            Role::ByName => Role::Definition,
+            _ => Role::Other,
+        })
     }
-    let Value::Object(fields) = definition else {
-        return;
-    };
-    fields.remove("description");
-    for (key, field) in fields {
-        match field {
-            // That there is a message is what marks a deprecation.
-            Value::String(message) if key == "deprecationMessage" && !message.is_empty() => {
-                *message = "Deprecated.".into();
-            }
-            Value::Object(named) if NAMED.contains(&&**key) => named.values_mut().for_each(strip),
-            _ if ONE.contains(&&**key) => strip(field),
-            _ => {}
+}
+
+#[derive(Deserialize)]
+struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
+
+/// Appends the value that it reads to a text.
+struct Copier<'o>(Role, &'o mut Vec<u8>);
+
+impl<'de> DeserializeSeed<'de> for Copier<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
+        reader.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Copier<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any value")
+    }
+
+    fn visit_unit<E: Error>(self) -> Result<(), E> {
+        write(self.1, ())
+    }
+
+    fn visit_bool<E: Error>(self, value: bool) -> Result<(), E> {
+        write(self.1, value)
+    }
+
+    fn visit_i64<E: Error>(self, value: i64) -> Result<(), E> {
+        write(self.1, value)
+    }
+
+    fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
+        write(self.1, value)
+    }
+
+    fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
+        write(self.1, value)
+    }
+
+    fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
+        // That there is a message is what marks a deprecation.
+        let is_message = self.0 == Role::Deprecation && !text.is_empty();
+        write(self.1, if is_message { "Deprecated." } else { text })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        let (role, out) = match self {
+            Copier(Role::Definition, out) => (Role::Definition, out),
+            Copier(_, out) => (Role::Other, out),
+        };
+        out.push(b'[');
+        while items.next_element_seed(Copier(role, out))?.is_some() {
+            out.push(b',');
         }
+        close(out, b']');
+        Ok(())
     }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Copier(role, out) = self;
+        out.push(b'{');
+        let (start, mut fields) = (out.len(), Vec::new());
+        while let Some(Key(key)) = map.next_key()? {
+            let Some(role) = role.of_field(&key) else {
+                map.next_value::<IgnoredAny>()?;
+                continue;
+            };
+            let from = out.len() - start;
+            write(out, &key)?;
+            out.push(b':');
+            map.next_value_seed(Copier(role, out))?;
+            out.push(b',');
+            fields.push((key, from..out.len() - start));
+        }
+        if !fields.is_sorted_by(|(a, _), (b, _)| a < b) {
+            let written = out.split_off(start);
+            // Of the fields with one key, the last counts.
+            for field in BTreeMap::from_iter(fields).into_values() {
+                out.extend(&written[field]);
+            }
+        }
+        close(out, b'}');
+        Ok(())
+    }
+}
+
+fn write<E: Error>(out: &mut Vec<u8>, value: impl Serialize) -> Result<(), E> {
+    serde_json::to_writer(out, &value).map_err(E::custom)
+}
+
+/// Ends a list or an object, each of whose items has a comma after it.
+fn close(out: &mut Vec<u8>, bracket: u8) {
+    out.pop_if(|last| *last == b',');
+    out.push(bracket);
 }
 
 #[cfg(test)]
 mod tests {
-    use serde_json::json;
+    use serde_json::{Value, json};
 
     use super::*;
 
@@ -96,5 +205,16 @@ mod tests {
             serde_json::from_slice::<Value>(&bare).unwrap(),
             with(Value::Null, "Deprecated.")
         );
+    }
+
+    #[test]
+    fn the_text_does_not_depend_on_how_the_schema_is_spelled() {
+        let json = br#"{ "z": 0, "b": [1e2, -1, null, true, [], {}, ",", {"y": 1, "x": 2}],
+            "\u003c": "\u003e\n", "descriptio\u006e": "gone", "z": {"description": "stays"} }"#;
+        assert_eq!(
+            String::from_utf8(schema(json).unwrap()).unwrap(),
+            r#"{"<":">\n","b":[100.0,-1,null,true,[],{},",",{"x":2,"y":1}],"z":{"description":"stays"}}"#
+        );
+        assert!(schema(b"{} {}").is_err());
     }
 }
