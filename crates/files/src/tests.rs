@@ -12,6 +12,13 @@ fn scalars_are_copied_as_they_were_written() {
 }
 
 #[test]
+fn a_key_that_grows_long_with_its_escapes_can_be_read_again() {
+    let key = "€".repeat(200);
+    let fields = parse(&format!("a:\n  {key}: {{{key}: [1], b: 2}}")).unwrap();
+    assert_eq!(parse(&write(&fields)), Ok(fields));
+}
+
+#[test]
 fn aliases_and_merges_are_expanded() {
     let merged = parse("a: &a {x: 1, y: 2}\nb: {y: 3, <<: *a}").unwrap();
     assert_eq!(merged, parse("a: {x: 1, y: 2}\nb: {x: 1, y: 3}").unwrap());

@@ -215,7 +215,14 @@ pub fn write(fields: &Mapping) -> String {
 fn write_fields(out: &mut String, fields: &Mapping, indent: usize) {
     for (key, value) in fields {
         out.push_str(&" ".repeat(indent));
+        let start = out.len();
         write_quoted(out, key);
+        // YAML looks only 1,024 characters ahead for the colon of a key that has no `?`.
+        if out.len() - start > 1000 {
+            out.insert_str(start, "? ");
+            out.push('\n');
+            out.push_str(&" ".repeat(indent));
+        }
         out.push(':');
         write_node(out, value, indent + 2);
     }
