@@ -200,14 +200,22 @@ impl Config {
     /// The engine sends every value as text, and structured ones as JSON, so the type decides.
     fn parse<T: Type>(&self, key: &str, text: &str, secret: bool) -> Result<(Value, T)> {
         let mut readings = vec![Value::from(text)];
-        if let Some(json) = serde_json::from_str(text)
-            .ok()
-            .and_then(|json| Value::from_json(json).ok())
-        {
-            let structured = matches!(json, Value::List(_) | Value::Object(_));
-            readings.insert(usize::from(!structured), json);
-        }
+        // Why text that is meant as JSON was refused says more than that it is a string.
+        let refusal = |reason: &dyn fmt::Display| {
+            self.error(key, Problem::Invalid(format!("is invalid: {reason}")))
+        };
         let mut first = None;
+        match serde_json::from_str(text).map(Value::from_json) {
+            Ok(Ok(json)) => {
+                let structured = matches!(json, Value::List(_) | Value::Object(_));
+                readings.insert(usize::from(!structured), json);
+            }
+            Ok(Err(error)) => first = Some(refusal(&error)),
+            Err(error) if text.trim_start().starts_with(['[', '{']) => {
+                first = Some(refusal(&format_args!("it cannot be read as JSON: {error}")));
+            }
+            Err(_) => {}
+        }
         for reading in readings {
             match self.read(key, reading.clone()) {
                 Ok(value) => return Ok((reading, value)),

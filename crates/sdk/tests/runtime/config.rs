@@ -47,6 +47,30 @@ fn the_type_decides_how_text_is_read() {
 }
 
 #[test]
+fn text_that_is_meant_as_json_is_refused_with_the_cause() {
+    let nested = |depth| "[".repeat(depth) + &"]".repeat(depth);
+    for (text, cause) in [
+        ("[1, 2,]".to_owned(), "trailing comma at line 1 column 7"),
+        (
+            nested(100_000),
+            "recursion limit exceeded at line 1 column 128",
+        ),
+        ("[9007199254740993]".to_owned(), "does not fit"),
+    ] {
+        check(Recorder::new().config("project:a", &text), |ctx| {
+            let error = ctx.config().require::<Vec<Value>>("a").unwrap_err();
+            assert_has(&error.to_string(), &["`project:a`", cause]);
+            assert_eq!(ctx.config().string("a")?, text);
+            Ok(())
+        });
+    }
+    check(Recorder::new().config("project:a", &nested(127)), |ctx| {
+        assert_eq!(ctx.config().require::<Vec<Value>>("a")?.len(), 1);
+        Ok(())
+    });
+}
+
+#[test]
 fn an_error_names_the_key_and_the_cure() {
     check(Recorder::new().config("project:n", "2.5x"), |ctx| {
         let message = ctx.config().int_or("n", 1).unwrap_err().to_string();
