@@ -51,7 +51,7 @@ pub fn program(package: &Package) -> String {
     )
 }
 
-fn constant(constant: &Constant) -> Value {
+pub fn constant(constant: &Constant) -> Value {
     match constant {
         Constant::Boolean(value) => json!(value),
         Constant::Integer(value) => json!(value),

@@ -9,6 +9,7 @@ use crate::wire::{called, exports, run, run_on, sent};
 fn keywords_are_set_and_read() {
     use pulumi_kwprops::{Rule, config, types::Capitals};
     let engine = pulumi::internal::Recorder::new().config("kwprops:self", "c");
+    let engine = engine.config("kwprops:crate", "d").config("kwprops:type", "e");
     let run = run_on(engine, |ctx| {
         let rule = Rule::builder()
             .self_("a")
@@ -23,11 +24,12 @@ fn keywords_are_set_and_read() {
             "read",
             list![rule.self_(), rule.r#gen(), rule.capitals().Self_()],
         );
-        ctx.export("config", config::self_(ctx).unwrap());
+        let config = [config::self_(ctx), config::crate_(ctx), config::r#type(ctx)];
+        ctx.export("config", config.map(|it| it.unwrap().unwrap()).join(""));
     });
     assert_eq!(
         exports(&run),
-        json!({"read": ["a", "d", "f"], "config": "c"})
+        json!({"read": ["a", "d", "f"], "config": "cde"})
     );
 }
 
@@ -183,15 +185,33 @@ fn the_plugin_s_version_keeps_all_its_parts() {
 
 #[test]
 fn required_inputs_go_in_any_order() {
-    macro_rules! form {
-        ($($value:expr => $($setter:ident)*;)*) => { pulumi_manyreq::types::Form::builder()$($(.$setter($value))*)* };
+    macro_rules! filled {
+        ($builder:expr) => {
+            filled! {
+                $builder;
+                "s" => field40 field36 field32 field28 field24 field20 field16 field12 field08 field04;
+                true => field02 field06 field10 field14 field18 field22 field26 field30 field34 field38;
+                1 => field37 field33 field29 field25 field21 field17 field13 field09 field05 field01;
+                0.5 => field03 field07 field11 field15 field19 field23 field27 field31 field35 field39;
+            }
+        };
+        ($builder:expr; $($value:expr => $($setter:ident)*;)*) => { $builder$($(.$setter($value))*)* };
     }
-    let form = form! {
-        "s" => field40 field36 field32 field28 field24 field20 field16 field12 field08 field04;
-        true => field02 field06 field10 field14 field18 field22 field26 field30 field34 field38;
-        1 => field37 field33 field29 field25 field21 field17 field13 field09 field05 field01;
-        0.5 => field03 field07 field11 field15 field19 field23 field27 field31 field35 field39;
-    };
-    let run = run(|ctx| ctx.export("form", form));
+    let run = run(|ctx| {
+        ctx.export("form", filled!(pulumi_manyreq::types::Form::builder()));
+        filled!(pulumi_manyreq::Filing::builder()).register(ctx, "filing");
+    });
     assert_eq!(exports(&run)["form"].as_object().unwrap().len(), 40);
+    assert_eq!(exports(&run)["form"], sent(&run, "filing"));
+}
+
+#[test]
+fn a_module_named_config_shares_its_name_with_the_configuration() {
+    use pulumi_modnames::config;
+    let engine = pulumi::internal::Recorder::new().config("modnames:region", "north");
+    let run = run_on(engine, |ctx| {
+        ctx.export("region", config::region(ctx).unwrap());
+        assert!(config::tuning(ctx).unwrap().is_none());
+    });
+    assert_eq!(exports(&run), json!({"region": "north"}));
 }

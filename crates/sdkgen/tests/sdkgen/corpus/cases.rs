@@ -1,8 +1,10 @@
 //! Small schemas of the kinds that break generators. The programs are in `tests/programs/cases`.
 
+use std::collections::BTreeSet;
 use std::path::PathBuf;
 
-use pulumi_schema::Package;
+use pulumi_schema::{Package, Property, Returns};
+use serde_json::Value;
 use testbed::checkout;
 
 use crate::workspace::Workspace;
@@ -19,6 +21,50 @@ fn assert_has(text: &str, expected: &[&str]) {
     }
 }
 
+/// The probes go by the parsed package, so this holds that against the file's own spelling.
+fn assert_nothing_is_dropped(package: &Package, json: &Value) {
+    fn entries(json: &Value) -> impl Iterator<Item = (&String, &Value)> {
+        json.as_object().into_iter().flatten()
+    }
+    let same = |parsed: &[Property], written: &Value| {
+        let parsed: BTreeSet<_> = parsed.iter().map(|it| &it.name).collect();
+        assert_eq!(parsed, entries(written).map(|(name, _)| name).collect());
+    };
+    same(&package.config, &json["config"]["variables"]);
+    for (token, written) in entries(&json["resources"]) {
+        same(
+            &package.resources[token].inputs,
+            &written["inputProperties"],
+        );
+        same(&package.resources[token].outputs, &written["properties"]);
+    }
+    for (token, written) in entries(&json["functions"]) {
+        let function = &package.functions[token];
+        same(&function.inputs, &written["inputs"]["properties"]);
+        if let Some(outputs) = written["outputs"].get("properties") {
+            match &function.returns {
+                Returns::Object(object) => same(&object.properties, outputs),
+                _ => same(&[], outputs),
+            }
+        }
+    }
+    for (token, written) in entries(&json["types"]) {
+        let Some(values) = written["enum"].as_array() else {
+            same(&package.objects[token].properties, &written["properties"]);
+            continue;
+        };
+        let parsed = &package.enums[token].values;
+        assert_eq!(parsed.len(), values.len(), "{token}");
+        for (parsed, written) in parsed.iter().zip(values) {
+            let (a, b) = (crate::probe::constant(&parsed.value), &written["value"]);
+            assert!(
+                a == *b || (a.is_number() && a.as_f64() == b.as_f64()),
+                "{token}: {b}"
+            );
+        }
+    }
+}
+
 #[test]
 #[ignore = "needs ../shared"]
 fn every_case_builds_documents_and_sends_what_its_schema_says() {
@@ -26,7 +72,9 @@ fn every_case_builds_documents_and_sends_what_its_schema_says() {
     for file in std::fs::read_dir(checkout::shared("cases/schemas").unwrap()).unwrap() {
         let path = file.unwrap().path();
         if path.is_file() {
-            assert_eq!(workspace.add(load(&path)).warnings, []);
+            let (package, json) = (load(&path), std::fs::read(&path).unwrap());
+            assert_nothing_is_dropped(&package, &serde_json::from_slice(&json).unwrap());
+            assert_eq!(workspace.add(package).warnings, []);
         }
     }
     workspace.add(load(&case("invalid/dangling-ref")));
@@ -54,7 +102,8 @@ fn every_case_builds_documents_and_sends_what_its_schema_says() {
         &errors,
         &[
             "`Filing` is missing its required input `field27`",
-            "due to 1 previous error",
+            "`Form` is missing its required input `field40`",
+            "due to 2 previous errors",
         ],
     );
     let warned = workspace.compile_mistake("deprecated").ok().unwrap().stderr;
