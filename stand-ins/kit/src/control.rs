@@ -19,6 +19,8 @@ pub enum Fault {
     Status(u16),
     /// The work is done, and then the connection is closed with no reply.
     DropReply,
+    /// The work is done, and the reply is 65 MiB of spaces.
+    Oversized,
     /// The operation that it starts fails.
     FailOperation,
     /// The operation that it starts runs until [`Control::release`].

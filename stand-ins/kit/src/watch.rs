@@ -61,6 +61,9 @@ async fn answer(control: Control, refuse: Refuse, request: Request, next: Next) 
         next.run(Request::from_parts(head, body.into())).await
     };
 
+    if fault == Some(Fault::Oversized) {
+        reply = Response::new(vec![b' '; 65 << 20].into());
+    }
     if fault == Some(Fault::DropReply) {
         reply.extensions_mut().insert(HangUp);
     } else {

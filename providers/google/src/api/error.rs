@@ -93,6 +93,11 @@ impl ApiError {
         }
     }
 
+    pub fn too_large(request: &str) -> ApiError {
+        let limit = super::body::MAX_MIB;
+        ApiError::Other(format!("{request}: the reply is larger than {limit} MiB"))
+    }
+
     pub fn retry_after(&self) -> Option<Duration> {
         match self {
             ApiError::Refused { retry_after, .. } => *retry_after,

@@ -1,6 +1,7 @@
 //! Requests to Compute, with credentials and retries.
 
 mod auth;
+pub mod body;
 mod error;
 mod operation;
 
@@ -152,7 +153,8 @@ impl Api {
         let retry_after = (reply.headers().get(header::RETRY_AFTER))
             .and_then(|seconds| seconds.to_str().ok()?.parse().ok())
             .map(|seconds| Duration::from_secs(seconds).min(REPLY_TIME));
-        let body = reply.bytes().await.map_err(lost)?;
+        let body = body::read(reply).await.map_err(lost)?;
+        let body = body.ok_or_else(|| ApiError::too_large(&label))?;
         if !status.is_success() {
             return Err(ApiError::refused(
                 label,

@@ -94,12 +94,14 @@ async fn download(
     let client = api::http_client(url)?;
     let get = || async {
         let reply = client.get(url.clone()).send().await?;
-        reply.error_for_status()?.text().await
+        api::body::read(reply.error_for_status()?).await
     };
     let pauses = ExponentialBuilder::new()
         .with_min_delay(config.poll_interval)
         .with_max_times(retries);
-    let text = get.retry(pauses).await?;
+    let body = get.retry(pauses).await?;
+    let body = body.ok_or_else(|| api::ApiError::too_large(url.as_str()))?;
+    let text = String::from_utf8_lossy(&body).into_owned();
     let document = parse(&text, version, url)?;
     Ok((text, document))
 }

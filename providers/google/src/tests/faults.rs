@@ -237,3 +237,12 @@ async fn a_failed_delete_or_read_loses_nothing() -> Result<()> {
     assert_eq!(cloud.server.list(), [""; 0]);
     Ok(())
 }
+
+#[tokio::test]
+async fn an_oversized_reply_is_refused() -> Result<()> {
+    let cloud = Cloud::new().await?;
+    let mut hosts = cloud.create("v1:NodeTemplate", "hosts", nodes()).await?;
+    cloud.control().inject("GET *", 1, Fault::Oversized);
+    assert!(message(hosts.refresh().await).contains("larger than 64 MiB"));
+    Ok(())
+}

@@ -23,6 +23,10 @@ pub enum Failure {
     },
     #[error("no usable reply from Linode")]
     NoReply(#[from] reqwest::Error),
+    #[error("no usable reply from Linode")]
+    Garbled(#[from] serde_json::Error),
+    #[error("Linode's reply is larger than {} MiB", super::body::MAX_MIB)]
+    TooLarge,
 }
 
 #[derive(Default, Deserialize)]
@@ -45,7 +49,7 @@ impl Failure {
             .and_then(|seconds| seconds.to_str().ok()?.parse::<u32>().ok());
 
         // A proxy on the way may answer in HTML.
-        let Errors { errors } = reply.json().await.unwrap_or_default();
+        let Errors { errors } = super::json(reply).await.unwrap_or_default();
         let reasons = errors.into_iter().map(|error| match error.field {
             Some(field) => format!("{field}: {}", error.reason),
             None => error.reason,
@@ -72,6 +76,7 @@ impl Failure {
                 status.is_server_error() || *status == StatusCode::REQUEST_TIMEOUT
             }
             Self::NoReply(error) => !error.is_connect() && !error.is_builder(),
+            Self::Garbled(_) | Self::TooLarge => true,
         }
     }
 
@@ -91,7 +96,11 @@ impl Failure {
     }
 
     fn may_pass(&self) -> bool {
-        self.leaves_doubt() || matches!(self, Self::NoReply(error) if error.is_connect())
+        match self {
+            Self::NoReply(error) if error.is_connect() => true,
+            Self::TooLarge => false,
+            _ => self.leaves_doubt(),
+        }
     }
 }
 

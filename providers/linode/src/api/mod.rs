@@ -1,5 +1,6 @@
 //! The client: requests that are safe to repeat, and are repeated until Linode answers them.
 
+mod body;
 mod failure;
 pub mod model;
 mod once;
@@ -10,7 +11,7 @@ use std::time::Duration;
 
 use backon::ExponentialBuilder;
 use pulumi_provider::{Client, Context, Error, Result, Secret};
-use reqwest::{Method, RequestBuilder};
+use reqwest::{Method, RequestBuilder, Response};
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 use tokio::sync::{Mutex, OwnedMutexGuard};
@@ -162,9 +163,14 @@ fn http_client(endpoint: &str, agent: &str) -> Result<reqwest::Client> {
 async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Failure> {
     let reply = request.send().await?;
     match reply.status().is_success() {
-        true => Ok(reply.json().await?),
+        true => json(reply).await,
         false => Err(Failure::refusal(reply).await),
     }
+}
+
+async fn json<T: DeserializeOwned>(reply: Response) -> Result<T, Failure> {
+    let body = body::read(reply).await?.ok_or(Failure::TooLarge)?;
+    Ok(serde_json::from_slice(&body)?)
 }
 
 fn found<T>(reply: Result<T, Failure>) -> Result<Option<T>> {

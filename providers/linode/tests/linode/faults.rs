@@ -16,6 +16,7 @@ scenarios![
     a_label_that_is_taken_is_never_taken_over,
     of_two_creates_with_one_label_only_one_succeeds,
     a_rate_limit_is_waited_out,
+    an_oversized_reply_is_refused_and_loses_nothing,
     a_lasting_fault_or_a_refusal_ends_the_tries,
     an_instance_that_does_not_start_is_not_left_behind,
     a_failed_job_is_run_again_by_the_next_up,
@@ -196,5 +197,15 @@ async fn ctrl_c_keeps_an_instance_whose_reply_was_lost(cloud: &Cloud) -> Result<
         harness.cancel();
     });
     assert_eq!(cloud.linode.holdings(), only_instance(web.id()));
+    Ok(())
+}
+
+async fn an_oversized_reply_is_refused_and_loses_nothing(cloud: &Cloud) -> Result<()> {
+    cloud.inject("POST */placement/groups", Fault::Oversized);
+    let mut thing = cloud.harness.resource(GROUP, "thing");
+    assert_eq!(thing.up(group("apart")).await?, Step::Create);
+    assert_eq!(cloud.linode.holdings().len(), 1);
+    cloud.inject("GET *", Fault::Oversized);
+    assert_fails(thing.refresh().await, "larger than 64 MiB");
     Ok(())
 }
