@@ -83,10 +83,15 @@ impl Stack {
         }
     }
 
-    /// The ids in the state, each as often as it is there.
+    /// The ids in the state, each as often as it is there. The stack must have its output.
     fn recorded(&self) -> Result<Vec<String>> {
         let state: Value = serde_json::from_str(&self.project.stored_state()?)?;
         let resources = state["deployment"]["resources"].as_array();
+        let has_output = |resource: &Value| resource["outputs"]["password"].is_object();
+        ensure!(
+            resources.is_some_and(|all| all.iter().any(has_output)),
+            "the output is lost"
+        );
         let entries = (resources.into_iter().flatten())
             .filter(|resource| resource["type"] == "ledger:index:Entry");
         let mut ids = Vec::from_iter(entries.filter_map(|it| Some(it["id"].as_str()?.to_owned())));

@@ -124,7 +124,25 @@ impl Maker {
         let config = self.bag();
         schema["config"] =
             json!({"variables": config["properties"], "defaults": config["required"]});
+        self.settings(&mut schema);
         self.describe(schema)
+    }
+
+    /// What moves items to other modules, and what names the plugin.
+    fn settings(&mut self, schema: &mut Value) {
+        if self.chance(4) {
+            schema["meta"]["moduleFormat"] = "(.*)(?:/[^/]*)".into();
+        }
+        if self.chance(4) {
+            let module = pick(&mut self.rng, &self.modules);
+            schema["language"]["go"]["moduleToPackage"][module] = self.name().into();
+        }
+        if self.chance(4) {
+            schema["pluginDownloadURL"] = words::text(&mut self.rng).into();
+            // The parameter's bytes are a quote, a backslash, NUL, CR, LF and 0xff.
+            schema["parameterization"] =
+                json!({"baseProvider": {"name": "base", "version": "2"}, "parameter": "IlwADQr/"});
+        }
     }
 
     fn describe(&mut self, mut item: Value) -> Value {
@@ -166,6 +184,10 @@ impl Maker {
     fn ty(&mut self, depth: usize) -> Value {
         match self.rng.u8(..if depth < 3 { 14 } else { 8 }) {
             0..3 => json!({"type": pick(&mut self.rng, &SCALARS)}),
+            3 if self.chance(4) => {
+                let lost = ["#/types/a:b:Gone", "/absent/v1.0.0/schema.json#/provider"];
+                json!({"$ref": pick(&mut self.rng, &lost)})
+            }
             3 => {
                 let builtin = pick(&mut self.rng, &["Any", "Json", "Asset", "Archive"]);
                 json!({"$ref": format!("pulumi.json#/{builtin}")})
