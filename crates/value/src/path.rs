@@ -41,7 +41,7 @@ impl fmt::Display for PropertyPath {
 }
 
 /// The engine knows one escape, for the quote. A backslash before anything else is itself.
-fn escape(key: &str) -> String {
+pub(crate) fn escape(key: &str) -> String {
     key.replace('"', "\\\"")
 }
 

@@ -38,11 +38,12 @@ pub fn all_texts(secret: &Value) -> BTreeSet<String> {
     texts
 }
 
-/// A text as it is, and as `Debug` writes it.
-fn forms(text: &str) -> [String; 2] {
+/// A text as it is, as `Debug` writes it, and as a key in a property path.
+fn forms(text: &str) -> [String; 3] {
     [
         text.into(),
         text.escape_debug().to_string().replace("\\'", "'"),
+        crate::path::escape(text),
     ]
 }
 
