@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use pulumi_sdkgen::names;
 use serde::Deserialize;
 
@@ -94,9 +94,15 @@ fn package_name(source: &str) -> Result<(String, bool)> {
     let unreadable = || format!("{source} is not a package's schema");
     let name = match Path::new(source).extension().and_then(|kind| kind.to_str()) {
         Some("json") => {
-            let schema = files::read(source.as_ref())?;
-            let json = schema.strip_prefix("\u{feff}".as_bytes());
-            serde_json::from_slice::<Named>(json.unwrap_or(&schema))
+            let schema = pulumi_files::read_text(source.as_ref(), pulumi_schema::MAX_BYTES);
+            let schema = schema.with_context(|| format!("cannot read {source}"))?;
+            // The engine reads the file too, and would only complain of its first character.
+            ensure!(
+                !schema.starts_with('\u{feff}'),
+                "{source} starts with a byte order mark, which Pulumi refuses in a schema; save \
+                 it without one"
+            );
+            serde_json::from_str::<Named>(&schema)
                 .with_context(unreadable)?
                 .name
         }

@@ -66,6 +66,15 @@ fn settings_are_read_up_to_their_limits() -> Result<()> {
     project.write("Pulumi.yaml", SETTINGS)?;
 
     let (bomb, reason) = &faults[0];
+    project.write("wide.json", b"\xff\xfe{\0}\0")?;
+    assert_refuses(&project, &["add", "./wide.json"], "wide.json", "not UTF-8")?;
+    project.write("marked.json", "\u{feff}{}")?;
+    assert_refuses(
+        &project,
+        &["add", "./marked.json"],
+        "marked.json",
+        "byte order mark",
+    )?;
     project.write("bomb.yaml", bomb)?;
     assert_refuses(&project, &["add", "./bomb.yaml"], "bomb.yaml", reason)?;
     hollow(&project.dir().join("huge.json"), 8 << 30)?;
