@@ -24,10 +24,11 @@ const PREFIXES: [&str; 8] = [
 const INTERNAL: [&str; 2] = ["PULUMI_RUST_TEST_", "PULUMI_RUST_PROJECT_ROOT"];
 
 /// Folders that are no part of the product, or that are generated.
-const SKIPPED: [&str; 7] = [
+const SKIPPED: [&str; 8] = [
     "clouds",
     "conformance",
     "e2e",
+    "fuzz",
     "generated",
     "promises",
     "tests",
