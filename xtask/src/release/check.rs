@@ -1,6 +1,6 @@
 //! `cargo xtask install-check`: installs the product in each way, and uses it as a new user would.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -57,9 +57,7 @@ pub fn check(Options { profile }: &Options) -> Result<()> {
 
 /// Removes Cargo's copies of the repository named `name`.
 fn forget_git_source(name: &str) -> Result<()> {
-    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
-    let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
-    let git = home.context("Cargo has no home")?.join("git");
+    let git = super::cargo_home()?.join("git");
     let copies = ["db", "checkouts"].map(|kind| std::fs::read_dir(git.join(kind)));
     for copy in copies.into_iter().flatten().flatten() {
         let copy = copy?;

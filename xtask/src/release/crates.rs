@@ -43,8 +43,9 @@ pub fn package(no_verify: bool) -> Result<()> {
     let mut cargo = checkout::cargo();
     cargo.args(["package", "--locked", "--allow-dirty"]);
     cargo.args(no_verify.then_some("--no-verify"));
-    for package in published()? {
-        let name = name(&package)?;
+    let packages = published()?;
+    for package in &packages {
+        let name = name(package)?;
         for key in METADATA {
             ensure!(
                 !package[key].is_null() && package[key] != json!([]),
@@ -53,7 +54,36 @@ pub fn package(no_verify: bool) -> Result<()> {
         }
         cargo.args(["--package", name]);
     }
+    if !no_verify {
+        forget_last_packages(&packages)?;
+    }
     cargo.show()
+}
+
+/// Cargo builds each package against the others as if they came from a registry, where a version
+/// never changes. So it would use what it unpacked and compiled of them last time.
+fn forget_last_packages(packages: &[Value]) -> Result<()> {
+    let mut clean = checkout::cargo();
+    clean.args(["clean", "--quiet"]);
+    let sources = std::fs::read_dir(super::cargo_home()?.join("registry/src"));
+    let mut local = Vec::new();
+    for registry in sources.into_iter().flatten() {
+        // A registry's folder begins with its host's name, and one on disk has none.
+        let registry = registry?;
+        if registry.file_name().to_string_lossy().starts_with('-') {
+            local.push(registry.path());
+        }
+    }
+    for package in packages {
+        let name = name(package)?;
+        clean.args(["--package", name]);
+        let folder = format!("{name}-{}", super::archive::VERSION);
+        let copies = local.iter().map(|registry| registry.join(&folder));
+        for copy in copies.filter(|copy| copy.exists()) {
+            std::fs::remove_dir_all(copy)?;
+        }
+    }
+    clean.show()
 }
 
 /// Compiles and lints them for another system. Nothing is linked, so no linker is needed.

@@ -4,6 +4,10 @@ mod archive;
 mod check;
 mod crates;
 
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+
 pub use archive::dist;
 pub use check::check;
 pub use crates::{Portable, package, portable};
@@ -13,4 +17,10 @@ pub struct Options {
     /// The Cargo profile to build in
     #[arg(long, default_value = "release")]
     profile: String,
+}
+
+fn cargo_home() -> Result<PathBuf> {
+    let home = std::env::var_os("CARGO_HOME").map(PathBuf::from);
+    let home = home.or_else(|| Some(std::env::home_dir()?.join(".cargo")));
+    home.context("Cargo has no home")
 }
