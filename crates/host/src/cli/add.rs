@@ -117,8 +117,11 @@ fn package_name(source: &str) -> Result<(String, bool)> {
             let (path, version) = source
                 .split_once('@')
                 .map_or((source, false), |(p, _)| (p, true));
-            let last = path.rsplit(['/', '\\']).next().unwrap_or(path);
+            // A shell's completion ends a folder's name with a separator.
+            let last = path.rsplit(['/', '\\']).find(|part| !part.is_empty());
+            let last = last.unwrap_or(path);
             let name = last.strip_prefix("pulumi-resource-").unwrap_or(last);
+            let name = name.strip_suffix(".exe").unwrap_or(name);
             return Ok((name.to_owned(), version || last != path));
         }
     };
@@ -162,4 +165,23 @@ fn feature<'a>(sdk: &'a Manifest, module: &str) -> Result<&'a str> {
         "{} has no module `{module}`. {hint}",
         home::stem(sdk.name().unwrap_or_default())
     )
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_names_its_package_however_a_shell_or_a_system_spells_it() -> Result<()> {
+        for path in [
+            "../disk",
+            "../disk/",
+            r"..\disk\",
+            r"bin\pulumi-resource-disk.exe",
+        ] {
+            assert_eq!(package_name(path)?, ("disk".into(), true), "{path}");
+        }
+        assert_eq!(package_name("disk")?, ("disk".into(), false));
+        Ok(())
+    }
 }
