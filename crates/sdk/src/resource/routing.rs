@@ -65,7 +65,6 @@ impl Routing {
             let (found, _) = referenced(run, given).await?;
             let unknown = || Failure::new("a provider must be known during a preview");
 
-
             for provider in found.ok_or_else(unknown)? {
                 let not_one =
                     || Failure::new(format!("{provider} is given as a provider, but is none"));

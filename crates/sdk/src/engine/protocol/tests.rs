@@ -334,7 +334,7 @@ fn the_outputs_of_a_component_and_large_ones_are_decoded_at_once() {
     let large = Properties::from([("key".into(), "x".repeat(5_000).into())]);
     for (remote, outputs) in [(true, properties()), (false, large)] {
         let response = rpc::RegisterResourceResponse {
-            object: Some(encode_properties(&outputs).unwrap().into()),
+            object: Some(encode_properties(&outputs).unwrap()),
             ..Default::default()
         };
         let resource = Box::new(Registration {
