@@ -220,6 +220,14 @@ impl fmt::Display for Failed {
         if self.errors.iter().any(|error| error.contains(" is absent")) {
             f.write_str("\nAn output that is no input is absent unless a mock sets it.")?;
         }
+        if self
+            .errors
+            .iter()
+            .any(|error| error.contains("`pulumi config set"))
+        {
+            f.write_str("\nA test sets it with `Test::config` or `Test::secret_config`.")?;
+        }
+
         Ok(())
     }
 }

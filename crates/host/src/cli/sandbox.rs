@@ -35,7 +35,13 @@ pub fn run(Arguments { mut schemas, args }: Arguments) -> Result<ExitCode> {
     for schema in schemas {
         launch.schema(schema);
     }
-    Ok(super::exit_code(
-        launch.run(|notice| eprintln!("{notice}"))?,
-    ))
+    let status = launch.run(|notice| eprintln!("{notice}"))?;
+    if !status.success() {
+        // Neither the engine nor a program knows of the sandbox when it suggests a cure.
+        eprintln!(
+            "note: this ran in the sandbox. If a message suggests `pulumi …`, run `cargo pulumi \
+             sandbox -- …`: plain `pulumi` acts on a real stack."
+        );
+    }
+    Ok(super::exit_code(status))
 }

@@ -26,7 +26,8 @@ use crate::input::{Allowed, Maybe};
 /// Only the runtime and generated SDKs implement this trait.
 #[diagnostic::on_unimplemented(
     message = "an output cannot hold `{Self}`",
-    note = "integers are `i64`, maps are `pulumi::Map<T>`, and a type of your own goes in `pulumi::Serde`"
+    note = "integers are `i64`, maps are `pulumi::Map<T>`, and a type of your own goes in `pulumi::Serde`",
+    note = "if that is `!`, the type could not be inferred: name it, as in `config.get::<String>(key)`"
 )]
 pub trait Type: Sized + 'static + Accepts<<Self as Type>::Present> {
     /// What has this type's getters in a mode.

@@ -50,6 +50,8 @@ fn a_programs_main_runs_as_it_is_whatever_error_it_returns() -> Result<()> {
 
     let failed = Test::new().up(main).unwrap_err();
     assert_has(&failed.errors()[0], &["config `project:name` is missing"]);
+    assert_has(&failed.to_string(), &["`Test::config`"]);
+
     Ok(())
 }
 

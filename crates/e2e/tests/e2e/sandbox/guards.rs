@@ -85,6 +85,8 @@ fn nothing_in_the_project_or_the_environment_leads_outside() -> Result<()> {
         .pulumi(&["up", "--yes", "--skip-preview"])?
         .fails()?;
     assert!(ghost.text().contains("pulumi-resource-ghost"), "{ghost}");
+    assert!(ghost.stderr.contains("acts on a real stack"), "{ghost}");
+
     for refused in [&["login", &url][..], &["up", "--cwd", "."], &["install"]] {
         let run = project.pulumi(refused)?.fails()?;
         assert!(run.stderr.contains("the sandbox refuses"), "{run}");
