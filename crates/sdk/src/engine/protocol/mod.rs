@@ -22,7 +22,6 @@ pub(super) struct Layout {
     properties: u64,
     /// Whether the properties may be left encoded, for whoever reads them.
     lazy: bool,
-
     dependencies: u64,
     failures: u64,
     flag: u64,
@@ -43,7 +42,6 @@ pub(super) fn method(request: &Request) -> (&'static str, Layout) {
                 properties: 3,
                 // A component's are searched for resources at once.
                 lazy: !resource.remote,
-
                 dependencies: 6,
                 unknown: [7, 8],
                 ..none
