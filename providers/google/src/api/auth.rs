@@ -16,7 +16,7 @@ const CLOUD_PLATFORM: &str = "https://www.googleapis.com/auth/cloud-platform";
 
 /// The credentials that the settings ask for. It must be called inside a Tokio runtime.
 pub fn credentials(config: &Config) -> Result<AccessTokenCredentials, ApiError> {
-    super::use_ring();
+    pulumi_provider_http::use_ring();
     let scopes = match config.scopes.as_slice() {
         [] => vec![CLOUD_PLATFORM.to_owned()],
         scopes => scopes.to_vec(),

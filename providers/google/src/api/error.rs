@@ -94,7 +94,7 @@ impl ApiError {
     }
 
     pub fn too_large(request: &str) -> ApiError {
-        let limit = super::body::MAX_MIB;
+        let limit = pulumi_provider_http::MAX_BODY_MIB;
         ApiError::Other(format!("{request}: the reply is larger than {limit} MiB"))
     }
 

@@ -1,7 +1,6 @@
 //! Requests to Compute, with credentials and retries.
 
 mod auth;
-pub mod body;
 mod error;
 mod operation;
 
@@ -153,7 +152,7 @@ impl Api {
         let retry_after = (reply.headers().get(header::RETRY_AFTER))
             .and_then(|seconds| seconds.to_str().ok()?.parse().ok())
             .map(|seconds| Duration::from_secs(seconds).min(REPLY_TIME));
-        let body = body::read(reply).await.map_err(lost)?;
+        let body = pulumi_provider_http::body(reply).await.map_err(lost)?;
         let body = body.ok_or_else(|| ApiError::too_large(&label))?;
         if !status.is_success() {
             return Err(ApiError::refused(
@@ -185,23 +184,13 @@ pub fn is_loopback(url: &Url) -> bool {
 
 /// A client for one host.
 pub fn http_client(url: &Url) -> Result<Client> {
-    use_ring();
-    let mut builder = Client::builder()
+    let mut builder = pulumi_provider_http::client(url)
         .redirect(reqwest::redirect::Policy::none())
         .connect_timeout(Duration::from_secs(10))
         .timeout(REPLY_TIME);
     if is_loopback(url) {
         builder = builder.no_proxy();
     }
-    if url.scheme() == "http" {
-        builder = builder.tls_certs_only([]);
-    }
     (builder.build())
         .map_err(|error| ApiError::Other(pulumi_provider::Error::from(error).to_string()))
-}
-
-/// The libraries take their cryptography from the process, which keeps any that it already has.
-#[allow(deprecated, reason = "the other provider takes minutes to build")]
-fn use_ring() {
-    let _ = rustls::crypto::ring::default_provider().install_default();
 }

@@ -94,7 +94,7 @@ async fn download(
     let client = api::http_client(url)?;
     let get = || async {
         let reply = client.get(url.clone()).send().await?;
-        api::body::read(reply.error_for_status()?).await
+        pulumi_provider_http::body(reply.error_for_status()?).await
     };
     let pauses = ExponentialBuilder::new()
         .with_min_delay(config.poll_interval)

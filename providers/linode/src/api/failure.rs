@@ -25,7 +25,10 @@ pub enum Failure {
     NoReply(#[from] reqwest::Error),
     #[error("no usable reply from Linode")]
     Garbled(#[from] serde_json::Error),
-    #[error("Linode's reply is larger than {} MiB", super::body::MAX_MIB)]
+    #[error(
+        "Linode's reply is larger than {} MiB",
+        pulumi_provider_http::MAX_BODY_MIB
+    )]
     TooLarge,
 }
 

@@ -1,6 +1,5 @@
 //! The client: requests that are safe to repeat, and are repeated until Linode answers them.
 
-mod body;
 mod failure;
 pub mod model;
 mod once;
@@ -59,8 +58,11 @@ impl Client for Api {
         let ours = concat!("pulumi-rs-linode/", env!("CARGO_PKG_VERSION"));
         let agent = format!("{} {ours}", config.ua_prefix.as_deref().unwrap_or_default());
         let endpoint = config.endpoint();
+        let http = pulumi_provider_http::client(&endpoint.parse()?)
+            .user_agent(agent.trim())
+            .timeout(REQUEST_TIMEOUT);
         Ok(Self {
-            http: http_client(&endpoint, agent.trim())?,
+            http: http.build()?,
             endpoint,
             token: config.token,
             backoff: ExponentialBuilder::new()
@@ -143,23 +145,6 @@ impl Api {
     }
 }
 
-#[allow(
-    deprecated,
-    reason = "the other provider of cryptography takes minutes to build"
-)]
-fn http_client(endpoint: &str, agent: &str) -> Result<reqwest::Client> {
-    // The process keeps any provider that it already has.
-    let _ = rustls::crypto::ring::default_provider().install_default();
-    let mut builder = reqwest::Client::builder()
-        .user_agent(agent)
-        .timeout(REQUEST_TIMEOUT);
-    // Plain HTTP must work on a machine that has no certificates.
-    if reqwest::Url::parse(endpoint)?.scheme() == "http" {
-        builder = builder.tls_certs_only([]);
-    }
-    Ok(builder.build()?)
-}
-
 async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Failure> {
     let reply = request.send().await?;
     match reply.status().is_success() {
@@ -169,7 +154,9 @@ async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Failure
 }
 
 async fn json<T: DeserializeOwned>(reply: Response) -> Result<T, Failure> {
-    let body = body::read(reply).await?.ok_or(Failure::TooLarge)?;
+    let body = pulumi_provider_http::body(reply)
+        .await?
+        .ok_or(Failure::TooLarge)?;
     Ok(serde_json::from_slice(&body)?)
 }
 
