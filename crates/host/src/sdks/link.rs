@@ -183,13 +183,28 @@ pub fn depend(home: &Home, name: &str, dir: &Path) -> Result<()> {
 pub fn depend_as(kind: Kind, home: &Home, name: &str, dir: &Path) -> Result<()> {
     Manifest::edit(&home.package, |package| {
         let serves = |it: &Dependency| it.is_normal() || (kind == Kind::Dev && it.is_dev());
-        let all = workspace::dependencies(package)?;
-        match all.iter().any(|it| it.package == name && serves(it)) {
-            true => Ok(()),
-            false => package.add_dependency(kind, name, dir),
+        let all = workspace::dependencies(package)?.into_iter();
+        let (others, same): (Vec<_>, Vec<_>) =
+            (all.filter(|it| it.package == name)).partition(|it| is_namesake(home, it, dir));
+        if same.iter().any(serves) {
+            return Ok(());
         }
+        ensure!(
+            others.iter().all(|it| it.key() != name),
+            "`{name}` names both one of our libraries and a provider's SDK. In {}, rename the \
+             entry that is there, as in `other = {{ package = \"{name}\", path = ... }}`, and run \
+             this again",
+            package.path().display()
+        );
+        package.add_dependency(kind, name, dir)
     })?;
     redirect(home, name, dir)
+}
+
+/// Whether one of the two is an SDK and the other is our library of the same name.
+fn is_namesake(home: &Home, dependency: &Dependency, dir: &Path) -> bool {
+    let differ = |sdk, library: &Path| home.holds(sdk) && library.parent() == Some(&home.runtime);
+    (dependency.dir.as_deref()).is_some_and(|named| differ(named, dir) || differ(dir, named))
 }
 
 fn redirect(home: &Home, name: &str, dir: &Path) -> Result<()> {
@@ -198,7 +213,7 @@ fn redirect(home: &Home, name: &str, dir: &Path) -> Result<()> {
         let ours = user == home.package || dependency.dir.as_deref().is_none_or(home::is_managed);
         // A second major version, under a name of its own, is the user's to keep.
         let second = dependency.key() != name && has_two(&user, name)?;
-        if ours && !second {
+        if ours && !second && !is_namesake(home, &dependency, dir) {
             Manifest::edit(&user, |manifest| manifest.redirect(&dependency, dir))?;
         }
     }

@@ -2,7 +2,7 @@
 
 use testbed::{Project, Result};
 
-use super::{assert_says, reclone, shop};
+use super::{add_schema, assert_says, reclone, shop};
 
 /// The names of the packages that Cargo resolves for the project.
 fn resolved(project: &Project) -> Result<Vec<String>> {
@@ -62,5 +62,35 @@ fn a_policy_pack_inside_a_project_has_its_own_sdks_and_gets_them_back() -> Resul
     (project.pulumi_in("rules", &["install", "--no-plugins"])?).ok()?;
     project.read("rules/sdks/shop/Cargo.toml")?;
     project.read("rules/sdks/pulumi-rs/policy/Cargo.toml")?;
+    Ok(())
+}
+
+#[test]
+fn an_sdk_that_is_named_like_a_library_never_takes_its_place() -> Result<()> {
+    let project = Project::new("namesakes")?;
+    for name in ["testing", "derive", "view"] {
+        add_schema(
+            &project,
+            "",
+            &shop("1.0.0", &["stock"]).replace("shop", name),
+        )?
+        .ok()?;
+    }
+    let manifest = project.read("Cargo.toml")?;
+    let refused = project.cargo_pulumi(&["use", "testing"])?.fails()?;
+    assert_says(&refused, "names both one of our libraries and");
+    assert_eq!(project.read("Cargo.toml")?, manifest);
+
+    let renamed = "other = { package = \"pulumi-rs-testing\", ";
+    project.edit("Cargo.toml", "pulumi-rs-testing = { ", renamed)?;
+    project.cargo_pulumi(&["use", "testing", "derive"])?.ok()?;
+    let manifest = project.read("Cargo.toml")?;
+    reclone(&project)?;
+    project.pulumi(&["install", "--no-plugins"])?.ok()?;
+    assert_eq!(project.read("Cargo.toml")?, manifest);
+    let all = resolved(&project)?;
+    for name in ["pulumi-rs-testing", "pulumi-rs-derive", "pulumi-rs-view"] {
+        assert_eq!(all.iter().filter(|it| *it == name).count(), 2, "{name}");
+    }
     Ok(())
 }
