@@ -193,10 +193,8 @@ impl Cli {
 
     pub fn hide(&self, call: &Call, text: &str) -> String {
         let input = call.input_is_secret.then_some(&call.input);
-        // The CLI may quote a secret without the line break that ends it.
-        let secrets = self.hidden.iter().chain(input);
-        let forms = secrets.flat_map(|secret| [secret.as_str(), secret.trim()].map(Value::from));
-        redact::without_secrets(text, &redact::texts(&Value::List(forms.collect())))
+        let secrets = (self.hidden.iter().chain(input)).map(|it| Value::from(it.as_str()));
+        redact::without_secrets(text, &redact::texts(&Value::List(secrets.collect())))
     }
 }
 

@@ -90,15 +90,7 @@ impl Secrets {
 
 fn collect(value: &Value, texts: &mut BTreeSet<String>) {
     match value {
-        Value::Secret(inner) => {
-            for text in redact::all_texts(inner) {
-                // One that was read from a file ends with a line break, which its user trims.
-                if text.trim().len() >= SHORTEST_PART {
-                    texts.insert(text.trim().to_owned());
-                }
-                texts.insert(text);
-            }
-        }
+        Value::Secret(inner) => texts.extend(redact::all_texts(inner)),
         Value::Output(output) => collect(&output.value, texts),
         Value::List(items) => items.iter().for_each(|item| collect(item, texts)),
         Value::Object(fields) => fields.values().for_each(|item| collect(item, texts)),

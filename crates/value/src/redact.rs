@@ -34,6 +34,10 @@ pub fn all_texts(secret: &Value) -> BTreeSet<String> {
         });
         false
     });
+    // One that was read from a file ends with a line break, which its user trims.
+    let trimmed = texts.iter().map(|text| text.trim().to_owned());
+    let trimmed: Vec<_> = trimmed.filter(|it| it.len() >= SHORTEST_SECRET).collect();
+    texts.extend(trimmed);
     texts.remove("");
     texts
 }

@@ -30,7 +30,7 @@ impl Secrets {
         while let Some((_, Field::Bytes(secret))) = reader.field()? {
             let secret = Reader::text(secret)?;
             // Output is cut a line at a time, and a key or a certificate has many.
-            let lines = secret.lines().map(str::trim).chain([&*secret]);
+            let lines = secret.lines().chain([&*secret]);
             secrets.extend(redact::texts(&Value::List(
                 lines.map(Value::from).collect(),
             )));

@@ -196,6 +196,18 @@ fn a_builder_that_is_never_registered_is_a_warning_with_its_line() {
 }
 
 #[test]
+fn a_secret_is_cut_from_a_log_after_it_was_trimmed() {
+    let run = up(async |ctx| {
+        let logger = ctx.clone();
+        pulumi::secret(" hunter2\r\n").apply(move |password| {
+            logger.info(format!("using {}.", password.trim()));
+        });
+        Ok(())
+    });
+    assert_eq!(run.logs(Severity::Info), ["using [secret]."]);
+}
+
+#[test]
 fn a_secret_reaches_no_log_and_no_error() {
     let run = up(async |ctx| {
         let logger = ctx.clone();
