@@ -28,6 +28,7 @@ fn refresh() -> Result<PathBuf> {
     let _lock = cache::lock(&template.with_extension("lock"))?;
     let project = Project::empty(TEMPLATE)?;
     project.scaffold()?;
+    project.pin_versions()?;
     if template.exists() {
         seed_from(&template, project.dir())?;
     }
@@ -46,9 +47,17 @@ fn refresh() -> Result<PathBuf> {
 fn seed_from(template: &Path, dir: &Path) -> Result<()> {
     copy_with_times(&template.join("target"), &dir.join("target"))?;
     if !dir.join("Cargo.lock").exists() {
-        files::copy(&template.join("Cargo.lock"), &dir.join("Cargo.lock"))?;
+        pin(dir)?;
     }
     Ok(())
+}
+
+/// Gives the Cargo workspace in `dir` the checkout's lock file, of which Cargo keeps what it needs.
+///
+/// Otherwise a crate's new release would change what a test builds, even in the middle of a run.
+pub(crate) fn pin(dir: &Path) -> Result<()> {
+    let lock = "Cargo.lock";
+    files::copy(&checkout::root().join(lock), &dir.join(lock))
 }
 
 fn copy_with_times(from: &Path, to: &Path) -> Result<()> {
