@@ -9,7 +9,7 @@ use anyhow::{Context, Result, anyhow, ensure};
 use serde_json::Value;
 
 use crate::cache::Entry;
-use crate::{CommandExt, tools};
+use crate::{CommandExt, files, tools};
 
 /// Names a folder in which our binaries and examples are already built, for the tests to use.
 pub const PREBUILT: &str = "PULUMI_RUST_TEST_BINARIES";
@@ -21,6 +21,14 @@ pub const WHOLE_CORPUS: &str = "PULUMI_RUST_TEST_WHOLE_CORPUS";
 pub fn root() -> &'static Path {
     let here = Path::new(env!("CARGO_MANIFEST_DIR"));
     here.ancestors().nth(2).unwrap_or(here)
+}
+
+/// Gives the Cargo workspace in `dir` the checkout's lock file, of which Cargo keeps what it needs.
+///
+/// Otherwise a crate's new release would change what a test builds, even in the middle of a run.
+pub fn pin_versions(dir: &Path) -> Result<()> {
+    let lock = "Cargo.lock";
+    files::copy(&root().join(lock), &dir.join(lock))
 }
 
 /// A path under `../shared`, the public test data that is kept beside the checkout.

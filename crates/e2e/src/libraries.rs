@@ -11,7 +11,7 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use serde_json::Value;
 
-use crate::{CommandExt, Project, cache, checkout, files, warm};
+use crate::{CommandExt, Project, cache, checkout, files};
 
 /// Past this many bytes, the target directory is mostly builds of earlier versions.
 const LIMIT: u64 = 4 << 30;
@@ -66,7 +66,7 @@ impl Project {
         let root = cargo(&["locate-project", "--workspace"])
             .capture()?
             .json()?;
-        warm::pin(&path(&root["root"])?.with_file_name(""))?;
+        checkout::pin_versions(&path(&root["root"])?.with_file_name(""))?;
         let mut metadata = cargo(&["metadata", "--format-version=1"]);
         let metadata = metadata
             .arg("--filter-platform=host-tuple")

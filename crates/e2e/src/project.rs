@@ -115,11 +115,6 @@ impl Project {
         warm::seed(&self.dir.join(workspace))
     }
 
-    /// Has the project build with the checkout's versions of its dependencies, as a warm one does.
-    pub fn pin_versions(&self) -> Result<()> {
-        warm::pin(&self.dir)
-    }
-
     /// Sends every later `pulumi` command through `cargo pulumi sandbox`.
     pub fn use_sandbox(&mut self) -> &mut Self {
         self.sandboxed = true;

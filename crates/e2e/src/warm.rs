@@ -28,7 +28,7 @@ fn refresh() -> Result<PathBuf> {
     let _lock = cache::lock(&template.with_extension("lock"))?;
     let project = Project::empty(TEMPLATE)?;
     project.scaffold()?;
-    project.pin_versions()?;
+    checkout::pin_versions(project.dir())?;
     if template.exists() {
         seed_from(&template, project.dir())?;
     }
@@ -47,17 +47,9 @@ fn refresh() -> Result<PathBuf> {
 fn seed_from(template: &Path, dir: &Path) -> Result<()> {
     copy_with_times(&template.join("target"), &dir.join("target"))?;
     if !dir.join("Cargo.lock").exists() {
-        pin(dir)?;
+        checkout::pin_versions(dir)?;
     }
     Ok(())
-}
-
-/// Gives the Cargo workspace in `dir` the checkout's lock file, of which Cargo keeps what it needs.
-///
-/// Otherwise a crate's new release would change what a test builds, even in the middle of a run.
-pub(crate) fn pin(dir: &Path) -> Result<()> {
-    let lock = "Cargo.lock";
-    files::copy(&checkout::root().join(lock), &dir.join(lock))
 }
 
 fn copy_with_times(from: &Path, to: &Path) -> Result<()> {

@@ -43,7 +43,7 @@ impl Workspace {
     pub fn new(name: &'static str) -> Workspace {
         let dir = scratch().join(name);
         fs::create_dir_all(&dir).unwrap();
-        fs::copy(checkout::root().join("Cargo.lock"), dir.join("Cargo.lock")).unwrap();
+        checkout::pin_versions(&dir).unwrap();
         Workspace {
             name,
             dir,

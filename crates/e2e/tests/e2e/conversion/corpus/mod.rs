@@ -155,7 +155,7 @@ fn original(project: &Project) -> PathBuf {
 }
 
 fn build_without_warnings(project: &Project) -> Result<()> {
-    project.pin_versions()?;
+    checkout::pin_versions(project.dir())?;
     let built = project.cargo(&["build", "--quiet"])?.ok()?;
     ensure!(!built.stderr.contains("warning"), "{built}");
     Ok(())
