@@ -1,4 +1,4 @@
-//! Embeds the sources of the crates that users depend on, with manifests that stand alone, so that
+//! Embeds the sources of the crates in `lib`, with manifests that stand alone, so that
 //! the installed host can write them into a project with neither this checkout nor a registry.
 
 use std::collections::BTreeSet;
@@ -11,20 +11,8 @@ use toml_edit::{DocumentMut, InlineTable, Item, Table, Value, value};
 
 type Result<T> = std::result::Result<T, Box<dyn Error>>;
 
-/// The runtime's folder in `crates`. In a project, the other crates lie inside it.
-const RUNTIME: &str = "sdk";
-
-/// The other crates that users depend on. Those that these use come with them.
-const LIBRARIES: &[&str] = &[
-    "automation",
-    "builtins",
-    "derive",
-    "embed",
-    "policy",
-    "provider",
-    "provider-derive",
-    "testing",
-];
+/// The runtime's folder in `lib`. In a project, the other crates lie inside it.
+const RUNTIME: &str = "pulumi";
 
 /// What a dependent's build reads of `[package]`. The rest may name files that are not embedded.
 const PACKAGE_KEYS: [&str; 6] = [
@@ -39,18 +27,11 @@ const PACKAGE_KEYS: [&str; 6] = [
 fn main() -> Result<()> {
     let origin = Origin::find()?;
     let root = manifest(&origin.workspace())?;
-    let all = LIBRARIES.iter().chain([&RUNTIME]);
-    let mut queue: Vec<_> = all.map(|name| name.to_string()).collect();
-    let mut seen = BTreeSet::new();
     let mut code = String::from("&[\n");
-    while let Some(name) = queue.pop() {
-        if !seen.insert(name.clone()) {
-            continue;
-        }
-        let mut copy = Copy {
+    for name in origin.crates()? {
+        let copy = Copy {
             workspace: &root["workspace"],
             folder: folder(&name),
-            uses: Vec::new(),
         };
         let (real, src) = origin.of(&name);
         let alone = copy.manifest(&manifest(&real)?)?;
@@ -61,7 +42,6 @@ fn main() -> Result<()> {
         writeln!(code, "files: &[(\"Cargo.toml\", {text:?}),")?;
         sources(&src, &mut code)?;
         code.push_str("] },\n");
-        queue.extend(copy.uses);
     }
     code.push(']');
     fs::write(Path::new(&env::var("OUT_DIR")?).join("runtime.rs"), code)?;
@@ -95,10 +75,29 @@ impl Origin {
         }
     }
 
+    /// The names of the folders in `lib`.
+    fn crates(&self) -> Result<BTreeSet<String>> {
+        let dir = match self {
+            Origin::Checkout => "../../lib",
+            Origin::Package => "embedded",
+        };
+        let mut names = BTreeSet::new();
+        for entry in fs::read_dir(dir)? {
+            let name = entry?.file_name().to_string_lossy().into_owned();
+            if self.of(&name).1.join("lib.rs").is_file() {
+                names.insert(name);
+            }
+        }
+        Ok(names)
+    }
+
     /// A crate's manifest, and its folder of sources.
     fn of(&self, name: &str) -> (PathBuf, PathBuf) {
         let (manifest, src) = match self {
-            Origin::Checkout => (format!("../{name}/Cargo.toml"), format!("../{name}/src")),
+            Origin::Checkout => (
+                format!("../../lib/{name}/Cargo.toml"),
+                format!("../../lib/{name}/src"),
+            ),
             Origin::Package => (format!("embedded/{name}.toml"), format!("embedded/{name}")),
         };
         (manifest.into(), src.into())
@@ -135,13 +134,11 @@ fn sources(dir: &Path, code: &mut String) -> Result<()> {
 struct Copy<'a> {
     workspace: &'a Item,
     folder: &'a str,
-    /// The folders in `crates` of our crates that it depends on.
-    uses: Vec<String>,
 }
 
 impl Copy<'_> {
     /// Keeps what a dependent's build needs, and fills in what is inherited from the workspace.
-    fn manifest(&mut self, real: &DocumentMut) -> Result<DocumentMut> {
+    fn manifest(&self, real: &DocumentMut) -> Result<DocumentMut> {
         let mut alone = DocumentMut::new();
         for (section, item) in real.iter() {
             let mut table = Table::new();
@@ -174,14 +171,14 @@ impl Copy<'_> {
         Ok(alone)
     }
 
-    fn dependencies(&mut self, own: &Item) -> Result<Table> {
+    fn dependencies(&self, own: &Item) -> Result<Table> {
         let entries = own.as_table().into_iter().flatten();
         entries
             .map(|(name, item)| Ok((name, value(self.dependency(name, item)?))))
             .collect()
     }
 
-    fn dependency(&mut self, name: &str, own: &Item) -> Result<InlineTable> {
+    fn dependency(&self, name: &str, own: &Item) -> Result<InlineTable> {
         let inherited = own
             .get("workspace")
             .map(|_| &self.workspace["dependencies"][name]);
@@ -199,14 +196,13 @@ impl Copy<'_> {
             }
         }
         if let Some(path) = merged.get("path").and_then(Value::as_str) {
-            let used = (path.strip_prefix("crates/").or(path.strip_prefix("../")))
-                .ok_or(format!("cannot embed {path}, which is not in crates/"))?
+            let used = (path.strip_prefix("lib/").or(path.strip_prefix("../")))
+                .ok_or(format!("cannot embed {path}, which is not in lib/"))?
                 .to_owned();
             let up = if self.folder.is_empty() { "" } else { "../" };
             let path = format!("{up}{}", folder(&used));
             merged.insert("path", path.trim_end_matches('/').into());
             merged.remove("version");
-            self.uses.push(used);
         }
         merged.fmt();
         Ok(merged)

@@ -1,5 +1,5 @@
 //! `cargo xtask demo` and `bench-providers`. They link the stand-ins, so they are binaries of
-//! `crates/clouds`, and this only builds and starts them.
+//! `tests/fakes/clouds`, and this only builds and starts them.
 
 use std::process::Command;
 

@@ -1,4 +1,4 @@
-//! `cargo xtask fuzz`: the targets of `crates/fuzz` under libFuzzer.
+//! `cargo xtask fuzz`: the targets of `tests/fuzz` under libFuzzer.
 //!
 //! The product has no unsafe code, so it needs no sanitizer, and so no nightly compiler.
 

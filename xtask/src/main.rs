@@ -56,7 +56,7 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         args: Vec<String>,
     },
-    /// Generate crates/proto from the protocol of the pinned engine
+    /// Generate lib/proto from the protocol of the pinned engine
     Proto {
         /// Change nothing, and fail if the committed code is out of date
         #[arg(long)]

@@ -14,7 +14,7 @@ pub fn generate(check: bool) -> Result<()> {
         .args(["run", "-trimpath", "./descriptors"])
         .stdout(File::create(&descriptors)?)
         .show()?;
-    write("pulumi", &descriptors, "crates/proto/src/generated", check)?;
+    write("pulumi", &descriptors, "lib/proto/src/generated", check)?;
 
     std::fs::write(&descriptors, tools::yandex_descriptors()?)?;
     let generated = "providers/yandex/api/src/generated";

@@ -14,7 +14,7 @@ fn run() -> Result<(), Box<dyn std::error::Error>> {
         return Err("usage: generate SCHEMA.json OUT_DIR".into());
     };
     let json = std::fs::read(schema).map_err(|e| format!("{}: {e}", schema.display()))?;
-    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).with_file_name("sdk");
+    let runtime = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../lib/pulumi");
     let sdk = generate(
         &Package::parse(&json)?,
         &Options::new(Source::Path(runtime)),

@@ -1,7 +1,7 @@
 // Command program deploys the stack `dev` of the project in the current folder, with the official
 // Go SDK. It is an inline program, because Go's language host comes only with Pulumi's installer.
 //
-// crates/e2e/fixtures/migration/main.rs is the same program in Rust.
+// tests/e2e/fixtures/migration/main.rs is the same program in Rust.
 package main
 
 import (

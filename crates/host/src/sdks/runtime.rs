@@ -72,15 +72,15 @@ mod tests {
         let links = Path::new(env!("CARGO_MANIFEST_DIR")).join("embedded");
         for it in CRATES {
             let name = if it.package == PACKAGE {
-                "sdk"
+                "pulumi"
             } else {
                 it.folder
             };
             assert!(
                 links.join(name).join("lib.rs").is_file()
                     && links.join(format!("{name}.toml")).is_file(),
-                "in crates/host/embedded, run: ln -s ../../{name}/src {name}; \
-                 ln -s ../../{name}/Cargo.toml {name}.toml"
+                "in crates/host/embedded, run: ln -s ../../../lib/{name}/src {name}; \
+                 ln -s ../../../lib/{name}/Cargo.toml {name}.toml"
             );
         }
     }

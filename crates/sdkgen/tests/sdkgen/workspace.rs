@@ -36,7 +36,7 @@ fn scratch() -> PathBuf {
 }
 
 fn runtime() -> PathBuf {
-    checkout::root().join("crates/sdk")
+    checkout::root().join("lib/pulumi")
 }
 
 impl Workspace {

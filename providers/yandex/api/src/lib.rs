@@ -1,7 +1,7 @@
 //! The part of Yandex Cloud's gRPC API that the provider calls and the stand-in serves.
 //!
 //! It holds generated messages only, and must never hold behaviour: the stand-in judges the
-//! provider, so the two share none. `crates/protogen` lists the methods.
+//! provider, so the two share none. `xtask/protogen` lists the methods.
 
 /// A request, and the method that takes it.
 pub trait Call: prost::Message + Default {

@@ -1,0 +1,13 @@
+//! Rust that is converted from something else: PCL, YAML, existing resources, a schema's examples.
+
+mod corpus;
+mod examples;
+mod import;
+
+use std::path::PathBuf;
+
+use testbed::checkout;
+
+fn depot_schema() -> PathBuf {
+    checkout::root().join("tests/e2e/fixtures/conversion/depot.json")
+}
