@@ -1,18 +1,17 @@
 //! Carries a run's requests to the engine, and the engine's callbacks to the run.
 
+use std::sync::Arc;
+
 use pulumi::internal::{Answer, BoxFuture, Incoming, Listener, Transport};
 use pulumi_proto::pulumirpc::CallbackInvokeRequest;
-use pulumi_proto::{RawClient, TransportError, connect, serve_callbacks};
+use pulumi_proto::{RawClient, TransportError, Upstream, connect};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 
 use crate::Addresses;
 
-const ENGINE: &str = "/pulumirpc.Engine/";
-
 pub struct Grpc {
-    engine: Option<RawClient>,
-    monitor: RawClient,
+    upstream: Arc<Upstream>,
     tokio: Handle,
     /// The run's calls and its server end when this is dropped.
     alive: watch::Sender<()>,
@@ -22,9 +21,9 @@ impl Grpc {
     pub fn connect(addresses: &Addresses) -> Result<Grpc, TransportError> {
         let client = |address: &str| connect(address).map(RawClient::new);
         let engine = Some(addresses.engine.as_str()).filter(|address| !address.is_empty());
+        let upstream = Upstream::new(engine.map(client).transpose()?, client(&addresses.monitor)?);
         Ok(Grpc {
-            engine: engine.map(client).transpose()?,
-            monitor: client(&addresses.monitor)?,
+            upstream: Arc::new(upstream),
             tokio: Handle::current(),
             alive: watch::Sender::new(()),
         })
@@ -38,15 +37,10 @@ impl Grpc {
 
 impl Transport for Grpc {
     fn call(&self, method: &'static str, request: Vec<u8>) -> BoxFuture<'static, Answer> {
-        let client = match method.starts_with(ENGINE) {
-            true => self.engine.clone(),
-            false => Some(self.monitor.clone()),
-        };
-        let ended = self.ended();
+        let (upstream, ended) = (Arc::clone(&self.upstream), self.ended());
         let call = self.tokio.spawn(async move {
-            let client = client.ok_or("the engine gave no address for logs")?;
             tokio::select! {
-                response = client.call(method, request.into()) => {
+                response = upstream.call(method, request.into()) => {
                     response.map(Vec::from).map_err(|status| status.message().to_owned())
                 }
                 () = ended => Err("the run has ended".into()),
@@ -66,7 +60,7 @@ impl Transport for Grpc {
             });
             async { answer.await.ok() }
         };
-        let address = serve_callbacks(ask, self.ended());
-        Box::pin(async { Ok(address.map_err(|error| error.to_string())?.to_string()) })
+        let address = self.upstream.serve_callbacks(ask, self.ended());
+        Box::pin(async { address.map_err(|error| error.to_string()) })
     }
 }

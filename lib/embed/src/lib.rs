@@ -37,7 +37,7 @@ pub struct Failed {
 }
 
 impl Failed {
-    fn untold(error: impl ToString) -> Failed {
+    fn unreported(error: impl ToString) -> Failed {
         Failed {
             errors: vec![error.to_string()],
             reported: false,
@@ -78,7 +78,7 @@ async fn on_own_thread<T: Send + 'static>(
     start: impl FnOnce(Arc<dyn Engine>, Done<T>) -> Pin<Box<dyn Future<Output = ()>>> + Send + 'static,
 ) -> Result<T, Failed> {
     pulumi::internal::install_hook();
-    let transport = grpc::Grpc::connect(&addresses).map_err(Failed::untold)?;
+    let transport = grpc::Grpc::connect(&addresses).map_err(Failed::unreported)?;
     let (sender, result) = oneshot::channel();
     let (received, receipt) = oneshot::channel();
     let tokio = Handle::current();
@@ -94,9 +94,9 @@ async fn on_own_thread<T: Send + 'static>(
         .name("pulumi program".into())
         .stack_size(STACK_SIZE)
         .spawn(move || tokio.block_on(work()))
-        .map_err(Failed::untold)?;
+        .map_err(Failed::unreported)?;
 
-    let lost = |_| Failed::untold("the program's thread ended without a result");
+    let lost = |_| Failed::unreported("the program's thread ended without a result");
     let (outcome, value): (Outcome, Option<T>) = result.await.map_err(lost)?;
     // The thread may have ended already.
     let _ = received.send(());

@@ -7,11 +7,14 @@
 mod callbacks;
 pub mod panics;
 mod raw;
+mod token;
 mod transport;
+mod upstream;
 
-pub use callbacks::serve_callbacks;
 pub use raw::{RawClient, RawCodec};
+pub use token::Token;
 pub use transport::{Listener, MAX_MESSAGE, TransportError, connect, engine_address, engine_gone};
+pub use upstream::Upstream;
 
 /// The engine, resource monitor, language runtime, provider, analyzer and callbacks services.
 #[allow(missing_docs, clippy::all, rustdoc::all)]

@@ -26,6 +26,9 @@ pub enum TransportError {
     /// Standard output is closed.
     #[error("cannot tell the engine our port")]
     Announce(#[source] io::Error),
+    /// The operating system gave no random bytes.
+    #[error("cannot make a random token: {0}")]
+    Random(getrandom::Error),
     /// The server stopped.
     #[error("the gRPC server failed")]
     Serve(#[source] tonic::transport::Error),

@@ -22,6 +22,9 @@
 //! | the host | 0 | unique, not 0 | the engine's `CallbackInvokeRequest` |
 //! | the program | 0 | the call's | the byte 0 and the callback's response, or the byte 1 and an error's text |
 //!
+//! On its way to the engine, each callback's token gets a random key in front, which the host
+//! checks and removes when the engine calls.
+//!
 //! Requests are concurrent, and their answers come in any order. Paths that start with
 //! `/pulumirpc.Engine/` go to the engine's address, and others to the resource monitor's.
 

@@ -6,12 +6,12 @@ use std::sync::{Arc, Mutex, PoisonError};
 use anyhow::Result;
 use bytes::Bytes;
 use prost::Message;
+use pulumi_proto::Upstream;
 use pulumi_proto::pulumirpc::CallbackInvokeRequest;
-use pulumi_proto::serve_callbacks;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::sync::CancellationToken;
 
-use super::relay::Frame;
+use super::connection::Frame;
 
 #[derive(Default)]
 struct Waiting {
@@ -37,10 +37,10 @@ impl Callbacks {
     }
 
     /// Starts the server, and returns its address.
-    pub fn serve(&self) -> Result<String> {
+    pub fn serve(&self, upstream: &Upstream) -> Result<String> {
         let callbacks = self.clone();
         let ask = move |request| callbacks.clone().call(request);
-        Ok(serve_callbacks(ask, self.gone.clone().cancelled_owned())?.to_string())
+        Ok(upstream.serve_callbacks(ask, self.gone.clone().cancelled_owned())?)
     }
 
     /// Takes the program's answer to a call.

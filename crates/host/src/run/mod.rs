@@ -2,6 +2,7 @@
 
 mod build;
 mod callbacks;
+mod connection;
 mod debug;
 mod output;
 mod plugin;
@@ -79,13 +80,13 @@ async fn build_and_run(
         return Ok(Outcome::Stopped);
     };
 
-    let door = relay::Door::open().await?;
+    let listener = connection::Listener::bind().await?;
     let mut command = debug::command(&executable, debug)?;
     command
         .args(&request.args)
         .current_dir(&request.pwd)
-        .env(frame::ADDRESS_VAR, door.address.to_string())
-        .env(frame::TOKEN_VAR, &door.token)
+        .env(frame::ADDRESS_VAR, listener.address.to_string())
+        .env(frame::TOKEN_VAR, listener.token.as_str())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
     let mut program = Family::spawn(&mut command)
@@ -94,7 +95,14 @@ async fn build_and_run(
     let secrets = output::Secrets::default();
     let printing = secrets.print(&mut program.child);
 
-    let watched = watch(&mut program, &executable, door, &request, engine, secrets);
+    let watched = watch(
+        &mut program,
+        &executable,
+        listener,
+        &request,
+        engine,
+        secrets,
+    );
     let outcome = cancel.run_until_cancelled(watched).await;
     match outcome {
         Some(_) => drop(program),
@@ -128,7 +136,7 @@ async fn executable(project: &Project, engine: &Channel, debug: bool) -> Result<
 async fn watch(
     program: &mut Family,
     executable: &Path,
-    door: relay::Door,
+    listener: connection::Listener,
     request: &RunRequest,
     engine: &Channel,
     secrets: output::Secrets,
@@ -136,7 +144,7 @@ async fn watch(
     let monitor = RawClient::new(connect(&request.monitor_address)?);
     let id = program.child.id().filter(|_| request.attach_debugger);
     let ready = async {
-        let stream = door.admit().await?;
+        let stream = listener.accept().await?;
         if let Some(id) = id {
             debug::await_debugger(engine, "Program", executable, id).await?;
         }
