@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
 use std::sync::Arc;
 
-use pulumi_value::{Value, redact};
+use pulumi_value::redact::Secrets;
 use tempfile::TempDir;
 
 use crate::jobs::{Jobs, Length};
@@ -193,8 +193,11 @@ impl Cli {
 
     pub fn hide(&self, call: &Call, text: &str) -> String {
         let input = call.input_is_secret.then_some(&call.input);
-        let secrets = (self.hidden.iter().chain(input)).map(|it| Value::from(it.as_str()));
-        redact::without_secrets(text, &redact::texts(&Value::List(secrets.collect())))
+        let secrets = Secrets::default();
+        for secret in self.hidden.iter().chain(input) {
+            secrets.add_text(secret);
+        }
+        secrets.redact(text)
     }
 }
 

@@ -1,10 +1,11 @@
 //! Carries a run's requests to the engine, and the engine's callbacks to the run.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use pulumi::internal::{Answer, BoxFuture, Incoming, Listener, Transport};
 use pulumi_proto::pulumirpc::CallbackInvokeRequest;
-use pulumi_proto::{RawClient, TransportError, Upstream, connect};
+use pulumi_proto::{RawClient, TransportError, Upstream, connect, output};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 
@@ -62,5 +63,9 @@ impl Transport for Grpc {
         };
         let address = self.upstream.serve_callbacks(ask, self.ended());
         Box::pin(async { address.map_err(|error| error.to_string()) })
+    }
+
+    fn hide(&self, secrets: &BTreeSet<String>) {
+        output::hide_texts(secrets);
     }
 }

@@ -1,13 +1,15 @@
 //! Runs the pack's own code, whose errors and panics may quote secrets.
 
 use pulumi::Result;
-use pulumi_proto::panics;
+use pulumi_value::panics::{self, OnAbort};
 use pulumi_view::internal::Witness;
 
 /// Gives the reason for a failure without the secrets that `witness` has seen.
 pub(crate) fn guard<T>(witness: &Witness, code: impl FnOnce() -> Result<T>) -> Result<T, String> {
     // An error's `Debug` has the line where `?` met it.
-    let outcome = panics::catch(|| code().map_err(|error| format!("{error:?}")));
+    let outcome = panics::catch(OnAbort::PrintText, || {
+        code().map_err(|error| format!("{error:?}"))
+    });
     let outcome = outcome.unwrap_or_else(|panic| {
         let text = panic.text().unwrap_or("no message");
         Err(format!("panicked{}: {text}", panic.place))

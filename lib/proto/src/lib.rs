@@ -5,7 +5,7 @@
 //! never depend on this crate, and no released API may expose its types.
 
 mod callbacks;
-pub mod panics;
+pub mod output;
 mod raw;
 mod token;
 mod transport;

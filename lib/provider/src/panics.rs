@@ -7,7 +7,7 @@ use std::future::poll_fn;
 use std::pin::pin;
 use std::task::Poll;
 
-use pulumi_proto::panics::{self, Panic};
+use pulumi_value::panics::{self, OnAbort, Panic};
 
 use crate::secrets::Secrets;
 use crate::{Error, Result};
@@ -19,9 +19,10 @@ pub async fn catch<T>(
     work: impl Future<Output = Result<T>>,
 ) -> Result<T> {
     panics::install_hook();
+    let on_abort = secrets.map_or(OnAbort::PrintPlace, |_| OnAbort::PrintText);
     let mut work = pin!(work);
     poll_fn(|context| {
-        panics::catch(|| work.as_mut().poll(context))
+        panics::catch(on_abort, || work.as_mut().poll(context))
             .unwrap_or_else(|panic| Poll::Ready(Err(error(&panic, secrets))))
     })
     .await
@@ -29,7 +30,7 @@ pub async fn catch<T>(
 
 fn error(panic: &Panic, secrets: Option<&Secrets>) -> Error {
     let constant = panic.constant_text().map(str::to_owned);
-    let text = constant.or_else(|| Some(secrets?.redact_pieces(panic.text()?)));
+    let text = constant.or_else(|| Some(secrets?.redact_fragments(panic.text()?)));
     let text = text.map(|text| format!(": {text}")).unwrap_or_default();
     let place = &panic.place;
     Error::new(format!(

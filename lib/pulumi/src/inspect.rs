@@ -12,7 +12,7 @@ use crate::input::Expr;
 use crate::output::{Resolved, Source};
 use crate::sdk::Bag;
 use crate::types::{Plain, Type};
-pub use pulumi_value::redact::{texts, without_parts, without_secrets};
+pub use pulumi_value::redact::without_parts;
 
 /// Gives a known value a type, and sees through its secrets.
 pub fn read<T: Type>(value: Value) -> Result<T, String> {

@@ -38,12 +38,17 @@ pub const ADDRESS_VAR: &str = "PULUMI_RUST_HOST";
 /// local processes.
 pub const TOKEN_VAR: &str = "PULUMI_RUST_TOKEN";
 
+/// The environment variable that the host sets for a plugin whose output it reads. It holds
+/// `IP:PORT TOKEN`. The plugin greets the host there as a program does, gets no `RunRequest`, and
+/// sends only [`HIDE`].
+pub const PLUGIN_VAR: &str = "PULUMI_RUST_PLUGIN_HOST";
+
 /// The path of the request that the host answers itself, with the `IP:PORT` at which it serves
 /// `pulumirpc.Callbacks` for the program.
 pub const LISTEN: &str = "/rust/Listen";
 
 /// The path of the request that tells the host of secrets, each a string in field 1. The host cuts
-/// them from what the program prints after its answer.
+/// them, and their parts, from what the program prints after its answer.
 pub const HIDE: &str = "/rust/Hide";
 
 /// The exit code of a program that has already told the engine why it failed.

@@ -1,13 +1,14 @@
 //! Pulumi's property values, the paths and URNs that name them, and their wire format.
 //!
-//! This crate does no I/O. Every program compiles it, so it must stay small, and nothing in it
-//! may print the content of a secret.
+//! Apart from its panic hook, this crate does no I/O. Every program compiles it, so it must stay
+//! small, and nothing in it may print the content of a secret.
 
 mod asset;
 mod duration;
 pub mod frame;
 mod hooks;
 mod json;
+pub mod panics;
 mod path;
 pub mod redact;
 mod urn;

@@ -70,7 +70,6 @@ impl Witness {
     /// The message without the secrets that the code was handed, or parts of them.
     pub fn redact(&self, message: &str) -> String {
         let secrets = Value::List(lock(&self.0).secrets.clone());
-        let message = inspect::without_parts(message, &secrets);
-        inspect::without_secrets(&message, &inspect::texts(&secrets))
+        inspect::without_parts(message, &secrets)
     }
 }

@@ -1,7 +1,5 @@
 //! Values on the wire, and the small languages of paths, URNs and durations.
 
-use std::collections::BTreeSet;
-
 use pulumi_value::wire::{self, WireError};
 use pulumi_value::{
     Archive, Asset, OutputValue, Properties, PropertyPath, ResourceRef, Urn, Value,
@@ -61,11 +59,12 @@ pub fn redaction(data: &[u8]) -> bool {
         return false;
     };
     let value = Value::from(secret);
-    let secrets: BTreeSet<_> = redact::texts(&value);
+    let secrets = redact::Secrets::default();
+    secrets.add(&value);
     redact::without_parts(message, &value);
-    let shown = redact::without_secrets(message, &secrets);
+    let shown = secrets.redact(message);
     let is_left = shown.split("[secret]").any(|part| part.contains(secret));
-    assert!(secrets.is_empty() || !is_left, "{shown}");
+    assert!(secret.len() < 3 || !is_left, "{shown}");
     true
 }
 

@@ -31,7 +31,7 @@ pub const LIBRARIES: [Library; 8] = [
     whole("pulumi_view"),
     Library {
         name: "pulumi_value",
-        left_out: &["frame", "redact", "wire", "parse_duration", "Urn"],
+        left_out: &["frame", "panics", "redact", "wire", "parse_duration", "Urn"],
     },
 ];
 

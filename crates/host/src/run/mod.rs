@@ -93,7 +93,7 @@ async fn build_and_run(
         .with_context(|| format!("cannot start the program {}", executable.display()))?;
 
     let secrets = output::Secrets::default();
-    let printing = secrets.print(&mut program.child);
+    let printing = output::Printing::start(&mut program.child, &secrets);
 
     let watched = watch(
         &mut program,

@@ -7,13 +7,17 @@ use std::time::Duration;
 use anyhow::{Context, Result, anyhow, bail};
 use pulumi_proto::pulumirpc::run_plugin_response::Output;
 use pulumi_proto::pulumirpc::{RunPluginRequest, RunPluginResponse};
+use pulumi_value::frame;
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, BufReader};
 use tokio::sync::{Mutex, RwLock, mpsc};
+use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
 use tonic::Status;
 use tonic::transport::Channel;
 
+use super::connection::Listener;
 use super::debug;
+use super::output::{self, Secrets};
 use crate::process::Family;
 use crate::project::Project;
 
@@ -21,14 +25,14 @@ use crate::project::Project;
 const CHUNK: usize = 1 << 16;
 
 /// How long a plugin that has printed something else may take to print its port.
-const PORT_PATIENCE: Duration = Duration::from_secs(60);
+const PORT_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// How long the last output of a plugin that has ended may take to be read.
 const LINGER: Duration = Duration::from_secs(2);
 
 /// How long a plugin outlasts its stream. `pulumi install` drops the stream first and sends `Cancel`
-/// afterwards, and reports a crash if that gets no answer. It then dismisses the host.
-const FAREWELL: Duration = Duration::from_secs(5);
+/// afterwards, and reports a crash if that gets no answer. It then stops the host.
+const GRACE_PERIOD: Duration = Duration::from_secs(5);
 
 type Message = Result<RunPluginResponse, Status>;
 
@@ -43,7 +47,7 @@ pub struct Plugins {
 }
 
 /// The stream to the engine.
-struct Outlet(mpsc::Sender<Message>);
+struct Responses(mpsc::Sender<Message>);
 
 impl Plugins {
     /// Starts a plugin, which lasts until the engine drops the stream.
@@ -60,15 +64,15 @@ impl Plugins {
         let plugins = self.clone();
         tokio::spawn(async move {
             let _running = plugins.running.read().await;
-            let outlet = Outlet(sender);
+            let responses = Responses(sender);
             let mut family = None;
             let work = async {
-                let ended = plugins.run(request, &engine, cancel, &outlet, &mut family);
-                outlet.finish(ended.await).await;
+                let ended = plugins.run(request, &engine, cancel, &responses, &mut family);
+                responses.finish(ended.await).await;
             };
             let dropped = async {
-                outlet.0.closed().await;
-                tokio::time::sleep(FAREWELL).await;
+                responses.0.closed().await;
+                tokio::time::sleep(GRACE_PERIOD).await;
             };
             tokio::select! {
                 () = work => {}
@@ -94,7 +98,7 @@ impl Plugins {
         request: RunPluginRequest,
         engine: &Channel,
         cancel: CancellationToken,
-        outlet: &Outlet,
+        responses: &Responses,
         family: &mut Option<Family>,
     ) -> Result<ExitStatus> {
         let project = Project::plugin(request.info.as_ref(), &request.kind)?;
@@ -108,7 +112,7 @@ impl Plugins {
         };
         let built = tokio::select! {
             built = cancel.run_until_cancelled(build) => built,
-            () = outlet.0.closed() => None,
+            () = responses.0.closed() => None,
         };
         let executable = (built.context("the build was cancelled")??).with_context(|| {
             let root = project.root.display();
@@ -126,6 +130,15 @@ impl Plugins {
         if !request.pwd.is_empty() {
             command.current_dir(&request.pwd);
         }
+        // A tool serves nothing, and its output is the user's.
+        let secrets = (request.kind != "tool").then(Secrets::default);
+        let mut collecting = JoinSet::new();
+        if let Some(secrets) = secrets.clone() {
+            let listener = Listener::bind().await?;
+            let host = format!("{} {}", listener.address, listener.token.as_str());
+            command.env(frame::PLUGIN_VAR, host);
+            collecting.spawn(output::collect_secrets(listener, secrets));
+        }
         let started = Family::spawn(&mut command)
             .with_context(|| format!("cannot start the plugin {}", executable.display()))?;
         let family = family.insert(started);
@@ -135,20 +148,22 @@ impl Plugins {
         let debuggee = family.child.id().filter(|_| request.attach_debugger);
         let output = async {
             let mut stdout = BufReader::new(stdout);
-            // A tool serves nothing, and its output is the user's.
-            if request.kind != "tool"
-                && let Some(port) = outlet.port(&mut stdout).await?
+            if secrets.is_some()
+                && let Some(port) = responses.port(&mut stdout).await?
             {
                 if let Some(id) = debuggee {
                     let name = project.root.file_name().unwrap_or_default().display();
                     let name = format!("Plugin {name}");
                     debug::await_debugger(engine, &name, &executable, id).await?;
                 }
-                outlet.send(Output::Stdout(port)).await;
+                responses.send(Output::Stdout(port)).await;
             }
-            outlet.pass(stdout, Output::Stdout).await
+            responses
+                .pass(stdout, secrets.as_ref(), Output::Stdout)
+                .await
         };
-        let both = async { tokio::try_join!(output, outlet.pass(stderr, Output::Stderr)) };
+        let errors = responses.pass(BufReader::new(stderr), secrets.as_ref(), Output::Stderr);
+        let both = async { tokio::try_join!(output, errors) };
         let mut both = std::pin::pin!(both);
         tokio::select! {
             passed = &mut both => {
@@ -165,18 +180,28 @@ impl Plugins {
     }
 }
 
-impl Outlet {
+impl Responses {
     async fn send(&self, output: Output) {
         let output = Some(output);
         // If the engine has gone, the plugin is about to be ended.
         let _ = self.0.send(Ok(RunPluginResponse { output })).await;
     }
 
+    /// Copies a stream: by lines if there are secrets to cut, and otherwise as it comes.
     async fn pass(
         &self,
-        mut pipe: impl AsyncRead + Unpin,
+        mut pipe: BufReader<impl AsyncRead + Unpin>,
+        secrets: Option<&Secrets>,
         wrap: fn(Vec<u8>) -> Output,
     ) -> Result<()> {
+        if let Some(secrets) = secrets {
+            while let Some(line) = output::next_line(&mut pipe, secrets).await {
+                for chunk in line.as_bytes().chunks(CHUNK) {
+                    self.send(wrap(chunk.to_vec())).await;
+                }
+            }
+            return Ok(());
+        }
         let mut chunk = vec![0; CHUNK];
         loop {
             match pipe.read(&mut chunk).await? {
@@ -192,10 +217,10 @@ impl Outlet {
         &self,
         stdout: &mut BufReader<impl AsyncRead + Unpin>,
     ) -> Result<Option<Vec<u8>>> {
-        let mut patience = Duration::MAX;
+        let mut timeout = Duration::MAX;
         loop {
             let (mut line, mut piece) = (Vec::new(), (&mut *stdout).take(CHUNK as u64));
-            let read = tokio::time::timeout(patience, piece.read_until(b'\n', &mut line));
+            let read = tokio::time::timeout(timeout, piece.read_until(b'\n', &mut line));
             let Ok(length) = read.await else {
                 bail!(
                     "the plugin has printed no line with only its port. End with a line break what \
@@ -210,7 +235,7 @@ impl Outlet {
                 return Ok(Some(line));
             }
             self.send(Output::Stderr(line)).await;
-            patience = PORT_PATIENCE;
+            timeout = PORT_TIMEOUT;
         }
     }
 

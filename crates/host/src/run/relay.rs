@@ -16,7 +16,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::callbacks::Callbacks;
 use super::connection::{MAX_FRAME, read, write};
-use super::output::Secrets;
+use super::output::{self, Secrets};
 
 const LAST_CALL: &str = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
 
@@ -66,7 +66,7 @@ pub async fn relay(
                 continue;
             }
             if path == frame::HIDE {
-                secrets.add(&message)?;
+                output::hide(&secrets, &message)?;
                 let _ = answers.send((id, 0, Bytes::new()));
                 continue;
             }

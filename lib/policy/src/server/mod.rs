@@ -9,7 +9,7 @@ use std::fmt;
 
 use pulumi::Result;
 use pulumi_proto::pulumirpc::analyzer_server::AnalyzerServer;
-use pulumi_proto::{Listener, engine_gone, panics, with_limits};
+use pulumi_proto::{Listener, engine_gone, output, with_limits};
 use tonic::service::Routes;
 
 use crate::{Pack, Stack};
@@ -55,7 +55,7 @@ pub fn serve(pack: Pack) -> Result<(), ServeError> {
 pub fn serve_with(
     pack: impl Fn(&Stack) -> Result<Pack> + Send + Sync + 'static,
 ) -> Result<(), ServeError> {
-    panics::install_hook();
+    output::protect();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .thread_stack_size(STACK_SIZE)

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use pulumi::{Map, Value};
-use pulumi_proto::pulumirpc as rpc;
+use pulumi_proto::{output, pulumirpc as rpc};
 use pulumi_value::wire;
 use serde_json::Value as Json;
 
@@ -17,15 +17,15 @@ pub(super) fn facts(request: rpc::AnalyzerStackConfigureRequest) -> Facts {
         true => (key, Value::from(text).into_secret()),
         false => (key, text.into()),
     };
+    let config = Value::Object(request.config.into_iter().map(entry).collect());
+    output::hide_within([&config]);
     Facts {
         organization: request.organization,
         project: request.project,
         name: request.stack,
         preview: request.dry_run,
         tags: request.tags,
-        config: Arc::new(Value::Object(
-            request.config.into_iter().map(entry).collect(),
-        )),
+        config: Arc::new(config),
     }
 }
 
@@ -106,7 +106,9 @@ fn options(given: rpc::AnalyzerResourceOptions, parent: String) -> Options {
 
 fn object(owner: &str, bytes: Option<Vec<u8>>) -> Result<Value, PackError> {
     let properties = wire::decode_properties(&bytes.unwrap_or_default());
-    (properties.map(Value::Object)).map_err(|error| unreadable(owner, error))
+    let object = Value::Object(properties.map_err(|error| unreadable(owner, error))?);
+    output::hide_within([&object]);
+    Ok(object)
 }
 
 fn unreadable(owner: &str, error: impl std::fmt::Display) -> PackError {

@@ -27,6 +27,7 @@ impl ServeError {
 /// The whole of a plugin's `main`: starts a runtime, tells the engine the port, and serves until
 /// the engine stops the process or goes away.
 pub fn serve(provider: impl Provider) -> Result<(), ServeError> {
+    pulumi_proto::output::protect();
     let runtime = tokio::runtime::Builder::new_multi_thread()
         .enable_all()
         .thread_stack_size(STACK_SIZE)

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use pulumi_proto::pulumirpc as rpc;
+use pulumi_proto::{output, pulumirpc as rpc};
 use pulumi_value::wire;
 use rpc::check_request::autonaming_options::Mode;
 
@@ -15,7 +15,9 @@ use crate::{
 };
 
 fn properties(bytes: Option<Vec<u8>>) -> Result<Properties> {
-    Ok(wire::decode_properties(&bytes.unwrap_or_default())?)
+    let properties = wire::decode_properties(&bytes.unwrap_or_default())?;
+    output::hide_within(properties.values());
+    Ok(properties)
 }
 
 fn given(text: String) -> Option<String> {
@@ -39,6 +41,7 @@ fn config(values: BTreeMap<String, String>, secret_keys: &[String]) -> Propertie
             *value = std::mem::take(value).into_secret();
         }
     }
+    output::hide_within(config.values());
     config
 }
 

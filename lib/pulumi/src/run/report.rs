@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pulumi_value::{Properties, Value, redact};
+use pulumi_value::redact::Secrets;
+use pulumi_value::{Properties, Value};
 
 use super::{Activity, Run, Slot, lock};
 use crate::Resource;
@@ -26,8 +27,8 @@ pub(super) struct Report {
     pub skipping: bool,
     /// The resources that were registered inside an `apply`, and the lines that were warned of.
     applied: (BTreeSet<Serial>, BTreeSet<Place>),
-    /// The text of every secret that the user's code has seen.
-    secrets: BTreeSet<String>,
+    /// Every secret that the user's code has seen.
+    secrets: Secrets,
     /// Filled when the latest message has been sent.
     latest: Option<Arc<Slot<()>>>,
 }
@@ -36,10 +37,7 @@ impl Run {
     /// Notes that the user's code is about to see this secret, which it may then put in an error,
     /// or print.
     pub(crate) fn guard(&self, secret: &Value) {
-        let mut texts = redact::texts(secret);
-        let mut report = lock(&self.0.report);
-        texts.retain(|text| report.secrets.insert(text.clone()));
-        drop(report);
+        let texts = lock(&self.0.report).secrets.add(secret);
         if !texts.is_empty() {
             self.0.engine.hide(&texts);
         }
@@ -68,7 +66,7 @@ impl Run {
         let sent = Arc::new(Slot::new());
         let mut report = lock(&self.0.report);
         report.failed |= severity == Severity::Error;
-        let message = redact::without_secrets(message, &report.secrets);
+        let message = report.secrets.redact(message);
         if severity == Severity::Error {
             report.errors.push(message.clone());
         }
@@ -117,7 +115,7 @@ impl Run {
     }
 
     pub(crate) fn redact(&self, message: &str) -> String {
-        redact::without_secrets(message, &lock(&self.0.report).secrets)
+        lock(&self.0.report).secrets.redact(message)
     }
 
     /// Fails the run at its end, if nothing has reported the failure by then.

@@ -148,7 +148,7 @@ impl<'a> Job<'a> {
     }
 
     pub async fn warn(&self, message: &str) {
-        let message = Secrets::of(self.inputs).redact_all(message);
+        let message = Secrets::of(self.inputs).redact(message);
         self.site.context.log(Severity::Warning, message).await;
     }
 }

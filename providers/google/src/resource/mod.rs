@@ -51,7 +51,7 @@ impl Site<'_> {
     ) -> Result<T> {
         let limit = timeout.unwrap_or(TIMEOUT);
         // Compute quotes the values that it refuses.
-        let redact = |error: Error| Error::new(Secrets::of(inputs).redact_all(&error.to_string()));
+        let redact = |error: Error| Error::new(Secrets::of(inputs).redact(&error.to_string()));
         tokio::select! {
             biased;
             () = self.context.cancelled() => Err(Error::new("cancelled while waiting for Compute")),

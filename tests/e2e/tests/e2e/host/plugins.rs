@@ -13,7 +13,8 @@ const KILN: &str = include_str!("../../../fixtures/host/kiln.rs");
 const POTS: &str = r#"
     std::fs::write("program-id", std::process::id().to_string())?;
     for name in ctx.config().string_or("pots", "first")?.split(' ') {
-        pulumi_kiln::Pot::builder().register(&ctx, name);
+        let recipe = pulumi::secret("feldspar\nbone ash");
+        pulumi_kiln::Pot::builder().untyped("recipe", recipe).register(&ctx, name);
     }
 "#;
 
@@ -48,7 +49,11 @@ fn a_provider_runs_from_source_and_ends_with_the_engine() -> Result<()> {
     project.pulumi(&["package", "add", "../kiln"])?.ok()?;
     project.write("src/main.rs", program(POTS))?;
     project.init_stack()?;
-    assert_eq!(project.up()?.ops("Pot:first"), ["create"]);
+    let up = project
+        .pulumi(&["up", "--yes", "--skip-preview", "--debug"])?
+        .ok()?;
+    assert_says(&up, "mixing \"[secret]\"");
+    assert_says(&up, "adding [secret]");
     assert!(project.stored_state()?.contains("\"id\": \"celadon\""));
     no_plugin_is_left(&project)?;
 

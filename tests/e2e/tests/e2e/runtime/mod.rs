@@ -2,6 +2,7 @@
 
 mod advice;
 mod mistakes;
+mod secrets;
 
 use std::path::Path;
 
