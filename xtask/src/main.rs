@@ -4,12 +4,14 @@
 
 mod bench;
 mod checks;
+mod circles;
 mod clouds;
 mod env;
 mod fuzz;
 mod proto;
 mod release;
 
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
@@ -31,6 +33,11 @@ enum Task {
         /// Arguments for each test binary, such as a filter
         #[arg(allow_hyphen_values = true)]
         args: Vec<String>,
+    },
+    /// Fail if an import circle spans two folders of a crate
+    Circles {
+        /// Check only the crates in this folder
+        dir: Option<PathBuf>,
     },
     /// Run the checks that need the corpus in ../shared
     Corpus {
@@ -90,6 +97,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Env { release } => env::print(release),
         Task::Demo => clouds::run("demo", &[]),
         Task::Test { args } => checks::test(&args),
+        Task::Circles { dir } => circles::check(dir.as_deref()),
         Task::Corpus { sample } => checks::corpus(sample),
         Task::Kubernetes => checks::kubernetes(),
         Task::Conformance { args } => return checks::conformance(&args),
