@@ -85,7 +85,7 @@ impl Stack {
     fn plain_call(&self, key: &ConfigKey, value: &impl Serialize) -> Result<Call> {
         let refuse = |why: &str| Error::invalid(format!("cannot set `{}`: {why}", key.text));
         let set = key.call(self, "config set").flag("--raw");
-        Ok(match serde_json::to_value(value) {
+        Ok(match pulumi::internal::inspect::to_json(value) {
             Err(error) => return Err(refuse(&error.to_string())),
             Ok(Json::Null) => return Err(refuse("the value is null; use `remove_config`")),
             // At a path the engine guesses the type. It takes `--type` only without `--plaintext`.

@@ -1,9 +1,10 @@
 //! A policy's configuration, and its schema.
 
-use std::any::{Any, type_name};
+use std::any::Any;
 use std::sync::Arc;
 
 use pulumi::Value;
+use pulumi::internal::inspect::type_name;
 use pulumi_value::Properties;
 use schemars::JsonSchema;
 use schemars::generate::SchemaSettings;

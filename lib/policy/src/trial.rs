@@ -48,7 +48,7 @@ impl Trial {
     /// Configures a policy, with `serde_json::json!({ … })` or a struct. It is read as the
     /// policy's own type; only the engine checks the rest of that type's schema.
     pub fn config(mut self, policy: &str, config: impl Serialize) -> Trial {
-        let config = serde_json::to_value(config).map_err(|error| error.to_string());
+        let config = pulumi::internal::inspect::to_json(&config).map_err(|error| error.to_string());
         self.configs.insert(policy.into(), config);
         self
     }

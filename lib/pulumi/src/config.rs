@@ -1,19 +1,22 @@
 //! The stack's configuration.
 
-use std::any::type_name;
 use std::fmt;
 
 use pulumi_value::Value;
 use serde_core::de::DeserializeOwned;
+use serde_json::Value as Json;
 
 use crate::output::{Resolved, Source};
 use crate::run::Run;
+use crate::types::describe::{at_entry, type_name};
 use crate::types::{Plain, Type};
 use crate::{Output, Serde};
 
 type Result<T> = std::result::Result<T, ConfigError>;
 
 /// The configuration values of one namespace, as `pulumi config set` stores them.
+///
+/// A key with a namespace of its own, such as `aws:region`, is read from that namespace.
 ///
 /// A value that was set with `--secret` can be read only as an output, so that it cannot reach the
 /// state as plain text.
@@ -65,6 +68,10 @@ impl fmt::Display for ConfigError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let key = &self.key;
         match &self.problem {
+            Problem::Missing { .. } if key.matches(':').count() > 1 => write!(
+                f,
+                "config `{key}` cannot be set, since a key is `name` or `namespace:name`"
+            ),
             Problem::Missing { secret } => {
                 let flag = if *secret { "--secret " } else { "" };
                 write!(
@@ -172,7 +179,11 @@ impl Config {
     }
 
     pub(crate) fn full_key(&self, key: &str) -> String {
-        format!("{}:{key}", self.namespace)
+        // In a path such as `tags["a:b"]`, a colon between the brackets belongs to an entry.
+        match key.split('[').next().is_some_and(|name| name.contains(':')) {
+            true => key.to_owned(),
+            false => format!("{}:{key}", self.namespace),
+        }
     }
 
     fn error(&self, key: &str, problem: Problem) -> ConfigError {
@@ -205,12 +216,18 @@ impl Config {
             self.error(key, Problem::Invalid(format!("is invalid: {reason}")))
         };
         let mut first = None;
-        match serde_json::from_str(text).map(Value::from_json) {
-            Ok(Ok(json)) => {
-                let structured = matches!(json, Value::List(_) | Value::Object(_));
-                readings.insert(usize::from(!structured), json);
-            }
-            Ok(Err(error)) => first = Some(refusal(&error)),
+        match serde_json::from_str::<Json>(text) {
+            Ok(json) => match Value::from_json(json.clone()) {
+                Ok(value) => {
+                    let structured = json.is_array() || json.is_object();
+                    readings.insert(usize::from(!structured), value);
+                }
+                Err(error) => {
+                    let mut rounds =
+                        |it: &Json| it.is_number() && Value::from_json(it.clone()).is_err();
+                    first = Some(refusal(&at_entry(&json, &mut rounds, &error)));
+                }
+            },
             Err(error) if text.trim_start().starts_with(['[', '{']) => {
                 first = Some(refusal(&format_args!("it cannot be read as JSON: {error}")));
             }
@@ -222,7 +239,7 @@ impl Config {
                 Err(error) => first = first.or(Some(error)),
             }
         }
-        // Serde's reasons quote the value.
+        // The reasons name the keys of maps, and Serde's quote the value.
         let hidden = || {
             self.error(
                 key,
@@ -234,13 +251,23 @@ impl Config {
 
     pub(crate) fn read<T: Type>(&self, key: &str, value: Value) -> Result<T> {
         let origin = Source::ready(None, Ok(Resolved::default()));
-        T::read(Plain::seen(value, origin)).map_err(|failure| {
-            let reason = failure
-                .message()
-                .split(": `.untyped()`")
-                .next()
-                .unwrap_or_default();
-            self.error(key, Problem::Invalid(format!("is invalid: {reason}")))
+        T::read(Plain::seen(value, origin).public()).map_err(|failure| {
+            // The hint is about outputs.
+            let reason = failure.message().split(": `.untyped()`").next();
+            let reason = reason
+                .unwrap_or_default()
+                .replacen("` of the value", "`", 1);
+            // `pulumi config set --path` stores digits as a number, and `true` as a boolean.
+            let guessed = [
+                "a string, but is a number",
+                "a string, but is a boolean",
+                "`, expected a string",
+            ];
+            let hint = match guessed.iter().any(|end| reason.ends_with(end)) {
+                true => ": put it in quotes in the stack's configuration file",
+                false => "",
+            };
+            self.error(key, Problem::Invalid(format!("is invalid: {reason}{hint}")))
         })
     }
 }

@@ -11,6 +11,8 @@ pub use crate::engine::{Callback, Lifecycle, Message, Target};
 use crate::input::Expr;
 use crate::output::{Resolved, Source};
 use crate::sdk::Bag;
+pub use crate::types::describe::type_name;
+pub use crate::types::finite::to_json;
 use crate::types::{Plain, Type};
 pub use pulumi_value::redact::without_parts;
 

@@ -93,7 +93,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
         }
         // Serde's reasons quote the value.
         let hidden = value.contains_secret().then(|| {
-            let wanted = std::any::type_name::<T>();
+            let wanted = inspect::type_name::<T>();
             format!("it is {}, which does not fit {wanted}", value.kind())
         });
         let unreadable = |reason| Problem::Unreadable(hidden.unwrap_or(reason));

@@ -7,7 +7,7 @@ use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 
 use super::{Always, Expr, IntoOutput, Now, OptionalInput};
-use crate::types::{Accepts, Serde};
+use crate::types::{Accepts, Serde, finite};
 
 macro_rules! plain_inputs {
     ($($($source:ty),+ => $target:ty: $convert:expr;)*) => {$($(
@@ -49,7 +49,7 @@ impl<T: Accepts<Serde<S>>, S: Serialize> OptionalInput<T> for Serde<S> {
     type Timing = Now;
 
     fn into_expr(self) -> Expr {
-        serde_json::to_value(self.0).map_or_else(Expr::invalid, Expr::from_json)
+        finite::to_json(&self.0).map_or_else(Expr::invalid, Expr::from_json)
     }
 }
 

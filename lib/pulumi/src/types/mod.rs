@@ -1,5 +1,7 @@
 //! The types that an output can hold, and which of them fit which properties.
 
+pub(crate) mod describe;
+pub(crate) mod finite;
 mod generated;
 mod mode;
 mod path;
@@ -209,7 +211,7 @@ impl<T: Accepts<U::Present>, U: Type<Presence: Allowed<T>>> Accepts<BTreeMap<Str
 
 /// Lets an output hold a type of your own, by way of its Serde form.
 ///
-/// It fits any property whose type is [`Value`], and stack exports.
+/// It fits any property whose type is [`Value`], and stack exports. NaN or infinity in it is an error.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Serde<T>(pub T);
 
@@ -217,10 +219,10 @@ impl<T: DeserializeOwned + 'static> Type for Serde<T> {
     __opaque_type!();
 
     fn read(plain: Plain) -> Result<Serde<T>, Failure> {
-        let problem = plain.complaint(std::any::type_name::<T>());
-        serde_json::from_value(plain.into_json()?)
-            .map(Serde)
-            .map_err(|error| problem(&error))
+        let problem = plain.complaint(describe::type_name::<T>());
+        let json = plain.into_json()?;
+        let read = T::deserialize(&json).map(Serde);
+        read.map_err(|error| problem(&describe::serde_error::<T>(&json, &error)))
     }
 }
 

@@ -17,6 +17,8 @@ pub struct Plain {
     /// Whether the code that reads it may see its secrets, because what that code returns is made
     /// secret in turn.
     trusted: bool,
+    /// Whether it is known to hold no secret, so that messages may name the keys of its maps.
+    public: bool,
 }
 
 impl Plain {
@@ -26,6 +28,7 @@ impl Plain {
             value,
             origin,
             trusted: true,
+            public: false,
         }
     }
 
@@ -35,7 +38,14 @@ impl Plain {
             value,
             origin,
             trusted: false,
+            public: false,
         }
+    }
+
+    /// The same value, which is known to hold no secret.
+    pub(crate) fn public(mut self) -> Plain {
+        self.public = true;
+        self
     }
 
     pub(crate) fn value(&self) -> &Value {
@@ -66,6 +76,7 @@ impl Plain {
             value,
             origin,
             trusted: self.trusted,
+            public: self.public,
         }
     }
 
@@ -139,7 +150,8 @@ impl Plain {
             // A map's keys may be secret, so they stay out of the origin, which messages show.
             Value::Object(entries) => Ok(entries
                 .into_iter()
-                .map(|(key, value)| (key, self.child(None, value)))
+                .map(|(key, value)| (self.public.then(|| Step::Key(key.clone())), key, value))
+                .map(|(step, key, value)| (key, self.child(step, value)))
                 .collect()),
             other => Err(self.mismatch(other.kind(), "a map")),
         }
@@ -164,7 +176,7 @@ impl Plain {
 
     pub(crate) fn into_json(self) -> Result<serde_json::Value, Failure> {
         self.check(self.value.contains_secret())?;
-        let problem = self.complaint("JSON");
+        let problem = self.complaint("JSON".into());
         self.value
             .revealed()
             .to_json()
@@ -174,7 +186,7 @@ impl Plain {
     /// Makes the failure for a value that is not what was expected.
     pub(crate) fn complaint(
         &self,
-        expected: &'static str,
+        expected: String,
     ) -> impl Fn(&dyn fmt::Display) -> Failure + use<> {
         let origin = self.origin.clone();
         move |reason| Failure::new(format!("{origin} cannot be read as {expected}: {reason}"))

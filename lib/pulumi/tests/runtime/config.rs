@@ -71,7 +71,7 @@ fn text_that_is_meant_as_json_is_refused_with_the_cause() {
 }
 
 #[test]
-fn an_error_names_the_key_and_the_cure() {
+fn an_error_names_the_key_and_how_to_set_it() {
     check(Recorder::new().config("project:n", "2.5x"), |ctx| {
         let message = ctx.config().int_or("n", 1).unwrap_err().to_string();
         assert_eq!(
@@ -82,6 +82,92 @@ fn an_error_names_the_key_and_the_cure() {
             &ctx.config().secret("key").unwrap_err().to_string(),
             &["pulumi config set --secret project:key"],
         );
+        Ok(())
+    });
+}
+
+/// The errors for reading `text` as a `T`: as a plain value, and as a secret.
+fn errors<T: pulumi::Type>(text: &str) -> [String; 2] {
+    let recorder = Recorder::new().config("project:a", text);
+    let mut errors = [None, None];
+    check(recorder.secret_config("project:s", text), |ctx| {
+        let config = ctx.config();
+        errors = [
+            config.get::<T>("a").err(),
+            config.get_secret::<T>("s").err(),
+        ];
+        Ok(())
+    });
+    errors.map(|error| error.unwrap().to_string())
+}
+
+#[test]
+fn an_error_names_the_entry_unless_the_value_is_secret() {
+    #[derive(serde::Deserialize)]
+    #[serde(deny_unknown_fields)]
+    #[expect(dead_code, reason = "only its errors are read")]
+    struct Team {
+        account: String,
+        #[serde(default)]
+        ports: Map<Vec<u8>>,
+    }
+    let teams = |last: &str| {
+        let first = r#"{"account":"a\nb","ports":{"a":[],"b":[1]}}"#;
+        errors::<Serde<Vec<Team>>>(&format!("[{first},{last}]"))
+    };
+    let as_teams = "Serde<Vec<Team>>";
+    for ([plain, secret], reason, ty) in [
+        (
+            errors::<Map<Vec<String>>>(r#"{"web":["a",12]}"#),
+            "invalid: `web[1]` should be a string, but is a number: put it in quotes",
+            "Map<Vec<String>>",
+        ),
+        (
+            errors::<Map<Value>>(r#"{"id":9007199254740993}"#),
+            "at `id`: an integer does not fit",
+            "Map<Value>",
+        ),
+        (
+            teams(r#"{"account":12}"#),
+            "as Vec<Team>: at `[1].account`: invalid type: integer `12`, expected a string: put it",
+            as_teams,
+        ),
+        (
+            teams(r#"{"account":"","ports":{"a.b":[1,300]}}"#),
+            r#"at `[1].ports["a.b"][1]`: invalid value"#,
+            as_teams,
+        ),
+        (
+            teams(r#"{"account":[1]}"#),
+            "at `[1].account`: invalid type",
+            as_teams,
+        ),
+        (
+            teams(r#"{"ports":{"a":[1]}}"#),
+            "at `[1]`: missing field `account`",
+            as_teams,
+        ),
+        (teams("{}"), "at `[1]`: missing field `account`", as_teams),
+        (
+            teams(r#"{"owner":{"a":1}}"#),
+            "at `[1].owner`: unknown field",
+            as_teams,
+        ),
+    ] {
+        assert_has(&plain, &["config `project:a` is invalid", reason]);
+        assert_eq!(secret, format!("config `project:s` cannot be read as {ty}"));
+    }
+}
+
+#[test]
+fn a_key_may_have_its_own_namespace() {
+    let recorder = Recorder::new().config("aws:region", "eu-west-1");
+    check(recorder.secret_config("aws:token", "hunter2"), |ctx| {
+        let error = |key| ctx.config().string(key).unwrap_err().to_string();
+        assert_eq!(ctx.config().string("aws:region")?, "eu-west-1");
+        assert_has(&error("aws:token"), &["`aws:token` is secret"]);
+        assert_has(&error("aws:zone"), &["`pulumi config set aws:zone VALUE`"]);
+        assert_has(&error("a:b:c"), &["a key is `name` or `namespace:name`"]);
         Ok(())
     });
 }

@@ -8,6 +8,7 @@ mod inputs;
 mod outputs;
 mod pace;
 mod resources;
+mod serde_values;
 mod tracking;
 
 use cloud::Server;
