@@ -37,6 +37,8 @@ pub(crate) struct Shared<'p> {
     pub allowed: BTreeSet<(&'static str, &'static str)>,
     pub records: Vec<Record>,
     pub record_names: Scope,
+    /// Whether an option names a resource that the program does not declare.
+    pub has_unknown_resource: bool,
     pub found: Facts,
     pub generated: Generated,
     pub errors: Vec<Diagnostic>,
@@ -52,6 +54,7 @@ impl<'p> Shared<'p> {
             allowed: BTreeSet::new(),
             records: Vec::new(),
             record_names: Scope::default(),
+            has_unknown_resource: false,
             found: Facts::default(),
             generated: Generated::default(),
             errors: Vec::new(),
@@ -111,6 +114,8 @@ pub(crate) struct Writer<'w, 'p> {
     /// Each short name that the file uses, and its library and package.
     pub imports: BTreeMap<String, (String, Option<String>)>,
     pub ctx: Val,
+    /// The name and the value of each variable that is read from the `Context`, by its getter.
+    pub preamble: BTreeMap<&'static str, (String, String)>,
     /// In a component, its name.
     pub prefix: Option<Val>,
 }
@@ -156,6 +161,7 @@ impl<'w, 'p> Writer<'w, 'p> {
             subject: "",
             imports: BTreeMap::new(),
             ctx: Val::variable(Var::new("ctx", Ty::Engine("Context"), Form::Place)),
+            preamble: BTreeMap::new(),
             prefix: component.map(|_| Val::variable(Var::new("name", Ty::Str, Form::Ref))),
         }
     }

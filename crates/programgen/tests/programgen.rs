@@ -146,3 +146,37 @@ fn the_items_of_a_secret_range_stay_outputs() {
     );
     assert!(code.contains(".label(keys.index(index))"), "{code}");
 }
+
+#[test]
+fn a_literal_that_the_schema_rules_out_is_sent_as_it_is() {
+    let code = main_of(
+        "resource a \"shop:net:Server\" {\n  label = \"a\"\n  size = 1.5\n  rule = { port = \"any\" }\n}\n",
+    );
+    for expected in [".untyped(\"size\", 1.5)", ".untyped(\"port\", \"any\")"] {
+        assert!(code.contains(expected), "{expected} is not in:\n{code}");
+    }
+    assert!(!code.contains("builtins"), "{code}");
+}
+
+#[test]
+fn an_option_may_name_resources_of_another_program() {
+    let code = main_of(
+        "resource a \"shop:net:Server\" {\n  label = \"a\"\n  options {\n    dependsOn = [b, c]\n    \
+         deletedWith = d\n    replaceWith = [e]\n    providers = [f]\n  }\n}\n",
+    );
+    assert_eq!(code.matches("crate::todo_resource(").count(), 5, "{code}");
+    assert!(!code.contains("builtins"), "{code}");
+}
+
+#[test]
+fn a_closure_holds_the_context_only_to_register_something() {
+    let code = main_of(
+        "resource a \"shop:net:Server\" { label = \"a\" }\n\
+         output b { value = a.ready ? [stack(), project()] : [organization(), rootDirectory()] }\n",
+    );
+    let (_, closure) = code.split_once(".apply(").unwrap();
+    assert!(
+        closure.contains("stack") && !closure.contains("ctx"),
+        "{code}"
+    );
+}

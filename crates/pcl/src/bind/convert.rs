@@ -76,6 +76,10 @@ impl Binder<'_> {
                     have.brief()
                 ),
             );
+        } else if self.is_wrong_literal(&expr, wanted.bare()) {
+            let message = format!("this is not a value of {}", wanted.bare().brief());
+            // Only a warning, since a condition may keep it from ever being evaluated.
+            self.warn(&expr.location, message);
         }
         let may_be_null = matches!(have, Type::Optional(_) | Type::Dynamic | Type::Null);
         expr.converted(if may_be_null { wanted } else { wanted.bare() }.clone())

@@ -250,6 +250,8 @@ impl Binder<'_> {
             Equal | NotEqual
                 if matches!(left.kind, ExprKind::Null) || matches!(right.kind, ExprKind::Null) =>
             {
+                self.note_null_test(&left);
+                self.note_null_test(&right);
                 (None, Type::Bool)
             }
             Equal | NotEqual => (

@@ -36,7 +36,11 @@ fn cast(value: &Constant, to: &Type) -> Option<Constant> {
     };
     let number = text.parse::<f64>().ok().filter(|it| it.is_finite());
     match to {
-        Type::Bool => text.parse().ok().map(Constant::Boolean),
+        Type::Bool => match (text.as_str(), value) {
+            ("true", _) | ("1", Constant::String(_)) => Some(Constant::Boolean(true)),
+            ("false", _) | ("0", Constant::String(_)) => Some(Constant::Boolean(false)),
+            _ => None,
+        },
         Type::Int => number
             .filter(|it| it.fract() == 0.0 && it.abs() <= MAX_INT)
             .map(|it| Constant::Integer(it as i64)),
@@ -138,6 +142,43 @@ impl Binder<'_> {
             (kind, _) => return Err(Box::new(Expr { kind, ty, location })),
         };
         Ok(Expr { kind, ty, location })
+    }
+
+    /// Whether this is a literal, or the name of one, that can never be converted to `wanted`.
+    pub(super) fn is_wrong_literal(&self, expr: &Expr, wanted: &Type) -> bool {
+        match expr.kind {
+            ExprKind::Node(id) if let NodeKind::Local(value) = &self.scope.nodes[id.0].kind => {
+                !self.scope.guarded && self.never_converts(value, wanted)
+            }
+            _ => self.never_converts(expr, wanted),
+        }
+    }
+
+    fn never_converts(&self, literal: &Expr, wanted: &Type) -> bool {
+        // A large literal whose name is used often must not take quadratic time.
+        const MAX_CHECKED: usize = 1_000_000;
+        let has_time = || self.checked.replace(self.checked.get() + 1) < MAX_CHECKED;
+        let field = |entry: &Entry, of: &Type| match of {
+            Type::Map(item) => Some(Type::clone(item)),
+            Type::Record(fields) => fields.get(entry.key.as_str()?).cloned(),
+            Type::Object(it) => (it.get().property(entry.key.as_str()?))
+                .map(|property| self.schema_type(&it.package, &property.ty)),
+            _ => None,
+        };
+        match (&literal.uncast().kind, wanted.bare()) {
+            (_, Type::Dynamic) => false,
+            (_, Type::Union(members)) => members.iter().all(|it| self.never_converts(literal, it)),
+            (ExprKind::List(items), Type::List(item)) => {
+                (items.iter().take_while(|_| has_time())).any(|it| self.never_converts(it, item))
+            }
+            (ExprKind::Object(entries), of) => (entries.iter().take_while(|_| has_time()))
+                .any(|it| field(it, of).is_some_and(|ty| self.never_converts(&it.value, &ty))),
+            (_, Type::Enum(it)) => self.never_converts(literal, &it.base()),
+            (_, to @ (Type::Bool | Type::Int | Type::Number | Type::String)) => {
+                scalar(literal).is_some_and(|value| cast(&value, to).is_none())
+            }
+            _ => scalar(literal).is_some(),
+        }
     }
 
     fn rewrite_scalar(

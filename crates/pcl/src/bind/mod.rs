@@ -2,6 +2,7 @@
 
 mod access;
 mod builtins;
+mod config_type;
 mod convert;
 mod declare;
 mod expr;
@@ -17,6 +18,7 @@ mod schema;
 mod type_syntax;
 mod unify;
 
+use std::cell::Cell;
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::sync::Arc;
 
@@ -44,12 +46,12 @@ pub fn bind(
     strictness: Strictness,
 ) -> Result<Program, Diagnostics> {
     on_large_stack(|| {
-        // Whether a component's input is an output depends on its users, which are bound after
-        // it. Each round carries that knowledge one level of components further in.
-        let mut output_inputs = BTreeSet::new();
+        // The type of a config variable depends on its users, which are bound after it. Each round
+        // carries what they show one level of components further in.
+        let mut facts = Facts::default();
         loop {
-            let known = output_inputs.len();
-            let mut binder = Binder::new(packages, strictness, &mut output_inputs);
+            let known = facts.clone();
+            let mut binder = Binder::new(packages, strictness, &mut facts);
             let mut nodes = Vec::new();
             for (path, body) in &source.folders {
                 nodes = binder.folder(path, body);
@@ -60,18 +62,28 @@ pub fn bind(
                         .push(Arc::new(ComponentProgram { path, nodes }));
                 }
             }
-            if binder.output_inputs.len() == known {
+            if *binder.facts == known {
                 return binder.finish(nodes);
             }
         }
     })
 }
 
+/// What one round of binding learns for the next.
+#[derive(Clone, Default, PartialEq)]
+struct Facts {
+    /// The folder and the name of each input of a component that is given an output.
+    output_inputs: BTreeSet<(String, String)>,
+    /// The same for each input that may be given null in a list or a map.
+    null_inputs: BTreeSet<(String, String)>,
+    /// The type of each item that is compared with null.
+    null_tests: BTreeSet<String>,
+}
+
 struct Binder<'a> {
     packages: &'a Packages,
     strictness: Strictness,
-    /// The folder and the name of each input of a component that is given an output.
-    output_inputs: &'a mut BTreeSet<(String, String)>,
+    facts: &'a mut Facts,
     components: Vec<Arc<ComponentProgram>>,
     used: BTreeMap<String, Arc<Package>>,
     errors: Vec<Diagnostic>,
@@ -79,6 +91,8 @@ struct Binder<'a> {
     variables: usize,
     /// How many expressions have been copied, which must not multiply without bound.
     copied: usize,
+    /// How many parts of literals have been checked where their names are used.
+    checked: Cell<usize>,
     scope: Scope,
 }
 
@@ -98,21 +112,18 @@ struct Scope {
 }
 
 impl<'a> Binder<'a> {
-    fn new(
-        packages: &'a Packages,
-        strictness: Strictness,
-        output_inputs: &'a mut BTreeSet<(String, String)>,
-    ) -> Self {
+    fn new(packages: &'a Packages, strictness: Strictness, facts: &'a mut Facts) -> Self {
         Binder {
             packages,
             strictness,
-            output_inputs,
+            facts,
             components: Vec::new(),
             used: BTreeMap::new(),
             errors: Vec::new(),
             warnings: Vec::new(),
             variables: 0,
             copied: 0,
+            checked: Cell::new(0),
             scope: Scope::default(),
         }
     }

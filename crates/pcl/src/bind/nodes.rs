@@ -91,21 +91,20 @@ impl Binder<'_> {
             block,
             &["default", "description", "nullable", "secret", LOGICAL_NAME],
         );
-        let declared = self
-            .labelled_type(block)
-            .map_or(Type::Dynamic, super::type_syntax::with_optional_fields);
+        let declared = self.labelled_type(block).unwrap_or(Type::Dynamic);
         let (nulls, default): (Vec<_>, Vec<_>) =
             (block.attribute("default").into_iter()).partition(|it| matches!(it.kind, Kind::Null));
         let nullable =
             self.literal_flag(block, "nullable") || !nulls.is_empty() || declared.is_optional();
         let default = default.first().map(|default| self.expr(default));
         let may_be_null = default.as_ref().map_or(nullable, |it| it.ty.is_optional());
-        let ty = declared.optional_if(may_be_null);
+        let ty = self.config_type(logical_name, &declared, default.as_ref());
+        let ty = ty.optional_if(may_be_null);
         let default = default.map(|default| self.convert(default, &ty));
         let secret = self.literal_flag(block, "secret");
         let input = (self.scope.folder.clone(), logical_name.to_owned());
         let lifted = secret
-            || self.output_inputs.contains(&input)
+            || self.facts.output_inputs.contains(&input)
             || default.as_ref().is_some_and(|it| it.ty.contains_output());
         let config = Config {
             required: default.is_none() && !nullable,

@@ -1,6 +1,7 @@
 //! Resources, components and their ranges.
 
 use super::Binder;
+use super::config_type::gives_null_item;
 use super::declare::Declaration;
 use super::inputs::{Given, Parameter, Signature};
 use super::nodes::LOGICAL_NAME;
@@ -122,15 +123,20 @@ impl Binder<'_> {
                     false => self.given(attribute),
                 },
             );
-        let given = given.collect();
-        let inputs = self.inputs(
-            given,
-            program.as_deref().map(signature).as_ref(),
-            &block.location,
-        );
+        let given: Vec<_> = given.collect();
+        let signature = program.as_deref().map(signature);
+        if let Some(Signature { owner, parameters }) = &signature {
+            for Given { name, value, .. } in &given {
+                let input = (owner.clone(), name.clone());
+                if (parameters.get(name)).is_some_and(|it| gives_null_item(value, &it.ty)) {
+                    self.facts.null_inputs.insert(input);
+                }
+            }
+        }
+        let inputs = self.inputs(given, signature.as_ref(), &block.location);
         for input in inputs.iter().filter(|it| it.value.ty.contains_output()) {
-            self.output_inputs
-                .extend(path.clone().map(|path| (path, input.name.clone())));
+            let input = path.clone().map(|path| (path, input.name.clone()));
+            self.facts.output_inputs.extend(input);
         }
         let options = self.options(block, None);
         self.scope.range = None;

@@ -42,7 +42,7 @@ fn read(expr: &Expr) -> Option<Type> {
         Kind::Call(name, arguments) => match (name.as_str(), &arguments[..]) {
             ("list" | "set", [item]) => read(item).map(Type::list),
             ("map", [item]) => read(item).map(Type::map),
-            ("optional", [value] | [value, _]) => read(value).map(Type::optional),
+            ("optional", [value]) => read(value).map(Type::optional),
             (
                 "tuple",
                 [
@@ -70,23 +70,5 @@ fn read(expr: &Expr) -> Option<Type> {
             _ => None,
         },
         _ => None,
-    }
-}
-
-/// Pulumi lets any field be left out of a config object, or of the objects in a list or a map.
-pub(super) fn with_optional_fields(ty: Type) -> Type {
-    fn loosen(ty: &Type) -> Type {
-        let Type::Record(fields) = ty else {
-            return ty.clone();
-        };
-        let loosened = fields
-            .iter()
-            .map(|(name, ty)| (name.clone(), loosen(ty).optional()));
-        Type::Record(Arc::new(loosened.collect()))
-    }
-    match &ty {
-        Type::List(item) => loosen(item).list(),
-        Type::Map(item) => loosen(item).map(),
-        _ => loosen(&ty),
     }
 }

@@ -233,6 +233,19 @@ impl Expr {
         }
     }
 
+    /// This expression without the conversions around it.
+    pub fn uncast(&self) -> &Expr {
+        match &self.kind {
+            ExprKind::Convert(operand) => operand.uncast(),
+            _ => self,
+        }
+    }
+
+    /// Whether this is the literal `null`, converted or not.
+    pub fn is_null(&self) -> bool {
+        matches!(self.uncast().kind, ExprKind::Null)
+    }
+
     /// The expressions directly inside this one.
     pub fn children(&self) -> Vec<&Expr> {
         use ExprKind::*;

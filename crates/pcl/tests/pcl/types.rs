@@ -142,3 +142,68 @@ fn a_chain_of_locals_may_be_as_long_as_the_program() {
         "a0"
     );
 }
+
+#[test]
+fn any_attribute_of_a_config_object_may_be_null_and_an_item_only_if_the_program_says_so() {
+    let (plain, optional) = ("list(string)", "list(optional(string))");
+    for (declared, rest, ty) in [
+        (
+            "list(optional(object({a = map(optional(object({b = int})))})))",
+            "{ default = [{a = null}, {}] }",
+            "list(object({a = optional(map(object({b = optional(int)})))}))",
+        ),
+        (
+            "optional(object({a = int}))",
+            "{}",
+            "optional(object({a = optional(int)}))",
+        ),
+        (optional, "{ default = [] }", plain),
+        (optional, "{}\nconfig a string {}\nb = a == null", plain),
+        (optional, "{ default = [null, \"a\"] }", optional),
+        (optional, "{ default = [null] }", optional),
+        (optional, "{}\na = [for b in it : b if b != null]", optional),
+        (
+            "map(optional(int))",
+            "{ default = {a = null} }",
+            "map(optional(int))",
+        ),
+        (
+            "map(optional(int))",
+            "{}\na = null == it.b",
+            "map(optional(int))",
+        ),
+    ] {
+        let text = format!("config it \"{declared}\" {rest}\n");
+        assert_eq!(
+            node(&program(&text).nodes, "it").ty.to_string(),
+            ty,
+            "{text}"
+        );
+    }
+    for (argument, ty) in [("[\"a\"]", plain), ("[\"a\", null]", optional)] {
+        let main = format!("component a \"./part\" {{ it = {argument} }}");
+        let part = format!("config it \"{optional}\" {{}}");
+        let files = [("main.pp", &*main), ("part/main.pp", &*part)];
+        let program = bind_files(&files, pulumi_pcl::Strictness::Strict).unwrap();
+        assert_eq!(node(&program.components[0].nodes, "it").ty.to_string(), ty);
+    }
+}
+
+#[test]
+fn a_literal_that_can_never_convert_is_reported() {
+    let default = "config a \"list(optional(object({b = bool})))\" {\ndefault = [{b = 2}]\n}";
+    assert_eq!(
+        errors(default),
+        "main.pp:2:17: this is not a value of `bool`"
+    );
+    let warnings = |text| Vec::from_iter(program(text).warnings.iter().map(|it| it.to_string()));
+    assert_eq!(
+        warnings("a = \"many\"\nb = a + 1"),
+        ["main.pp:2:5: this is not a value of `number`"]
+    );
+    assert_eq!(
+        warnings("a = { b = [\"1\", \"x\"] }\noutput c \"map(list(int))\" { value = a }"),
+        ["main.pp:2:37: this is not a value of `map(list(int))`"]
+    );
+    assert!(warnings("a = \"many\"\nb = try(a + 1, 0)\nc = \"1\"\nd = c + 1\ne = !c").is_empty());
+}

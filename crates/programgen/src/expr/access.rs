@@ -18,7 +18,13 @@ impl Writer<'_, '_> {
         };
         let needed = needed || self.guarded;
         let owner = self.access(operand, needed);
-        let lenient = !needed && expr.ty.is_optional();
+        // An attribute of type `any` may be left out of a config object too.
+        let is_attribute = owner.ty == Ty::Value
+            && matches!(
+                (operand.ty.bare(), &expr.ty),
+                (Type::Record(_), Type::Dynamic)
+            );
+        let lenient = !needed && (expr.ty.is_optional() || is_attribute);
         let ty = match lenient {
             true => expr.ty.awaited(),
             false => expr.ty.bare(),

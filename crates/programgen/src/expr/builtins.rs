@@ -4,19 +4,18 @@ use pulumi_pcl::{Builtin, Expr, ExprKind, Type};
 
 use super::operators::bare;
 use crate::text;
-use crate::value::{Form, Precedence, Ty, Val, call, codes, pinned};
+use crate::value::{Form, Precedence, Ty, Val, Var, call, codes, pinned};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &[Expr], ty: &Type) -> Val {
         use Builtin::*;
-        let context = |w: &Self, method| w.ctx.then(method, Ty::Str).formed(Form::Ref);
         match (builtin, arguments) {
-            (Organization, _) => context(self, ".organization()"),
-            (Project, _) => context(self, ".project()"),
-            (Stack, _) => context(self, ".stack()"),
+            (Organization, _) => self.stack_fact("organization", "", Form::Ref),
+            (Project, _) => self.stack_fact("project", "", Form::Ref),
+            (Stack, _) => self.stack_fact("stack", "", Form::Ref),
             (RootDirectory, _) => {
-                (self.ctx).then(".root_directory().display().to_string()", Ty::Str)
+                self.stack_fact("root_directory", ".display().to_string()", Form::Place)
             }
             (Cwd, _) => call(&self.builtin_path("cwd"), &[], Ty::Str).tried(),
             (FileAsset, [path]) => self.constructor("Asset::file", path, Ty::Asset),
@@ -106,6 +105,16 @@ impl Writer<'_, '_> {
                 Val::null()
             }
         }
+    }
+
+    /// A variable for what a getter of the `Context` gives. The runtime takes a closure that holds
+    /// the `Context` itself for one that registers resources.
+    fn stack_fact(&mut self, getter: &'static str, suffix: &str, form: Form) -> Val {
+        let (name, _) = (self.preamble.entry(getter))
+            .or_insert_with(|| (self.scope.claim(getter), format!("ctx.{getter}(){suffix}")));
+        // A loop that has ended may have had the name, which must now outlast the statement.
+        self.temporary.retain(|it| it != name);
+        Val::variable(Var::new(name, Ty::Str, form))
     }
 
     fn constructor(&mut self, function: &str, text: &Expr, ty: Ty) -> Val {

@@ -1,6 +1,6 @@
 //! Builders, and the functions and methods that they call.
 
-use pulumi_pcl::{Expr, FunctionRef, Input, Invoke, MethodCall, ObjectRef, Type};
+use pulumi_pcl::{Entry, Expr, ExprKind, FunctionRef, Input, Invoke, MethodCall, ObjectRef, Type};
 use pulumi_schema::Property;
 use pulumi_sdkgen::names::Owner;
 
@@ -72,14 +72,32 @@ impl Writer<'_, '_> {
         expr: &Expr,
         comments: &[String],
     ) {
-        let val = self.lower(expr);
-        self.set_value(
-            setters,
-            name,
-            val,
-            Some(Ty::of(expr.ty.bare())),
-            text::comments("//", comments),
-        );
+        // A provider may take, and `pulumi import` then prints, what its schema rules out.
+        let (val, ty) = match has_wrong_literal(expr) {
+            true => (self.as_written(expr), None),
+            false => (self.lower(expr), Some(Ty::of(expr.ty.bare()))),
+        };
+        self.set_value(setters, name, val, ty, text::comments("//", comments));
+    }
+
+    /// A literal with the types that it was written with.
+    fn as_written(&mut self, expr: &Expr) -> Val {
+        match &expr.uncast().kind {
+            ExprKind::List(items) => {
+                let items = items.iter().map(|item| self.as_written(item)).collect();
+                self.list_literal(items, Ty::Value)
+            }
+            ExprKind::Object(entries) if has_wrong_literal(expr) => {
+                let field = |entry: &Entry| Field {
+                    key: self.textual(&entry.key),
+                    value: self.as_written(&entry.value),
+                    comments: text::comments("//", &entry.comments),
+                };
+                let fields = entries.iter().map(field).collect();
+                self.map_literal(fields, Ty::Value)
+            }
+            _ => self.closed(expr.uncast()),
+        }
     }
 
     /// An object of an SDK, from the fields of one that the program made up.
@@ -252,6 +270,23 @@ impl Writer<'_, '_> {
         let builder = receiver.then_with(&start.code, Ty::Value, [&start]);
         let ty = result(&method.function, ty).output();
         setters.finish(builder, Some(Val::new(".call()", Ty::Unit)), ty)
+    }
+}
+
+/// Whether this is a scalar that its type cannot hold, or a literal list or map with one in it.
+fn has_wrong_literal(expr: &Expr) -> bool {
+    use ExprKind::*;
+    match (&expr.kind, expr.ty.bare()) {
+        // The binder rewrites a literal that does convert.
+        (Convert(operand), Type::Bool | Type::Int | Type::Number) => {
+            matches!(operand.kind, Bool(_) | Int(_) | Number(_) | String(_))
+        }
+        (List(items), _) => items.iter().any(has_wrong_literal),
+        (Object(entries), Type::Map(_)) => {
+            entries.iter().all(|entry| entry.key.as_str().is_some())
+                && entries.iter().any(|entry| has_wrong_literal(&entry.value))
+        }
+        _ => false,
     }
 }
 

@@ -70,6 +70,8 @@ impl<'p> Writer<'_, 'p> {
         let header = self.registration(component, &name, &inputs);
         let body = self.statements();
         let (outputs, footer) = self.results();
+        let body = self.preamble(&format!("{body}\n{footer}")) + &body;
+        let body = body.trim_end().to_owned();
 
         let fields = |w: &mut Self, slots: &[Slot]| {
             let field = |slot: &Slot| {

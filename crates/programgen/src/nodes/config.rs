@@ -8,13 +8,6 @@ use crate::writer::Writer;
 impl Writer<'_, '_> {
     pub(super) fn config(&mut self, index: usize, node: &Node, config: &Config) -> String {
         let ty = Ty::of(node.ty.bare());
-        let (source, key) = match node.logical_name.split_once(':') {
-            Some((namespace, key)) => (
-                format!("ctx.config_for({})", Val::text(namespace).code),
-                key,
-            ),
-            None => ("config".into(), &*node.logical_name),
-        };
         let scalar = match ty {
             Ty::Str => Some("string"),
             Ty::Int => Some("int"),
@@ -23,8 +16,8 @@ impl Writer<'_, '_> {
             _ => None,
         };
         let read = |method: &str, rest: &[Val], ty: Ty| {
-            let arguments = [&[Val::text(key)], rest].concat();
-            call(&format!("{source}.{method}"), &arguments, ty).tried()
+            let arguments = [&[Val::text(&node.logical_name)], rest].concat();
+            call(&format!("config.{method}"), &arguments, ty).tried()
         };
         let default = config.default.as_ref().map(|default| self.closed(default));
         if let (Some(scalar), Some(default), false) = (scalar, &default, config.secret)

@@ -28,10 +28,8 @@ pub(crate) struct Promise<'p> {
 impl<'p> Writer<'_, 'p> {
     pub(crate) fn main_file(mut self, program: &Program) {
         let mut body = self.statements();
-        let is_own = |node: &Node| {
-            matches!(node.kind, NodeKind::Config(_)) && !node.logical_name.contains(':')
-        };
-        if self.nodes.iter().any(is_own) {
+        body.insert_str(0, &self.preamble(&body));
+        if (self.nodes.iter()).any(|node| matches!(node.kind, NodeKind::Config(_))) {
             body.insert_str(0, "let config = ctx.config();\n");
         }
         let ctx = if mentions(&body, "ctx") {
@@ -43,7 +41,10 @@ impl<'p> Writer<'_, 'p> {
         let body = text::block(format!("{body}{gap}Ok(())").trim_start());
         let main = format!("#[pulumi::main]\nasync fn main({ctx}: Context) -> Result<()> {body}\n");
 
-        let main = main + &self.struct_definitions();
+        let mut main = main + &self.struct_definitions();
+        if self.shared.has_unknown_resource {
+            main += options::TODO_RESOURCE;
+        }
         let mut head = String::new();
         for (lint, reason) in &self.shared.allowed {
             let _ = writeln!(head, "#![allow({lint}, reason = \"{reason}\")]");
@@ -55,6 +56,16 @@ impl<'p> Writer<'_, 'p> {
         let mut modules: Vec<_> = modules.map(|name| format!("pub mod {name};\n")).collect();
         modules.sort();
         self.save("main", &[head, modules.concat()], &main);
+    }
+
+    /// The statements that read from the `Context` what `code` uses.
+    fn preamble(&self, code: &str) -> String {
+        let used = self
+            .preamble
+            .values()
+            .filter(|(name, _)| mentions(code, name));
+        used.map(|(name, value)| format!("let {name} = {value};\n"))
+            .collect()
     }
 
     /// Adds a file of `code`, after `head` and the imports that it needs.

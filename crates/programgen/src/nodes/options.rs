@@ -10,6 +10,14 @@ use crate::text;
 use crate::value::{Form, Ty, Val, Var, call, codes};
 use crate::writer::Writer;
 
+/// The function that stands for each resource which an option names and the program lacks.
+pub(super) const TODO_RESOURCE: &str = r#"
+/// Replace each call of this with the resource, as your own program declares it.
+fn todo_resource(problem: &str) -> Resource {
+    todo!("{problem}")
+}
+"#;
+
 /// The closure that sets options.
 #[derive(Default)]
 pub(crate) struct Chosen {
@@ -88,7 +96,7 @@ impl Writer<'_, '_> {
             add(self, "parent", vec![parent]);
         }
         if let Some(provider) = given(&options.provider) {
-            let provider = self.lower(provider);
+            let provider = self.lower_resources(provider);
             let provider = self.handle(provider);
             add(self, "provider", vec![provider]);
         }
@@ -108,7 +116,7 @@ impl Writer<'_, '_> {
             }
         }
         if let Some(owner) = given(&options.deleted_with) {
-            let owner = self.lower(owner);
+            let owner = self.lower_resources(owner);
             let owner = self.handle(owner);
             add(self, "deleted_with", vec![owner]);
         }
@@ -220,13 +228,31 @@ impl Writer<'_, '_> {
         chosen
     }
 
-    fn parent(&mut self, parent: &Expr) -> Val {
-        // `pulumi import` names a parent that is declared in the user's program, and not in this one.
-        if let ExprKind::Invalid(reason) = &parent.kind {
-            let reason = text::string(&reason.replace('{', "{{").replace('}', "}}"));
-            return Val::new(format!("todo!({reason}) as &Resource"), Ty::Unit);
+    /// Lowers a resource or a list of them. `pulumi import` names resources that are declared in
+    /// the user's program, and not in the one that it prints.
+    fn lower_resources(&mut self, expr: &Expr) -> Val {
+        let is_invalid = |expr: &Expr| matches!(expr.kind, ExprKind::Invalid(_));
+        match &expr.kind {
+            ExprKind::Invalid(reason) => {
+                self.shared.has_unknown_resource = true;
+                // With its path, it is found from a component, and no variable hides it.
+                let function = "crate::todo_resource";
+                call(function, &[Val::text(reason)], Ty::Resource(None))
+            }
+            ExprKind::List(items) if items.iter().any(is_invalid) => {
+                let item = |item| {
+                    let item = self.lower_resources(item);
+                    self.close(item)
+                };
+                let items = items.iter().map(item).collect();
+                self.list_literal(items, Ty::Resource(None))
+            }
+            _ => self.lower(expr),
         }
-        let parent = self.lower(parent);
+    }
+
+    fn parent(&mut self, parent: &Expr) -> Val {
+        let parent = self.lower_resources(parent);
         match parent.ty {
             Ty::Option(_) => self.required(parent),
             Ty::Resource(_) | Ty::Component(_) | Ty::Engine(_) => parent,
@@ -241,7 +267,7 @@ impl Writer<'_, '_> {
     }
 
     fn providers(&mut self, providers: &Expr) -> Val {
-        let providers = self.lower(providers);
+        let providers = self.lower_resources(providers);
         let providers = match providers.form {
             Form::Map(fields) => {
                 let values = fields.into_iter().map(|field| field.value).collect();
@@ -269,7 +295,7 @@ impl Writer<'_, '_> {
 
     /// The arguments for an option that takes one resource or several each time it is given.
     fn resources(&mut self, list: &Expr) -> Vec<Val> {
-        let list = self.lower(list);
+        let list = self.lower_resources(list);
         let items = match list.form {
             Form::List(items) => items,
             _ => vec![list],

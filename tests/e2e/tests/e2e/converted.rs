@@ -44,8 +44,15 @@ fn pulumi_convert_gives_a_project_that_survives_a_fresh_clone() -> Result<()> {
     project.cargo(&["fmt", "--check"])?.ok()?;
     project.init_stack()?;
     project.config("owner", r#"{"fullName": "Ada", "phones": []}"#)?;
+    let gates =
+        r#"[{"name": "a"}, {"name": "b", "note": null}, {"name": "c", "note": "d", "ports": [1]}]"#;
+    project.config("gates", gates)?;
+    project.config("shelves", r#"{"a": {"title": "b"}, "c": {"extra": 1}}"#)?;
     project.up()?;
     let expected = json!({
+        "notes": ["a", "b", "c: d"],
+        "gatePorts": [2],
+        "extras": { "a": "b", "c": "extra" },
         "public": ["web:80"],
         "services": [
             { "name": "web", "port": 80, "public": true },

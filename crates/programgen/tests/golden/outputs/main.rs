@@ -5,9 +5,10 @@ use pulumi_shop as shop;
 #[pulumi::main]
 async fn main(ctx: Context) -> Result<()> {
     let config = ctx.config();
+    let project = ctx.project();
     let token = config.optional_secret("token")?.unwrap_or(pulumi::secret(Output::<String>::new("hunter2")));
 
-    let prefix = format!("p-{}", ctx.project());
+    let prefix = format!("p-{project}");
     let zones = shop::get_zones().region("north").invoke(&ctx);
 
     let first = shop::net::Server::builder()

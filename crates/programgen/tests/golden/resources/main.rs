@@ -5,6 +5,7 @@ use pulumi_shop as shop;
 #[pulumi::main]
 async fn main(ctx: Context) -> Result<()> {
     let config = ctx.config();
+    let stack = ctx.stack();
     let count = config.int_or("count", 2)?;
     let owner = config.optional_string("owner")?;
     let backup = config.bool_or("backup", true)?;
@@ -12,7 +13,7 @@ async fn main(ctx: Context) -> Result<()> {
 
     let common = Map::from([
         ("team".to_owned(), "web".to_owned()),
-        ("stage".to_owned(), ctx.stack().to_owned()),
+        ("stage".to_owned(), stack.to_owned()),
     ]);
 
     let ssh = SshData { note: "ssh", port: 22 };

@@ -20,6 +20,11 @@ async fn main(ctx: Context) -> Result<()> {
         ),
     ])));
 
+    // As Terraform's converter writes types.
+    let gates = config.object::<Vec<GatesData>>("gates")?;
+
+    let shelves = config.require::<Map<Value>>("shelves")?;
+
     let services = [
         ServicesData { name: "web".to_owned(), port: 80, public: true },
         ServicesData { name: format!("db-{replicas}"), port: 5432, public: false },
@@ -120,6 +125,45 @@ exit
         if replicas > 1 { "!" } else { "" },
     ));
 
+    ctx.export(
+        "notes",
+        gates.iter()
+            .map(|g| {
+                Ok(if g.note.is_some() {
+                    Some(format!(
+                        "{}: {}",
+                        builtins::required(g.name.as_ref())?,
+                        builtins::required(g.note.as_ref())?,
+                    ))
+                } else {
+                    g.name.clone()
+                })
+            })
+            .collect::<Result<Vec<_>>>()?,
+    );
+
+    ctx.export(
+        "gatePorts",
+        gates.iter()
+            .filter(|&g| g.ports.is_some())
+            .map(|g| Ok(builtins::required(g.ports.as_ref())?[0] + 1.0))
+            .collect::<Result<Vec<_>>>()?,
+    );
+
+    ctx.export(
+        "extras",
+        shelves.iter()
+            .map(|(k, v)| Ok((
+                k.to_owned(),
+                if builtins::get(v, "extra").cloned().unwrap_or_default() == Value::Null {
+                    builtins::convert::<Option<String>>(&builtins::get(v, "title").cloned().unwrap_or_default())?
+                } else {
+                    Some("extra".to_owned())
+                },
+            )))
+            .collect::<Result<Map<_>>>()?,
+    );
+
     Ok(())
 }
 
@@ -133,6 +177,13 @@ pub struct OwnerData {
 #[derive(Clone, serde::Deserialize)]
 pub struct LimitsData {
     pub max: Option<i64>,
+}
+
+#[derive(Clone, serde::Deserialize)]
+pub struct GatesData {
+    pub name: Option<String>,
+    pub note: Option<String>,
+    pub ports: Option<Vec<f64>>,
 }
 
 #[derive(Clone)]

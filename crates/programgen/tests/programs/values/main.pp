@@ -12,6 +12,9 @@ config "replicas" "int" {
 config "settings" {
   default = { mode = "fast", ports = [80, 443] }
 }
+// As Terraform's converter writes types.
+config "gates" "list(optional(object({name=string, note=string, ports=list(optional(number))})))" {}
+config "shelves" "map(optional(object({title=string, extra=any})))" {}
 
 services = [
   { name = "web", port = 80, public = true },
@@ -39,3 +42,6 @@ output "large" { value = [2000000000 + 2000000000, replicas / 4] }
 output "encoded" { value = toJSON({ z = services[0], a = [sha1("abc"), element(words, 4)] }) }
 output "empty" { value = length(words) == 0 || !(replicas > 1) }
 output "directives" { value = "%{for w in words}<${w}>%{endfor}%{if replicas > 1}!%{endif}" }
+output "notes" { value = [for g in gates : g.note != null ? "${g.name}: ${g.note}" : g.name] }
+output "gatePorts" { value = [for g in gates : g.ports[0] + 1 if g.ports != null] }
+output "extras" { value = { for k, v in shelves : k => v.extra == null ? v.title : "extra" } }

@@ -3,6 +3,16 @@
 use serde_json::json;
 use testbed::{Project, Result};
 
+/// Runs an import, and makes what it prints the project's program.
+fn use_printed_code(project: &Project, import: &[&str]) -> Result<()> {
+    let printed = project.pulumi(import)?.ok()?.stdout;
+    let start = printed
+        .find("use pulumi::")
+        .unwrap_or_else(|| panic!("{printed}"));
+    let end = printed.rfind('}').unwrap_or(start);
+    project.write("src/main.rs", &printed[start..=end])
+}
+
 #[test]
 fn the_code_that_import_prints_previews_with_no_changes() -> Result<()> {
     let mut project = Project::new("import")?;
@@ -28,12 +38,7 @@ fn the_code_that_import_prints_previews_with_no_changes() -> Result<()> {
         "--skip-preview",
         "--file=import.json",
     ];
-    let printed = project.pulumi(&import)?.ok()?.stdout;
-    let start = printed
-        .find("use pulumi::")
-        .unwrap_or_else(|| panic!("{printed}"));
-    let end = printed.rfind('}').unwrap_or(start);
-    project.write("src/main.rs", &printed[start..=end])?;
+    use_printed_code(&project, &import)?;
 
     let steps = project.steps(&["preview", "--stack=other", "--expect-no-changes"])?;
     assert_eq!(
@@ -46,5 +51,26 @@ fn the_code_that_import_prints_previews_with_no_changes() -> Result<()> {
         shelf["inputs"]["bins"],
         json!([{"label": "", "weights": [1, -2.5]}])
     );
+
+    // The parent and the provider are in the user's program, which the printed one cannot see.
+    let state = project.state()?;
+    let parent = format!("--parent=above={}", state.resource("bare")?.urn());
+    let provider = format!("--provider=east={}", state.resource("east")?.urn());
+    let id = ids["full"].as_str().unwrap();
+    let import = [
+        "import",
+        token,
+        "again",
+        id,
+        &parent,
+        &provider,
+        "--yes",
+        "--skip-preview",
+    ];
+    use_printed_code(&project, &import)?;
+    let code = project.read("src/main.rs")?;
+    assert_eq!(code.matches("crate::todo_resource(").count(), 2, "{code}");
+    let lints = ["clippy", "--quiet", "--", "-Dwarnings"];
+    project.cargo(&lints)?.ok()?;
     Ok(())
 }
