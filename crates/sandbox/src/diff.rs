@@ -40,11 +40,7 @@ impl Differ<'_> {
 
     fn at(&mut self, step: Segment, cursor: &Cursor<'_>, old: Option<&Value>, new: Option<&Value>) {
         self.path.0.push(step);
-        if !self
-            .ignored
-            .iter()
-            .any(|pattern| matches(pattern, &self.path))
-        {
+        if !self.ignored.iter().any(|it| it.covers(&self.path)) {
             match (old, new) {
                 (None, None) => {}
                 (None, Some(new)) => self.note(ChangeKind::Add, holds_replacing(cursor, new)),
@@ -92,11 +88,6 @@ impl Differ<'_> {
         let change = Change::new(self.path.clone(), kind);
         self.changes.push(change.with_replace(replace));
     }
-}
-
-fn matches(pattern: &PropertyPath, path: &PropertyPath) -> bool {
-    let step_matches = |(wanted, step)| wanted == &Segment::Each || wanted == step;
-    pattern.0.len() == path.0.len() && pattern.0.iter().zip(&path.0).all(step_matches)
 }
 
 fn same(old: &Value, new: &Value) -> bool {

@@ -85,7 +85,8 @@ pub fn string(name: &str, seed: Seed) -> String {
 
 /// A physical name in the style of Pulumi's auto-naming.
 pub fn auto_name(logical_name: &str, seed: Seed) -> String {
-    format!("{logical_name}-{}", &seed.hex()[9..])
+    let low_bits = (seed.0 << 36).to_be_bytes();
+    pulumi_provider::internal::auto_name(logical_name, usize::MAX, &low_bits)
 }
 
 #[cfg(test)]

@@ -42,6 +42,7 @@ pub mod dynamic;
 mod error;
 pub mod harness;
 mod list;
+mod naming;
 mod package;
 mod panics;
 mod provider;
@@ -83,6 +84,7 @@ pub use typed::{
 /// What this project's untyped providers share with typed ones. It may change in any release.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::naming::auto_name;
     pub use crate::secrets::{Secrets, revealed};
     pub use crate::typed::conceal;
 }

@@ -22,6 +22,13 @@ impl PropertyPath {
     pub fn join(&self, segment: Segment) -> PropertyPath {
         PropertyPath(self.0.iter().cloned().chain([segment]).collect())
     }
+
+    /// Whether `path` is at or beneath this one, in which `*` matches any one step.
+    #[inline]
+    pub fn covers(&self, path: &PropertyPath) -> bool {
+        let mut steps = self.0.iter().zip(&path.0);
+        self.0.len() <= path.0.len() && steps.all(|(ours, it)| *ours == Segment::Each || ours == it)
+    }
 }
 
 impl fmt::Display for PropertyPath {
@@ -31,8 +38,8 @@ impl fmt::Display for PropertyPath {
                 Segment::Index(index) => write!(f, "[{index}]")?,
                 Segment::Each if position == 0 => f.write_char('*')?,
                 Segment::Each => f.write_str("[*]")?,
-                Segment::Key(key) if is_bare(key) && position == 0 => f.write_str(key)?,
-                Segment::Key(key) if is_bare(key) => write!(f, ".{key}")?,
+                Segment::Key(key) if needs_no_quotes(key) && position == 0 => f.write_str(key)?,
+                Segment::Key(key) if needs_no_quotes(key) => write!(f, ".{key}")?,
                 Segment::Key(key) => write!(f, "[\"{}\"]", escape(key))?,
             }
         }
@@ -45,7 +52,7 @@ pub(crate) fn escape(key: &str) -> String {
     key.replace('"', "\\\"")
 }
 
-fn is_bare(key: &str) -> bool {
+fn needs_no_quotes(key: &str) -> bool {
     // Between quotes, a backslash at the end would escape the closing one.
     if key.ends_with('\\') {
         return !key.contains(['.', '[']);
@@ -78,11 +85,11 @@ impl FromStr for PropertyPath {
         loop {
             let next = match rest.strip_prefix('[') {
                 Some(inside) => bracketed(inside),
-                None if segments.is_empty() => bare(rest),
+                None if segments.is_empty() => unquoted(rest),
                 None => rest
                     .strip_prefix('.')
                     .ok_or("`.` or `[` must follow `]`")
-                    .and_then(bare),
+                    .and_then(unquoted),
             };
             let (segment, after) = next.map_err(|reason| PathError {
                 path: path.to_owned(),
@@ -99,7 +106,7 @@ impl FromStr for PropertyPath {
 
 type Parsed<'a> = Result<(Segment, &'a str), &'static str>;
 
-fn bare(text: &str) -> Parsed<'_> {
+fn unquoted(text: &str) -> Parsed<'_> {
     match text.split_at(text.find(['.', '[']).unwrap_or(text.len())) {
         ("", _) => Err("a name is missing"),
         ("*", rest) => Ok((Segment::Each, rest)),
@@ -148,6 +155,14 @@ mod tests {
         ] {
             assert_eq!(text.parse::<PropertyPath>().unwrap().to_string(), text);
         }
+    }
+
+    #[test]
+    fn a_pattern_covers_what_is_at_or_beneath_it() {
+        let pattern: PropertyPath = "rules[*].port".parse().unwrap();
+        let covers = |path: &str| pattern.covers(&path.parse().unwrap());
+        assert!(covers("rules[1].port") && covers("rules.web.port.from"));
+        assert!(!covers("rules[1]") && !covers("rules[1].host"));
     }
 
     #[test]

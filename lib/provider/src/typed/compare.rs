@@ -71,12 +71,7 @@ impl<'a> Comparison<'a> {
 
     fn at(&mut self, segment: Segment, visit: impl FnOnce(&mut Self)) {
         self.path.0.push(segment);
-        let covers = |pattern: &PropertyPath| {
-            let mut steps = pattern.0.iter().zip(&self.path.0);
-            pattern.0.len() == self.path.0.len()
-                && steps.all(|(wanted, step)| wanted == step || *wanted == Segment::Each)
-        };
-        if !self.ignored.iter().any(covers) {
+        if !self.ignored.iter().any(|it| it.covers(&self.path)) {
             visit(self);
         }
         self.path.0.pop();

@@ -6,12 +6,12 @@ use super::operation::Progress;
 use super::resource::{has_update, is_written};
 use super::steps::{Known, top};
 use super::stored::{Notes, Stored, is_name};
-use super::{Check, Resource, drift, naming, property, secrecy};
+use super::{Check, Resource, drift, property, secrecy};
 use crate::secrets::revealed;
 use crate::{
     Change, ChangeKind, CheckRequest, CheckResponse, Context, CreateRequest, CreateResponse,
     DeleteRequest, DiffRequest, DiffResponse, Error, Failure, Listed, Properties, ReadRequest,
-    ReadResponse, Result, Severity, UpdateRequest, UpdateResponse, Value,
+    ReadResponse, Result, Severity, UpdateRequest, UpdateResponse, Value, naming,
 };
 
 /// One request about a resource of kind `R`.

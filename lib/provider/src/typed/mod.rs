@@ -14,7 +14,6 @@ mod drift;
 mod field;
 mod function;
 mod life_cycle;
-mod naming;
 mod operation;
 mod package;
 mod preview;

@@ -8,8 +8,8 @@ use tokio::sync::watch;
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::field::overlap;
-use super::{Field, Resource, naming, property};
-use crate::{Change, Context, Error, Properties, Result, Severity, Target, panics};
+use super::{Field, Resource, property};
+use crate::{Change, Context, Error, Properties, Result, Severity, Target, naming, panics};
 
 /// How long work may overrun its limit while stopping it could lose a resource.
 const GRACE: Duration = Duration::from_secs(30);

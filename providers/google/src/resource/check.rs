@@ -1,14 +1,15 @@
 //! Check: defaults, a generated name, and then validation.
 
+use pulumi_provider::internal::auto_name;
 use pulumi_provider::{Autonaming, CheckRequest, CheckResponse, Properties, Value};
 
 use super::journal::Journal;
 use super::validate::validate;
 use super::{AUTONAMED, IMPORTED, Site};
-use crate::{links, values};
+use crate::links;
 
-/// The longest name, less a hyphen and seven digits.
-const STEM: usize = 63 - 8;
+/// The longest name that Compute allows.
+const LONGEST: usize = 63;
 
 impl Site<'_> {
     pub fn check(&self, request: &CheckRequest) -> CheckResponse {
@@ -58,13 +59,8 @@ fn name(request: &CheckRequest, inputs: &mut Properties) {
         (None, Some(Autonaming::Propose(name))) => (adapted(name).into(), true),
         (None, Some(_)) => return,
         (None, None) => {
-            let mut stem = adapted(&request.target.name);
-            stem.truncate(STEM);
-            let suffix = match request.random_seed.as_slice() {
-                [] => values::digest(uuid::Uuid::new_v4()),
-                seed => values::digest(seed),
-            };
-            (format!("{stem}-{}", &suffix[..7]).into(), true)
+            let stem = adapted(&request.target.name);
+            (auto_name(&stem, LONGEST, &request.random_seed).into(), true)
         }
     };
     inputs.insert("name".into(), name);

@@ -84,12 +84,7 @@ pub fn compare(
     };
     walk.fields(&PropertyPath::default(), &old, &new);
     let mut found = walk.found;
-    let is_ignored = |path: &PropertyPath| {
-        ignored.iter().any(|ignored| {
-            let mut steps = ignored.0.iter().zip(&path.0);
-            ignored.0.len() <= path.0.len() && steps.all(|(a, b)| a == b || *a == Segment::Each)
-        })
-    };
+    let is_ignored = |path: &PropertyPath| ignored.iter().any(|it| it.covers(path));
     found.changes.retain(|change| !is_ignored(&change.path));
     found
 }

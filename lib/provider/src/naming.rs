@@ -1,4 +1,6 @@
-//! Physical names, and other things made from entropy.
+//! Makes automatic physical names and idempotency keys.
+
+use std::hash::{BuildHasher, RandomState};
 
 use crate::{Autonaming, CheckRequest, Error, Result};
 
@@ -17,28 +19,29 @@ pub fn generate(request: &CheckRequest, longest: usize) -> Result<String> {
             "cannot be `{name}`, as `pulumi:autonaming` proposes: the limit is {longest} characters"
         ))),
         Some(Autonaming::Propose(name)) => Ok(name.clone()),
-        None => {
-            let entropy = match request.random_seed.first_chunk() {
-                Some(seed) => u32::from_be_bytes(*seed),
-                None => random()? as u32,
-            };
-            let name = &request.target.name;
-            let stem = &name[..name.floor_char_boundary(longest.saturating_sub(SUFFIX))];
-            Ok(format!("{stem}-{:07x}", entropy >> 4))
-        }
+        None => Ok(auto_name(
+            &request.target.name,
+            longest,
+            &request.random_seed,
+        )),
     }
+}
+
+/// The logical name, cut to fit in `longest` bytes, with a suffix from the first 28 bits of `seed`.
+/// The suffix is random if there is no seed.
+pub fn auto_name(logical: &str, longest: usize, seed: &[u8]) -> String {
+    let entropy = match seed.first_chunk() {
+        Some(seed) => u32::from_be_bytes(*seed),
+        None => RandomState::new().hash_one(logical) as u32,
+    };
+    let stem = &logical[..logical.floor_char_boundary(longest.saturating_sub(SUFFIX))];
+    format!("{stem}-{:07x}", entropy >> 4)
 }
 
 /// A UUID of version 4.
 pub fn uuid() -> Result<String> {
-    let bytes = random()?.to_be_bytes();
-    Ok(uuid::Builder::from_random_bytes(bytes)
-        .into_uuid()
-        .to_string())
-}
-
-fn random() -> Result<u128> {
     let mut bytes = [0; 16];
     getrandom::fill(&mut bytes).map_err(|error| Error::new(format!("no entropy: {error}")))?;
-    Ok(u128::from_be_bytes(bytes))
+    let uuid = uuid::Builder::from_random_bytes(bytes).into_uuid();
+    Ok(uuid.to_string())
 }
