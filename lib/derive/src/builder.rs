@@ -1,11 +1,11 @@
-//! The builder of an `Object`. As in an SDK, its type has an item for each required field: `Set`, or
+//! Writes the builder of an `Object`. As in an SDK, its type has an item for each required field: `Set`, or
 //! an empty type named after the field, which the compiler's message then quotes.
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
 
 use crate::attributes::doc_attributes;
-use crate::model::Struct;
+use crate::model::{Field, Struct};
 
 /// The runtime knows tuples of up to this many items.
 const WIDEST_TUPLE: usize = 12;
@@ -38,18 +38,21 @@ pub fn expand(model: &Struct) -> TokenStream {
         };
         tuple(required.iter().zip(&states).map(item).collect())
     };
-    let setters = model.fields.iter().map(|field| {
-        let (ident, key, ty) = (field.ident, &field.wire_name, &field.input.ty);
+    let setters = model.fields.iter().map(|field @ Field { ident, ty, .. }| {
         let (docs, next) = (doc_attributes(&field.input.attrs), state_after(Some(ident)));
         let input = match field.is_required() {
             true => quote!(Argument),
             false => quote!(OptionalArgument),
         };
-        let secret = field.attributes.secret;
+        let secret = field.attributes.has("secret");
+        let set = match &field.key {
+            Some(key) => quote!(set(self.0, #key, #secret, value.into_argument())),
+            None => quote!(set_flattened::<#ty, _, _, _>(self.0, value.into_argument())),
+        };
         quote! {
             #(#docs)*
             #vis fn #ident(self, value: impl ::pulumi::derived::#input<#ty>) -> #builder<#next, __C> {
-                #builder(::pulumi::derived::set(self.0, #key, #secret, value.into_argument()))
+                #builder(::pulumi::derived::#set)
             }
         }
     });

@@ -1,26 +1,33 @@
-//! The derives that `pulumi` exports with its feature `derive`.
+//! The derives of `pulumi`, with its feature `derive`, and of `pulumi_provider`.
 //!
-//! They only list a type's fields for `pulumi::derived`, which has the logic. They must never
+//! They describe a type and convert it, and leave all logic to those libraries. They must never
 //! accept an attribute and then ignore it, and a program without the feature must not compile them.
+//! The manual lists the attributes, under "Attributes" in `docs/components.md`.
 
 mod attributes;
 mod builder;
-mod choices;
+mod enumeration;
 mod methods;
 mod model;
-mod record;
+mod program;
+mod provider;
 
-use model::Role;
+use model::{Role, Struct};
 use proc_macro::TokenStream;
-use syn::{DeriveInput, ItemImpl, parse_macro_input};
+use syn::{DeriveInput, parse_macro_input};
 
-fn emit(code: syn::Result<proc_macro2::TokenStream>) -> TokenStream {
+type Code = syn::Result<proc_macro2::TokenStream>;
+
+fn emit(code: Code) -> TokenStream {
     code.unwrap_or_else(syn::Error::into_compile_error).into()
 }
 
-fn derive(input: TokenStream, role: Role) -> TokenStream {
-    let input = parse_macro_input!(input as DeriveInput);
-    emit(record::expand(&input, role))
+fn structure(input: &DeriveInput, role: Role) -> Code {
+    let model = Struct::parse(input, role)?;
+    match role {
+        Role::Provider => Ok(provider::expand(&model)),
+        _ => program::expand(&model),
+    }
 }
 
 /// Makes a struct the arguments of a component or of a method, or a part of any derived struct.
@@ -29,53 +36,70 @@ fn derive(input: TokenStream, role: Role) -> TokenStream {
 /// A field is required unless it is an `Option` or has a default. Only an `Output` field takes an
 /// output. On the wire a field's name is in camel case.
 ///
-/// | on a field, `#[pulumi(…)]` | effect |
-/// |---|---|
-/// | `default = VALUE`, `default` | the value if none is given; without one, that of `Default` |
-/// | `secret` | makes the value secret; the field must be an `Output` |
-/// | `rename = "name"` | its name on the wire |
-/// | `deprecated = "why"` | marks it in the schema |
-/// | `unrecorded` | keeps it out of the component's inputs in the state, so that the component need not wait for it |
-///
-/// On the struct, `#[pulumi(token = "package:module:Type")]` names it in a schema.
+/// In `#[pulumi(…)]` the struct takes `token`, `rename_all` and `check`. A field takes `rename`,
+/// `secret`, `flatten`, `default`, `check`, `deprecated` and `unrecorded`.
 #[proc_macro_derive(Object, attributes(pulumi))]
 pub fn object(input: TokenStream) -> TokenStream {
-    derive(input, Role::Object)
+    emit(structure(&parse_macro_input!(input), Role::Object))
 }
 
 /// Makes a struct something that `ctx.config().load()` reads, or a part of such a struct.
 ///
-/// Its fields take `default`, `secret` and `rename`, as those of an [`Object`](macro@Object) do.
+/// It takes the attributes of an [`Object`](macro@Object), except `deprecated` and `unrecorded`.
 #[proc_macro_derive(Config, attributes(pulumi))]
 pub fn config(input: TokenStream) -> TokenStream {
-    derive(input, Role::Config)
+    emit(structure(&parse_macro_input!(input), Role::Config))
 }
 
 /// Makes a struct of `Output` fields the outputs of a stack, or the result of a method.
 ///
-/// Its fields take `secret`, `rename` and `deprecated`, as those of an [`Object`](macro@Object) do.
+/// It takes the attributes of an [`Object`](macro@Object), except `default`, `check` and `unrecorded`.
 #[proc_macro_derive(Outputs, attributes(pulumi))]
 pub fn outputs(input: TokenStream) -> TokenStream {
-    derive(input, Role::Outputs)
+    emit(structure(&parse_macro_input!(input), Role::Outputs))
 }
 
 /// Makes a struct of `Output` fields a component, whose code is its `impl Construct`.
 ///
-/// It needs `#[pulumi(token = "package:module:Type")]`, and takes `alias = "…"` for each token that
-/// it had before. It gets `builder()`, and a getter for each field. Its fields take `secret`,
-/// `rename` and `deprecated`, as those of an [`Object`](macro@Object) do.
+/// It gets `builder()`, and a getter for each field. It needs `#[pulumi(token = "package:module:Type")]`,
+/// and takes `deprecated`, an `alias` for each former token, and what [`Outputs`](macro@Outputs) takes.
 #[proc_macro_derive(Component, attributes(pulumi))]
 pub fn component(input: TokenStream) -> TokenStream {
-    derive(input, Role::Component)
+    emit(structure(&parse_macro_input!(input), Role::Component))
 }
 
 /// Makes an enum without fields the type of a field, or of an output.
 ///
-/// On the wire a variant is its name in camel case, or what `#[pulumi(rename = "…")]` says. On the
-/// enum, `#[pulumi(token = "package:module:Type")]` names it in a schema.
+/// On the wire a variant is its name in camel case. In `#[pulumi(…)]` the enum takes `token` and
+/// `rename_all`, and a variant takes `rename`, `deprecated` and `other`.
 #[proc_macro_derive(Enum, attributes(pulumi))]
 pub fn enumeration(input: TokenStream) -> TokenStream {
-    emit(choices::expand(&parse_macro_input!(input as DeriveInput)))
+    emit(enumeration::expand(
+        &parse_macro_input!(input),
+        Role::Object,
+    ))
+}
+
+/// Makes a struct the inputs, state or configuration of a provider, or a part of them.
+///
+/// In `#[pulumi(…)]` the struct takes `token`, `rename_all`, `check` and `deprecated`. A field takes
+/// `rename`, `secret`, `flatten`, `default`, `check`, `deprecated`, `env`, `replace`, `auto_name`,
+/// `computed`, `write_only`, `read_only`, `unordered`, `stable` and `derived_from`.
+#[proc_macro_derive(ProviderObject, attributes(pulumi))]
+pub fn provider_object(input: TokenStream) -> TokenStream {
+    emit(structure(&parse_macro_input!(input), Role::Provider))
+}
+
+/// Makes an enum without fields a provider's `Property`, and gives it `as_str` and `FromStr`.
+///
+/// On the wire a variant is its name as it is written. In `#[pulumi(…)]` the enum takes `token` and
+/// `rename_all`, and a variant takes `rename`, `deprecated` and `other`.
+#[proc_macro_derive(ProviderEnum, attributes(pulumi))]
+pub fn provider_enumeration(input: TokenStream) -> TokenStream {
+    emit(enumeration::expand(
+        &parse_macro_input!(input),
+        Role::Provider,
+    ))
 }
 
 /// Offers the `pub` methods in a component's `impl` to the programs that its provider serves.
@@ -86,9 +110,7 @@ pub fn enumeration(input: TokenStream) -> TokenStream {
 pub fn methods(arguments: TokenStream, input: TokenStream) -> TokenStream {
     parse_macro_input!(arguments as syn::parse::Nothing);
     let mut code = input.clone();
-    code.extend(emit(methods::expand(&parse_macro_input!(
-        input as ItemImpl
-    ))));
+    code.extend(emit(methods::expand(&parse_macro_input!(input))));
     code
 }
 

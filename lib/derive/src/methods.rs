@@ -1,17 +1,18 @@
-//! The list of a component's methods.
+//! Writes the list of a component's methods.
 
+use heck::ToLowerCamelCase;
 use proc_macro2::TokenStream;
 use quote::quote;
-use syn::{Error, FnArg, ImplItem, ImplItemFn, ItemImpl, Result, ReturnType, Type, Visibility};
+use syn::ext::IdentExt;
+use syn::{FnArg, ImplItem, ImplItemFn, ItemImpl, Result, ReturnType, Type, Visibility};
 
-use crate::attributes::{camel_case, docs};
-use crate::model::refuse_generics;
+use crate::attributes::{docs, refuse, refuse_generics};
 
 pub fn expand(block: &ItemImpl) -> Result<TokenStream> {
     refuse_generics(&block.generics)?;
     if let Some((_, path, _)) = &block.trait_ {
         let message = "`#[pulumi::methods]` goes on a component's own `impl`, not on a trait's";
-        return Err(Error::new_spanned(path, message));
+        return refuse(path, message);
     }
     let methods = block.items.iter().filter_map(|item| match item {
         ImplItem::Fn(it) if matches!(it.vis, Visibility::Public(_)) => Some(method(it)),
@@ -31,7 +32,7 @@ fn method(function: &ImplItemFn) -> Result<TokenStream> {
     refuse_generics(&signature.generics)?;
     if let Some(keyword) = signature.asyncness {
         let message = "a method returns outputs at once: put what must wait in `ctx.spawn`";
-        return Err(Error::new_spanned(keyword, message));
+        return refuse(keyword, message);
     }
     let borrows = signature
         .receiver()
@@ -47,7 +48,7 @@ fn method(function: &ImplItemFn) -> Result<TokenStream> {
         (true, [Type::Reference(_), arguments]) => (quote!(__ctx, __arguments), quote!(#arguments)),
         _ => {
             let message = "a method takes `&self`, then `&Context` if it needs one, then one struct of arguments if it has any";
-            return Err(Error::new_spanned(signature, message));
+            return refuse(signature, message);
         }
     };
     let result = match &signature.output {
@@ -55,15 +56,15 @@ fn method(function: &ImplItemFn) -> Result<TokenStream> {
         ReturnType::Type(_, result) => quote!(#result),
     };
     let (ident, docs) = (&signature.ident, docs(&function.attrs));
-    let name = camel_case(ident);
+    let name = ident.unraw().to_string().to_lower_camel_case();
     let conditions = function.attrs.iter().filter(|it| it.path().is_ident("cfg"));
     Ok(quote! {
         #(#conditions)*
         ::pulumi::derived::Method {
             name: #name,
             docs: #docs,
-            arguments: <#arguments as ::pulumi::Structured>::RECORD,
-            result: <<#result as ::pulumi::derived::MethodResult>::Outputs as ::pulumi::Structured>::RECORD,
+            arguments: <#arguments as ::pulumi::Structured>::object_shape,
+            result: <<#result as ::pulumi::derived::MethodResult>::Outputs as ::pulumi::Structured>::object_shape,
             run: |__call| __call.run::<Self, #arguments, #result>(|__this, __ctx, __arguments| __this.#ident(#passed)),
         }
     })

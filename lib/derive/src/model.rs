@@ -1,20 +1,65 @@
-//! A derived struct, parsed and checked.
+//! Parses and checks a derived struct, and writes its shape.
 
-use syn::{Data, DeriveInput, Error, GenericArgument, Ident, PathArguments, Result, Type};
+use heck::ToLowerCamelCase;
+use proc_macro2::TokenStream;
+use quote::quote;
+use syn::ext::IdentExt;
+use syn::{Data, DeriveInput, Fields, GenericArgument, Ident, LitStr, PathArguments, Result, Type};
 
-use crate::attributes::Attributes;
+use crate::attributes::{Attributes, docs, option, refuse, refuse_generics};
 
-/// Which derive it is.
+/// Which derive it is. All but `Provider` belong to the library `pulumi`.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Role {
     Object,
     Config,
     Outputs,
     Component,
+    Provider,
+}
+
+/// Attributes that contradict each other.
+const CONFLICTS: [(&str, &str); 8] = [
+    ("read_only", "write_only"),
+    ("read_only", "replace"),
+    ("read_only", "auto_name"),
+    ("default", "computed"),
+    ("default", "auto_name"),
+    ("env", "auto_name"),
+    ("computed", "auto_name"),
+    ("computed", "write_only"),
+];
+
+impl Role {
+    /// The attributes that have an effect on a struct, and on its fields.
+    fn attributes(self) -> (String, String) {
+        let (on_struct, on_field) = match self {
+            Role::Object => (" check", "default check deprecated unrecorded"),
+            Role::Config => (" check", "default check"),
+            Role::Outputs => ("", "deprecated"),
+            Role::Component => (" deprecated alias", "deprecated"),
+            Role::Provider => (
+                " check deprecated",
+                "default check deprecated env replace auto_name computed write_only read_only \
+                 unordered stable derived_from",
+            ),
+        };
+        let on_field = format!("rename secret flatten {on_field}");
+        (format!("token rename_all{on_struct}"), on_field)
+    }
+
+    /// The hidden module that generated code calls. Both libraries have the shapes there.
+    pub fn runtime(self) -> TokenStream {
+        match self {
+            Role::Provider => quote!(::pulumi_provider::__private),
+            _ => quote!(::pulumi::derived),
+        }
+    }
 }
 
 pub struct Struct<'a> {
     pub input: &'a DeriveInput,
+    pub role: Role,
     pub attributes: Attributes,
     pub fields: Vec<Field<'a>>,
 }
@@ -22,74 +67,157 @@ pub struct Struct<'a> {
 pub struct Field<'a> {
     pub input: &'a syn::Field,
     pub ident: &'a Ident,
-    pub wire_name: String,
+    pub ty: &'a Type,
+    /// Its name on the wire, or `None` if it is flattened.
+    pub key: Option<LitStr>,
     pub attributes: Attributes,
 }
 
 impl<'a> Struct<'a> {
     pub fn parse(input: &'a DeriveInput, role: Role) -> Result<Struct<'a>> {
-        let (on_struct, on_field): (&[&str], &[&str]) = match role {
-            Role::Object => (
-                &["token"],
-                &["default", "secret", "rename", "deprecated", "unrecorded"],
-            ),
-            Role::Config => (&["token"], &["default", "secret", "rename"]),
-            Role::Outputs => (&["token"], &["secret", "rename", "deprecated"]),
-            Role::Component => (&["token", "alias"], &["secret", "rename", "deprecated"]),
+        let declared = match &input.data {
+            Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => &data.fields,
+            _ => return refuse(&input.ident, "this derive needs a struct with named fields"),
         };
         refuse_generics(&input.generics)?;
-        let unnamed = || Error::new_spanned(&input.ident, "this derive needs named fields");
-        let Data::Struct(data) = &input.data else {
-            return Err(unnamed());
-        };
-        let mut fields = Vec::<Field>::new();
-        for field in &data.fields {
-            let ident = field.ident.as_ref().ok_or_else(unnamed)?;
-            let attributes = Attributes::parse(&field.attrs, on_field)?;
-            let wire_name = attributes.wire_name(ident, fields.iter().map(|it| &it.wire_name))?;
-            if role == Role::Component && wire_name == "urn" {
-                let message = "every component has a `urn` already: rename this output";
-                return Err(Error::new_spanned(ident, message));
-            }
-            fields.push(Field {
-                input: field,
+        let (on_struct, on_field) = role.attributes();
+        let own = Attributes::parse(&input.attrs, &on_struct)?;
+        let case = own.rename_all.unwrap_or(str::to_lower_camel_case);
+        let (mut fields, mut taken) = (Vec::new(), Vec::new());
+        for (input, ident) in declared
+            .iter()
+            .flat_map(|it| Some((it, it.ident.as_ref()?)))
+        {
+            let attributes = Attributes::parse(&input.attrs, &on_field)?;
+            let key = match attributes.has("flatten") {
+                true => None,
+                false => Some(attributes.wire_name(ident, case, &mut taken)?),
+            };
+            let ty = &input.ty;
+            let field = Field {
+                input,
                 ident,
-                wire_name,
+                ty,
+                key,
                 attributes,
-            });
+            };
+            field.check(role)?;
+            fields.push(field);
         }
         Ok(Struct {
             input,
-            attributes: Attributes::parse(&input.attrs, on_struct)?,
+            role,
+            attributes: own,
             fields,
         })
     }
+
+    /// The function `object_shape` of the trait `of`. `members` gives the members of a field's
+    /// shape that depend on the library, and `rule` is the struct's own rule.
+    pub fn shape(
+        &self,
+        of: &TokenStream,
+        members: fn(&Field) -> TokenStream,
+        rule: Option<TokenStream>,
+    ) -> TokenStream {
+        let runtime = self.role.runtime();
+        let fields = self.fields.iter().map(|field| {
+            let (ty, attributes) = (field.ty, &field.attributes);
+            let Some(key) = &field.key else {
+                return quote!(__object.flatten(<#ty as #of>::object_shape()););
+            };
+            let flags = "unrecorded replace computed stable write_only read_only".split(' ');
+            let flags = flags.filter_map(|flag| attributes.get(flag));
+            let (docs, members) = (docs(&field.input.attrs), members(field));
+            let deprecated = option(attributes.deprecated.as_ref());
+            let (env, derived_from) = (&attributes.env, &attributes.derived_from);
+            quote! {
+                __object.fields.push(#runtime::FieldShape {
+                    #(#flags: true,)*
+                    #members
+                    deprecated: #deprecated,
+                    env: &[#(#env),*],
+                    derived_from: &[#(#derived_from),*],
+                    ..#runtime::field_shape::<#ty>(#key, #docs)
+                });
+            }
+        });
+        let info = type_info(self.input, &self.attributes, &runtime);
+        quote! {
+            #[allow(unused_mut)]
+            fn object_shape() -> &'static #runtime::ObjectShape {
+                static __SHAPE: ::std::sync::OnceLock<#runtime::ObjectShape> = ::std::sync::OnceLock::new();
+                __SHAPE.get_or_init(|| {
+                    let mut __object = #runtime::ObjectShape {
+                        info: #info, fields: ::std::vec::Vec::new(), rules: ::std::vec![#rule],
+                    };
+                    #(#fields)*
+                    __object
+                })
+            }
+        }
+    }
 }
 
-pub fn refuse_generics(generics: &syn::Generics) -> Result<()> {
-    match generics.params.is_empty() {
-        true => Ok(()),
-        false => Err(Error::new_spanned(
-            generics,
-            "a schema has no generics, so this cannot have any",
-        )),
+/// An expression for the `TypeInfo` of a struct or an enum.
+pub fn type_info(
+    input: &DeriveInput,
+    attributes: &Attributes,
+    runtime: &TokenStream,
+) -> TokenStream {
+    let (name, docs) = (input.ident.unraw().to_string(), docs(&input.attrs));
+    let [token, deprecated] =
+        [&attributes.token, &attributes.deprecated].map(|it| option(it.as_ref()));
+    quote! {
+        #runtime::TypeInfo {
+            module: ::core::module_path!(), name: #name, token: #token, docs: #docs, deprecated: #deprecated,
+        }
     }
 }
 
 impl Field<'_> {
-    /// Whether its type is written as an `Option`, or as an `Output` of one.
-    pub fn is_optional(&self) -> bool {
-        let ty = &self.input.ty;
-        inside(inside(ty, "Output").unwrap_or(ty), "Option").is_some()
+    /// Refuses attributes that cannot hold together, and reserved names.
+    fn check(&self, role: Role) -> Result<()> {
+        let attributes = &self.attributes;
+        let may_be_absent = ["Option", "Vec", "BTreeMap", "HashMap"].map(|it| inside(self.ty, it));
+        let may_be_absent = attributes.has("default") || may_be_absent.iter().any(Option::is_some);
+        for key in &attributes.keys {
+            let mut conflicts = CONFLICTS.iter().filter(|(_, other)| key == other);
+            let message = if let Some((one, _)) = conflicts.find(|(one, _)| attributes.has(one)) {
+                format!("a field cannot have both `{one}` and `{key}`")
+            } else if self.key.is_none() && key != "flatten" {
+                format!("`{key}` has no effect beside `flatten`: put it on the inner fields")
+            } else if key == "read_only" && !may_be_absent {
+                "inputs lack a `read_only` field: make it an `Option`, or give it a default".into()
+            } else {
+                continue;
+            };
+            return refuse(key, message);
+        }
+        let message = match (role, self.key.as_ref().map(LitStr::value).as_deref()) {
+            (Role::Component, Some("urn")) => "every component has a `urn`: rename this output",
+            (Role::Provider, Some(name)) if name.is_empty() || name.starts_with("__") => {
+                "a property's name is not empty, and does not begin with `__`"
+            }
+            _ => return Ok(()),
+        };
+        refuse(&self.key, message)
     }
 
+    /// Its type without the `Option` around it.
+    pub fn without_option(&self) -> &Type {
+        inside(self.ty, "Option").unwrap_or(self.ty)
+    }
+
+    /// Whether a builder must set it: it has no default, and is no `Option` or `Output` of one.
     pub fn is_required(&self) -> bool {
-        !self.is_optional() && self.attributes.default.is_none()
+        let optional = inside(inside(self.ty, "Output").unwrap_or(self.ty), "Option");
+        optional.is_none() && !self.attributes.has("default")
     }
 }
 
-/// The `T` of `Wrapper<T>`.
-fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
+/// The `T` of `Wrapper<T, …>`.
+pub fn inside<'a>(ty: &'a Type, wrapper: &str) -> Option<&'a Type> {
     let last = match ty {
         Type::Group(group) => return inside(&group.elem, wrapper),
         Type::Path(path) => path.path.segments.last()?,

@@ -1,89 +1,70 @@
-//! What the macros themselves refuse.
+//! Tests what the macros themselves refuse.
 
 use crate::model::Role;
-use crate::{choices, methods, record};
+use crate::{Code, enumeration, methods, structure};
 
+/// Each line of `cases` is some source, `=>`, what the error underlines, `<-`, and its start.
 #[track_caller]
-fn refused(code: syn::Result<proc_macro2::TokenStream>, expected: &str) {
-    let message = code.expect_err(expected).to_string();
-    assert!(message.contains(expected), "{message:?} lacks {expected:?}");
-}
-
-#[test]
-fn a_struct_is_refused_with_the_reason() {
-    use Role::{Component, Config, Object, Outputs};
-    for (role, source, expected) in [
-        (
-            Component,
-            "struct Site {}",
-            "token = \"package:index:Site\"",
-        ),
-        (
-            Component,
-            "#[pulumi(token = \"Site\")] struct Site;",
-            "`package:module:Type`",
-        ),
-        (
-            Component,
-            "#[pulumi(token = \"a:b:C$D\")] struct C;",
-            "`package:module:Type`",
-        ),
-        (Component, "struct Site { urn: O }", "has a `urn` already"),
-        (Object, "struct A(u8);", "named fields"),
-        (Object, "struct A<T> { a: T }", "no generics"),
-        (
-            Object,
-            "struct A { a_b: T, #[pulumi(rename = \"aB\")] c: T }",
-            "also named `aB`",
-        ),
-        (
-            Object,
-            "struct A { #[pulumi(secrt)] a: T }",
-            "`secrt` is not one of",
-        ),
-        (
-            Config,
-            "struct A { #[pulumi(default, default = 1)] a: T }",
-            "given twice",
-        ),
-        (
-            Outputs,
-            "struct A { #[pulumi(default)] a: T }",
-            "`default` is not one of",
-        ),
-    ] {
-        refused(
-            record::expand(&syn::parse_str(source).unwrap(), role),
-            expected,
-        );
+fn assert_refused<T: syn::parse::Parse>(expand: impl Fn(&T) -> Code, cases: &str) {
+    for case in cases.trim().lines() {
+        let (source, expected) = case.split_once(" => ").unwrap();
+        let error = expand(&syn::parse_str(source).unwrap()).expect_err(case);
+        let said = format!("{} <- {error}", error.span().source_text().unwrap());
+        assert!(said.starts_with(expected), "{said}");
     }
 }
 
 #[test]
-fn an_enum_is_refused_with_the_reason() {
-    for (source, expected) in [
-        ("enum A {}", "needs variants"),
-        ("enum A { B(u8) }", "cannot have fields"),
-        (
-            "enum A { B, #[pulumi(rename = \"b\")] C }",
-            "also named `b`",
-        ),
-    ] {
-        refused(choices::expand(&syn::parse_str(source).unwrap()), expected);
+fn both_libraries_show_a_mistake_where_it_is() {
+    let structs = r#"
+        struct A(u8); => A <- this derive needs a struct with named fields
+        struct A<T> { a: T } => <T> <- a schema has no generics
+        #[pulumi(token = "A")] struct A; => "A" <- a token is `package:module:Type`
+        #[pulumi(token = "a:b:C$D")] struct A; => "a:b:C$D" <- a token is
+        struct A { #[pulumi(secert)] a: u8 } => secert <- `secert` is not one of `rename`, `secret`
+        struct A { #[pulumi(secret = true)] a: u8 } => secret <- `secret` takes no value
+        struct A { #[pulumi(default, default = 1)] a: u8 } => default <- `default` is given twice
+        struct A { #[pulumi(flatten, secret)] a: B } => secret <- `secret` has no effect beside `flatten`
+        struct A { a_b: u8, #[pulumi(rename = "aB")] c: u8 } => "aB" <- another is also `aB`"#;
+    let enums = r#"
+        struct A; => A <- `Enum` is for enums
+        enum A {} => A <- an enum needs a listed value
+        enum A { B(String) } => B <- a variant has no fields
+        #[pulumi(rename_all = "snake_case")] enum A { B, #[pulumi(rename = "b")] C } => "b" <- another is also `b`
+        #[pulumi(rename_all = "x")] enum A { B } => "x" <- use `camelCase`"#;
+    for role in [Role::Object, Role::Provider] {
+        assert_refused(|input| structure(input, role), structs);
+        assert_refused(|input| enumeration::expand(input, role), enums);
     }
+}
+
+#[test]
+fn a_component_refuses_what_it_cannot_use() {
+    let cases = r#"
+        struct Site {} => Site <- a component needs `#[pulumi(token = "package:index:Site")]`
+        #[pulumi(token = "index:Site")] struct Site; => "index:Site" <- a token is
+        struct Site { #[pulumi(rename = "urn")] a: O } => "urn" <- every component has a `urn`
+        struct Site { #[pulumi(default)] a: O } => default <- `default` is not one of
+        struct Site { #[pulumi(replace)] a: O } => replace <- `replace` is not one of"#;
+    assert_refused(|input| structure(input, Role::Component), cases);
+}
+
+#[test]
+fn a_provider_refuses_attributes_that_cannot_hold() {
+    let cases = r#"
+        struct A { #[pulumi(read_only)] a: u8 } => read_only <- inputs lack
+        struct A { #[pulumi(default, computed)] a: u8 } => computed <- a field cannot have both
+        struct A { #[pulumi(auto_name(max = 8))] a: u8 } => 8 <- a name needs at least 9
+        struct A { #[pulumi(rename = "__a")] a: u8 } => "__a" <- a property's name"#;
+    assert_refused(|input| structure(input, Role::Provider), cases);
 }
 
 #[test]
 fn a_method_is_refused_with_the_reason() {
-    for (source, expected) in [
-        ("impl T for A {}", "not on a trait's"),
-        ("impl A { pub async fn b(&self) {} }", "ctx.spawn"),
-        ("impl A { pub fn b(&mut self) {} }", "takes `&self`"),
-        (
-            "impl A { pub fn b(&self, c: C, d: D) {} }",
-            "one struct of arguments",
-        ),
-    ] {
-        refused(methods::expand(&syn::parse_str(source).unwrap()), expected);
-    }
+    let cases = "
+        impl T for A {} => T <- `#[pulumi::methods]` goes on a component's own `impl`
+        impl A { pub async fn b(&self) {} } => async <- a method returns outputs at once
+        impl A { pub fn b(&mut self) {} } => fn b(&mut self) <- a method takes `&self`
+        impl A { pub fn b(&self, c: C, d: D) {} } => fn b(&self, c: C, d: D) <- a method takes";
+    assert_refused(methods::expand, cases);
 }

@@ -1,3 +1,5 @@
+//! Links an operation to the engine, for logs and cancellation.
+
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 

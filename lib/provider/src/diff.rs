@@ -1,3 +1,5 @@
+//! The request and response of comparing old and new inputs.
+
 use crate::{Properties, PropertyPath, Target};
 
 /// Old and new inputs to compare. Assets in them have only their hashes.

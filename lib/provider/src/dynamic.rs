@@ -17,7 +17,7 @@ use std::process::ExitCode;
 
 use pulumi::{AsResource, Input, OptionalInput, Output, ResourceBuilder, ResourceOptions, Type};
 
-use crate::typed::token;
+use crate::schema::token;
 use crate::{Client, Field, Package, Property, PropertyPath, Resource, Segment, Value};
 
 const NAME: &str = "dynamic";
@@ -50,9 +50,9 @@ pub trait Declare: Resource {
     /// Starts a resource of this kind.
     #[track_caller]
     fn declare() -> Builder<Self> {
-        let shape = Self::object_shape();
+        let info = &Self::object_shape().info;
         Builder {
-            untyped: pulumi::Resource::custom(token(NAME, shape.token, shape.name)),
+            untyped: pulumi::Resource::custom(token(NAME, info.token, info.name)),
             of: PhantomData,
         }
     }

@@ -1,3 +1,5 @@
+//! The errors and failures that a provider returns.
+
 use std::fmt::{self, Write};
 
 use crate::{Properties, PropertyPath};

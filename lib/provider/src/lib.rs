@@ -47,6 +47,7 @@ mod package;
 mod panics;
 mod provider;
 mod resource;
+mod schema;
 mod secrets;
 mod server;
 mod typed;
@@ -66,7 +67,7 @@ pub use package::{
     SchemaRequest,
 };
 pub use provider::Provider;
-pub use pulumi_provider_derive::{Enum, Object};
+pub use pulumi_derive::{ProviderEnum as Enum, ProviderObject as Object};
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
 pub use pulumi_value::{Hooks, Properties, PropertyPath, Segment, Value};
 pub use resource::{

@@ -1,6 +1,6 @@
-//! Makes automatic physical names and idempotency keys.
+//! Makes automatic physical names.
 
-use std::hash::{BuildHasher, RandomState};
+use uuid::Uuid;
 
 use crate::{Autonaming, CheckRequest, Error, Result};
 
@@ -32,16 +32,8 @@ pub fn generate(request: &CheckRequest, longest: usize) -> Result<String> {
 pub fn auto_name(logical: &str, longest: usize, seed: &[u8]) -> String {
     let entropy = match seed.first_chunk() {
         Some(seed) => u32::from_be_bytes(*seed),
-        None => RandomState::new().hash_one(logical) as u32,
+        None => Uuid::new_v4().as_u128() as u32,
     };
     let stem = &logical[..logical.floor_char_boundary(longest.saturating_sub(SUFFIX))];
     format!("{stem}-{:07x}", entropy >> 4)
-}
-
-/// A UUID of version 4.
-pub fn uuid() -> Result<String> {
-    let mut bytes = [0; 16];
-    getrandom::fill(&mut bytes).map_err(|error| Error::new(format!("no entropy: {error}")))?;
-    let uuid = uuid::Builder::from_random_bytes(bytes).into_uuid();
-    Ok(uuid.to_string())
 }

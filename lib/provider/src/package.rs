@@ -51,7 +51,7 @@ impl ParameterizeResponse {
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct ConfigureRequest {
-    /// The provider's own resource. An old engine leaves it empty.
+    /// The provider's own resource.
     pub target: Target,
     /// Its checked inputs. None is unknown: the engine then previews without the provider.
     pub inputs: Properties,

@@ -1,3 +1,5 @@
+//! Defines the untyped provider trait.
+
 use crate::{
     CallRequest, CallResponse, CheckRequest, CheckResponse, ConfigureRequest, ConstructRequest,
     ConstructResponse, Context, CreateRequest, CreateResponse, DeleteRequest, DiffRequest,

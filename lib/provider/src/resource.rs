@@ -40,7 +40,7 @@ pub struct CheckRequest {
     pub old_inputs: Properties,
     /// Entropy for generated names, so that they can be the same in a preview and its update.
     pub random_seed: Vec<u8>,
-    /// The stack's wish for a name that the program leaves out.
+    /// How the stack wants a name that the program leaves out to be made.
     pub autonaming: Option<Autonaming>,
 }
 

@@ -19,40 +19,28 @@ pub struct Hooks {
 }
 
 impl Hooks {
-    /// From the lists in the order of the protocol's fields.
-    #[doc(hidden)]
-    pub fn from_lists(lists: [Vec<String>; 7]) -> Hooks {
-        let [
-            before_create,
-            after_create,
-            before_update,
-            after_update,
-            before_delete,
-            after_delete,
-            on_error,
-        ] = lists;
-        Hooks {
-            before_create,
-            after_create,
-            before_update,
-            after_update,
-            before_delete,
-            after_delete,
-            on_error,
-        }
+    /// The lists, in the order of the protocol's fields.
+    fn lists(&mut self) -> [&mut Vec<String>; 7] {
+        [
+            &mut self.before_create,
+            &mut self.after_create,
+            &mut self.before_update,
+            &mut self.after_update,
+            &mut self.before_delete,
+            &mut self.after_delete,
+            &mut self.on_error,
+        ]
     }
 
-    /// The lists in the order of the protocol's fields.
     #[doc(hidden)]
-    pub fn into_lists(self) -> [Vec<String>; 7] {
-        [
-            self.before_create,
-            self.after_create,
-            self.before_update,
-            self.after_update,
-            self.before_delete,
-            self.after_delete,
-            self.on_error,
-        ]
+    pub fn from_lists(lists: [Vec<String>; 7]) -> Hooks {
+        let mut hooks = Hooks::default();
+        std::iter::zip(hooks.lists(), lists).for_each(|(own, list)| *own = list);
+        hooks
+    }
+
+    #[doc(hidden)]
+    pub fn into_lists(mut self) -> [Vec<String>; 7] {
+        self.lists().map(std::mem::take)
     }
 }

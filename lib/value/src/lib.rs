@@ -11,6 +11,10 @@ mod json;
 pub mod panics;
 mod path;
 pub mod redact;
+#[cfg(feature = "shape")]
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub mod shape;
 mod urn;
 mod value;
 pub mod wire;

@@ -284,7 +284,7 @@ fn nothing_of_a_component_whose_code_fails_is_deployed() {
         (13, "unlucky"),
         (
             300,
-            "acme:index:Site \"web\": `replicas` should be from 0 to 255",
+            "acme:index:Site \"web\": `replicas` must be a whole number from 0 to 255",
         ),
     ] {
         let run = up(async |ctx| {

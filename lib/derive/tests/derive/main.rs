@@ -1,5 +1,6 @@
 //! What the derives make, against an engine in memory.
 
+mod attributes;
 mod components;
 mod config;
 mod stacks;

@@ -76,8 +76,8 @@ fn each_missing_or_mistyped_output_is_named() {
     let expected = [
         "stacks.rs",
         "\"base\": the output `vpcId` is missing",
-        "`subnets[0].range` should be a string, but is a number",
-        "`note` should be a string, but is a list",
+        "`subnets[0].range` must be a string, not a number",
+        "`note` must be a string, not a list",
     ];
     assert_has(&errors.join("\n"), &expected);
     assert!(run.find("user").is_none());

@@ -1,14 +1,14 @@
 //! Serves derived components to programs in any language.
 
 mod requests;
-mod schema;
 
 use pulumi::Construct;
-use pulumi::derived::Served;
+use pulumi::derived::{Method, Served};
 use pulumi::internal::Reply;
 use pulumi_embed::{Addresses, run_part};
-use serde_json::{Map, Value as Json};
+use serde_json::{Map, Value as Json, json};
 
+use crate::schema::{Writer, described, link};
 use crate::{
     CallRequest, CallResponse, ConstructRequest, ConstructResponse, Context, Deployment, Error,
     Provider, Result, SchemaRequest,
@@ -67,6 +67,50 @@ impl Components {
             "{name} {version} has no {what} `{token}`: run `pulumi install` to generate its SDK again"
         ))
     }
+
+    fn write_schema(&self) -> Result<Json> {
+        let mut writer = Writer::new(&self.name, true);
+        let (mut resources, mut functions) = (Map::new(), Map::new());
+        for served @ Served { token, .. } in &self.served {
+            writer.check_package(token)?;
+            let mut resource = writer.resource(served.inputs, served.outputs)?;
+            resource["isComponent"] = true.into();
+            for method in served.methods {
+                let function = format!("{token}/{}", method.name);
+                resource["methods"][method.name] = function.clone().into();
+                functions.insert(function, write_method(&mut writer, token, method)?);
+            }
+            if resources.insert(token.to_string(), resource).is_some() {
+                return Err(Error::new(format!("two components are `{token}`")));
+            }
+        }
+        // Without this, an SDK does not say which version of the plugin it was made from.
+        let pinned = json!({"respectSchemaVersion": true});
+        let mut schema = json!({
+            "name": self.name, "version": self.version,
+            "language": {"csharp": pinned, "go": pinned, "java": pinned, "nodejs": pinned, "python": pinned},
+            "resources": resources, "functions": functions, "types": writer.types,
+            "dependencies": Vec::from_iter(writer.dependencies.into_values()),
+        });
+        for (key, value) in &self.metadata {
+            schema[key] = value.clone();
+        }
+        Ok(schema)
+    }
+}
+
+fn write_method(writer: &mut Writer, component: &str, method: &Method) -> Result<Json> {
+    let (arguments, result) = ((method.arguments)(), (method.result)());
+    let mut inputs = described(writer.inputs(arguments)?, arguments.info.docs, None);
+    inputs["properties"]["__self__"] = json!({"$ref": link("resources", component)});
+    if let Some(required) = inputs["required"].as_array_mut() {
+        required.push("__self__".into());
+    }
+    let mut function = json!({"inputs": inputs});
+    if !result.fields.is_empty() {
+        function["outputs"] = described(writer.outputs(result)?, result.info.docs, None);
+    }
+    Ok(described(function, method.docs, None))
 }
 
 impl Provider for Components {
@@ -75,7 +119,7 @@ impl Provider for Components {
     }
 
     async fn schema(&self, _: &Context, _: SchemaRequest) -> Result<String> {
-        Ok(schema::write(self)?.to_string())
+        Ok(self.write_schema()?.to_string())
     }
 
     async fn construct(

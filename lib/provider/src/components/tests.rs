@@ -10,7 +10,7 @@ use pulumi::sdk as rt;
 use pulumi_value::{OutputValue, Properties, ResourceRef};
 use serde_json::json;
 
-use super::{Components, requests, schema};
+use super::{Components, requests};
 use crate::{CallRequest, ConstructRequest};
 
 static CLOUD: rt::Package = rt::Package {
@@ -113,7 +113,7 @@ fn acme() -> Components {
 
 #[test]
 fn the_schema_says_what_the_derives_do() {
-    let schema = schema::write(&acme()).unwrap();
+    let schema = acme().write_schema().unwrap();
     let routes = json!({"type": "array", "plain": true, "items": {"$ref": "#/types/acme:index:Route", "plain": true}});
     let site = json!({
         "type": "object", "isComponent": true, "description": "A web site.",
@@ -174,10 +174,10 @@ fn a_token_that_is_foreign_or_taken_is_refused() {
         (acme().component::<Site>(), "two components are"),
         (
             acme().component::<Ranked>(),
-            "::Rank` are both `acme:index:Tier`",
+            "tests::Tier` and `pulumi_provider::components::tests::Rank`",
         ),
     ] {
-        let error = schema::write(&package).unwrap_err().to_string();
+        let error = package.write_schema().unwrap_err().to_string();
         assert!(error.contains(expected), "{error}");
     }
 }
@@ -285,12 +285,12 @@ fn every_wrong_argument_is_named_and_nothing_is_registered() {
     let errors = run.errors();
     assert!(errors.len() == 1 && run.find("web").is_none(), "{errors:?}");
     for expected in [
-        "`colour` is not one of the properties",
+        "`colour` is not a supported property",
         "`domain` is missing",
         "`replicas` takes a plain value",
-        "`tier` should be one of [\"free\"]",
+        "`tier` must be one of `free`",
         "`routes` takes a plain value",
-        "`zone` should be a cloud:dns/zone:Zone, but is a cloud:dns/zone:Disk",
+        "`zone` must be a cloud:dns/zone:Zone, not a cloud:dns/zone:Disk",
     ] {
         assert!(errors[0].contains(expected), "{errors:?} lacks {expected}");
     }
@@ -353,7 +353,7 @@ async fn a_package_that_mounts_components_has_their_schema_and_names_what_it_lac
     let text = package.schema(&context, SchemaRequest::default()).await;
     let merged: serde_json::Value = serde_json::from_str(&text.unwrap()).unwrap();
     for section in ["resources", "functions", "types", "dependencies"] {
-        assert_eq!(merged[section], schema::write(&acme()).unwrap()[section]);
+        assert_eq!(merged[section], acme().write_schema().unwrap()[section]);
     }
     let request = ConstructRequest::new("acme:index:Gone", "web", Properties::new());
     let error = package.construct(&context, request).await.unwrap_err();

@@ -7,7 +7,7 @@ use super::subject::{Record, Step, Subject};
 use crate::{Context, Properties, Provider, Result};
 
 impl<P: Provider> Subject<P> {
-    pub(super) async fn foresee(
+    pub(super) async fn preview_step(
         &mut self,
         context: &Context,
         given: &Properties,
@@ -58,17 +58,17 @@ impl<P: Provider> Subject<P> {
             failed,
         });
         if plan.step == Step::Replace {
-            self.condemned.push(old);
+            self.pending_deletes.push(old);
         }
         outcome?;
-        self.delete_condemned(context).await?;
+        self.finish_deletes(context).await?;
         Ok(plan.step)
     }
 
-    pub(super) async fn delete_condemned(&mut self, context: &Context) -> Result<()> {
-        while let Some(old) = self.condemned.last() {
+    pub(super) async fn finish_deletes(&mut self, context: &Context) -> Result<()> {
+        while let Some(old) = self.pending_deletes.last() {
             self.delete(context, old).await?;
-            self.condemned.pop();
+            self.pending_deletes.pop();
         }
         Ok(())
     }

@@ -13,8 +13,8 @@ fn find(
     (one, other): (&Value, &Value),
     differs: &impl Fn(&Value, &Value) -> Option<bool>,
 ) -> Option<PropertyPath> {
-    if let Some(verdict) = differs(one, other) {
-        return verdict.then_some(path);
+    if let Some(different) = differs(one, other) {
+        return different.then_some(path);
     }
     match (one.unwrapped(), other.unwrapped()) {
         (Value::Object(one), Value::Object(other)) => find_in(&path, one, other, differs),
@@ -82,7 +82,7 @@ pub fn secrets_kept(what: &str, sources: &[&Properties], stored: &Properties) ->
     }
 }
 
-pub fn secrets_unsaid(sources: &[&Properties], messages: &[String]) -> Result<()> {
+pub fn secrets_not_logged(sources: &[&Properties], messages: &[String]) -> Result<()> {
     let secrets = Secrets::default().and(sources.iter().copied());
     for message in messages {
         let redacted = secrets.redact(message);

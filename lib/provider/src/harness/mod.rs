@@ -77,7 +77,7 @@ fn unmarked(value: Value) -> Value {
     }
 }
 
-/// A configured provider, and the engine's side of the talk with it. It is cheap to clone.
+/// A configured provider, and the engine's side of the protocol. It is cheap to clone.
 pub struct Harness<P>(Arc<Shared<P>>);
 
 struct Shared<P> {

@@ -57,7 +57,7 @@ pub struct Subject<P> {
     pub(super) ignored: Vec<PropertyPath>,
     pub(super) autonaming: Option<Autonaming>,
     /// Replaced, and not yet deleted.
-    pub(super) condemned: Vec<Record>,
+    pub(super) pending_deletes: Vec<Record>,
     pub(super) timeout: Option<Duration>,
     pub(super) changes: Vec<Change>,
     pub(super) predicted: Properties,
@@ -73,7 +73,7 @@ impl<P: Provider> Subject<P> {
             record: None,
             ignored: Vec::new(),
             autonaming: None,
-            condemned: Vec::new(),
+            pending_deletes: Vec::new(),
             timeout: None,
             changes: Vec::new(),
             predicted: Properties::new(),
@@ -91,8 +91,8 @@ impl<P: Provider> Subject<P> {
     }
 
     /// Sets what the stack's `pulumi:autonaming` asks for.
-    pub fn autonaming(&mut self, wish: Autonaming) {
-        self.autonaming = Some(wish);
+    pub fn autonaming(&mut self, autonaming: Autonaming) {
+        self.autonaming = Some(autonaming);
     }
 
     /// Puts a record in the stack, such as one that an earlier release of the provider wrote.
@@ -171,7 +171,7 @@ impl<P: Provider> Subject<P> {
     pub async fn preview(&mut self, inputs: impl IntoProperties) -> Result<Step> {
         let (context, seed) = (self.harness.context(), self.harness.seed());
         Ok(self
-            .foresee(&context, &inputs.into_properties()?, &seed)
+            .preview_step(&context, &inputs.into_properties()?, &seed)
             .await?
             .step)
     }
@@ -181,7 +181,7 @@ impl<P: Provider> Subject<P> {
         let given = inputs.into_properties()?;
         let (context, seed) = (self.harness.context(), self.harness.seed());
         let logged = self.harness.logs().len();
-        let applied = match self.foresee(&context, &given, &seed).await {
+        let applied = match self.preview_step(&context, &given, &seed).await {
             Ok(plan) => self.apply(&context, plan).await,
             Err(error) => Err(error),
         };
@@ -195,7 +195,7 @@ impl<P: Provider> Subject<P> {
         let messages: Vec<_> = logs
             .chain(applied.as_ref().err().map(Error::to_string))
             .collect();
-        invariants::secrets_unsaid(&sources, &messages)?;
+        invariants::secrets_not_logged(&sources, &messages)?;
         if applied.is_ok() {
             invariants::secrets_kept("the inputs", &sources, self.inputs())?;
         }
@@ -209,7 +209,8 @@ impl<P: Provider> Subject<P> {
         let step = applied?;
         invariants::all_known(self.state())?;
         invariants::preview_agrees(&self.predicted, self.state())?;
-        self.settled(&context, &given, "a second `up`").await?;
+        self.expect_no_change(&context, &given, "a second `up`")
+            .await?;
         Ok(step)
     }
 
@@ -243,11 +244,11 @@ impl<P: Provider> Subject<P> {
         let found = self.read(&context, &wanted).await?;
         self.record = Some(found.ok_or(Error::new(format!("resource `{id}` does not exist")))?);
         // `pulumi import` writes a program from the inputs that it reads.
-        self.settled(&context, self.inputs(), "the imported inputs")
+        self.expect_no_change(&context, self.inputs(), "the imported inputs")
             .await?;
         let given = inputs.into_properties()?;
         let plan = self
-            .settled(&context, &given, "`up` after the import")
+            .expect_no_change(&context, &given, "`up` after the import")
             .await?;
         self.apply(&context, plan).await.map(drop)
     }
@@ -255,7 +256,7 @@ impl<P: Provider> Subject<P> {
     /// Deletes the resource, and any that it replaced.
     pub async fn destroy(&mut self) -> Result<()> {
         let context = self.harness.context();
-        self.delete_condemned(&context).await?;
+        self.finish_deletes(&context).await?;
         if let Some(record) = &self.record {
             self.delete(&context, record).await?;
         }
@@ -263,7 +264,12 @@ impl<P: Provider> Subject<P> {
         Ok(())
     }
 
-    async fn settled(&self, context: &Context, given: &Properties, what: &str) -> Result<Plan> {
+    async fn expect_no_change(
+        &self,
+        context: &Context,
+        given: &Properties,
+        what: &str,
+    ) -> Result<Plan> {
         let plan = self.plan(context, given, &self.harness.seed()).await?;
         let paths: Vec<_> = plan.changes.iter().map(|c| c.path.to_string()).collect();
         match plan.step {

@@ -46,21 +46,21 @@ pub fn check(mut response: CheckResponse) -> Result<rpc::CheckResponse> {
     })
 }
 
-pub fn diff(response: DiffResponse) -> rpc::DiffResponse {
-    let mut answer = rpc::DiffResponse {
+pub fn diff(response: DiffResponse) -> Result<rpc::DiffResponse> {
+    let mut reply = rpc::DiffResponse {
         delete_before_replace: response.delete_before_replace,
         ..Default::default()
     };
     let Some(changes) = response.changes else {
-        return answer;
+        return Ok(reply);
     };
-    answer.set_changes(match changes.is_empty() {
+    reply.set_changes(match changes.is_empty() {
         true => DiffChanges::DiffNone,
         false => DiffChanges::DiffSome,
     });
-    answer.diffs = top_level_names(changes.iter());
-    answer.replaces = top_level_names(changes.iter().filter(|change| change.replace));
-    answer.has_detailed_diff = true;
+    reply.diffs = top_level_names(changes.iter());
+    reply.replaces = top_level_names(changes.iter().filter(|change| change.replace));
+    reply.has_detailed_diff = true;
     for change in changes {
         let kind = match (change.kind, change.replace) {
             (ChangeKind::Add, false) => Kind::Add,
@@ -74,9 +74,9 @@ pub fn diff(response: DiffResponse) -> rpc::DiffResponse {
             kind: kind.into(),
             input_diff: !change.against_state,
         };
-        answer.detailed_diff.insert(change.path.to_string(), detail);
+        reply.detailed_diff.insert(change.path.to_string(), detail);
     }
-    answer
+    Ok(reply)
 }
 
 fn top_level_names<'a>(changes: impl Iterator<Item = &'a Change>) -> Vec<String> {

@@ -1,5 +1,6 @@
 //! The provider service, which hands each call to a [`Provider`].
 
+use std::pin::Pin;
 use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
@@ -13,7 +14,7 @@ use tonic::{Request, Response, Status};
 use super::{requests, responses};
 use crate::{Context, Provider, Result, Value, panics};
 
-type Answer<T> = Result<Response<T>, Status>;
+type Reply<T> = Result<Response<T>, Status>;
 
 /// Raises its flag if it is dropped with it, as when the engine's call ends before the answer.
 struct Waiting(Option<Arc<AtomicBool>>);
@@ -44,7 +45,7 @@ impl<P: Provider> Service<P> {
     }
 
     /// A server that the engine attaches to outlives a preview, which ends with a cancellation.
-    fn meet_engine(&self, address: &str) -> Result<(), Status> {
+    fn connect_engine(&self, address: &str) -> Result<(), Status> {
         let channel = connect(address).map_err(|error| responses::status(error.into()))?;
         let mut context = self.context();
         if context.is_cancelled() {
@@ -57,11 +58,7 @@ impl<P: Provider> Service<P> {
 
     /// Runs an operation as a task of its own, so that a dropped call does not cut it short and a
     /// panic fails only that operation.
-    async fn run<T, F>(
-        &self,
-        urn: String,
-        operation: impl FnOnce(Arc<P>, Context) -> F,
-    ) -> Answer<T>
+    async fn run<T, F>(&self, urn: String, operation: impl FnOnce(Arc<P>, Context) -> F) -> Reply<T>
     where
         T: Send + 'static,
         F: Future<Output = Result<T>> + Send + 'static,
@@ -78,13 +75,44 @@ impl<P: Provider> Service<P> {
     }
 }
 
+/// Implements calls that decode a request, run the provider's operation of the same name, and encode
+/// its response. The signature is what `async_trait` makes of an `async fn`.
+macro_rules! forward {
+    ($($name:ident($request:ident $(by $urn:ident)?) -> $response:ty, via $codec:ident;)*) => {$(
+        fn $name<'this: 'call, 'call>(
+            &'this self,
+            call: Request<rpc::$request>,
+        ) -> Pin<Box<dyn Future<Output = Reply<$response>> + Send + 'call>>
+        where
+            Self: 'call,
+        {
+            let request = call.into_inner();
+            Box::pin(self.run(String::new() $(+ &request.$urn)?, |provider, context| async move {
+                responses::$codec(provider.$name(&context, requests::$codec(request)?).await?)
+            }))
+        }
+    )*};
+}
+
 #[tonic::async_trait]
 impl<P: Provider> ResourceProvider for Service<P> {
+    forward! {
+        check_config(CheckRequest by urn) -> rpc::CheckResponse, via check;
+        diff_config(DiffRequest by urn) -> rpc::DiffResponse, via diff;
+        check(CheckRequest by urn) -> rpc::CheckResponse, via check;
+        diff(DiffRequest by urn) -> rpc::DiffResponse, via diff;
+        create(CreateRequest by urn) -> rpc::CreateResponse, via create;
+        update(UpdateRequest by urn) -> rpc::UpdateResponse, via update;
+        invoke(InvokeRequest) -> rpc::InvokeResponse, via invoke;
+        construct(ConstructRequest) -> rpc::ConstructResponse, via construct;
+        call(CallRequest) -> rpc::CallResponse, via call;
+    }
+
     async fn handshake(
         &self,
         call: Request<rpc::ProviderHandshakeRequest>,
-    ) -> Answer<rpc::ProviderHandshakeResponse> {
-        self.meet_engine(&call.get_ref().engine_address)?;
+    ) -> Reply<rpc::ProviderHandshakeResponse> {
+        self.connect_engine(&call.get_ref().engine_address)?;
         Ok(Response::new(rpc::ProviderHandshakeResponse {
             accept_secrets: true,
             accept_resources: true,
@@ -94,16 +122,17 @@ impl<P: Provider> ResourceProvider for Service<P> {
         }))
     }
 
-    async fn attach(&self, call: Request<rpc::PluginAttach>) -> Answer<()> {
-        self.meet_engine(&call.get_ref().address).map(Response::new)
+    async fn attach(&self, call: Request<rpc::PluginAttach>) -> Reply<()> {
+        self.connect_engine(&call.get_ref().address)
+            .map(Response::new)
     }
 
-    async fn cancel(&self, _: Request<()>) -> Answer<()> {
+    async fn cancel(&self, _: Request<()>) -> Reply<()> {
         self.context().cancel();
         Ok(Response::new(()))
     }
 
-    async fn get_plugin_info(&self, _: Request<()>) -> Answer<rpc::PluginInfo> {
+    async fn get_plugin_info(&self, _: Request<()>) -> Reply<rpc::PluginInfo> {
         let version = self.provider.version().to_owned();
         Ok(Response::new(rpc::PluginInfo { version }))
     }
@@ -111,7 +140,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
     async fn get_schema(
         &self,
         call: Request<rpc::GetSchemaRequest>,
-    ) -> Answer<rpc::GetSchemaResponse> {
+    ) -> Reply<rpc::GetSchemaResponse> {
         self.run(String::new(), |provider, context| async move {
             let request = requests::schema(call.into_inner())?;
             let schema = provider.schema(&context, request).await?;
@@ -123,7 +152,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
     async fn parameterize(
         &self,
         call: Request<rpc::ParameterizeRequest>,
-    ) -> Answer<rpc::ParameterizeResponse> {
+    ) -> Reply<rpc::ParameterizeResponse> {
         let request = requests::parameterize(call.into_inner());
         self.run(String::new(), |provider, context| async move {
             let package = provider.parameterize(&context, request).await?;
@@ -138,7 +167,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
     async fn configure(
         &self,
         call: Request<rpc::ConfigureRequest>,
-    ) -> Answer<rpc::ConfigureResponse> {
+    ) -> Reply<rpc::ConfigureResponse> {
         self.run(String::new(), |provider, context| async move {
             let request = requests::configure(call.into_inner())?;
             provider.configure(&context, request).await?;
@@ -153,7 +182,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
         .await
     }
 
-    async fn read(&self, call: Request<rpc::ReadRequest>) -> Answer<rpc::ReadResponse> {
+    async fn read(&self, call: Request<rpc::ReadRequest>) -> Reply<rpc::ReadResponse> {
         let request = call.into_inner();
         self.run(request.urn.clone(), |provider, context| async move {
             let id = request.id.clone();
@@ -162,73 +191,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
         .await
     }
 
-    async fn check_config(&self, call: Request<rpc::CheckRequest>) -> Answer<rpc::CheckResponse> {
-        let request = call.into_inner();
-        self.run(request.urn.clone(), |provider, context| async move {
-            responses::check(
-                provider
-                    .check_config(&context, requests::check(request)?)
-                    .await?,
-            )
-        })
-        .await
-    }
-
-    async fn diff_config(&self, call: Request<rpc::DiffRequest>) -> Answer<rpc::DiffResponse> {
-        let request = call.into_inner();
-        self.run(request.urn.clone(), |provider, context| async move {
-            Ok(responses::diff(
-                provider
-                    .diff_config(&context, requests::diff(request)?)
-                    .await?,
-            ))
-        })
-        .await
-    }
-
-    async fn check(&self, call: Request<rpc::CheckRequest>) -> Answer<rpc::CheckResponse> {
-        let request = call.into_inner();
-        self.run(request.urn.clone(), |provider, context| async move {
-            responses::check(provider.check(&context, requests::check(request)?).await?)
-        })
-        .await
-    }
-
-    async fn diff(&self, call: Request<rpc::DiffRequest>) -> Answer<rpc::DiffResponse> {
-        let request = call.into_inner();
-        self.run(request.urn.clone(), |provider, context| async move {
-            Ok(responses::diff(
-                provider.diff(&context, requests::diff(request)?).await?,
-            ))
-        })
-        .await
-    }
-
-    async fn create(&self, call: Request<rpc::CreateRequest>) -> Answer<rpc::CreateResponse> {
-        let request = call.into_inner();
-        self.run(request.urn.clone(), |provider, context| async move {
-            responses::create(
-                provider
-                    .create(&context, requests::create(request)?)
-                    .await?,
-            )
-        })
-        .await
-    }
-
-    async fn update(&self, call: Request<rpc::UpdateRequest>) -> Answer<rpc::UpdateResponse> {
-        let request = call.into_inner();
-        self.run(request.urn.clone(), |provider, context| async move {
-            responses::update(
-                provider
-                    .update(&context, requests::update(request)?)
-                    .await?,
-            )
-        })
-        .await
-    }
-
-    async fn delete(&self, call: Request<rpc::DeleteRequest>) -> Answer<()> {
+    async fn delete(&self, call: Request<rpc::DeleteRequest>) -> Reply<()> {
         let request = call.into_inner();
         self.run(request.urn.clone(), |provider, context| async move {
             provider.delete(&context, requests::delete(request)?).await
@@ -236,7 +199,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
         .await
     }
 
-    async fn list(&self, call: Request<rpc::ListRequest>) -> Answer<BoxStream<rpc::ListResponse>> {
+    async fn list(&self, call: Request<rpc::ListRequest>) -> Reply<BoxStream<rpc::ListResponse>> {
         self.run(String::new(), |provider, context| async move {
             let request = requests::list(call.into_inner())?;
             let page = match request.query.values().any(Value::contains_unknown) {
@@ -252,7 +215,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
     async fn get_mappings(
         &self,
         call: Request<rpc::GetMappingsRequest>,
-    ) -> Answer<rpc::GetMappingsResponse> {
+    ) -> Reply<rpc::GetMappingsResponse> {
         self.run(String::new(), |provider, context| async move {
             let providers = provider.mappings(&context, &call.get_ref().key).await?;
             Ok(rpc::GetMappingsResponse { providers })
@@ -263,7 +226,7 @@ impl<P: Provider> ResourceProvider for Service<P> {
     async fn get_mapping(
         &self,
         call: Request<rpc::GetMappingRequest>,
-    ) -> Answer<rpc::GetMappingResponse> {
+    ) -> Reply<rpc::GetMappingResponse> {
         let rpc::GetMappingRequest {
             key,
             provider: mut name,
@@ -280,41 +243,6 @@ impl<P: Provider> ResourceProvider for Service<P> {
                 data,
             });
             Ok(found.unwrap_or_default())
-        })
-        .await
-    }
-
-    async fn invoke(&self, call: Request<rpc::InvokeRequest>) -> Answer<rpc::InvokeResponse> {
-        let request = call.into_inner();
-        self.run(String::new(), |provider, context| async move {
-            responses::invoke(
-                provider
-                    .invoke(&context, requests::invoke(request)?)
-                    .await?,
-            )
-        })
-        .await
-    }
-
-    async fn construct(
-        &self,
-        call: Request<rpc::ConstructRequest>,
-    ) -> Answer<rpc::ConstructResponse> {
-        let request = call.into_inner();
-        self.run(String::new(), |provider, context| async move {
-            responses::construct(
-                provider
-                    .construct(&context, requests::construct(request)?)
-                    .await?,
-            )
-        })
-        .await
-    }
-
-    async fn call(&self, call: Request<rpc::CallRequest>) -> Answer<rpc::CallResponse> {
-        let request = call.into_inner();
-        self.run(String::new(), |provider, context| async move {
-            responses::call(provider.call(&context, requests::call(request)?).await?)
         })
         .await
     }

@@ -1,8 +1,11 @@
+//! Checks inputs: defaults, the author's hook, and then validation.
+
 use std::marker::PhantomData;
 
+use pulumi_value::shape::{Checker, ObjectShape, Position, Rewrite};
+
 use super::field::{assign, lookup};
-use super::shape::ObjectShape;
-use super::{Field, Object, Property, conform, property, secrecy};
+use super::{Field, Object, Property, property};
 use crate::{CheckResponse, Context, Failure, Properties, Severity, Value};
 
 /// Inputs of type `T` while they are checked. Defaults are filled in, but in a preview any part
@@ -82,7 +85,7 @@ impl<T: Object> Check<T> {
         old: Properties,
         hook: impl FnOnce(&mut Check<T>),
     ) -> CheckResponse {
-        conform::fill(T::object_shape(), &mut inputs);
+        Rewrite::FillDefaults.object(T::object_shape(), &mut inputs);
         let mut check = Check {
             name: name.to_owned(),
             inputs,
@@ -95,21 +98,31 @@ impl<T: Object> Check<T> {
     }
 }
 
+/// What is wrong with the properties, and warnings of what is deprecated in them.
+pub fn validate(object: &'static ObjectShape, given: &Properties) -> (Vec<Failure>, Vec<String>) {
+    let mut checker = Checker::default();
+    checker.object(&Position::default(), object, given);
+    let failures = checker
+        .problems
+        .into_iter()
+        .map(|it| Failure::new(it.path, it.reason));
+    (failures.collect(), checker.warnings)
+}
+
 async fn conclude(
     context: &Context,
-    object: &ObjectShape,
+    object: &'static ObjectShape,
     mut inputs: Properties,
     own_failures: Vec<Failure>,
 ) -> CheckResponse {
-    secrecy::mark(object, &mut inputs);
+    Rewrite::MarkSecrets.object(object, &mut inputs);
     // The hook may have copied a secret from the configuration.
     context.secrets.taint(&mut inputs);
-    let findings = conform::validate(object, &inputs);
-    for warning in findings.warnings {
+    let (mut failures, warnings) = validate(object, &inputs);
+    for warning in warnings {
         context.log(Severity::Warning, warning).await;
     }
     let secrets = context.secrets.and([&inputs]);
-    let mut failures = findings.failures;
     failures.extend(own_failures);
     for failure in &mut failures {
         failure.reason = secrets.redact(&failure.reason);

@@ -2,37 +2,38 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use pulumi_value::shape::{FieldShape, ObjectShape, Shape};
+
 use super::drift::project;
 use super::field::{key, lookup};
-use super::shape::{FieldShape, ObjectShape, Shape};
 use crate::{Change, ChangeKind, Properties, PropertyPath, Segment, Value};
 
-/// The values at one place.
+/// The old and the new value at one path, and that in the state.
 #[derive(Clone, Copy, Default)]
-struct Place<'a> {
+struct Sides<'a> {
     old: Option<&'a Value>,
     new: Option<&'a Value>,
     state: Option<&'a Value>,
 }
 
-impl<'a> Place<'a> {
-    fn map(self, step: impl Fn(&'a Value) -> Option<&'a Value>) -> Place<'a> {
-        Place {
+impl<'a> Sides<'a> {
+    fn map(self, step: impl Fn(&'a Value) -> Option<&'a Value>) -> Sides<'a> {
+        Sides {
             old: self.old.and_then(&step),
             new: self.new.and_then(&step),
             state: self.state.and_then(&step),
         }
     }
 
-    fn entry(self, name: &str) -> Place<'a> {
+    fn entry(self, name: &str) -> Sides<'a> {
         self.map(|value| value.unwrapped().as_object()?.get(name))
     }
 
-    fn is_blank(self, shape: &Shape) -> bool {
-        self.sides().all(|value| shape.is_nothing(value))
+    fn is_empty(self, shape: &Shape) -> bool {
+        self.both().all(|value| shape.is_empty(value))
     }
 
-    fn sides(self) -> impl Iterator<Item = &'a Value> {
+    fn both(self) -> impl Iterator<Item = &'a Value> {
         self.old.into_iter().chain(self.new)
     }
 }
@@ -40,7 +41,7 @@ impl<'a> Place<'a> {
 #[derive(Default)]
 pub struct Comparison<'a> {
     ignored: &'a [PropertyPath],
-    /// The old inputs came from an import, so they lack what the cloud does not tell.
+    /// The old inputs came from an import, so they lack what the cloud does not return.
     imported: bool,
     path: PropertyPath,
     changes: Vec<Change>,
@@ -64,7 +65,7 @@ impl<'a> Comparison<'a> {
     ) -> Vec<Change> {
         for field in object.inputs() {
             let [old, new, state] = [old, new, state].map(|side| side.get(field.name));
-            self.field(field, Place { old, new, state });
+            self.field(field, Sides { old, new, state });
         }
         self.changes
     }
@@ -77,26 +78,27 @@ impl<'a> Comparison<'a> {
         self.path.0.pop();
     }
 
-    fn field(&mut self, field: &FieldShape, place: Place) {
-        let mut place = place.map(|value| Some(value).filter(|v| *v.unwrapped() != Value::Null));
-        if (field.computed && place.new.is_none())
-            || (field.write_only && self.imported && place.old.is_none())
+    fn field(&mut self, field: &FieldShape, sides: Sides) {
+        let mut sides = sides.map(|value| Some(value).filter(|v| *v.unwrapped() != Value::Null));
+        if (field.computed && sides.new.is_none())
+            || (field.write_only && self.imported && sides.old.is_none())
         {
             return;
         }
         // Writing down what the cloud chose is no change.
-        let chosen = place
+        let chosen = sides
             .state
-            .filter(|_| field.computed && place.old.is_none());
+            .filter(|_| field.computed && sides.old.is_none());
         let chosen = chosen.and_then(|state| project(&field.shape, &state.clone().revealed()));
         // Nor is a default that the provider has gained since.
-        place.old = place.old.or(chosen.as_ref()).or(field.default.as_ref());
-        place.new = place.new.or(field.default.as_ref());
+        let default = field.default_value();
+        sides.old = sides.old.or(chosen.as_ref()).or(default.as_ref());
+        sides.new = sides.new.or(default.as_ref());
         let before = self.changes.len();
         self.at(key(field.name), |this| {
-            let reordered = field.unordered && same_set(field.shape.item(), place);
-            if !reordered && !place.is_blank(&field.shape) {
-                this.value(&field.shape, place);
+            let reordered = field.unordered && same_set(field.shape.item(), sides);
+            if !reordered && !sides.is_empty(&field.shape) {
+                this.value(&field.shape, sides);
             }
         });
         for change in &mut self.changes[before..] {
@@ -105,21 +107,21 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn value(&mut self, shape: &Shape, place: Place) {
-        let place = place.map(|value| Some(value.unwrapped()));
+    fn value(&mut self, shape: &Shape, sides: Sides) {
+        let sides = sides.map(|value| Some(value.unwrapped()));
         let before = self.changes.len();
-        let kind = match (place.old, place.new) {
+        let kind = match (sides.old, sides.new) {
             (None, _) => ChangeKind::Add,
             (_, None) => ChangeKind::Delete,
             _ => ChangeKind::Update,
         };
-        if place.sides().any(|side| *side == Value::Unknown) {
+        if sides.both().any(|side| *side == Value::Unknown) {
             let change = Change::new(self.path.clone(), kind);
             let replace = may_replace(shape, &mut Vec::new());
             return self.changes.push(change.with_replace(replace));
         }
-        self.inside(shape, place);
-        let whole = match (place.old, place.new) {
+        self.inside(shape, sides);
+        let whole = match (sides.old, sides.new) {
             (Some(Value::List(_)), Some(Value::List(_)))
             | (Some(Value::Object(_)), Some(Value::Object(_))) => false,
             (Some(old), Some(new)) => !same_leaf(old, new),
@@ -132,26 +134,26 @@ impl<'a> Comparison<'a> {
         }
     }
 
-    fn inside(&mut self, shape: &Shape, place: Place) {
+    fn inside(&mut self, shape: &Shape, sides: Sides) {
         if let Shape::Object(object) = shape {
             for field in object().inputs() {
                 // Defaults apply only inside an object that is there.
-                let inner = place.entry(field.name);
-                if inner.sides().next().is_some() {
+                let inner = sides.entry(field.name);
+                if inner.both().next().is_some() {
                     self.field(field, inner);
                 }
             }
             return;
         }
-        let lists = place.sides().filter_map(Value::as_list);
+        let lists = sides.both().filter_map(Value::as_list);
         for index in 0..lists.map(<[Value]>::len).max().unwrap_or(0) {
-            let item = place.map(|list| list.as_list()?.get(index));
+            let item = sides.map(|list| list.as_list()?.get(index));
             self.at(Segment::Index(index), |this| this.value(shape.item(), item));
         }
-        let maps = place.sides().filter_map(Value::as_object);
+        let maps = sides.both().filter_map(Value::as_object);
         for name in maps.flat_map(Properties::keys).collect::<BTreeSet<_>>() {
             self.at(key(name), |this| {
-                this.value(shape.item(), place.entry(name))
+                this.value(shape.item(), sides.entry(name))
             });
         }
     }
@@ -186,9 +188,9 @@ pub fn conceal(changes: Vec<Change>, old: &Properties, new: &Properties) -> Vec<
 pub fn same(shape: &Shape, old: Option<&Value>, new: Option<&Value>) -> bool {
     let mut comparison = Comparison::default();
     let state = None;
-    let place = Place { old, new, state };
-    if !place.is_blank(shape) {
-        comparison.value(shape, place);
+    let sides = Sides { old, new, state };
+    if !sides.is_empty(shape) {
+        comparison.value(shape, sides);
     }
     comparison.changes.is_empty()
 }
@@ -204,8 +206,8 @@ fn same_leaf(old: &Value, new: &Value) -> bool {
     }
 }
 
-fn same_set(item: &Shape, place: Place) -> bool {
-    let [old, new] = [place.old, place.new].map(|side| side?.unwrapped().as_list());
+fn same_set(item: &Shape, sides: Sides) -> bool {
+    let [old, new] = [sides.old, sides.new].map(|side| side?.unwrapped().as_list());
     let (Some(old), Some(new)) = (old, new) else {
         return false;
     };

@@ -1,9 +1,11 @@
-//! A provider's own inputs.
+//! Checks, compares and applies a provider's configuration.
 
+use pulumi_value::shape::{FieldShape, ObjectShape, Rewrite};
+
+use super::check::validate;
 use super::compare::{Comparison, conceal};
-use super::shape::{FieldShape, ObjectShape};
 use super::steps::top;
-use super::{Check, Object, conform, lookup, property, secrecy};
+use super::{Check, Object, lookup, property};
 use crate::{
     CheckRequest, CheckResponse, Context, DiffRequest, DiffResponse, Properties, Result, panics,
 };
@@ -42,18 +44,18 @@ impl Client for () {
 
 /// The provider's own configuration, decoded from text, and what the engine keeps beside it.
 fn split(object: &ObjectShape, inputs: Properties) -> (Properties, Properties) {
-    let (engines, mut own) = inputs.into_iter().partition(|(name, _)| {
+    let (reserved_keys, mut own) = inputs.into_iter().partition(|(name, _)| {
         let reserved = ["version", "pluginDownloadURL"].contains(&name.as_str());
         (reserved || name.starts_with("__")) && object.field(name).is_none()
     });
-    conform::fields_from_text(object, &mut own);
-    (own, engines)
+    Rewrite::ParseText.object(object, &mut own);
+    (own, reserved_keys)
 }
 
 fn effective(object: &ObjectShape, inputs: Properties) -> Properties {
     let (mut own, _) = split(object, inputs);
-    conform::fill(object, &mut own);
-    secrecy::mark(object, &mut own);
+    Rewrite::FillDefaults.object(object, &mut own);
+    Rewrite::MarkSecrets.object(object, &mut own);
     own
 }
 
@@ -63,7 +65,7 @@ pub async fn check<C: Client>(
     request: CheckRequest,
 ) -> CheckResponse {
     let object = C::Config::object_shape();
-    let (own, engines) = split(object, request.inputs);
+    let (own, reserved_keys) = split(object, request.inputs);
     let (old, _) = split(object, request.old_inputs);
     let from_environment: Vec<_> = (object.fields.iter())
         .filter(|field| !field.env.is_empty() && lookup(&own, &top(field.name)).is_none())
@@ -73,10 +75,10 @@ pub async fn check<C: Client>(
     for field in from_environment {
         checked.inputs.remove(field.name);
     }
-    checked.inputs.extend(engines);
+    checked.inputs.extend(reserved_keys);
     for failure in &mut checked.failures {
         let is_missing = |field: &&FieldShape| {
-            failure.path == top(field.name) && failure.reason == conform::missing(field)
+            failure.path == top(field.name) && failure.reason == field.missing()
         };
         if let Some(field) = object.fields.iter().find(is_missing) {
             failure.reason = how_to_set(field, package, &request.target.name);
@@ -88,13 +90,13 @@ pub async fn check<C: Client>(
 /// A stack's configuration reaches only the providers that the engine makes, and names itself.
 fn how_to_set(field: &FieldShape, package: &str, provider: &str) -> String {
     let (key, secret) = (field.name, if field.secret { " --secret" } else { "" });
-    let cure = match provider.split('_').next() {
+    let hint = match provider.split('_').next() {
         Some("default") => format!("run `pulumi config set{secret} {package}:{key}`"),
         _ => "give it where the program makes this provider".to_owned(),
     };
     match field.env {
-        [] => format!("is required: {cure}"),
-        names => format!("is required: {cure}, or set {}", names.join(" or ")),
+        [] => format!("is required: {hint}"),
+        names => format!("is required: {hint}, or set {}", names.join(" or ")),
     }
 }
 
@@ -117,7 +119,7 @@ pub async fn connect<C: Client>(context: &Context, inputs: Properties) -> Result
     // A destroy configures with stored inputs, in which an older release may have had other keys.
     config.retain(|name, _| object.field(name).is_some());
     let context = context.guarding([&config]);
-    let failures = conform::validate(object, &config).failures;
+    let (failures, _) = validate(object, &config);
     if !failures.is_empty() {
         return Err(context.redact(property::failed(WHAT, &failures)));
     }

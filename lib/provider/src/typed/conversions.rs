@@ -1,11 +1,11 @@
-//! [`Property`] for the types that need no derive.
+//! Implements [`Property`] for the types that need no derive.
 
 use std::collections::{BTreeMap, HashMap};
 
+use pulumi_value::shape::Shape;
 use pulumi_value::{Archive, Asset, AssetOrArchive, MAX_INTEGER};
 
 use super::property::{Converted, failure, inside, mismatch};
-use super::shape::Shape;
 use super::{Property, Secret};
 use crate::{Segment, Value};
 
@@ -40,8 +40,7 @@ macro_rules! integer {
             type Plain = i64;
 
             fn shape() -> Shape {
-                let exact = |n: i128| n.clamp((-MAX_INTEGER).into(), MAX_INTEGER.into()) as i64;
-                Shape::Integer(exact(Self::MIN.into()), exact(Self::MAX.into()))
+                Shape::integer(Self::MIN.into(), Self::MAX.into())
             }
 
             fn encode(&self) -> Converted<Value> {

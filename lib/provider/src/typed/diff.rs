@@ -1,3 +1,5 @@
+//! Lets a resource adjust the changes that the framework found.
+
 use std::marker::PhantomData;
 
 use super::compare::conceal;

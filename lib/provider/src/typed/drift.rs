@@ -1,10 +1,11 @@
 //! Works out, from a resource's state, the inputs that would give it. No value here is a secret.
 
+use pulumi_value::shape::{FieldShape, ObjectShape, Shape};
+
 use super::compare::same;
-use super::shape::{FieldShape, ObjectShape, Shape};
 use crate::{Properties, Value};
 
-/// The part of a state's value that an input of this shape can say.
+/// The part of a state's value that an input of this shape can hold.
 pub fn project(shape: &Shape, state: &Value) -> Option<Value> {
     Some(match (shape, state) {
         (_, Value::Null) => return None,
@@ -22,14 +23,14 @@ pub fn project(shape: &Shape, state: &Value) -> Option<Value> {
     })
 }
 
-/// All the inputs that the state tells.
+/// All the inputs that the state holds.
 pub fn import(object: &ObjectShape, state: &Properties) -> Properties {
-    let told = |field: &FieldShape| {
+    let input = |field: &FieldShape| {
         let value = project(&field.shape, state.get(field.name)?)?;
-        (!field.shape.is_nothing(&value)).then(|| (field.name.to_owned(), value))
+        (!field.shape.is_empty(&value)).then(|| (field.name.to_owned(), value))
     };
     let fields = object.inputs().filter(|field| !field.write_only);
-    fields.filter_map(told).collect()
+    fields.filter_map(input).collect()
 }
 
 /// Updates `inputs` wherever the state has moved from `before` to `now`. So a value that the cloud
@@ -45,18 +46,18 @@ pub fn reconcile(
 ) {
     let (input_shape, state_shape) = shapes;
     for field in input_shape.inputs() {
-        let Some(told) = state_shape.field(field.name) else {
+        let Some(output) = state_shape.field(field.name) else {
             continue;
         };
         if field.write_only
-            || told.write_only
+            || output.write_only
             || (field.replace && before.is_none())
             || (field.computed && !inputs.contains_key(field.name))
         {
             continue;
         }
         let before = before.map(|before| before.get(field.name));
-        let shapes = (&field.shape, &told.shape);
+        let shapes = (&field.shape, &output.shape);
         let input = inputs.remove(field.name);
         let value = follow(shapes, field.unordered, input, before, now.get(field.name));
         inputs.extend(value.map(|value| (field.name.to_owned(), value)));
@@ -64,7 +65,7 @@ pub fn reconcile(
 }
 
 fn follow(
-    (shape, told): (&Shape, &Shape),
+    (shape, output): (&Shape, &Shape),
     unordered: bool,
     input: Option<Value>,
     before: Option<Option<&Value>>,
@@ -82,16 +83,16 @@ fn follow(
             return input;
         }
     }
-    let items = (shape.item(), told.item());
-    match (shape, told, input, now) {
+    let items = (shape.item(), output.item());
+    match (shape, output, input, now) {
         (
             Shape::Object(shape),
-            Shape::Object(told),
+            Shape::Object(output),
             Some(Value::Object(mut fields)),
             Some(Value::Object(now)),
         ) => {
             let before = before.flatten().and_then(Value::as_object);
-            reconcile((shape(), told()), &mut fields, before, now);
+            reconcile((shape(), output()), &mut fields, before, now);
             Some(fields.into())
         }
         (Shape::List(_), _, Some(Value::List(list)), Some(Value::List(now)))
@@ -121,30 +122,36 @@ fn follow(
     }
 }
 
-/// Copies into the state the inputs that the cloud never tells.
+/// Copies into the state the inputs that the cloud never returns.
 pub fn keep_write_only(
     shapes: (&ObjectShape, &ObjectShape),
     inputs: &Properties,
     state: &mut Properties,
 ) {
     for field in &shapes.0.fields {
-        let (Some(told), Some(input)) = (shapes.1.field(field.name), inputs.get(field.name)) else {
+        let (Some(output), Some(input)) = (shapes.1.field(field.name), inputs.get(field.name))
+        else {
             continue;
         };
-        if field.write_only || told.write_only {
+        if field.write_only || output.write_only {
             state.insert(field.name.to_owned(), input.clone());
         } else if let Some(state) = state.get_mut(field.name) {
-            keep_inside((&field.shape, &told.shape), input.unwrapped(), state);
+            keep_inside((&field.shape, &output.shape), input.unwrapped(), state);
         }
     }
 }
 
-fn keep_inside((shape, told): (&Shape, &Shape), input: &Value, state: &mut Value) {
-    let items = (shape.item(), told.item());
-    match (shape, told, input, state) {
-        (.., Value::Secret(state)) => keep_inside((shape, told), input, state),
-        (Shape::Object(shape), Shape::Object(told), Value::Object(input), Value::Object(state)) => {
-            keep_write_only((shape(), told()), input, state);
+fn keep_inside((shape, output): (&Shape, &Shape), input: &Value, state: &mut Value) {
+    let items = (shape.item(), output.item());
+    match (shape, output, input, state) {
+        (.., Value::Secret(state)) => keep_inside((shape, output), input, state),
+        (
+            Shape::Object(shape),
+            Shape::Object(output),
+            Value::Object(input),
+            Value::Object(state),
+        ) => {
+            keep_write_only((shape(), output()), input, state);
         }
         (Shape::List(_), _, Value::List(input), Value::List(state))
             if input.len() == state.len() =>

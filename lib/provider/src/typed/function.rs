@@ -1,3 +1,5 @@
+//! Defines and runs the functions of a typed package.
+
 use std::sync::Arc;
 
 use super::{Check, Client, Object, Pending, property, secrecy};
@@ -45,7 +47,7 @@ pub(super) fn invoke<F: Function>(
         };
         let output = output.map_err(|error| context.redact(error))?;
         let mut result = property::encode(&output, "the function's result")?;
-        secrecy::guard(shape, &args, &context.secrets, &mut result);
+        secrecy::propagate(shape, &args, &context.secrets, &mut result);
         Ok(InvokeResponse::new(result))
     })
 }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use pulumi_value::shape::Rewrite;
+
 use super::operation::Progress;
 use super::resource::{has_update, is_written};
-use super::steps::{Known, top};
+use super::steps::{Snapshot, top};
 use super::stored::{Notes, Stored, is_name};
 use super::{Check, Resource, drift, property, secrecy};
 use crate::secrets::revealed;
@@ -22,6 +24,10 @@ pub struct LifeCycle<R: Resource> {
 }
 
 impl<R: Resource> LifeCycle<R> {
+    pub fn new((client, context): (Arc<R::Client>, Context)) -> Self {
+        LifeCycle { client, context }
+    }
+
     pub async fn check(self, request: CheckRequest) -> Result<CheckResponse> {
         let mut inputs = request.inputs.clone();
         // An import, and ignoring all changes, both send stored inputs back.
@@ -30,22 +36,22 @@ impl<R: Resource> LifeCycle<R> {
         let unnamed = Self::name_field().filter(|field| {
             (inputs.get(field.name)).is_none_or(|name| *name.unwrapped() == Value::Null)
         });
-        let mut refusal = None;
+        let mut failure = None;
         if let Some(field) = unnamed {
             // The notes have the name that was generated, should the one in the cloud have drifted.
-            let kept = old_notes.auto_name.or(old.get(field.name).cloned());
+            let earlier = old_notes.auto_name.or(old.get(field.name).cloned());
             let longest = field.auto_name.unwrap_or(usize::MAX);
             let name =
-                kept.map_or_else(|| naming::generate(&request, longest).map(Value::from), Ok);
+                earlier.map_or_else(|| naming::generate(&request, longest).map(Value::from), Ok);
             let name = name.unwrap_or_else(|why| {
-                refusal = Some(Failure::new(top(field.name), why.to_string()));
+                failure = Some(Failure::new(top(field.name), why.to_string()));
                 Value::Unknown
             });
             inputs.insert(field.name.to_owned(), name);
         }
         let hook = |check: &mut Check<R::Inputs>| R::check(&self.client, check);
         let mut checked = Check::run(&self.context, &request.target.name, inputs, old, hook).await;
-        checked.failures.extend(refusal);
+        checked.failures.extend(failure);
         let generated = unnamed.and_then(|field| checked.inputs.get(field.name));
         let notes = Notes {
             auto_name: generated.filter(|name| is_name(name)).cloned(),
@@ -57,13 +63,13 @@ impl<R: Resource> LifeCycle<R> {
 
     pub async fn diff(self, request: DiffRequest) -> Result<DiffResponse> {
         let (inputs, notes) = Self::open(request.inputs, Stored::Inputs)?;
-        let mut old = Self::known(
+        let mut old = Self::snapshot(
             request.target,
             request.id,
             request.old_inputs,
             request.old_state,
         )?;
-        let stored_state = old.state.clone();
+        let last_state = old.state.clone();
         let exists = self.catch_up(&mut old).await?;
         let mut diff = Self::compare(&old, &inputs, &notes, &request.ignore_changes);
         if old.incomplete && !(exists && (has_update::<R>() || is_written(R::read))) {
@@ -73,10 +79,8 @@ impl<R: Resource> LifeCycle<R> {
         }
         if diff.changes.is_empty() {
             // An input that has become a secret must not stay in the state as plain text.
-            let guarded = self.guard(&inputs, stored_state.clone());
-            let hidden = guarded
-                .iter()
-                .filter(|(k, v)| stored_state.get(*k) != Some(v));
+            let marked = self.mark_secrets(&inputs, last_state.clone());
+            let hidden = marked.iter().filter(|(k, v)| last_state.get(*k) != Some(v));
             let changes = hidden.map(|(name, _)| Change::new(top(name), ChangeKind::Update));
             diff.changes.extend(changes);
         }
@@ -89,12 +93,12 @@ impl<R: Resource> LifeCycle<R> {
             return Ok(CreateResponse::preview(self.predict(&inputs, None, &[])));
         }
         let typed = property::decode(&inputs, "the inputs")?;
-        let new = Known {
+        let new = Snapshot {
             target: request.target,
             timeout: request.timeout,
-            ..Known::default()
+            ..Snapshot::default()
         };
-        let op = self.operation(&new, &inputs, Vec::new())?;
+        let op = self.operation(&new, &inputs, Vec::new());
         let run = op.run.clone();
         let may_drop = |done: &Progress| done.id.is_some() && Self::can_resume(done);
         let result = run.supervise(R::create(op, typed), may_drop).await;
@@ -108,7 +112,7 @@ impl<R: Resource> LifeCycle<R> {
             done.id = Some(id.clone());
             Ok(CreateResponse::new(
                 id,
-                self.seal(&inputs, Self::encode(&state)?, false),
+                self.stored_state(&inputs, Self::encode(&state)?, false),
             ))
         });
         result.map_err(|error| match done.id {
@@ -118,34 +122,37 @@ impl<R: Resource> LifeCycle<R> {
     }
 
     pub async fn read(self, request: ReadRequest) -> Result<Option<ReadResponse>> {
-        let mut known = Self::known(request.target, request.id, request.inputs, request.state)?;
-        known.timeout = request.timeout;
-        let import = known.import;
+        let mut snapshot =
+            Self::snapshot(request.target, request.id, request.inputs, request.state)?;
+        snapshot.timeout = request.timeout;
+        let import = snapshot.import;
         if is_written(R::read) {
-            if !self.refresh(&mut known).await? {
+            if !self.refresh(&mut snapshot).await? {
                 return Ok(None);
             }
-            known.incomplete = false;
+            snapshot.incomplete = false;
         } else if import {
-            let token = &known.target.token;
+            let token = &snapshot.target.token;
             return Err(Error::new(format!(
                 "`{token}` cannot be imported or looked up"
             )));
         }
         if import {
-            known.inputs = drift::import(Self::shapes().0, &revealed(&known.state));
-            secrecy::carry(&known.state, &mut known.inputs);
-            secrecy::mark(Self::shapes().0, &mut known.inputs);
-            known.input_notes.imported = true;
+            snapshot.inputs = drift::import(Self::shapes().0, &revealed(&snapshot.state));
+            secrecy::carry(&snapshot.state, &mut snapshot.inputs);
+            Rewrite::MarkSecrets.object(Self::shapes().0, &mut snapshot.inputs);
+            snapshot.input_notes.imported = true;
         }
-        let state = self.seal(&known.inputs, known.state, known.incomplete);
-        let inputs = known.input_notes.onto(known.inputs);
-        Ok(Some(ReadResponse::new(known.id, state).with_inputs(inputs)))
+        let state = self.stored_state(&snapshot.inputs, snapshot.state, snapshot.incomplete);
+        let inputs = snapshot.input_notes.onto(snapshot.inputs);
+        Ok(Some(
+            ReadResponse::new(snapshot.id, state).with_inputs(inputs),
+        ))
     }
 
     pub async fn update(self, request: UpdateRequest) -> Result<UpdateResponse> {
         let (inputs, notes) = Self::open(request.inputs, Stored::Inputs)?;
-        let mut old = Self::known(
+        let mut old = Self::snapshot(
             request.target,
             request.id,
             request.old_inputs,
@@ -160,7 +167,9 @@ impl<R: Resource> LifeCycle<R> {
         }
         let changes = Self::compare(&old, &inputs, &notes, &request.ignore_changes).changes;
         if changes.is_empty() && !(old.incomplete && has_update::<R>()) {
-            return Ok(UpdateResponse::new(self.seal(&inputs, old.state, false)));
+            return Ok(UpdateResponse::new(
+                self.stored_state(&inputs, old.state, false),
+            ));
         }
         if request.preview {
             let whole = property::decode::<R>(&old.state, "").is_ok() || !old.incomplete;
@@ -173,15 +182,17 @@ impl<R: Resource> LifeCycle<R> {
             return Ok(UpdateResponse::new(self.predict(&inputs, last, &changes)));
         }
         let typed = property::decode(&inputs, "the inputs")?;
-        let op = self.operation(&old, &inputs, changes)?;
+        let op = self.operation(&old, &inputs, changes);
         let run = op.run.clone();
         let result = run.supervise(R::update(op, typed), Self::can_resume).await;
         let done = run.progress.borrow().clone();
         match result.and_then(|state| Self::encode(&state)) {
-            Ok(state) => Ok(UpdateResponse::new(self.seal(&inputs, state, false))),
+            Ok(state) => Ok(UpdateResponse::new(
+                self.stored_state(&inputs, state, false),
+            )),
             Err(error) if Self::can_resume(&done) => {
                 // The state may show either side's secrets, but write-only inputs stay the old ones.
-                let state = self.guard(&inputs, done.state.unwrap_or(old.state));
+                let state = self.mark_secrets(&inputs, done.state.unwrap_or(old.state));
                 Err(self.partial(error, old.id, &stored_inputs, state))
             }
             Err(error) => Err(error),
@@ -189,7 +200,7 @@ impl<R: Resource> LifeCycle<R> {
     }
 
     pub async fn delete(self, request: DeleteRequest) -> Result<()> {
-        let mut old = Self::known(request.target, request.id, request.inputs, request.state)?;
+        let mut old = Self::snapshot(request.target, request.id, request.inputs, request.state)?;
         old.timeout = request.timeout;
         if !is_written(R::delete) {
             if is_written(R::read) {
@@ -202,12 +213,12 @@ impl<R: Resource> LifeCycle<R> {
         if let Ok(false) = self.catch_up(&mut old).await {
             return Ok(());
         }
-        let op = self.operation(&old, &old.inputs, Vec::new())?;
+        let op = self.operation(&old, &old.inputs, Vec::new());
         op.run.clone().supervise(R::delete(op), |_| true).await
     }
 
     pub async fn list(self) -> Result<Vec<Listed>> {
-        let op = self.operation(&Known::default(), &Properties::new(), Vec::new())?;
+        let op = self.operation(&Snapshot::default(), &Properties::new(), Vec::new());
         op.run.clone().supervise(R::list(op), |_| true).await
     }
 }

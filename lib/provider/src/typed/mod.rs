@@ -1,13 +1,12 @@
 //! Typed providers, on top of the untyped [`Provider`](crate::Provider).
 //!
-//! A derive describes a type as a [`shape`]. Checking, comparing, predicting and guarding secrets
+//! A derive describes a type as a shape. Checking, comparing, predicting and guarding secrets
 //! walk untyped values beside shapes, so they are compiled once and cope with unknowns. Values
 //! become Rust types only on their way into an author's code.
 
 mod check;
 mod compare;
 mod config;
-mod conform;
 mod conversions;
 mod diff;
 mod drift;
@@ -19,11 +18,8 @@ mod package;
 mod preview;
 mod property;
 mod resource;
-mod schema;
 mod secrecy;
 mod service;
-#[allow(missing_docs, reason = "public only for derived code")]
-mod shape;
 mod steps;
 mod stored;
 
@@ -41,16 +37,18 @@ pub use resource::Resource;
 pub use stored::Stored;
 
 pub(crate) use field::lookup;
-#[cfg(feature = "dynamic")]
-pub(crate) use schema::token;
 
 /// What derived code uses. It may change in any release.
 pub mod private {
+    pub use pulumi_value::shape::{
+        EnumShape, FieldShape, ObjectShape, Rule, Shape, TypeInfo, VariantShape,
+    };
+
     pub use super::field::field;
     pub use super::property::{
-        Converted, apply_rule, decode_object, encode_object, parse, put, take,
+        Converted, List, Name, apply_rule, decode_object, default_value, encode_object,
+        field_shape, mismatch, put, take, unlisted,
     };
-    pub use super::shape::{EnumShape, FieldShape, ObjectShape, Rule, Shape, VariantShape};
 }
 
 type Pending<'a, T> = std::pin::Pin<Box<dyn Future<Output = crate::Result<T>> + Send + 'a>>;

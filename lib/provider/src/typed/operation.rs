@@ -9,7 +9,7 @@ use tokio::time::{Instant, sleep, sleep_until};
 
 use super::field::overlap;
 use super::{Field, Resource, property};
-use crate::{Change, Context, Error, Properties, Result, Severity, Target, naming, panics};
+use crate::{Change, Context, Error, Properties, Result, Severity, Target, panics};
 
 /// How long work may overrun its limit while stopping it could lose a resource.
 const GRACE: Duration = Duration::from_secs(30);
@@ -186,15 +186,15 @@ impl<R: Resource> Operation<R> {
 }
 
 impl Run {
-    pub fn new(context: Context, target: Target, timeout: Option<Duration>) -> Result<Run> {
-        Ok(Run {
+    pub fn new(context: Context, target: Target, timeout: Option<Duration>) -> Run {
+        Run {
             context,
             target,
             limit: timeout.and_then(|limit| Some((limit, Instant::now().checked_add(limit)?))),
             grace: GRACE,
-            key: naming::uuid()?,
+            key: uuid::Uuid::new_v4().to_string(),
             ..Run::default()
-        })
+        }
     }
 
     async fn expired(&self) -> Error {
@@ -270,7 +270,7 @@ mod tests {
     #[tokio::test]
     async fn work_that_never_becomes_safe_to_drop_still_times_out() {
         let moment = Duration::from_millis(1);
-        let mut run = Run::new(Context::default(), Target::default(), Some(moment)).unwrap();
+        let mut run = Run::new(Context::default(), Target::default(), Some(moment));
         run.grace = moment;
         let error = run.supervise(pending::<Result<()>>(), |_| false).await;
         assert!(

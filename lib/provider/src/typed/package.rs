@@ -1,16 +1,15 @@
 //! What a package consists of.
 
 use std::collections::BTreeMap;
-use std::marker::PhantomData;
 use std::sync::{Arc, RwLock};
 
+use pulumi_value::shape::ObjectShape;
 use serde_json::{Map, Value as Json, json};
 
 use super::life_cycle::LifeCycle;
 use super::resource::is_written;
-use super::schema::{self, Writer};
-use super::shape::ObjectShape;
 use super::{Client, Function, Object, Pending, Resource, function};
+use crate::schema::{self, Writer, described};
 use crate::secrets::Secrets;
 use crate::{
     CallRequest, CallResponse, CheckRequest, CheckResponse, ConstructRequest, ConstructResponse,
@@ -25,13 +24,13 @@ pub struct Package<C = ()> {
     pub(super) name: String,
     pub(super) version: String,
     metadata: Map<String, Json>,
-    pub(super) resources: BTreeMap<String, Arc<dyn Kind<C>>>,
+    pub(super) resources: BTreeMap<String, Arc<AnyResource<C>>>,
     pub(super) functions: BTreeMap<String, Callable<C>>,
     pub(super) mounted: Vec<Arc<dyn Mounted>>,
     /// By the converter's key, and then the provider's name there.
     pub(super) mappings: BTreeMap<String, BTreeMap<String, Vec<u8>>>,
     /// A token that was added twice. Adding cannot fail, so the first request reports it.
-    pub(super) clash: Option<String>,
+    pub(super) duplicate: Option<String>,
     pub(super) parameter: Vec<u8>,
     pub(super) parameterize: Option<Parameterize<C>>,
     /// The package that parameterizing gave, which is served in this one's place.
@@ -59,7 +58,7 @@ impl<C: Client> Package<C> {
             functions: BTreeMap::new(),
             mounted: Vec::new(),
             mappings: BTreeMap::new(),
-            clash: None,
+            duplicate: None,
             parameter: Vec::new(),
             parameterize: None,
             served: RwLock::default(),
@@ -88,11 +87,22 @@ impl<C: Client> Package<C> {
     /// Adds a resource.
     #[must_use]
     pub fn resource<R: Resource<Client = C>>(mut self) -> Package<C> {
-        let shape = R::object_shape();
-        let token = schema::token(&self.name, shape.token, shape.name);
-        let kind = Arc::new(Typed::<R>(PhantomData));
+        let (inputs, state) = (R::Inputs::object_shape(), R::object_shape());
+        let token = schema::token(&self.name, state.info.token, state.info.name);
+        let kind = Arc::new(AnyResource {
+            inputs,
+            state,
+            has_list: is_written(R::list),
+            check: |client, request| Box::pin(LifeCycle::<R>::new(client).check(request)),
+            diff: |client, request| Box::pin(LifeCycle::<R>::new(client).diff(request)),
+            create: |client, request| Box::pin(LifeCycle::<R>::new(client).create(request)),
+            read: |client, request| Box::pin(LifeCycle::<R>::new(client).read(request)),
+            update: |client, request| Box::pin(LifeCycle::<R>::new(client).update(request)),
+            delete: |client, request| Box::pin(LifeCycle::<R>::new(client).delete(request)),
+            list: |client| Box::pin(LifeCycle::<R>::new(client).list()),
+        });
         if self.resources.insert(token.clone(), kind).is_some() {
-            self.clash = Some(token);
+            self.duplicate = Some(token);
         }
         self
     }
@@ -101,15 +111,18 @@ impl<C: Client> Package<C> {
     #[must_use]
     pub fn function<F: Function<Client = C>>(mut self) -> Package<C> {
         let (args, output) = (F::object_shape(), F::Output::object_shape());
-        let (first, rest) = args.name.split_at(args.name.ceil_char_boundary(1));
-        let token = schema::token(&self.name, args.token, &(first.to_lowercase() + rest));
+        let (first, rest) = args
+            .info
+            .name
+            .split_at(args.info.name.ceil_char_boundary(1));
+        let token = schema::token(&self.name, args.info.token, &(first.to_lowercase() + rest));
         let callable = Callable {
             args,
             output,
             invoke: function::invoke::<F>,
         };
         if self.functions.insert(token.clone(), callable).is_some() {
-            self.clash = Some(token);
+            self.duplicate = Some(token);
         }
         self
     }
@@ -154,17 +167,34 @@ impl<C: Client> Package<C> {
     }
 
     pub(super) async fn write_schema(&self, context: &Context) -> Result<Json> {
-        let mut writer = Writer::new(&self.name);
-        let (config, provider) = writer.config(C::Config::object_shape())?;
+        let mut writer = Writer::new(&self.name, false);
+        let shape = C::Config::object_shape();
+        let own = writer.inputs(shape)?;
+        let (variables, required) = (&own["properties"], &own["required"]);
+        let config = json!({"variables": variables, "defaults": required});
+        let provider =
+            json!({"type": "object", "inputProperties": variables, "requiredInputs": required});
+        let docs = if shape.fields.is_empty() {
+            ""
+        } else {
+            shape.info.docs
+        };
+        let provider = described(provider, docs, None);
         let mut schema = json!({
             "name": self.name, "version": self.version, "config": config, "provider": provider,
             "resources": {}, "functions": {},
         });
         for (token, kind) in &self.resources {
-            schema["resources"][token] = kind.schema(&mut writer)?;
+            schema["resources"][token] = writer.resource(kind.inputs, kind.state)?;
+            if kind.has_list {
+                schema["resources"][token]["listInputs"] =
+                    json!({"type": "object", "properties": {}});
+            }
         }
-        for (token, callable) in &self.functions {
-            schema["functions"][token] = writer.function(callable.args, callable.output)?;
+        for (token, Callable { args, output, .. }) in &self.functions {
+            let function =
+                json!({"inputs": writer.inputs(args)?, "outputs": writer.outputs(output)?});
+            schema["functions"][token] = described(function, args.info.docs, args.info.deprecated);
         }
         schema["types"] = writer.types.into();
         for mounted in &self.mounted {
@@ -179,7 +209,7 @@ impl<C: Client> Package<C> {
             for section in SECTIONS {
                 for (token, item) in theirs[section].as_object().into_iter().flatten() {
                     if schema[section].get(token).is_some_and(|ours| ours != item) {
-                        return Err(schema::twice(token));
+                        return Err(schema::duplicate(token));
                     }
                     schema[section][token] = item.clone();
                 }
@@ -207,63 +237,34 @@ impl<C: Client> Package<C> {
 
 pub(super) const SECTIONS: [&str; 3] = ["resources", "functions", "types"];
 
-/// A [`Resource`], without its type.
-pub(super) trait Kind<C>: Send + Sync {
-    fn schema(&self, writer: &mut Writer) -> Result<Json>;
-    fn check(&self, on: On<C>, request: CheckRequest) -> Pending<'static, CheckResponse>;
-    fn diff(&self, on: On<C>, request: DiffRequest) -> Pending<'static, DiffResponse>;
-    fn create(&self, on: On<C>, request: CreateRequest) -> Pending<'static, CreateResponse>;
-    fn read(&self, on: On<C>, request: ReadRequest) -> Pending<'static, Option<ReadResponse>>;
-    fn update(&self, on: On<C>, request: UpdateRequest) -> Pending<'static, UpdateResponse>;
-    fn delete(&self, on: On<C>, request: DeleteRequest) -> Pending<'static, ()>;
-    fn list(&self, on: On<C>) -> Pending<'static, Vec<Listed>>;
-}
-
 /// The client, and a context that knows its secrets.
-pub(super) type On<C> = (Arc<C>, Context);
+pub(super) type Configured<C> = (Arc<C>, Context);
 
-struct Typed<R>(PhantomData<fn() -> R>);
+type Handler<C, Request, Response> = fn(Configured<C>, Request) -> Pending<'static, Response>;
 
-macro_rules! forward {
-    ($($operation:ident($request:ty) -> $response:ty;)*) => {$(
-        fn $operation(&self, (client, context): On<R::Client>, request: $request) -> Pending<'static, $response> {
-            Box::pin(LifeCycle::<R> { client, context }.$operation(request))
-        }
-    )*};
-}
-
-impl<R: Resource> Kind<R::Client> for Typed<R> {
-    fn schema(&self, writer: &mut Writer) -> Result<Json> {
-        let mut resource = writer.resource(R::Inputs::object_shape(), R::object_shape())?;
-        if is_written(R::list) {
-            resource["listInputs"] = json!({"type": "object", "properties": {}});
-        }
-        Ok(resource)
-    }
-
-    forward! {
-        check(CheckRequest) -> CheckResponse;
-        diff(DiffRequest) -> DiffResponse;
-        create(CreateRequest) -> CreateResponse;
-        read(ReadRequest) -> Option<ReadResponse>;
-        update(UpdateRequest) -> UpdateResponse;
-        delete(DeleteRequest) -> ();
-    }
-
-    fn list(&self, (client, context): On<R::Client>) -> Pending<'static, Vec<Listed>> {
-        Box::pin(LifeCycle::<R> { client, context }.list())
-    }
+/// The operations of a [`Resource`], without its type.
+pub(super) struct AnyResource<C> {
+    inputs: &'static ObjectShape,
+    state: &'static ObjectShape,
+    has_list: bool,
+    pub check: Handler<C, CheckRequest, CheckResponse>,
+    pub diff: Handler<C, DiffRequest, DiffResponse>,
+    pub create: Handler<C, CreateRequest, CreateResponse>,
+    pub read: Handler<C, ReadRequest, Option<ReadResponse>>,
+    pub update: Handler<C, UpdateRequest, UpdateResponse>,
+    pub delete: Handler<C, DeleteRequest, ()>,
+    pub list: fn(Configured<C>) -> Pending<'static, Vec<Listed>>,
 }
 
 /// A [`Provider`] of components, without its type.
 pub(super) trait Mounted: Send + Sync {
     fn describe<'a>(&'a self, context: &'a Context) -> Pending<'a, Json>;
-    fn build<'a>(
+    fn construct_component<'a>(
         &'a self,
         context: &'a Context,
         request: ConstructRequest,
     ) -> Pending<'a, ConstructResponse>;
-    fn answer<'a>(
+    fn call_method<'a>(
         &'a self,
         context: &'a Context,
         request: CallRequest,
@@ -278,7 +279,7 @@ impl<P: Provider> Mounted for P {
         })
     }
 
-    fn build<'a>(
+    fn construct_component<'a>(
         &'a self,
         context: &'a Context,
         request: ConstructRequest,
@@ -286,7 +287,7 @@ impl<P: Provider> Mounted for P {
         Box::pin(self.construct(context, request))
     }
 
-    fn answer<'a>(
+    fn call_method<'a>(
         &'a self,
         context: &'a Context,
         request: CallRequest,

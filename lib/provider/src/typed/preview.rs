@@ -2,8 +2,9 @@
 
 use std::marker::PhantomData;
 
+use pulumi_value::shape::{ObjectShape, Shape};
+
 use super::field::{assign, key, overlap};
-use super::shape::{ObjectShape, Shape};
 use super::{Field, Property, Resource};
 use crate::{Change, Properties, PropertyPath, Segment, Value};
 
@@ -40,15 +41,15 @@ pub fn predict(
     changes: &[Change],
 ) -> Properties {
     let root = PropertyPath::default();
-    Forecast { changes }.object(Some((input_shape, inputs)), state_shape, old, &root)
+    Predictor { changes }.object(Some((input_shape, inputs)), state_shape, old, &root)
 }
 
-struct Forecast<'a> {
+struct Predictor<'a> {
     changes: &'a [Change],
 }
 
-impl Forecast<'_> {
-    fn stays(&self, path: &PropertyPath) -> bool {
+impl Predictor<'_> {
+    fn is_unchanged(&self, path: &PropertyPath) -> bool {
         !self.changes.iter().any(|c| overlap(&c.path, path))
     }
 
@@ -67,17 +68,19 @@ impl Forecast<'_> {
                 let input = object.inputs().find(|input| input.name == field.name)?;
                 Some((input, values.get(field.name)))
             });
-            let sources_stay = !field.derived_from.is_empty()
-                && (field.derived_from.iter()).all(|name| self.stays(&path.join(key(name))));
+            let sources_unchanged = !field.derived_from.is_empty()
+                && (field.derived_from.iter()).all(|name| self.is_unchanged(&path.join(key(name))));
             let value = match (input, last, &field.shape) {
-                (Some((input, _)), Some(last), _) if input.unordered && self.stays(&here) => {
+                (Some((input, _)), Some(last), _)
+                    if input.unordered && self.is_unchanged(&here) =>
+                {
                     last.cloned()
                 }
                 (Some((input, _)), ..) if input.unordered => Some(Value::Unknown),
                 (Some((input, value)), ..) => {
                     self.value((&input.shape, &field.shape), value, last, &here)
                 }
-                (None, Some(last), _) if field.stable || sources_stay => last.cloned(),
+                (None, Some(last), _) if field.stable || sources_unchanged => last.cloned(),
                 (None, Some(Some(Value::Object(last))), Shape::Object(inner))
                     if inner().fields.iter().any(|field| field.stable) =>
                 {
@@ -93,19 +96,19 @@ impl Forecast<'_> {
     /// `last` is `None` where there is no earlier state to go by.
     fn value(
         &self,
-        (shape, told): (&Shape, &Shape),
+        (shape, output): (&Shape, &Shape),
         input: Option<&Value>,
         last: Option<Option<&Value>>,
         path: &PropertyPath,
     ) -> Option<Value> {
-        let items = (shape.item(), told.item());
-        let holds_objects = told.innermost_object().is_some();
-        let unchanged = last.filter(|_| self.stays(path));
-        Some(match (shape, told, input) {
+        let items = (shape.item(), output.item());
+        let holds_objects = output.innermost_object().is_some();
+        let unchanged = last.filter(|_| self.is_unchanged(path));
+        Some(match (shape, output, input) {
             (.., Some(Value::Unknown)) => Value::Unknown,
-            (Shape::Object(shape), Shape::Object(told), Some(Value::Object(fields))) => {
+            (Shape::Object(shape), Shape::Object(output), Some(Value::Object(fields))) => {
                 let last = last.flatten().and_then(Value::as_object);
-                (self.object(Some((shape(), fields)), told(), last, path)).into()
+                (self.object(Some((shape(), fields)), output(), last, path)).into()
             }
             // Items of a list that changes may move, so nothing is known from their old places.
             (Shape::List(_), Shape::List(_), Some(Value::List(list))) if holds_objects => {
@@ -125,7 +128,7 @@ impl Forecast<'_> {
                 Value::Object(map.collect())
             }
             _ if unchanged.is_some() => return unchanged.flatten().cloned(),
-            (.., Some(value)) if !holds_objects && fits(told, value) => value.clone(),
+            (.., Some(value)) if !holds_objects && fits(output, value) => value.clone(),
             _ => Value::Unknown,
         })
     }

@@ -1,9 +1,9 @@
-//! Rust values, to and from Pulumi's.
+//! Converts Rust values to and from Pulumi's.
 
 use std::fmt;
-use std::str::FromStr;
 
-use super::shape::{EnumShape, ObjectShape, Shape};
+use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, Shape};
+
 use crate::{Error, Failure, Properties, PropertyPath, Result, Segment, Value};
 
 /// A conversion, or the place and the reason of its failure.
@@ -35,30 +35,7 @@ pub trait Property: Sized + Send + 'static {
 /// Derive it. Doc comments become descriptions, and `snake_case` names become `camelCase`.
 ///
 /// The derive also makes a [`Field`](crate::Field) constant for each field, such as `Args::LABEL`.
-///
-/// | `#[pulumi(..)]` on the struct | Meaning |
-/// |---|---|
-/// | `token = "pkg:module:Name"` | Its name in the schema; by default `index:` and its Rust name. |
-/// | `deprecated = "why"` | A warning for those who use it. |
-/// | `check = function` | A `fn(&Self) -> Result<(), String>`, run once the whole is known. |
-///
-/// | `#[pulumi(..)]` on a field | Meaning |
-/// |---|---|
-/// | `rename = "name"` | Its name on the wire. |
-/// | `secret` | Always a secret. The type [`Secret`] does the same, and hides it from `Debug`. |
-/// | `replace` | A change to it, or to anything in it, needs a new resource. |
-/// | `default`, `default = value` | Its value when it is left out. |
-/// | `env = "NAME"`, `env = ["A", "B"]` | Variables to try before the default. |
-/// | `auto_name`, `auto_name(max = 63)` | The resource's physical name, generated when left out. |
-/// | `computed` | The cloud chooses it when it is left out, so leaving it out is no change. |
-/// | `write_only` | The cloud never tells it, so the state keeps it from the inputs. |
-/// | `read_only` | Only the cloud sets it, in a type that inputs and state share. |
-/// | `unordered` | A list whose order is no change. |
-/// | `stable` | An output that no update changes, so a preview knows it. |
-/// | `derived_from = ["wireName"]` | An output that is secret when these inputs are, and known while they stay. |
-/// | `check = function` | A `fn(&T) -> Result<(), String>`, run once the value is known. |
-/// | `deprecated = "why"` | A warning for those who set it. |
-/// | `flatten` | The fields of another `Object`, in its place. |
+/// [The derive](macro@crate::Object) lists the attributes.
 #[diagnostic::on_unimplemented(
     message = "`{Self}` is not an object of a schema",
     note = "put `#[derive(Object)]` on a struct"
@@ -110,7 +87,8 @@ pub(super) fn failure(reason: impl Into<String>) -> Failure {
     Failure::new(PropertyPath::default(), reason)
 }
 
-pub(super) fn mismatch<T: Property>(value: &Value) -> Failure {
+/// The failure of a value that is no `T`.
+pub fn mismatch<T: Property>(value: &Value) -> Failure {
     failure(T::shape().mismatch(value))
 }
 
@@ -130,10 +108,10 @@ pub fn put<T: Property>(properties: &mut Properties, name: &str, field: &T) -> C
     Ok(())
 }
 
-/// What was stored before a field existed lacks it, so its default applies here too.
-pub fn take<T: Property>(from: &mut Properties, object: &ObjectShape, name: &str) -> Converted<T> {
+/// Reads a field. What was stored before a field existed lacks it, so its default applies here too.
+pub fn take<O: Object, T: Property>(from: &mut Properties, name: &str) -> Converted<T> {
     let value = from.remove(name).filter(|value| *value != Value::Null);
-    let value = value.or_else(|| object.field(name)?.default.clone());
+    let value = value.or_else(|| O::object_shape().field(name)?.default_value());
     inside(T::decode(value.unwrap_or_default()), || {
         Segment::Key(name.to_owned())
     })
@@ -154,17 +132,54 @@ pub fn decode_object<T: Object>(value: Value) -> Converted<T> {
     }
 }
 
-/// [`Property::decode`] for an enum.
-pub fn parse<T: FromStr>(shape: &EnumShape, value: Value) -> Converted<T> {
-    (String::decode(value)?.parse()).map_err(|_| failure(shape.choices()))
+/// The error of an enum's `FromStr`.
+pub fn unlisted(shape: &'static EnumShape, text: &str) -> Error {
+    let reason = Shape::Enum(shape).mismatch(&text.into());
+    Error::new(format!("`{text}` is no {}: it {reason}", shape.info.name))
 }
 
-/// A value of the wrong type passes, since that is reported on its own.
+/// The shape of a field of type `T` that has no attributes.
+pub fn field_shape<T: Property>(name: &'static str, docs: &'static str) -> FieldShape {
+    FieldShape {
+        optional: T::OPTIONAL,
+        secret: T::SECRET,
+        omit_empty: true,
+        ..FieldShape::new(name, docs, T::shape())
+    }
+}
+
+/// A field's default. One that cannot be encoded leaves the field without any.
+pub fn default_value<T: Property>(value: T) -> Option<Value> {
+    value.encode().ok().map(Value::revealed)
+}
+
+/// A type whose field can have `auto_name`.
+#[diagnostic::on_unimplemented(message = "`auto_name` is for a `String`, not for `{Self}`")]
+pub trait Name {
+    /// Gives back the length. Calling it is what checks the type.
+    fn longest(length: usize) -> usize {
+        length
+    }
+}
+
+impl Name for String {}
+
+/// A type whose field can be `unordered`.
+#[diagnostic::on_unimplemented(message = "`unordered` is for a `Vec`, not for `{Self}`")]
+pub trait List {
+    /// Always true. Naming it is what checks the type.
+    const IS_LIST: bool = true;
+}
+
+impl<T> List for Vec<T> {}
+impl<T> List for Secret<Vec<T>> {}
+
+/// Runs an author's `check`. A value of the wrong type passes, since that is reported on its own.
 pub fn apply_rule<T: Property>(
     value: Value,
     rule: impl FnOnce(&T) -> Result<(), String>,
 ) -> Result<(), String> {
-    T::decode(value).map_or(Ok(()), |value| rule(&value))
+    T::decode(value.revealed()).map_or(Ok(()), |value| rule(&value))
 }
 
 pub(super) fn encode<T: Object>(object: &T, what: &str) -> Result<Properties> {

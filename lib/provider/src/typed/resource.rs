@@ -1,3 +1,5 @@
+//! Defines the trait that a typed resource implements.
+
 use std::any::TypeId;
 use std::marker::PhantomData;
 use std::pin::Pin;

@@ -1,12 +1,13 @@
 //! Keeps what was secret in the inputs secret in the state.
 
-use super::shape::{ObjectShape, Shape};
+use pulumi_value::shape::{ObjectShape, Rewrite};
+
 use crate::secrets::{Secrets, hide};
 use crate::{Properties, Value};
 
 /// Makes `to` secret wherever its shape says so, `from` is secret, or it holds one of `secrets`.
-pub fn guard(object: &ObjectShape, from: &Properties, secrets: &Secrets, to: &mut Properties) {
-    mark(object, to);
+pub fn propagate(object: &ObjectShape, from: &Properties, secrets: &Secrets, to: &mut Properties) {
+    Rewrite::MarkSecrets.object(object, to);
     carry(from, to);
     for field in &object.fields {
         let mut sources = field.derived_from.iter().filter_map(|name| from.get(*name));
@@ -15,30 +16,6 @@ pub fn guard(object: &ObjectShape, from: &Properties, secrets: &Secrets, to: &mu
         }
     }
     secrets.taint(to);
-}
-
-/// Makes the fields secret that are declared so.
-pub fn mark(object: &ObjectShape, properties: &mut Properties) {
-    for field in &object.fields {
-        match properties.get_mut(field.name) {
-            Some(value) if field.secret => hide(value),
-            Some(value) => mark_value(&field.shape, value),
-            None => {}
-        }
-    }
-}
-
-fn mark_value(shape: &Shape, value: &mut Value) {
-    match (shape, value) {
-        (Shape::Object(object), Value::Object(fields)) => mark(object(), fields),
-        (Shape::List(item), Value::List(items)) => {
-            items.iter_mut().for_each(|value| mark_value(item, value));
-        }
-        (Shape::Map(item), Value::Object(entries)) => {
-            (entries.values_mut()).for_each(|value| mark_value(item, value));
-        }
-        _ => {}
-    }
 }
 
 /// Makes `to` secret at each place where `from` is.

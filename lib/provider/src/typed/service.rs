@@ -6,14 +6,14 @@ use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 use serde_json::json;
 
-use super::package::{Kind, Mounted, On};
-use super::{Client, Object, Package, config, schema};
+use super::package::{AnyResource, Configured, Mounted};
+use super::{Client, Object, Package, config};
 use crate::{
     CallRequest, CallResponse, CheckRequest, CheckResponse, ConfigureRequest, ConstructRequest,
     ConstructResponse, Context, CreateRequest, CreateResponse, DeleteRequest, DiffRequest,
     DiffResponse, Error, InvokeRequest, InvokeResponse, ListRequest, ListResponse,
     ParameterizeRequest, ParameterizeResponse, Provider, ReadRequest, ReadResponse, Result,
-    SchemaRequest, UpdateRequest, UpdateResponse,
+    SchemaRequest, UpdateRequest, UpdateResponse, schema,
 };
 
 fn get<T: Clone>(lock: &RwLock<T>) -> T {
@@ -36,7 +36,7 @@ impl<C: Client> Package<C> {
         context
     }
 
-    fn on(&self, context: &Context) -> Result<On<C>> {
+    fn client(&self, context: &Context) -> Result<Configured<C>> {
         let configured = get(&self.configured);
         let (client, secrets) = configured.ok_or(Error::new("the provider is not configured"))?;
         let mut context = self.with_parameter(context);
@@ -51,7 +51,7 @@ impl<C: Client> Package<C> {
         ))
     }
 
-    fn kind(&self, token: &str) -> Result<Arc<dyn Kind<C>>> {
+    fn kind(&self, token: &str) -> Result<Arc<AnyResource<C>>> {
         self.serving(|package| {
             let kind = package.resources.get(token).cloned();
             kind.ok_or_else(|| {
@@ -83,9 +83,9 @@ impl<C: Client> Package<C> {
         Err(self.serving(|package| package.lacks("component or method", token)))
     }
 
-    fn refuse_clash(&self) -> Result<()> {
-        let clash = self.serving(|package| package.clash.clone());
-        clash.map_or(Ok(()), |token| Err(schema::twice(&token)))
+    fn refuse_duplicate(&self) -> Result<()> {
+        let duplicate = self.serving(|package| package.duplicate.clone());
+        duplicate.map_or(Ok(()), |token| Err(schema::duplicate(&token)))
     }
 }
 
@@ -95,7 +95,7 @@ impl<C: Client> Provider for Package<C> {
     }
 
     async fn schema(&self, context: &Context, _: SchemaRequest) -> Result<String> {
-        self.refuse_clash()?;
+        self.refuse_duplicate()?;
         let Some(served) = get(&self.served) else {
             return Ok(self.write_schema(context).await?.to_string());
         };
@@ -135,7 +135,7 @@ impl<C: Client> Provider for Package<C> {
     }
 
     async fn configure(&self, context: &Context, request: ConfigureRequest) -> Result<()> {
-        self.refuse_clash()?;
+        self.refuse_duplicate()?;
         let context = self.with_parameter(context);
         let (client, context) = config::connect::<C>(&context, request.inputs).await?;
         set(&self.configured, (Arc::new(client), context.secrets));
@@ -143,33 +143,27 @@ impl<C: Client> Provider for Package<C> {
     }
 
     async fn check(&self, context: &Context, request: CheckRequest) -> Result<CheckResponse> {
-        let kind = self.kind(&request.target.token)?;
-        kind.check(self.on(context)?, request).await
+        (self.kind(&request.target.token)?.check)(self.client(context)?, request).await
     }
 
     async fn diff(&self, context: &Context, request: DiffRequest) -> Result<DiffResponse> {
-        let kind = self.kind(&request.target.token)?;
-        kind.diff(self.on(context)?, request).await
+        (self.kind(&request.target.token)?.diff)(self.client(context)?, request).await
     }
 
     async fn create(&self, context: &Context, request: CreateRequest) -> Result<CreateResponse> {
-        let kind = self.kind(&request.target.token)?;
-        kind.create(self.on(context)?, request).await
+        (self.kind(&request.target.token)?.create)(self.client(context)?, request).await
     }
 
     async fn read(&self, context: &Context, request: ReadRequest) -> Result<Option<ReadResponse>> {
-        let kind = self.kind(&request.target.token)?;
-        kind.read(self.on(context)?, request).await
+        (self.kind(&request.target.token)?.read)(self.client(context)?, request).await
     }
 
     async fn update(&self, context: &Context, request: UpdateRequest) -> Result<UpdateResponse> {
-        let kind = self.kind(&request.target.token)?;
-        kind.update(self.on(context)?, request).await
+        (self.kind(&request.target.token)?.update)(self.client(context)?, request).await
     }
 
     async fn delete(&self, context: &Context, request: DeleteRequest) -> Result<()> {
-        let kind = self.kind(&request.target.token)?;
-        kind.delete(self.on(context)?, request).await
+        (self.kind(&request.target.token)?.delete)(self.client(context)?, request).await
     }
 
     async fn list(&self, context: &Context, request: ListRequest) -> Result<ListResponse> {
@@ -180,7 +174,7 @@ impl<C: Client> Provider for Package<C> {
                 "a list of `{token}` cannot be filtered by `{name}`"
             )));
         }
-        let mut all = kind.list(self.on(context)?).await?;
+        let mut all = (kind.list)(self.client(context)?).await?;
         all.sort_by(|one, other| one.id.cmp(&other.id));
         all.truncate(request.limit.unwrap_or(usize::MAX));
         // A page goes on after an id, so a resource that comes or goes meanwhile shifts no other.
@@ -202,7 +196,7 @@ impl<C: Client> Provider for Package<C> {
             Some(function) => Ok(function.invoke),
             None => Err(package.lacks("function", &request.token)),
         })?;
-        let (client, context) = self.on(context)?;
+        let (client, context) = self.client(context)?;
         invoke(client, context, request.args).await
     }
 
@@ -212,12 +206,12 @@ impl<C: Client> Provider for Package<C> {
         request: ConstructRequest,
     ) -> Result<ConstructResponse> {
         let owner = self.owner(context, "resources", &request.token).await?;
-        owner.build(context, request).await
+        owner.construct_component(context, request).await
     }
 
     async fn call(&self, context: &Context, request: CallRequest) -> Result<CallResponse> {
         let owner = self.owner(context, "functions", &request.token).await?;
-        owner.answer(context, request).await
+        owner.call_method(context, request).await
     }
 
     async fn mappings(&self, _: &Context, key: &str) -> Result<Vec<String>> {

@@ -4,12 +4,13 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 use std::time::Duration;
 
+use pulumi_value::shape::{FieldShape, ObjectShape, Rewrite};
+
 use super::compare::Comparison;
 use super::field::key;
 use super::life_cycle::LifeCycle;
 use super::operation::{Progress, Run};
 use super::resource::{has_update, is_written};
-use super::shape::{FieldShape, ObjectShape};
 use super::stored::{self, Notes, Stored};
 use super::{Diff, Object, Operation, Preview, Resource, drift, preview, property, secrecy};
 use crate::secrets::revealed;
@@ -17,7 +18,7 @@ use crate::{Change, Error, PartialState, Properties, PropertyPath, Result, Targe
 
 /// A resource as the stack holds it, upgraded, or as it was read since.
 #[derive(Clone, Default)]
-pub struct Known {
+pub struct Snapshot {
     pub target: Target,
     pub id: String,
     pub inputs: Properties,
@@ -49,12 +50,12 @@ impl<R: Resource> LifeCycle<R> {
         stored::open(properties, stored, R::VERSION, R::upgrade)
     }
 
-    pub(super) fn known(
+    pub(super) fn snapshot(
         target: Target,
         id: String,
         inputs: Properties,
         state: Properties,
-    ) -> Result<Known> {
+    ) -> Result<Snapshot> {
         // Stored inputs are never empty. A state without them is what a program gave to `get`.
         let import = inputs.is_empty();
         let state = match import {
@@ -63,7 +64,7 @@ impl<R: Resource> LifeCycle<R> {
         };
         let (inputs, input_notes) = Self::open(inputs, Stored::Inputs)?;
         let (state, notes) = Self::open(state, Stored::State)?;
-        Ok(Known {
+        Ok(Snapshot {
             target,
             id,
             inputs,
@@ -86,12 +87,12 @@ impl<R: Resource> LifeCycle<R> {
 
     pub(super) fn operation(
         &self,
-        old: &Known,
+        old: &Snapshot,
         new: &Properties,
         changes: Vec<Change>,
-    ) -> Result<Operation<R>> {
+    ) -> Operation<R> {
         let context = self.context.guarding([&old.inputs, &old.state, new]);
-        let mut run = Run::new(context, old.target.clone(), old.timeout.or(R::TIMEOUT))?;
+        let mut run = Run::new(context, old.target.clone(), old.timeout.or(R::TIMEOUT));
         run.id = old.id.clone();
         run.state = old.state.clone();
         run.inputs = new.clone();
@@ -99,54 +100,57 @@ impl<R: Resource> LifeCycle<R> {
         run.resuming = old.incomplete;
         run.import = old.import;
         run.changes = changes;
-        Ok(Operation {
-            client: self.client.clone(),
-            run: Arc::new(run),
-        })
+        let (client, run) = (self.client.clone(), Arc::new(run));
+        Operation { client, run }
     }
 
-    /// Reads the resource into `known`, and says whether it exists.
-    pub(super) async fn refresh(&self, known: &mut Known) -> Result<bool> {
-        let op = self.operation(known, &known.inputs, Vec::new())?;
+    /// Reads the resource into `snapshot`, and says whether it exists.
+    pub(super) async fn refresh(&self, snapshot: &mut Snapshot) -> Result<bool> {
+        let op = self.operation(snapshot, &snapshot.inputs, Vec::new());
         let run = op.run.clone();
         let Some(now) = run.supervise(R::read(op), |_| true).await? else {
             return Ok(false);
         };
-        let mut now = self.guard(&known.inputs, Self::encode(&now)?);
-        secrecy::carry(&known.state, &mut now);
+        let mut now = self.mark_secrets(&snapshot.inputs, Self::encode(&now)?);
+        secrecy::carry(&snapshot.state, &mut now);
         if let Some(id) = run.progress.borrow().id.clone() {
-            known.id = id;
+            snapshot.id = id;
         }
-        let before = std::mem::replace(&mut known.state, now);
+        let before = std::mem::replace(&mut snapshot.state, now);
         Self::follow_state(
-            known,
-            Some(&revealed(&before)).filter(|_| !known.incomplete),
+            snapshot,
+            Some(&revealed(&before)).filter(|_| !snapshot.incomplete),
         );
         Ok(true)
     }
 
-    fn follow_state(known: &mut Known, before: Option<&Properties>) {
-        let mut inputs = revealed(&known.inputs);
-        drift::reconcile(Self::shapes(), &mut inputs, before, &revealed(&known.state));
-        secrecy::carry(&known.inputs, &mut inputs);
-        secrecy::carry(&known.state, &mut inputs);
-        secrecy::mark(Self::shapes().0, &mut inputs);
-        known.inputs = inputs;
+    fn follow_state(snapshot: &mut Snapshot, before: Option<&Properties>) {
+        let mut inputs = revealed(&snapshot.inputs);
+        drift::reconcile(
+            Self::shapes(),
+            &mut inputs,
+            before,
+            &revealed(&snapshot.state),
+        );
+        secrecy::carry(&snapshot.inputs, &mut inputs);
+        secrecy::carry(&snapshot.state, &mut inputs);
+        Rewrite::MarkSecrets.object(Self::shapes().0, &mut inputs);
+        snapshot.inputs = inputs;
     }
 
     /// Learns how far a failed operation got, and says whether the resource exists.
-    pub(super) async fn catch_up(&self, known: &mut Known) -> Result<bool> {
-        if known.incomplete {
+    pub(super) async fn catch_up(&self, snapshot: &mut Snapshot) -> Result<bool> {
+        if snapshot.incomplete {
             if is_written(R::read) {
-                return self.refresh(known).await;
+                return self.refresh(snapshot).await;
             }
-            Self::follow_state(known, None);
+            Self::follow_state(snapshot, None);
         }
         Ok(true)
     }
 
     pub(super) fn compare(
-        old: &Known,
+        old: &Snapshot,
         new: &Properties,
         notes: &Notes,
         ignored: &[PropertyPath],
@@ -154,10 +158,10 @@ impl<R: Resource> LifeCycle<R> {
         let (inputs, state) = Self::shapes();
         let imported = old.input_notes.imported;
         let mut ignored = ignored.to_vec();
-        let untold = inputs.fields.iter().filter(|field| {
+        let unreported = inputs.fields.iter().filter(|field| {
             imported && state.field(field.name).is_none() && !old.inputs.contains_key(field.name)
         });
-        ignored.extend(untold.map(|field| top(field.name)));
+        ignored.extend(unreported.map(|field| top(field.name)));
         let mut changes =
             Comparison::new(&ignored, imported).run(inputs, &old.inputs, new, &old.state);
         for change in &mut changes {
@@ -196,17 +200,17 @@ impl<R: Resource> LifeCycle<R> {
         if let Some(old) = old {
             secrecy::carry(old, &mut preview.state);
         }
-        self.guard(inputs, preview.state)
+        self.mark_secrets(inputs, preview.state)
     }
 
-    pub(super) fn guard(&self, inputs: &Properties, mut state: Properties) -> Properties {
+    pub(super) fn mark_secrets(&self, inputs: &Properties, mut state: Properties) -> Properties {
         let secrets = self.context.secrets.and([inputs]);
-        secrecy::guard(R::object_shape(), inputs, &secrets, &mut state);
+        secrecy::propagate(R::object_shape(), inputs, &secrets, &mut state);
         state
     }
 
     /// The state as the stack stores it.
-    pub(super) fn seal(
+    pub(super) fn stored_state(
         &self,
         inputs: &Properties,
         mut state: Properties,
@@ -217,7 +221,7 @@ impl<R: Resource> LifeCycle<R> {
             incomplete,
             ..Self::notes()
         };
-        notes.onto(self.guard(inputs, state))
+        notes.onto(self.mark_secrets(inputs, state))
     }
 
     pub(super) fn partial(
@@ -227,7 +231,10 @@ impl<R: Resource> LifeCycle<R> {
         inputs: &Properties,
         state: Properties,
     ) -> Error {
-        error.with_state(PartialState::new(id, self.seal(inputs, state, true)))
+        error.with_state(PartialState::new(
+            id,
+            self.stored_state(inputs, state, true),
+        ))
     }
 }
 

@@ -18,7 +18,7 @@ async fn every_mistake_is_reported_at_its_path() {
     assert_eq!(
         failures(inputs).await,
         [
-            "`ram_gb` is not a property that this provider has; write `ramGB`",
+            "`ram_gb` is not a supported property; write `ramGB`",
             "`name` cannot be \"a b\"",
             "`image` is required",
             "`tier` must be one of `STANDARD`, `fast:local`, `VERY_OLD`",
@@ -27,7 +27,7 @@ async fn every_mistake_is_reported_at_its_path() {
             "`labels[\"a.b\"]` must be a string, not a number",
             "`rules[0].port` must be a whole number from 0 to 65535",
             "`rules[0].handle` is an output, which only the cloud sets",
-            "`rules[1].except[0].colour` is not a property that this provider has or supports",
+            "`rules[1].except[0].colour` is not a supported property",
             "`rules[1].except[0].port` is required",
             "`rules[2]` ends before it begins",
         ]
@@ -107,7 +107,7 @@ async fn a_generated_name_fits_and_lasts_until_a_replacement() -> Result<()> {
 
 #[tokio::test]
 async fn the_stack_has_its_say_in_names() -> Result<()> {
-    for (wish, outcome) in [
+    for (autonaming, outcome) in [
         (Autonaming::Enforce("exact".into()), "exact"),
         (Autonaming::Propose("dev-web".into()), "dev-web"),
         (
@@ -117,7 +117,7 @@ async fn the_stack_has_its_say_in_names() -> Result<()> {
         (Autonaming::Disable, "turns off automatic names"),
     ] {
         let mut web = server().await;
-        web.autonaming(wish);
+        web.autonaming(autonaming);
         match web.up(json!({"image": "a"})).await {
             Ok(_) => assert_eq!(web.output("name"), outcome),
             Err(error) => assert!(error.to_string().ends_with(outcome), "{error}"),

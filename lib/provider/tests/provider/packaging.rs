@@ -60,6 +60,21 @@ fn only_an_open_enum_takes_what_it_does_not_list() {
     assert!("Odd".parse::<Tier>().is_err());
 }
 
+/// Both spellings are in users' state.
+#[test]
+fn each_library_has_its_own_default_spelling_of_a_variant() {
+    #[derive(Enum, pulumi::Enum)]
+    enum Access {
+        ReadOnly,
+    }
+    assert_eq!(Access::ReadOnly.as_str(), "ReadOnly");
+    let run = pulumi::internal::Recorder::new().run(async |ctx| {
+        ctx.export("access", Access::ReadOnly);
+        Ok::<_, pulumi::Error>(())
+    });
+    assert_eq!(run.exports()["access"], "readOnly".into());
+}
+
 #[tokio::test]
 async fn a_token_cannot_be_used_twice() {
     let error = Harness::new(package().resource::<Disk>(), json!({}))

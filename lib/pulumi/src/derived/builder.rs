@@ -1,10 +1,11 @@
 //! The builders of derived structs, which are bags of inputs as those of an SDK are.
 
+use std::collections::BTreeMap;
 use std::panic::Location;
 
 use pulumi_value::Value;
 
-use super::{Bare, Field, Property, Record, Source};
+use super::{Field, FieldShape, Source, Structured, ValueOf};
 use crate::error::Place;
 use crate::input::expr::Kind;
 use crate::input::{Expr, Input, Later, Now, OptionalInput};
@@ -30,7 +31,7 @@ pub trait OptionalArgument<F> {
     fn into_argument(self) -> Expr;
 }
 
-impl<F: Field, V: OptionalInput<Bare<F>, Timing: Suits<F::Timing>>> OptionalArgument<F> for V {
+impl<F: Field, V: OptionalInput<ValueOf<F>, Timing: Suits<F::Timing>>> OptionalArgument<F> for V {
     fn into_argument(self) -> Expr {
         self.into_expr()
     }
@@ -39,7 +40,7 @@ impl<F: Field, V: OptionalInput<Bare<F>, Timing: Suits<F::Timing>>> OptionalArgu
 /// What the setter of a required field of type `F` takes: the same, but no `Option`.
 pub trait Argument<F>: OptionalArgument<F> {}
 
-impl<F: Field, V: OptionalArgument<F> + Input<Bare<F>>> Argument<F> for V {}
+impl<F: Field, V: OptionalArgument<F> + Input<ValueOf<F>>> Argument<F> for V {}
 
 /// The body of a setter. A secret is marked at once, so that the builder's `Debug` hides it.
 pub fn set<S, Next, C>(
@@ -49,6 +50,35 @@ pub fn set<S, Next, C>(
     value: Expr,
 ) -> Bag<Next, C> {
     bag.put(key.into(), if secret { value.secret() } else { value })
+}
+
+/// The body of the setter of a flattened struct, which sets each of that struct's fields.
+pub fn set_flattened<T: Structured, S, Next, C>(
+    mut bag: Bag<S, C>,
+    mut value: Expr,
+) -> Bag<Next, C> {
+    let mut entries = take_entries(&mut value);
+    for field in &T::object_shape().fields {
+        let entry = match &mut entries {
+            Some(entries) => entries.remove(field.name).unwrap_or_default(),
+            None => Expr::invalid("a flattened struct must be given as an object"),
+        };
+        bag = bag.put(field.name.into(), entry);
+    }
+    bag.restate()
+}
+
+/// Takes the entries out of an object or a map, if it is one.
+pub(super) fn take_entries(expr: &mut Expr) -> Option<BTreeMap<String, Expr>> {
+    Some(match &mut expr.kind {
+        Kind::Map(all) | Kind::Object(all, _) => {
+            all.drain(..).map(|(k, v)| (k.into(), v)).collect()
+        }
+        Kind::Value(Value::Object(all)) => {
+            (std::mem::take(all).into_iter().map(|(k, v)| (k, v.into()))).collect()
+        }
+        _ => return None,
+    })
 }
 
 pub(super) fn is_unset(expr: &Expr) -> bool {
@@ -67,12 +97,21 @@ fn is_output(expr: &Expr) -> bool {
     }
 }
 
+/// Gives the default of a struct's field, by its wire name.
+pub(super) type Defaults = fn(&str) -> Option<Expr>;
+
 /// Gives a property its default and its secrecy.
-pub(super) fn complete(property: &Property, given: Expr, at: Place) -> Expr {
+pub(super) fn complete(
+    property: &'static FieldShape,
+    defaults: Defaults,
+    given: Expr,
+    at: Place,
+) -> Expr {
+    let default = move || defaults(property.name).unwrap_or_default();
     let given = match property.default {
-        Some(default) if is_unset(&given) => default(),
+        Some(_) if is_unset(&given) => default(),
         // An output that turns out to be `None` leaves the property unset.
-        Some(default) if is_output(&given) => {
+        Some(_) if is_output(&given) => {
             let run = given.run();
             let work = async move {
                 let given: Resolved = given.resolve().await?;
@@ -94,15 +133,15 @@ pub(super) fn complete(property: &Property, given: Expr, at: Place) -> Expr {
 
 /// A builder as an input.
 #[track_caller]
-pub fn finish<S>(record: &Record, bag: Bag<S>) -> Expr {
+pub fn finish<T: Structured, S>(bag: Bag<S>) -> Expr {
     let (at, (mut given, _)) = (Location::caller(), bag.restate::<(), ()>().submit());
-    let field = |property: &Property| {
+    let field = |property: &'static FieldShape| {
         let position = given.iter().position(|(key, _)| key == property.name);
         let expr = position.map(|position| given.swap_remove(position).1);
-        let expr = complete(property, expr.unwrap_or_default(), at);
+        let expr = complete(property, T::default_of, expr.unwrap_or_default(), at);
         (property.name.into(), expr)
     };
-    Expr::object(record.properties.iter().map(field).collect(), &[])
+    Expr::object(T::object_shape().fields.iter().map(field).collect(), &[])
 }
 
 /// A builder without its setters. `__S` tracks its required fields, and `__C` is the component that
@@ -162,7 +201,7 @@ macro_rules! __derived_builder {
             type Timing = $crate::sdk::Now;
 
             fn into_expr(self) -> $crate::sdk::Expr {
-                $crate::derived::finish(<$object as $crate::Structured>::RECORD, self.0)
+                $crate::derived::finish::<$object, __S>(self.0)
             }
         }
 

@@ -6,8 +6,10 @@ use std::ops::Deref;
 use std::panic::Location;
 use std::sync::Arc;
 
-use super::conform::{self, Origin, Problem, Reader};
-use super::{Method, Object, Outputs, Record, Source, Structured};
+use pulumi_value::shape::Problem;
+
+use super::reader::{self, Origin, Reader};
+use super::{Method, Object, ObjectShape, Outputs, Source, Structured};
 use crate::error::{Failure, Place};
 use crate::input::{Always, Expr, Key, Now, OptionalInput};
 use crate::output::{Cell, Label, Resolved};
@@ -147,16 +149,16 @@ pub(super) fn instantiate<C: Construct>(
     let former = C::ALIASES.iter().map(|token| Alias::new().token(*token));
     options.aliases.extend(former);
     let inputs = arguments.as_ref().map(super::entries).unwrap_or_default();
-    let inputs = inputs.into_iter().zip(C::Args::RECORD.properties);
-    let inputs = inputs.filter_map(|(input, property)| property.recorded.then_some(input));
+    let inputs = inputs.into_iter().zip(&C::Args::object_shape().fields);
+    let inputs = inputs.filter_map(|(input, property)| (!property.unrecorded).then_some(input));
     let started = Started::new(ctx, at, C::TOKEN, name, inputs.collect(), options);
     let outcome = match arguments {
         Ok(arguments) => C::construct(&started.component.context(), arguments)
             .map(|outputs| outputs.to_fields())
             .map_err(crate::Error::into_failure),
-        Err(problems) => Err(Failure::at(at, conform::describe(&problems))),
+        Err(problems) => Err(Failure::at(at, reader::describe(&problems))),
     };
-    started.end(C::RECORD, outcome)
+    started.end(C::object_shape(), outcome)
 }
 
 /// A component whose code is running. Until that has succeeded it is held back from the engine, and
@@ -191,12 +193,12 @@ impl Started {
         }
     }
 
-    fn end(self, record: &Record, outcome: Result<Vec<Expr>, Failure>) -> Instance {
+    fn end(self, object: &ObjectShape, outcome: Result<Vec<Expr>, Failure>) -> Instance {
         let (component, at) = (self.component.clone(), self.at);
         let outputs = match outcome {
             Ok(fields) => {
                 self.gate.fill(Ok(Resolved::default()));
-                let source = |(property, field): (&super::Property, Expr)| {
+                let source = |(property, field): (&super::FieldShape, Expr)| {
                     let hide = property.secret
                         || self.secret_outputs.iter().any(|key| key == property.name);
                     let source = field.into_source(at);
@@ -207,9 +209,9 @@ impl Started {
                         false => source,
                     }
                 };
-                let outputs: Vec<_> = record.properties.iter().zip(fields).map(source).collect();
+                let outputs: Vec<_> = object.fields.iter().zip(fields).map(source).collect();
                 let fields = outputs.iter().cloned().map(Expr::from).collect();
-                component.complete(at, record.name_fields(fields));
+                component.complete(at, super::name_fields(object, fields));
                 outputs
             }
             Err(failure) => {
@@ -217,7 +219,7 @@ impl Started {
                 let failure = failure.reworded(|message| format!("{resource}: {message}"));
                 resource.run().fail(at, &failure);
                 self.gate.fill(Err(failure));
-                vec![Source::from(self.gate.clone()); record.properties.len()]
+                vec![Source::from(self.gate.clone()); object.fields.len()]
             }
         };
         Instance { component, outputs }

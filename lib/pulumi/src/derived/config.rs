@@ -1,12 +1,13 @@
-//! Configuration as a struct.
+//! Reads configuration into a struct.
 
 use std::collections::BTreeMap;
 use std::panic::Location;
 
+use pulumi_value::shape::{FieldShape, ObjectShape, Problem, Rewrite};
 use pulumi_value::{Segment, Value};
 
-use super::conform::{Kind, Origin, Problem, Reader};
-use super::{Property, Record, Structured};
+use super::Structured;
+use super::reader::{Origin, Reader};
 use crate::input::Expr;
 use crate::{Config, ConfigError};
 
@@ -19,12 +20,12 @@ impl Config {
     #[track_caller]
     pub fn load<T: Structured>(&self) -> Result<T, ConfigError> {
         Reader::new(Some(&self.run), Location::caller(), Origin::Config)
-            .read(self.texts(T::RECORD), &BTreeMap::new())
+            .read(self.values(T::object_shape()), &BTreeMap::new())
             .map_err(|problems| self.explain(problems))
     }
 
-    fn texts(&self, record: &Record) -> Expr {
-        let text = |Property { name, .. }: &Property| {
+    fn values(&self, object: &ObjectShape) -> Expr {
+        let text = |FieldShape { name, .. }: &FieldShape| {
             let text = Value::from(self.text(name)?);
             let secret = self.is_secret(name);
             Some((
@@ -32,19 +33,22 @@ impl Config {
                 if secret { text.into_secret() } else { text },
             ))
         };
-        Value::Object(record.properties.iter().filter_map(text).collect()).into()
+        let mut values = object.fields.iter().filter_map(text).collect();
+        Rewrite::ParseText.object(object, &mut values);
+        Value::Object(values).into()
     }
 
     fn explain(&self, problems: Vec<Problem>) -> ConfigError {
-        let explain = |Problem { path, kind }| {
+        let explain = |problem: Problem| {
+            let path = problem.path;
             let key = match path.0.as_slice() {
                 [Segment::Key(key)] => self.full_key(key),
                 _ => self.full_key(&path.to_string()),
             };
-            let reason = match kind {
-                Kind::Invalid(reason) => reason,
-                Kind::Missing { secret } => {
-                    let secret = if secret { "--secret " } else { "" };
+            let reason = match problem.missing {
+                None => problem.reason,
+                Some(field) => {
+                    let secret = if field.secret { "--secret " } else { "" };
                     let nested = if path.0.len() > 1 { "--path " } else { "" };
                     format!(
                         "is missing: set it with `pulumi config set {secret}{nested}{key} VALUE`"

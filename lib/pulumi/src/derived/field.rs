@@ -2,12 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use pulumi_value::shape::{FieldShape, Shape};
 use pulumi_value::{Archive, Asset, AssetOrArchive, Value};
 use serde_core::Serialize;
 use serde_core::de::DeserializeOwned;
 
-use super::{Given, Source, Ty};
+use super::reader::read_as;
+use super::{Given, Source};
 use crate::input::{Expr, Later, Now, OptionalInput};
+use crate::run::Run;
 use crate::types::Read;
 use crate::{AsResource, Output, Resource, Serde, Type, TypedResource};
 
@@ -23,29 +26,29 @@ pub trait Field: Sized {
     /// `Later` if its setter takes an output, and else [`Now`].
     type Timing;
 
-    fn shape() -> Ty {
+    fn shape() -> Shape {
         Self::Type::ty()
     }
 
-    /// `None` if a problem has been noted.
+    /// `None` if a problem has been recorded.
     fn from_given(given: Given<'_>) -> Option<Self>;
     fn to_expr(&self) -> Expr;
 }
 
 /// What a field's setter takes, and its getter gives.
-pub type Bare<F> = <<F as Field>::Type as Type>::Present;
+pub type ValueOf<F> = <<F as Field>::Type as Type>::Present;
 
 /// A field that can hold a secret.
 #[diagnostic::on_unimplemented(
     message = "a `secret` field must be an `Output`, not `{Self}`",
     note = "only an output keeps a value secret"
 )]
-pub trait Hideable {
+pub trait SecretField {
     const SECRET: bool = true;
 }
 
-impl<T: Type> Hideable for Output<T> {}
-impl<T: Type> Hideable for Option<Output<T>> {}
+impl<T: Type> SecretField for Output<T> {}
+impl<T: Type> SecretField for Option<Output<T>> {}
 
 /// A field of a struct of outputs.
 #[diagnostic::on_unimplemented(
@@ -62,9 +65,9 @@ impl<T: Type> OutputField for Output<T> {
     }
 }
 
-/// Reads a value as a field of type `F`, and gives it back.
-pub fn reread<F: Field>(given: Given<'_>) -> Option<Expr> {
-    given.read::<F>().as_ref().map(F::to_expr)
+/// The shape of a field of type `F` that has no attributes.
+pub fn field_shape<F: Field>(name: &'static str, docs: &'static str) -> FieldShape {
+    FieldShape::new(name, docs, F::shape())
 }
 
 macro_rules! plain_fields {
@@ -74,7 +77,7 @@ macro_rules! plain_fields {
             type Timing = Now;
 
             fn from_given(given: Given<'_>) -> Option<Self> {
-                given.plain()
+                given.plain(&Self::shape())
             }
 
             fn to_expr(&self) -> Expr {
@@ -92,8 +95,12 @@ macro_rules! integer_fields {
             type Type = i64;
             type Timing = Now;
 
+            fn shape() -> Shape {
+                Shape::integer(Self::MIN as i128, Self::MAX as i128)
+            }
+
             fn from_given(given: Given<'_>) -> Option<Self> {
-                given.integer(Self::MIN, Self::MAX)
+                given.plain::<i64>(&Self::shape())?.try_into().ok()
             }
 
             fn to_expr(&self) -> Expr {
@@ -110,7 +117,7 @@ impl<T: Serialize + DeserializeOwned + 'static> Field for Serde<T> {
     type Timing = Now;
 
     fn from_given(given: Given<'_>) -> Option<Self> {
-        given.plain()
+        given.plain(&Self::shape())
     }
 
     fn to_expr(&self) -> Expr {
@@ -123,7 +130,7 @@ impl Field for Resource {
     type Timing = Now;
 
     fn from_given(given: Given<'_>) -> Option<Self> {
-        given.resource(&Ty::Any)
+        given.resource(&Shape::Any)
     }
 
     fn to_expr(&self) -> Expr {
@@ -137,7 +144,7 @@ impl<R: TypedResource> Field for R {
     type Timing = Now;
 
     fn from_given(given: Given<'_>) -> Option<R> {
-        let resource = given.resource(&Ty::Resource(R::INFO))?;
+        let resource = given.resource(&R::ty())?;
         Some(R::wrap(Read(resource)))
     }
 
@@ -150,13 +157,18 @@ impl<T: Type> Field for Output<T> {
     type Type = T;
     type Timing = Later;
 
-    fn shape() -> Ty {
-        Ty::Later(Box::new(T::ty()))
+    fn shape() -> Shape {
+        Shape::Output(Box::new(T::ty()), |value| {
+            // A string that is not UTF-8 can be passed on, though it cannot be read.
+            match value.any(&mut |part| matches!(part, Value::ByteString(_))) {
+                true => Ok(()),
+                false => read_as::<T>(value, Run::current()).map(drop),
+            }
+        })
     }
 
     fn from_given(given: Given<'_>) -> Option<Self> {
-        let source = given.output(&T::ty(), |plain| T::read(plain).map(drop));
-        source.map(Output::from_source)
+        given.output(&Self::shape()).map(Output::from_source)
     }
 
     fn to_expr(&self) -> Expr {
@@ -168,8 +180,8 @@ impl<F: Field> Field for Option<F> {
     type Type = Option<F::Type>;
     type Timing = F::Timing;
 
-    fn shape() -> Ty {
-        Ty::Optional(Box::new(F::shape()))
+    fn shape() -> Shape {
+        Shape::Optional(Box::new(F::shape()))
     }
 
     fn from_given(given: Given<'_>) -> Option<Self> {
@@ -188,14 +200,12 @@ impl<F: Field> Field for Vec<F> {
     type Type = Vec<F::Type>;
     type Timing = Now;
 
-    fn shape() -> Ty {
-        Ty::List(Box::new(F::shape()))
+    fn shape() -> Shape {
+        Shape::List(Box::new(F::shape()))
     }
 
     fn from_given(given: Given<'_>) -> Option<Self> {
-        // All are read before any failure counts, so that each problem is noted.
-        let items: Vec<_> = given.items()?.into_iter().map(Given::read).collect();
-        items.into_iter().collect()
+        given.list()
     }
 
     fn to_expr(&self) -> Expr {
@@ -207,14 +217,12 @@ impl<F: Field> Field for BTreeMap<String, F> {
     type Type = BTreeMap<String, F::Type>;
     type Timing = Now;
 
-    fn shape() -> Ty {
-        Ty::Map(Box::new(F::shape()))
+    fn shape() -> Shape {
+        Shape::Map(Box::new(F::shape()))
     }
 
     fn from_given(given: Given<'_>) -> Option<Self> {
-        let read = |(key, entry): (String, Given<'_>)| Some((key, entry.read()?));
-        let entries: Vec<_> = given.entries()?.into_iter().map(read).collect();
-        entries.into_iter().collect()
+        given.map()
     }
 
     fn to_expr(&self) -> Expr {

@@ -2,14 +2,14 @@
 //! `Output` field, and so can what is secret or depends on a resource.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 use std::panic::Location;
 
-use pulumi_value::{PropertyPath, Segment, Value};
+use pulumi_value::Value;
+use pulumi_value::shape::{FieldShape, ObjectShape, Position, Problem, Rewrite, Shape};
 
-use super::builder::{complete, is_unset};
-use super::conform::{self, Kind as Fault, Origin, Problem, Reader, mismatch, should_be};
-use super::{Choices, Field, Property, Source, Structured, Ty};
+use super::builder::{Defaults, complete, is_unset, take_entries};
+use super::reader::{self, Origin, Reader};
+use super::{Field, Source, Structured};
 use crate::Resource;
 use crate::engine::Urns;
 use crate::error::Failure;
@@ -22,102 +22,90 @@ use crate::types::{Plain, Type};
 const NOT_PLAIN: &str = "takes a plain value, not an output";
 const SECRET: &str = "is secret, or part of a secret: only an `Output` field keeps it so";
 
-/// What is given for one field, or for a part of one.
+/// What is given for one field, or for a part of one. Reading it gives `None` once a problem has
+/// been recorded.
 pub struct Given<'a> {
     expr: Expr,
-    spot: Spot<'a>,
+    cursor: Cursor<'a>,
 }
 
-/// Where a value lies, and what it takes on from the values around it.
+/// Where a value lies, and what it inherits from the values around it.
 #[derive(Clone)]
-struct Spot<'a> {
+struct Cursor<'a> {
     reader: &'a Reader,
-    path: PropertyPath,
-    secret: bool,
+    position: Position,
     dependencies: Dependencies,
 }
 
 /// What is given for a struct's fields.
 pub struct Fields<'a> {
     given: BTreeMap<String, Expr>,
-    properties: &'static [Property],
+    object: &'static ObjectShape,
+    defaults: Defaults,
     /// What the outputs in each field depend on, beside what they say themselves.
     dependencies: BTreeMap<String, Dependencies>,
-    spot: Spot<'a>,
+    cursor: Cursor<'a>,
 }
 
-impl<'a> Spot<'a> {
+impl<'a> Cursor<'a> {
     fn refuse<T>(&self, reason: impl Into<String>) -> Option<T> {
-        let fault = Fault::Invalid(reason.into());
-        self.reader.note(self.path.clone(), fault);
+        (self.reader.checker.borrow_mut()).fail(&self.position, reason);
         None
     }
 
-    fn child(&self, segment: Segment, expr: Expr) -> Given<'a> {
-        let spot = Spot {
-            path: self.path.join(segment),
-            dependencies: self.dependencies.clone(),
-            ..*self
-        };
-        Given { expr, spot }
+    fn check(&self, shape: &Shape, value: &Value) -> Option<()> {
+        let mut checker = self.reader.checker.borrow_mut();
+        let before = checker.problems.len();
+        checker.value(&self.position, shape, value);
+        (checker.problems.len() == before).then_some(())
     }
 
-    fn may_show(&self) -> Option<()> {
-        match self.secret && self.reader.origin != Origin::Closure {
+    fn child(&self, position: Position, expr: Expr) -> Given<'a> {
+        let mut cursor = self.clone();
+        cursor.position = position;
+        Given { expr, cursor }
+    }
+
+    /// Refuses to read a secret as a plain value, except for a closure.
+    fn reveal(&self) -> Option<()> {
+        match self.position.secret && self.reader.origin != Origin::Closure {
             true => self.refuse(SECRET),
             false => Some(()),
         }
     }
 
-    fn read<T>(&self, value: Value, read: fn(Plain) -> Result<T, Failure>) -> Option<T> {
-        let secret = self.secret || value.contains_secret();
-        let origin = Source::ready(self.reader.run.clone(), Ok(Resolved::default()));
-        read(Plain::seen(value, origin)).map_or_else(
-            |failure| match failure.message().split(": `.untyped()`").next() {
-                // Serde's reasons quote the value.
-                Some(reason) if !secret => self.refuse(match reason.strip_prefix("the value ") {
-                    Some(reason) => reason.to_owned(),
-                    None => format!("is invalid: {reason}"),
-                }),
-                _ => self.refuse("cannot be read as the type of its field"),
-            },
-            Some,
-        )
-    }
-
-    /// What is given for a property, or else its default.
-    fn property(&self, property: &Property, given: Option<Expr>) -> Option<Given<'a>> {
-        let expr = complete(property, given.unwrap_or_default(), self.reader.at);
-        let mut given = self.child(Segment::Key(property.name.into()), expr);
-        match (property.ty)() {
-            ty if !given.is_unset() || ty.is_optional() => {}
+    /// What is given for a field, or else its default.
+    fn field(
+        &self,
+        field: &'static FieldShape,
+        defaults: Defaults,
+        given: Expr,
+    ) -> Option<Given<'a>> {
+        let mut expr = complete(field, defaults, given, self.reader.at);
+        let position = self.position.field(field);
+        match field.shape {
+            _ if !is_unset(&expr) || field.optional => {}
             // Its fields may all have defaults, and if not, those are the keys to set.
-            Ty::Object(_) if self.reader.origin == Origin::Config => {
-                given.expr = Expr::object(Vec::new(), &[]);
+            Shape::Object(_) if self.reader.origin == Origin::Config => {
+                expr = Expr::object(Vec::new(), &[]);
             }
             _ => {
-                let secret = property.secret;
-                self.reader.note(given.spot.path, Fault::Missing { secret });
+                self.reader.checker.borrow_mut().missing(&position, field);
                 return None;
             }
         }
-        Some(given)
+        Some(self.child(position, expr))
     }
 }
 
 impl Reader {
-    fn root(&self) -> Spot<'_> {
-        Spot {
+    fn root(&self, expr: Expr) -> Given<'_> {
+        let cursor = Cursor {
             reader: self,
-            path: PropertyPath::default(),
-            secret: false,
+            position: Position::default(),
             dependencies: Dependencies::default(),
-        }
-    }
-
-    fn end<T>(&self, read: Option<T>) -> Result<T, Vec<Problem>> {
-        let problems = self.problems.take();
-        read.filter(|_| problems.is_empty()).ok_or(problems)
+        };
+        Given { expr, cursor }
     }
 
     /// Reads a whole struct, whose fields depend on these URNs.
@@ -126,15 +114,19 @@ impl Reader {
         expr: Expr,
         urns: &BTreeMap<String, Urns>,
     ) -> Result<T, Vec<Problem>> {
-        let spot = self.root();
-        let fields = Given { expr, spot }.fields(T::RECORD, urns);
-        self.end(fields.and_then(|mut fields| T::from_fields(&mut fields)))
+        let fields = self.root(expr).fields(T::object_shape, T::default_of, urns);
+        self.finish(fields.and_then(|mut fields| T::from_fields(&mut fields)))
     }
 
-    /// Checks what is given for one field.
-    pub(super) fn reread(&self, property: &Property, given: Expr) -> Result<Expr, Vec<Problem>> {
-        let given = self.root().property(property, Some(given));
-        self.end(given.and_then(property.reread))
+    /// Checks what is given for one field of a struct of outputs.
+    pub(super) fn output(
+        &self,
+        field: &'static FieldShape,
+        given: Expr,
+    ) -> Result<Expr, Vec<Problem>> {
+        let given = (self.root(Expr::default()).cursor).field(field, |_| None, given);
+        let source = given.and_then(|given| given.unwrapped().output(&field.shape));
+        self.finish(source.map(Expr::from))
     }
 }
 
@@ -146,37 +138,37 @@ pub fn from_plain<F: Field>(plain: Plain) -> Result<F, Failure> {
         false => Origin::Elsewhere,
     };
     let reader = Reader::new(source.run(), Location::caller(), origin);
-    let (expr, spot) = (value.into(), reader.root());
-    reader.end(Given { expr, spot }.read()).map_err(|problems| {
-        let problems = conform::describe(&problems);
-        Failure::new(format!("{source} is invalid: {problems}"))
-    })
+    let read = reader.finish(reader.root(value.into()).read());
+    read.map_err(|all| Failure::new(format!("{source} is invalid: {}", reader::describe(&all))))
 }
 
 impl Fields<'_> {
-    /// Reads the field at this position.
-    pub fn take<F: Field>(&mut self, position: usize) -> Option<F> {
-        let property = self.properties.get(position)?;
-        let expr = self.given.remove(property.name);
-        let mut given = self.spot.property(property, expr)?;
-        if let Some(dependencies) = self.dependencies.remove(property.name) {
-            given.spot.dependencies = dependencies;
+    /// Reads the field with this wire name.
+    pub fn take<F: Field>(&mut self, name: &str) -> Option<F> {
+        let expr = self.given.remove(name).unwrap_or_default();
+        let mut given = (self.cursor).field(self.object.field(name)?, self.defaults, expr)?;
+        if let Some(dependencies) = self.dependencies.remove(name) {
+            given.cursor.dependencies = dependencies;
         }
         given.read()
+    }
+
+    /// Records the failure of a `check` on the field with this wire name, or else on the struct.
+    pub fn fail(&self, name: Option<&str>, reason: &str) {
+        let own = &self.cursor.position;
+        let field = name.and_then(|name| self.object.field(name));
+        let at = field.map_or(own.clone(), |field| own.field(field));
+        self.cursor.reader.checker.borrow_mut().fail(&at, reason);
     }
 }
 
 impl<'a> Given<'a> {
-    pub(super) fn read<F: Field>(mut self) -> Option<F> {
-        self.peel();
-        if let Kind::Value(value) = &mut self.expr.kind {
-            self.spot.reader.decode(value, &F::shape());
-        }
-        F::from_given(self)
+    pub(super) fn read<F: Field>(self) -> Option<F> {
+        F::from_given(self.unwrapped())
     }
 
     /// Takes off the wrappers that say no more than that it is secret.
-    fn peel(&mut self) {
+    fn unwrapped(mut self) -> Given<'a> {
         loop {
             let inner = match &mut self.expr.kind {
                 Kind::Secret(inner) => std::mem::take(&mut **inner),
@@ -185,9 +177,9 @@ impl<'a> Given<'a> {
                     self.expr = std::mem::take(&mut output.value).into();
                     continue;
                 }
-                _ => return,
+                _ => return self,
             };
-            (self.expr, self.spot.secret) = (inner, true);
+            (self.expr, self.cursor.position.secret) = (inner, true);
         }
     }
 
@@ -195,148 +187,110 @@ impl<'a> Given<'a> {
         is_unset(&self.expr)
     }
 
-    fn misfit<T>(&self, expected: &str) -> Option<T> {
-        self.spot.refuse(match &self.expr.kind {
-            Kind::Output(_) | Kind::Value(Value::Unknown | Value::Output(_)) => NOT_PLAIN.into(),
-            Kind::Invalid(failure) => format!("is invalid: {}", failure.message()),
-            Kind::Value(value) => should_be(expected, value),
-            _ => format!("should be {expected}"),
+    fn mismatch<T>(&self, shape: &Shape) -> Option<T> {
+        self.cursor.refuse(match self.expr.clone().build() {
+            _ if has_output(&self.expr) => NOT_PLAIN.into(),
+            Ok(value) => shape.mismatch(&value.unwrap_or_default()),
+            Err(failure) => format!("is invalid: {}", failure.message()),
         })
     }
 
-    pub(super) fn plain<T: Type>(self) -> Option<T> {
-        fn waits(expr: &Expr) -> bool {
-            let mut waits_too = |value: &Value| match value {
-                Value::Output(output) => !output.dependencies.is_empty(),
-                other => *other == Value::Unknown,
-            };
-            match &expr.kind {
-                Kind::Output(_) => true,
-                Kind::Value(value) => value.any(&mut waits_too),
-                _ => expr.children().any(waits),
-            }
-        }
-        let Given { expr, mut spot } = self;
-        if waits(&expr) {
-            return spot.refuse(NOT_PLAIN);
-        }
-        let value = match expr.build() {
-            Ok(value) => value.unwrap_or_default(),
-            Err(failure) => return spot.refuse(format!("is invalid: {}", failure.message())),
+    /// Reads a value that has no outputs in it.
+    pub fn plain<T: Type>(mut self, shape: &Shape) -> Option<T> {
+        let (false, Ok(value)) = (has_output(&self.expr), self.expr.clone().build()) else {
+            return self.mismatch(shape);
         };
-        spot.secret |= value.contains_secret();
-        spot.may_show()?;
-        spot.read(value, T::read)
+        let mut value = value.unwrap_or_default();
+        self.cursor.position.secret |= value.contains_secret();
+        self.cursor.reveal()?;
+        self.cursor.check(shape, &value)?;
+        if self.cursor.position.secret {
+            value = value.into_secret();
+        }
+        let read = reader::read_as(value, self.cursor.reader.run.clone());
+        read.map_or_else(|reason| self.cursor.refuse(reason), Some)
     }
 
-    pub(super) fn integer<N: TryFrom<i64> + Display>(self, least: N, most: N) -> Option<N> {
-        let spot = self.spot.clone();
-        let number = N::try_from(self.plain::<i64>()?).ok();
-        number.or_else(|| spot.refuse(format!("should be from {least} to {most}")))
-    }
-
-    /// The position of an enum's variant.
-    pub fn choice(self, all: &Choices) -> Option<usize> {
-        let (spot, text) = (self.spot.clone(), self.plain::<String>()?);
-        let position = all.choices.iter().position(|choice| choice.value == text);
-        position.or_else(|| spot.refuse(all.complaint()))
-    }
-
-    pub(super) fn resource(self, ty: &Ty) -> Option<Resource> {
-        self.spot.may_show()?;
-        match (&self.expr.kind, &self.spot.reader.run) {
+    pub(super) fn resource(self, shape: &Shape) -> Option<Resource> {
+        self.cursor.reveal()?;
+        match (&self.expr.kind, &self.cursor.reader.run) {
             (Kind::Output(source), _) if let Some(resource) = source.resource() => {
                 Some(resource.clone())
             }
             // Some SDKs send a reference as an output that depends on the resource.
             (Kind::Value(value), Some(run))
-                if let found @ Value::Resource(reference) = value.unwrapped() =>
+                if let Value::Resource(reference) = value.unwrapped() =>
             {
-                match mismatch(found, ty) {
-                    Some(reason) => self.spot.refuse(reason),
-                    None => Some(Resource::from_reference(run, reference)),
-                }
+                self.cursor.check(shape, value)?;
+                Some(Resource::from_reference(run, reference))
             }
-            _ => self.misfit("a resource"),
+            _ if has_output(&self.expr) => self.cursor.refuse(NOT_PLAIN),
+            _ => self.cursor.refuse("must be a resource"),
         }
     }
 
-    /// `read` finds what the description of a type cannot: a Serde error, or a number out of range.
-    pub(super) fn output(self, ty: &Ty, read: fn(Plain) -> Result<(), Failure>) -> Option<Source> {
-        let Given { mut expr, spot } = self;
-        let reader = spot.reader;
+    pub(super) fn output(self, shape: &Shape) -> Option<Source> {
+        let Given { mut expr, cursor } = self;
+        let secret = cursor.position.secret;
         let Kind::Value(value) = &mut expr.kind else {
-            let expr = if spot.secret { expr.secret() } else { expr };
-            return Some(expr.into_source(reader.at));
+            let expr = if secret { expr.secret() } else { expr };
+            return Some(expr.into_source(cursor.reader.at));
         };
-        let earlier = reader.problems.borrow().len();
-        reader.conform(value, ty, &spot.path, spot.secret);
-        if reader.problems.borrow().len() > earlier {
-            return None;
-        }
-        let opaque = value.any(&mut |part| matches!(part, Value::Unknown | Value::ByteString(_)));
-        if !opaque && !matches!(reader.origin, Origin::Builder | Origin::Closure) {
-            spot.read(value.clone(), read)?;
-        }
+        Rewrite::FillDefaults.value(shape, value);
+        Rewrite::MarkSecrets.value(shape, value);
+        cursor.check(shape, value)?;
         let resolved = Resolved::new(std::mem::take(value)).after(&Resolved {
-            secret: spot.secret,
-            dependencies: spot.dependencies,
+            secret,
+            dependencies: cursor.dependencies,
             ..Resolved::default()
         });
-        Some(Source::ready(reader.run.clone(), Ok(resolved)))
+        Some(Source::ready(cursor.reader.run.clone(), Ok(resolved)))
     }
 
-    pub(super) fn items(self) -> Option<Vec<Given<'a>>> {
-        self.spot.may_show()?;
+    /// Reads a list. Every item is read even after one has failed, so that each problem is recorded.
+    pub(super) fn list<F: Field>(self) -> Option<Vec<F>> {
+        self.cursor.reveal()?;
         let items = match self.expr.kind {
             Kind::List(items) => items,
             Kind::Value(Value::List(items)) => items.into_iter().map(Expr::from).collect(),
-            _ => return self.misfit("a list"),
+            _ => return self.mismatch(&Vec::<F>::shape()),
         };
-        let item = |(index, item)| self.spot.child(Segment::Index(index), item);
-        Some(items.into_iter().enumerate().map(item).collect())
+        let cursor = &self.cursor;
+        let read = |(index, item)| cursor.child(cursor.position.index(index), item).read();
+        let items: Vec<_> = items.into_iter().enumerate().map(read).collect();
+        items.into_iter().collect()
     }
 
-    fn pairs(&mut self, expected: &str) -> Option<BTreeMap<String, Expr>> {
-        match &mut self.expr.kind {
-            Kind::Map(pairs) | Kind::Object(pairs, _) => {
-                let pairs = pairs.drain(..);
-                Some(pairs.map(|(key, expr)| (key.into(), expr)).collect())
-            }
-            Kind::Value(Value::Object(pairs)) => {
-                let pairs = std::mem::take(pairs).into_iter();
-                Some(pairs.map(|(key, value)| (key, value.into())).collect())
-            }
-            _ => self.misfit(expected),
-        }
-    }
-
-    pub(super) fn entries(mut self) -> Option<Vec<(String, Given<'a>)>> {
-        self.spot.may_show()?;
-        let pairs = self.pairs("a map")?.into_iter();
-        let segment = |key: &str| conform::key_segment(key, self.spot.secret);
-        let entry = |(key, expr): (String, Expr)| {
-            let given = self.spot.child(segment(&key), expr);
-            (key, given)
+    /// Reads a map, in the same way.
+    pub(super) fn map<F: Field>(mut self) -> Option<BTreeMap<String, F>> {
+        self.cursor.reveal()?;
+        let entries = take_entries(&mut self.expr);
+        let entries = entries.or_else(|| self.mismatch(&BTreeMap::<String, F>::shape()))?;
+        let read = |(key, expr): (String, Expr)| {
+            let given = self.cursor.child(self.cursor.position.key(&key), expr);
+            Some((key, given.read()?))
         };
-        Some(pairs.map(entry).collect())
+        let entries: Vec<_> = entries.into_iter().map(read).collect();
+        entries.into_iter().collect()
     }
 
     /// Reads a struct.
     pub fn object<T: Structured>(self) -> Option<T> {
-        T::from_fields(&mut self.fields(T::RECORD, &BTreeMap::new())?)
+        T::from_fields(&mut self.fields(T::object_shape, T::default_of, &BTreeMap::new())?)
     }
 
     fn fields(
         mut self,
-        record: &'static super::Record,
+        object: fn() -> &'static ObjectShape,
+        defaults: Defaults,
         urns: &BTreeMap<String, Urns>,
     ) -> Option<Fields<'a>> {
-        let given = self.pairs("an object")?;
-        let (spot, keys) = (self.spot, given.keys().map(String::as_str));
-        (spot.reader).note_strangers(record, keys, &spot.path, spot.secret);
+        let given =
+            take_entries(&mut self.expr).or_else(|| self.mismatch(&Shape::Object(object)))?;
+        let (object, cursor) = (object(), self.cursor);
+        (cursor.reader.checker.borrow_mut()).keys(&cursor.position, object, given.keys());
         let mut dependencies = BTreeMap::new();
-        if let Some(run) = &spot.reader.run {
+        if let Some(run) = &cursor.reader.run {
             for (key, urns) in urns {
                 let resources = urns.iter().map(|urn| Resource::from_dependency(run, urn));
                 dependencies.insert(key.clone(), Dependencies::of(resources.collect()));
@@ -344,9 +298,22 @@ impl<'a> Given<'a> {
         }
         Some(Fields {
             given,
-            properties: record.properties,
+            object,
+            defaults,
             dependencies,
-            spot,
+            cursor,
         })
+    }
+}
+
+/// Whether any part of it is an output, is unknown, or depends on a resource.
+fn has_output(expr: &Expr) -> bool {
+    match &expr.kind {
+        Kind::Output(_) => true,
+        Kind::Value(value) => value.any(&mut |part| match part {
+            Value::Output(output) => !output.dependencies.is_empty(),
+            other => *other == Value::Unknown,
+        }),
+        _ => expr.children().any(has_output),
     }
 }

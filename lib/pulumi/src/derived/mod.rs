@@ -1,4 +1,4 @@
-//! What the derives are made of: components, config and stack outputs as structs.
+//! Runs the derives: components, config and stack outputs as structs.
 //!
 //! Apart from what the crate's root exports, nothing here is covered by the promise of
 //! compatibility. The macros only list a struct's fields; all logic is here.
@@ -6,25 +6,26 @@
 mod builder;
 mod component;
 mod config;
-mod conform;
-mod describe;
 mod field;
 mod given;
+mod reader;
 mod served;
 mod stack;
 
-pub use builder::{Argument, NoArguments, OptionalArgument, Suits, finish, set};
+pub use builder::{Argument, NoArguments, OptionalArgument, Suits, finish, set, set_flattened};
 pub use component::{ComponentHandle, ComponentType, Construct, register};
-pub use describe::{Choice, Choices, Property, Record, Ty};
-pub use field::{Bare, Field, Hideable, OutputField, reread};
+pub use field::{Field, OutputField, SecretField, ValueOf, field_shape};
 pub use given::{Fields, Given, from_plain};
+pub use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, Shape, TypeInfo, VariantShape};
 pub use served::{Method, MethodCall, MethodResult, NoMethods, Served};
 
 pub use crate::__derived_builder as builder;
 pub use crate::output::Source;
 
-use crate::Type;
+use std::sync::LazyLock;
+
 use crate::input::{Expr, Key};
+use crate::{Type, Value};
 
 /// A struct that derives [`Object`](macro@crate::Object), [`Config`](macro@crate::Config),
 /// [`Outputs`](macro@crate::Outputs) or [`Component`](macro@crate::Component).
@@ -36,9 +37,13 @@ use crate::input::{Expr, Key};
 )]
 pub trait Structured: Type {
     #[doc(hidden)]
-    const RECORD: &'static Record;
+    fn object_shape() -> &'static ObjectShape;
 
-    /// Reads every field, even after one has failed, so that all problems are noted.
+    /// The default of the field with this wire name. Unlike that in its shape, it may hold outputs.
+    #[doc(hidden)]
+    fn default_of(name: &str) -> Option<Expr>;
+
+    /// Reads every field, even after one has failed, so that all problems are recorded.
     #[doc(hidden)]
     fn from_fields(fields: &mut Fields<'_>) -> Option<Self>;
     #[doc(hidden)]
@@ -71,13 +76,37 @@ pub trait Object: Structured {
     note = "add `#[derive(pulumi::Outputs)]` to it"
 )]
 pub trait Outputs: Structured {
+    /// Takes the next source for each field of its shape.
     #[doc(hidden)]
-    fn from_sources(source: &dyn Fn(usize) -> Source) -> Self;
+    fn from_sequence(next: &mut dyn FnMut() -> Source) -> Self;
+
+    /// Takes the source for each position in its shape.
+    #[doc(hidden)]
+    fn from_sources(source: &dyn Fn(usize) -> Source) -> Self {
+        let mut taken = 0;
+        Self::from_sequence(&mut || {
+            taken += 1;
+            source(taken - 1)
+        })
+    }
 }
 
-/// A struct's fields by their wire names, with the secret ones marked.
+/// Gives a struct's fields their wire names, and marks the secret ones.
+fn name_fields(object: &ObjectShape, values: Vec<Expr>) -> Vec<(Key, Expr)> {
+    let name = |(field, value): (&FieldShape, Expr)| match field.secret {
+        true => (field.name.into(), value.secret()),
+        false => (field.name.into(), value),
+    };
+    object.fields.iter().zip(values).map(name).collect()
+}
+
 fn entries<T: Structured>(value: &T) -> Vec<(Key, Expr)> {
-    T::RECORD.name_fields(value.to_fields())
+    name_fields(T::object_shape(), value.to_fields())
+}
+
+/// The default of a struct's field, unless that is no plain value.
+pub fn default_value<T: Structured>(name: &str) -> Option<Value> {
+    T::default_of(name)?.build().ok().flatten()
 }
 
 /// A struct as an input.
@@ -86,13 +115,14 @@ pub fn to_expr<T: Structured>(value: &T) -> Expr {
 }
 
 impl Structured for () {
-    const RECORD: &'static Record = &Record {
-        module: "",
-        name: "()",
-        token: None,
-        docs: "",
-        properties: &[],
-    };
+    fn object_shape() -> &'static ObjectShape {
+        static EMPTY: LazyLock<ObjectShape> = LazyLock::new(ObjectShape::default);
+        &EMPTY
+    }
+
+    fn default_of(_: &str) -> Option<Expr> {
+        None
+    }
 
     fn from_fields(_: &mut Fields<'_>) -> Option<()> {
         Some(())
@@ -104,5 +134,5 @@ impl Structured for () {
 }
 
 impl Outputs for () {
-    fn from_sources(_: &dyn Fn(usize) -> Source) {}
+    fn from_sequence(_: &mut dyn FnMut() -> Source) {}
 }

@@ -6,8 +6,8 @@ use std::panic::Location;
 use pulumi_value::{Properties, ResourceRef, Value};
 
 use super::component::{Instance, instantiate, owning_its_names};
-use super::conform::{self, Origin, Reader};
-use super::{Construct, Object, Outputs, Record, Source, Structured};
+use super::reader::{self, Origin, Reader};
+use super::{Construct, Object, ObjectShape, Outputs, Source, Structured, name_fields};
 use crate::engine::{Invocation, Registration, Reply, Urns};
 use crate::error::{Failure, Place};
 use crate::function::RECEIVER;
@@ -22,8 +22,8 @@ type Arguments = (Expr, BTreeMap<String, Urns>);
 #[derive(Clone, Copy, Debug)]
 pub struct Served {
     pub token: &'static str,
-    pub inputs: &'static Record,
-    pub outputs: &'static Record,
+    pub inputs: &'static ObjectShape,
+    pub outputs: &'static ObjectShape,
     pub methods: &'static [Method],
     at: Place,
     instantiate: fn(&Context, Place, &str, Arguments, Options) -> Instance,
@@ -35,8 +35,8 @@ pub struct Method {
     /// Its name on the wire.
     pub name: &'static str,
     pub docs: &'static str,
-    pub arguments: &'static Record,
-    pub result: &'static Record,
+    pub arguments: fn() -> &'static ObjectShape,
+    pub result: fn() -> &'static ObjectShape,
     pub run: fn(MethodCall) -> Result<Vec<Expr>>,
 }
 
@@ -92,16 +92,16 @@ impl MethodCall {
         let resource = self.component.as_resource();
         let arguments = Reader::new(Some(&ctx.run), at, Origin::Caller).read(given, &urns);
         let arguments = arguments.map_err(|problems| {
-            let problems = conform::describe(&problems);
+            let problems = reader::describe(&problems);
             ReadError(Failure::at(
                 at,
                 format!("a method of {resource}: {problems}"),
             ))
         })?;
         let this = C::from_sources(&|position| {
-            let property = &C::RECORD.properties[position];
+            let property = &C::object_shape().fields[position];
             let source = Source::from(resource.clone()).step(Step::Key(property.name.into()), true);
-            match (property.ty)().is_optional() {
+            match property.optional {
                 true => source.or_null(at),
                 false => source,
             }
@@ -116,8 +116,8 @@ impl Served {
     pub fn of<C: Construct>() -> Served {
         Served {
             token: C::TOKEN,
-            inputs: C::Args::RECORD,
-            outputs: C::RECORD,
+            inputs: C::Args::object_shape(),
+            outputs: C::object_shape(),
             methods: C::methods(),
             at: Location::caller(),
             instantiate: |ctx, at, name, (given, urns), options| {
@@ -160,7 +160,7 @@ impl Served {
             .urn
             .to_string();
         let outputs = outputs.into_iter().map(Expr::from).collect();
-        let reply = reply(&ctx, self.outputs.name_fields(outputs)).await;
+        let reply = reply(&ctx, name_fields(self.outputs, outputs)).await;
         let reply = reply.map_err(|failure| {
             // To record the outputs fails for the same reason, and that is reported.
             let echo = Failure::at(self.at, failure.message());
@@ -183,7 +183,7 @@ impl Served {
             at: self.at,
             arguments: arguments(call.arguments, call.argument_dependencies),
         })?;
-        let reply = reply(&ctx, method.result.name_fields(result)).await;
+        let reply = reply(&ctx, name_fields((method.result)(), result)).await;
         Ok(reply.map_err(|failure| ReadError(failure.met(self.at, &call.token)))?)
     }
 }

@@ -2,8 +2,8 @@
 
 use std::panic::Location;
 
-use super::conform::{self, Origin, Reader};
-use super::{Outputs, Property, Source};
+use super::reader::{self, Origin, Reader};
+use super::{FieldShape, Outputs, Source};
 use crate::error::{Failure, Place};
 use crate::input::Expr;
 use crate::output::{Label, Resolution};
@@ -28,10 +28,10 @@ impl StackReference {
     #[track_caller]
     pub fn outputs<T: Outputs>(&self) -> T {
         let at = Location::caller();
-        T::from_sources(&|position| self.typed(at, &T::RECORD.properties[position]))
+        T::from_sources(&|position| self.typed(at, &T::object_shape().fields[position]))
     }
 
-    fn typed(&self, at: Place, property: &'static Property) -> Source {
+    fn typed(&self, at: Place, property: &'static FieldShape) -> Source {
         let (reference, run) = (self.clone(), self.as_resource().run());
         let work = async move {
             let resolution = reference.check(at, property).await;
@@ -40,7 +40,7 @@ impl StackReference {
         Source::compute(Some(run.clone()), Label::Made(at), at, Box::pin(work))
     }
 
-    async fn check(&self, at: Place, property: &Property) -> Resolution {
+    async fn check(&self, at: Place, property: &'static FieldShape) -> Resolution {
         let stack = self.as_resource();
         let (given, owner) = match self.read(property.name).await {
             Ok(found) => (Expr::from(found.clone().into_value()), found),
@@ -49,9 +49,9 @@ impl StackReference {
                 None => return Err(failure),
             },
         };
-        let checked = Reader::new(Some(stack.run()), at, Origin::Elsewhere).reread(property, given);
+        let checked = Reader::new(Some(stack.run()), at, Origin::Elsewhere).output(property, given);
         let checked = checked.map_err(|problems| {
-            let problems = conform::describe(&problems);
+            let problems = reader::describe(&problems);
             Failure::at(at, format!("{stack}: the output {problems}"))
         })?;
         Ok(checked.resolve().await?.after(&owner))

@@ -8,10 +8,10 @@
 use std::fmt;
 
 use pulumi_value::Value;
+#[cfg(feature = "derive")]
+use pulumi_value::shape::{ResourceShape, Shape};
 
 use super::{Accepts, Get, GetOptional, Handle, Mode, Plain, Type};
-#[cfg(feature = "derive")]
-use crate::derived::Ty;
 use crate::error::Failure;
 use crate::input::{Always, Expr};
 use crate::sdk::ResourceInfo;
@@ -158,8 +158,28 @@ where
     }
 
     #[cfg(feature = "derive")]
-    fn ty() -> Ty {
-        O::RESOURCE.map_or(Ty::Any, Ty::Resource)
+    fn ty() -> Shape {
+        let Some(ResourceInfo {
+            token,
+            aliases,
+            package,
+            ..
+        }) = O::RESOURCE
+        else {
+            return Shape::Json;
+        };
+        let parameters = package.parameterization.as_ref();
+        // A schema cannot refer to a package that extends another.
+        let extends = parameters.is_some_and(|it| it.extension);
+        Shape::Resource(Box::new(ResourceShape {
+            token,
+            aliases,
+            plugin: package.plugin,
+            version: if extends { "" } else { package.version },
+            download_url: package.download_url,
+            parameterization: (parameters.filter(|_| !extends))
+                .map(|it| (it.name, it.version, it.value)),
+        }))
     }
 }
 

@@ -13,11 +13,11 @@ pub use generated::{Feeds, Generated, Inputs, PlainObject, Portable, Read, Yield
 pub use mode::{Get, GetOptional, Handle, Lifted, Live, Mode, Opaque};
 pub use path::{IntoPath, Path, Route};
 pub use plain::Plain;
+#[cfg(feature = "derive")]
+use pulumi_value::shape::Shape;
 use pulumi_value::{Archive, Asset, AssetOrArchive, Value};
 use serde_core::de::DeserializeOwned;
 
-#[cfg(feature = "derive")]
-use crate::derived::Ty;
 use crate::error::Failure;
 use crate::input::{Allowed, Maybe};
 
@@ -54,8 +54,8 @@ pub trait Type: Sized + 'static + Accepts<<Self as Type>::Present> {
     /// What a schema says of it.
     #[cfg(feature = "derive")]
     #[doc(hidden)]
-    fn ty() -> Ty {
-        Ty::Any
+    fn ty() -> Shape {
+        Shape::Json
     }
 }
 
@@ -87,7 +87,7 @@ macro_rules! __opaque_type {
 }
 
 macro_rules! scalar_types {
-    ($($scalar:ty: $ty:ident, $expected:literal, $read:expr;)*) => {$(
+    ($($scalar:ty: $shape:expr, $expected:literal, $read:expr;)*) => {$(
         impl Type for $scalar {
             __opaque_type!();
 
@@ -96,8 +96,8 @@ macro_rules! scalar_types {
             }
 
             #[cfg(feature = "derive")]
-            fn ty() -> Ty {
-                Ty::$ty
+            fn ty() -> Shape {
+                $shape
             }
         }
 
@@ -107,14 +107,14 @@ macro_rules! scalar_types {
 }
 
 scalar_types! {
-    (): Any, "anything", |_| Some(());
-    bool: Bool, "a boolean", |value| value.as_bool();
-    i64: Integer, "an integer", |value| value.as_i64();
-    f64: Number, "a number", |value| value.as_f64();
-    String: Text, "a string", |value| if let Value::String(text) = value { Some(text) } else { None };
-    Asset: Asset, "an asset", |value| if let Value::Asset(asset) = value { Some(asset) } else { None };
-    Archive: Archive, "an archive", |value| if let Value::Archive(archive) = value { Some(archive) } else { None };
-    AssetOrArchive: Asset, "an asset or an archive", |value| match value {
+    (): Shape::Json, "anything", |_| Some(());
+    bool: Shape::Bool, "a boolean", |value| value.as_bool();
+    i64: Shape::integer(i128::MIN, i128::MAX), "an integer", |value| value.as_i64();
+    f64: Shape::Number, "a number", |value| value.as_f64();
+    String: Shape::String, "a string", |value| if let Value::String(text) = value { Some(text) } else { None };
+    Asset: Shape::Asset, "an asset", |value| if let Value::Asset(asset) = value { Some(asset) } else { None };
+    Archive: Shape::Archive, "an archive", |value| if let Value::Archive(archive) = value { Some(archive) } else { None };
+    AssetOrArchive: Shape::AssetOrArchive, "an asset or an archive", |value| match value {
         Value::Asset(asset) => Some(asset.into()),
         Value::Archive(archive) => Some(archive.into()),
         _ => None,
@@ -162,8 +162,8 @@ impl<T: Type> Type for Option<T> {
     }
 
     #[cfg(feature = "derive")]
-    fn ty() -> Ty {
-        Ty::Optional(Box::new(T::ty()))
+    fn ty() -> Shape {
+        Shape::Optional(Box::new(T::ty()))
     }
 }
 
@@ -178,8 +178,8 @@ impl<T: Type> Type for Vec<T> {
     }
 
     #[cfg(feature = "derive")]
-    fn ty() -> Ty {
-        Ty::List(Box::new(T::ty()))
+    fn ty() -> Shape {
+        Shape::List(Box::new(T::ty()))
     }
 }
 
@@ -198,8 +198,8 @@ impl<T: Type> Type for BTreeMap<String, T> {
     }
 
     #[cfg(feature = "derive")]
-    fn ty() -> Ty {
-        Ty::Map(Box::new(T::ty()))
+    fn ty() -> Shape {
+        Shape::Map(Box::new(T::ty()))
     }
 }
 

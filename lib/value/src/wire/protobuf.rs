@@ -9,9 +9,9 @@ const FIXED64: u64 = 1;
 const DELIMITED: u64 = 2;
 const FIXED32: u64 = 5;
 
-/// A nested message's length is written after its body, into room for the longest 32-bit varint.
+/// A nested message's length is written after its body, into space for the longest 32-bit varint.
 /// Decoders accept the padding, and the body is neither measured first nor moved afterwards.
-const LENGTH_ROOM: usize = 5;
+const LENGTH_BYTES: usize = 5;
 
 /// Writes the fields of a protobuf message.
 #[derive(Default)]
@@ -69,7 +69,7 @@ impl Writer {
 
     fn open(&mut self, field: u32) -> usize {
         self.key(field, DELIMITED);
-        self.0.extend_from_slice(&[0; LENGTH_ROOM]);
+        self.0.extend_from_slice(&[0; LENGTH_BYTES]);
         self.0.len()
     }
 

@@ -24,7 +24,7 @@ fn one_stack_reads_the_struct_that_another_exports() -> Result<()> {
     platform("config set proxyPort 70000")?.ok()?;
     let expected = [
         "`platform:domain` is missing",
-        "`platform:proxyPort` should be from 0 to 65535",
+        "`platform:proxyPort` must be a whole number from 0 to 65535",
         "`pulumi config set --secret --path platform:registry.password VALUE`",
     ];
     assert_says(&platform("preview")?.fails()?, &expected);
