@@ -101,8 +101,15 @@ func (t tour) instances(group int) {
 
 	tags := linodego.InstanceUpdateOptions{Tags: &[]string{"b", "a"}}
 	t.seen["tags"] = must(client.UpdateInstance(ctx, web.ID, tags)).Tags
-	// Each of these finds the instance busy with the last, which the client waits out.
+	password := linodego.InstancePasswordResetOptions{RootPass: "another-horse-battery"}
+	t.seen["passwordWhileOn"] = fmt.Sprint(client.ResetInstancePassword(ctx, web.ID, password))
+	t.seen["disks"] = len(must(client.ListInstanceDisks(ctx, web.ID, nil)))
+	shutdown := must(client.NewEventPoller(ctx, web.ID, linodego.EntityLinode, linodego.ActionLinodeShutdown))
 	check(client.ShutdownInstance(ctx, web.ID))
+	t.seen["event"] = must(shutdown.WaitForLatestUnknownEvent(ctx)).Action
+	check(client.WaitForResourceFree(ctx, linodego.EntityLinode, web.ID, seconds))
+	// Each of these finds the instance busy with the last, which the client waits out.
+	check(client.ResetInstancePassword(ctx, web.ID, password))
 	check(client.ResizeInstance(ctx, web.ID, linodego.InstanceResizeOptions{Type: "g6-standard-2"}))
 	check(client.MigrateInstance(ctx, web.ID, linodego.InstanceMigrateOptions{Region: "us-sea"}))
 	check(client.BootInstance(ctx, web.ID, 0))

@@ -57,12 +57,12 @@ impl Failure {
             Some(field) => format!("{field}: {}", error.reason),
             None => error.reason,
         });
-        let cure = (status == StatusCode::UNAUTHORIZED)
+        let hint = (status == StatusCode::UNAUTHORIZED)
             .then(|| "check `linode:token` or LINODE_TOKEN".to_owned());
         Self::Refused {
             path,
             status,
-            reasons: reasons.chain(cure).collect(),
+            reasons: reasons.chain(hint).collect(),
             retry_after: Duration::from_secs(retry_after.unwrap_or(0).into()),
         }
     }
@@ -70,6 +70,11 @@ impl Failure {
     /// Whether Linode itself says so. A bare 404 may be anyone's, and must not empty a stack.
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Refused { status: StatusCode::NOT_FOUND, reasons, .. } if !reasons.is_empty())
+    }
+
+    /// Whether the token may not make this request.
+    pub fn is_denied(&self) -> bool {
+        matches!(self, Self::Refused { status, .. } if matches!(status.as_u16(), 401 | 403 | 404))
     }
 
     /// Whether Linode may have done the work all the same.

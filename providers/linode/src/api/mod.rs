@@ -6,17 +6,18 @@ mod once;
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use backon::ExponentialBuilder;
 use pulumi_provider::{Client, Context, Error, Result, Secret};
 use reqwest::{Method, RequestBuilder, Response};
 use serde::de::{DeserializeOwned, IgnoredAny};
-use serde_json::Value;
+use serde_json::{Value, json};
 use tokio::sync::{Mutex, OwnedMutexGuard};
 
 use self::failure::{Failure, Retries};
-use self::model::Page;
+use self::model::{Event, Page};
 pub use self::once::{act_once, create_once, unless_stopped};
 use crate::config::Config;
 
@@ -47,6 +48,7 @@ pub struct Api {
     token: Secret<String>,
     backoff: ExponentialBuilder,
     turns: Mutex<HashMap<String, Arc<Mutex<()>>>>,
+    events_denied: AtomicBool,
     pub(crate) poll_interval: Duration,
 }
 
@@ -71,6 +73,7 @@ impl Client for Api {
                 .with_jitter()
                 .without_max_times(),
             turns: Mutex::default(),
+            events_denied: AtomicBool::default(),
             poll_interval: ms(config.event_poll_ms),
         })
     }
@@ -104,6 +107,31 @@ impl Api {
             }
         }
         Ok(all)
+    }
+
+    /// Lists an instance's latest events, newest first. A token that lacks the scope
+    /// `events:read_only` sees none.
+    pub(crate) async fn events(&self, instance: Id) -> Result<Vec<Event>> {
+        if self.events_denied.load(Ordering::Relaxed) {
+            return Ok(Vec::new());
+        }
+        let filter = json!({
+            "entity.type": "linode",
+            "entity.id": instance,
+            "+order_by": "created",
+            "+order": "desc",
+        });
+        let request = || {
+            let request = self.request(Method::GET, "account/events");
+            request.header("X-Filter", filter.to_string())
+        };
+        match self.insist::<Page<Event>>(request).await {
+            Err(failure) if failure.is_denied() => {
+                self.events_denied.store(true, Ordering::Relaxed);
+                Ok(Vec::new())
+            }
+            page => Ok(page?.data),
+        }
     }
 
     pub(crate) async fn put<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {

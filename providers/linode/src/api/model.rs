@@ -1,5 +1,7 @@
 //! The parts of Linode's replies that we read.
 
+use std::fmt;
+
 use serde::Deserialize;
 
 use super::Id;
@@ -60,5 +62,39 @@ impl Linode {
 
     pub fn is_on(&self) -> bool {
         matches!(&*self.status, "running" | "booting" | "rebooting")
+    }
+}
+
+#[derive(Deserialize)]
+pub struct Disk {
+    pub filesystem: String,
+}
+
+/// An entry of the account's event log, which tells how a job is going.
+#[derive(Deserialize)]
+pub struct Event {
+    pub id: Id,
+    pub action: String,
+    status: String,
+    message: Option<String>,
+}
+
+impl Event {
+    pub fn is_pending(&self) -> bool {
+        matches!(&*self.status, "scheduled" | "started")
+    }
+
+    pub fn has_failed(&self) -> bool {
+        matches!(&*self.status, "failed" | "canceled")
+    }
+}
+
+impl fmt::Display for Event {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "see event {} (`{}`)", self.id, self.action)?;
+        match self.message.as_deref() {
+            None | Some("") => Ok(()),
+            Some(message) => write!(f, ", which says {message:?}"),
+        }
     }
 }

@@ -5,6 +5,7 @@
 
 use pulumi_provider::{Error, Operation, Resource, Result};
 use reqwest::Method;
+use reqwest::header::CONTENT_LENGTH;
 use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::{Value, json};
 
@@ -79,7 +80,8 @@ async fn post<T: DeserializeOwned, F: Future<Output = Result<Option<T>>>>(
     let (mut retries, mut in_doubt) = (Retries::new(api.backoff), false);
     loop {
         let request = match body {
-            Value::Null => api.request(Method::POST, path),
+            // reqwest would send no length, which a server may refuse with 411.
+            Value::Null => api.request(Method::POST, path).header(CONTENT_LENGTH, 0),
             body => api.request(Method::POST, path).json(body),
         };
         let failure = match send(request).await {

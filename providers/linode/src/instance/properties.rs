@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 use crate::api::model::Linode;
 use crate::label;
 
+/// A status of our own, by which a checkpoint tells the next `up` to boot the instance.
+const AWAITING_BOOT: &str = "awaiting_boot";
+
 /// What a program says about an instance.
 #[derive(Default, Object)]
 pub struct InstanceArgs {
@@ -26,8 +29,9 @@ pub struct InstanceArgs {
     // Not read back: an image that is later deleted must not look like a reason to replace it.
     #[pulumi(replace, write_only)]
     pub image: Option<String>,
-    /// The password of `root` on the disk made from `image`.
-    #[pulumi(replace, write_only)]
+    /// The password of `root` on the disk made from `image`. A change shuts the instance down, sets
+    /// the password, and boots it again.
+    #[pulumi(write_only)]
     pub root_pass: Option<Secret<String>>,
     /// Public SSH keys that may sign in as `root` on the disk made from `image`.
     #[pulumi(replace, write_only)]
@@ -55,7 +59,8 @@ pub struct InstanceArgs {
 pub struct Instance {
     #[pulumi(flatten)]
     args: InstanceArgs,
-    /// What it is doing, such as `running`, `offline` or `provisioning`.
+    /// What it is doing, such as `running`, `offline` or `provisioning`. It is `awaiting_boot`
+    /// after an update that stopped before it could boot the instance.
     status: String,
     /// Its IPv4 addresses.
     #[pulumi(derived_from = ["region"])]
@@ -102,6 +107,21 @@ impl InstanceArgs {
             fields.retain(|_, value| !value.is_null());
         }
         request
+    }
+}
+
+impl Instance {
+    /// The state of an instance that an operation has yet to boot, if `must_boot`.
+    pub(super) fn unfinished(linode: Linode, must_boot: bool) -> Self {
+        let mut state = Self::from(linode);
+        if must_boot {
+            state.status = AWAITING_BOOT.into();
+        }
+        state
+    }
+
+    pub(super) fn is_awaiting_boot(&self) -> bool {
+        self.status == AWAITING_BOOT
     }
 }
 

@@ -169,7 +169,7 @@ async fn a_timeout_keeps_the_instance_in_the_stack(cloud: &Cloud) -> Result<()> 
         limit *= 2;
     }
     assert_eq!(cloud.linode.holdings(), only_instance(web.id()));
-    assert_eq!(web.output("status"), "provisioning");
+    assert_eq!(web.output("status"), "awaiting_boot");
 
     // The next `up` begins while it still provisions.
     web.timeout(Duration::from_secs(600));

@@ -10,7 +10,9 @@ use crate::cloud::{Cloud, GROUP, INSTANCE, assert_fails, group, run, server, wit
 
 scenarios![
     only_a_new_disk_replaces_an_instance,
-    a_smaller_plan_needs_leave_to_shrink_the_disk,
+    keys_that_give_the_same_access_replace_nothing,
+    an_image_needs_a_password_or_keys_only_to_make_a_disk,
+    a_smaller_plan_shrinks_the_disk_only_if_allowed,
     drift_is_mended_unless_it_is_not_ours_to_mend,
     an_import_has_an_empty_diff_though_linode_keeps_no_password,
 ];
@@ -53,14 +55,47 @@ async fn only_a_new_disk_replaces_an_instance(cloud: &Cloud) -> Result<()> {
     assert_eq!(web.up(rekeyed).await?, Step::DeleteThenReplace);
     web.destroy().await?;
     web.up(server()).await?;
-    let reset = with(server(), json!({ "rootPass": secret("another-password") }));
-    assert_eq!(web.up(reset).await?, Step::Replace);
+    let reimaged = with(server(), json!({ "image": "linode/debian13" }));
+    assert_eq!(web.up(reimaged).await?, Step::Replace);
     web.destroy().await?;
     assert_eq!(cloud.linode.holdings(), [""; 0]);
     Ok(())
 }
 
-async fn a_smaller_plan_needs_leave_to_shrink_the_disk(cloud: &Cloud) -> Result<()> {
+async fn keys_that_give_the_same_access_replace_nothing(cloud: &Cloud) -> Result<()> {
+    let keys = |base, keys: [&str; 2]| with(base, json!({ "authorizedKeys": keys }));
+    let mut web = cloud.harness.resource(INSTANCE, "web");
+    web.up(keys(server(), ["ssh-rsa A", "ssh-rsa B"])).await?;
+    let same = keys(server(), ["ssh-rsa B\r\n", "ssh-rsa A"]);
+    assert_eq!(web.up(same).await?, Step::Same);
+
+    // With no image, a replacement would not get the keys either.
+    let empty = json!({ "region": "us-east" });
+    let mut spare = cloud.harness.resource(INSTANCE, "spare");
+    spare.up(empty.clone()).await?;
+    let unused = keys(empty, ["ssh-rsa A", "ssh-rsa B"]);
+    assert_eq!(spare.up(unused).await?, Step::Same);
+    Ok(())
+}
+
+async fn an_image_needs_a_password_or_keys_only_to_make_a_disk(cloud: &Cloud) -> Result<()> {
+    let locked = json!({ "label": "web", "region": "us-east", "image": "linode/debian12" });
+    let keys = |keys| with(locked.clone(), json!({ "authorizedKeys": keys }));
+    let refusal = "needs a `rootPass` or `authorizedKeys`";
+    let mut web = cloud.harness.resource(INSTANCE, "web");
+    assert_fails(web.preview(locked.clone()).await, refusal);
+    assert_fails(web.preview(keys(json!([]))).await, refusal);
+    assert_eq!(web.up(keys(json!(["ssh-rsa A"]))).await?, Step::Create);
+
+    // The replacement would have deleted the instance first.
+    assert_fails(web.up(locked.clone()).await, refusal);
+    assert_eq!(cloud.linode.holdings().len(), 1);
+
+    let mut imported = cloud.harness.resource(INSTANCE, "imported");
+    imported.import(web.id(), locked).await
+}
+
+async fn a_smaller_plan_shrinks_the_disk_only_if_allowed(cloud: &Cloud) -> Result<()> {
     let mut web = cloud.harness.resource(INSTANCE, "web");
     web.up(with(server(), json!({ "type": "g6-standard-2" })))
         .await?;
@@ -124,6 +159,7 @@ async fn a_wrong_or_unimplemented_input_is_refused_by_name() {
             (INSTANCE, server(), "placementGroup", json!({ "id": 1 })),
             (INSTANCE, server(), "label", json!("ab")),
             (INSTANCE, server(), "label", json!("a--b")),
+            (INSTANCE, server(), "rootPass", secret("short")),
             (INSTANCE, empty, "booted", json!(true)),
             (GROUP, group("a"), "label", json!("zoë")),
             (GROUP, group("a"), "label", json!("a-")),

@@ -26,4 +26,6 @@ mod compatibility;
 mod faults;
 mod groups;
 mod instances;
+mod jobs;
+mod passwords;
 mod python;

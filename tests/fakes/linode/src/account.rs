@@ -9,6 +9,7 @@ use stand_in_kit::Fate;
 use crate::catalog;
 use crate::groups::Group;
 use crate::instances::Instance;
+use crate::jobs::Event;
 use crate::listing::{Paging, page};
 use crate::refusal::{Answer, Refusal};
 
@@ -36,6 +37,11 @@ pub struct Account {
     pub instances: BTreeMap<u64, Instance>,
     /// How many members a group can keep apart. With none, all of them.
     pub hosts: Option<usize>,
+    pub events: Vec<Event>,
+    /// For how many reads of its instance a new job stays queued.
+    pub queued_reads: u32,
+    /// Whether the token lacks the scope `events:read_only`.
+    pub events_denied: bool,
     made: u64,
 }
 
@@ -45,6 +51,12 @@ impl Account {
         let id = |text: &str| text.parse::<u64>().map_err(|_| Refusal::not_found());
         let path: Vec<_> = call.path.split('/').collect();
         match (call.method, &path[..]) {
+            ("GET", ["account", "events"]) if self.events_denied => Err(Refusal::new(
+                401,
+                "Your OAuth token is not authorized to use this endpoint.",
+            )),
+            ("GET", ["account", "events"]) => self.list_events(call),
+
             ("GET", ["regions"]) => page(call, &[], catalog::regions()),
             ("GET", ["regions", "availability"]) => page(call, &[], std::iter::empty()),
             ("GET", ["regions", id]) => catalog::find(catalog::regions(), id),
@@ -71,7 +83,9 @@ impl Account {
             }
             ("POST", ["linode", "instances"]) => self.create_instance(call),
             (method, ["linode", "instances", instance, action @ ..]) => match (method, action) {
-                ("GET", []) => self.show_instance(id(instance)?),
+                ("GET", []) => self.read_instance(id(instance)?),
+                ("GET", ["disks"]) => self.list_disks(id(instance)?, call),
+                ("POST", ["disks"]) => self.create_disk(id(instance)?),
                 ("PUT", []) => self.update_instance(id(instance)?, call),
                 ("DELETE", []) => self.delete_instance(id(instance)?, call),
                 ("POST", [action]) => self.act_on_instance(id(instance)?, action, call),

@@ -71,6 +71,12 @@ fn parse<'a>(
         return Err(Refusal::new(401, "Invalid Token"));
     }
 
+    // Linode's own clients always send one, and HTTP lets a server or a gateway insist on it.
+    let has_length = ["content-length", "transfer-encoding"].map(|name| headers.contains_key(name));
+    if method == Method::POST && has_length == [false; 2] {
+        return Err(Refusal::new(411, "Length Required"));
+    }
+
     let json = |text: &[u8]| match text {
         [] => Ok(Value::Null),
         text => serde_json::from_slice(text).map_err(|_| Refusal::new(400, "Invalid JSON")),

@@ -1,13 +1,14 @@
-//! Instances, and the jobs that provision, boot, resize, migrate and delete them.
+//! Instances, and the requests that create, change and delete them.
 
 use std::net::Ipv4Addr;
 
 use serde::Deserialize;
 use serde_json::{Value, json};
-use stand_in_kit::{Fate, Operation, Progress};
 
 use crate::account::{Account, Call, require_label};
 use crate::catalog;
+use crate::jobs::{Effect, Job};
+use crate::listing::page;
 use crate::refusal::{Answer, Refusal};
 
 /// The range that is kept for benchmarks, which is large and routes nowhere.
@@ -16,26 +17,15 @@ const ADDRESSES: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);
 pub struct Instance {
     label: String,
     pub region: String,
-    plan: Value,
+    pub plan: Value,
     image: Option<String>,
+    /// The file system of each disk.
+    disks: Vec<String>,
+    pub root_password: Option<String>,
     tags: Vec<String>,
-    address: u32,
-    running: bool,
-    job: Option<Job>,
-}
-
-/// A job that fails leaves its instance as it was.
-struct Job {
-    status: &'static str,
-    effect: Effect,
-    operation: Option<Operation>,
-}
-
-enum Effect {
-    Power(bool),
-    Resize(Value),
-    Migrate(String),
-    Delete,
+    pub address: u32,
+    pub running: bool,
+    pub job: Option<Job>,
 }
 
 impl Instance {
@@ -46,15 +36,6 @@ impl Instance {
             _ => None,
         }
     }
-
-    fn start(&mut self, status: &'static str, effect: Effect, call: &Call) {
-        let operation = call.fate.as_ref().map(Fate::start);
-        self.job = Some(Job {
-            status,
-            effect,
-            operation,
-        });
-    }
 }
 
 #[derive(Deserialize)]
@@ -64,6 +45,8 @@ struct Create {
     label: Option<String>,
     image: Option<String>,
     root_pass: Option<String>,
+    #[serde(default)]
+    authorized_keys: Vec<String>,
     booted: Option<bool>,
     #[serde(default)]
     tags: Vec<String>,
@@ -86,6 +69,11 @@ struct Resize {
 struct Migrate {
     region: String,
     placement_group: Option<Placement>,
+}
+
+#[derive(Deserialize)]
+struct Password {
+    root_pass: String,
 }
 
 #[derive(Deserialize)]
@@ -113,7 +101,7 @@ impl Account {
             "id": id,
             "label": instance.label,
             "group": "",
-            "status": instance.job.as_ref().map_or(at_rest, |job| job.status),
+            "status": instance.job.as_ref().and_then(Job::status).unwrap_or(at_rest),
             "created": "2025-01-01T00:00:00",
             "updated": "2025-01-01T00:00:00",
             "type": plan["id"],
@@ -151,12 +139,13 @@ impl Account {
         let request: Create = call.body()?;
         catalog::require_region(&request.region)?;
         let plan = catalog::require_type(&request.r#type)?;
-        let password = request.root_pass.unwrap_or_default();
-        if request.image.is_some() && !(7..=128).contains(&password.chars().count()) {
-            return Err(Refusal::field(
-                "root_pass",
-                "Length must be 7-128 characters",
-            ));
+        match (&request.image, &request.root_pass) {
+            (Some(_), Some(password)) => require_password(password)?,
+            (Some(_), None) if request.authorized_keys.is_empty() => {
+                let reason = "An image needs root_pass, authorized_keys or authorized_users";
+                return Err(Refusal::field("root_pass", reason));
+            }
+            _ => {}
         }
         let id = self.next_id();
         let label = request.label.unwrap_or_else(|| format!("linode{id}"));
@@ -164,18 +153,21 @@ impl Account {
         self.place(id, &request.region, request.placement_group)?;
 
         let boots = request.image.is_some() && request.booted != Some(false);
-        let mut instance = Instance {
+        let disks = request.image.iter().flat_map(|_| ["ext4", "swap"]);
+        let instance = Instance {
             label,
             region: request.region,
             plan,
+            disks: disks.map(String::from).collect(),
+            root_password: request.image.as_ref().and(request.root_pass),
             image: request.image,
             tags: sorted(request.tags),
             address: id as u32,
             running: false,
             job: None,
         };
-        instance.start("provisioning", Effect::Power(boots), call);
         self.instances.insert(id, instance);
+        self.start_job(id, "provisioning", Effect::Create { boots }, call)?;
         self.show_instance(id)
     }
 
@@ -192,10 +184,8 @@ impl Account {
     }
 
     pub fn delete_instance(&mut self, id: u64, call: &Call) -> Answer {
-        self.instance_mut(id)?
-            .start("deleting", Effect::Delete, call);
         self.leave_groups(id, None);
-        Ok(json!({}))
+        self.start_job(id, "deleting", Effect::Delete, call)
     }
 
     pub fn act_on_instance(&mut self, id: u64, action: &str, call: &Call) -> Answer {
@@ -210,6 +200,7 @@ impl Account {
             "boot" => ("booting", Effect::Power(true)),
             "reboot" => ("rebooting", Effect::Power(true)),
             "shutdown" => ("shutting_down", Effect::Power(false)),
+            "password" => ("offline", reset_password(instance, call.body()?)?),
             "resize" => ("migrating", Effect::Resize(resize(instance, call.body()?)?)),
             "migrate" => {
                 let request: Migrate = call.body()?;
@@ -222,37 +213,26 @@ impl Account {
             }
             _ => return Err(Refusal::not_found()),
         };
-        self.instance_mut(id)?.start(status, effect, call);
-        Ok(json!({}))
+        self.start_job(id, status, effect, call)
     }
 
-    /// Gives the jobs that have ended their effects.
-    pub fn finish_jobs(&mut self) {
-        let progress = |job: &Job| {
-            job.operation
-                .as_ref()
-                .map_or(Progress::Done, Operation::progress)
-        };
-        let ended = self.instances.iter_mut().filter_map(|(&id, instance)| {
-            let job = instance
-                .job
-                .take_if(|job| progress(job) != Progress::Running)?;
-            Some((id, (progress(&job) == Progress::Done).then_some(job.effect)))
-        });
-        for (id, effect) in ended.collect::<Vec<_>>() {
-            let mut instance = self.instances.remove(&id).expect("it was just seen");
-            match effect {
-                Some(Effect::Delete) => continue,
-                Some(Effect::Power(running)) => instance.running = running,
-                Some(Effect::Resize(plan)) => instance.plan = plan,
-                Some(Effect::Migrate(region)) => {
-                    (instance.region, instance.address) = (region, self.next_id() as u32);
-                }
-                None => {}
-            }
-            self.leave_groups(id, Some(&instance.region));
-            self.instances.insert(id, instance);
+    /// Answers a read, which brings a queued job one step nearer to its start.
+    pub fn read_instance(&mut self, id: u64) -> Answer {
+        if let Some(job) = &mut self.instance_mut(id)?.job {
+            job.queued_reads = job.queued_reads.saturating_sub(1);
         }
+        self.show_instance(id)
+    }
+
+    pub fn list_disks(&mut self, id: u64, call: &Call) -> Answer {
+        let disks = self.instance_mut(id)?.disks.iter().zip(id * 100..);
+        let show = |(filesystem, id)| json!({ "id": id, "filesystem": filesystem });
+        page(call, &[], disks.map(show))
+    }
+
+    pub fn create_disk(&mut self, id: u64) -> Answer {
+        self.instance_mut(id)?.disks.push("ext4".into());
+        Ok(json!({}))
     }
 
     fn place(&mut self, id: u64, region: &str, group: Option<Placement>) -> Answer<()> {
@@ -263,7 +243,7 @@ impl Account {
         Ok(())
     }
 
-    fn instance_mut(&mut self, id: u64) -> Answer<&mut Instance> {
+    pub fn instance_mut(&mut self, id: u64) -> Answer<&mut Instance> {
         self.instances.get_mut(&id).ok_or_else(Refusal::not_found)
     }
 
@@ -275,6 +255,28 @@ impl Account {
         }
         let others = self.instances.iter().filter(|(id, _)| **id != owner);
         require_label(label, "linodes", others.map(|(_, other)| &other.label))
+    }
+}
+
+/// Linode sets the password only on an instance that is off, and has one disk besides swap.
+fn reset_password(instance: &Instance, request: Password) -> Answer<Effect> {
+    require_password(&request.root_pass)?;
+    if instance.running {
+        return Err(Refusal::new(400, "The Linode must be shut down"));
+    }
+    if instance.disks.iter().filter(|disk| *disk != "swap").count() != 1 {
+        return Err(Refusal::new(400, "The Linode must have exactly one disk"));
+    }
+    Ok(Effect::Password(request.root_pass))
+}
+
+fn require_password(password: &str) -> Answer<()> {
+    match password.chars().count() {
+        7..=128 => Ok(()),
+        _ => Err(Refusal::field(
+            "root_pass",
+            "Length must be 7-128 characters",
+        )),
     }
 }
 

@@ -1,4 +1,5 @@
-//! Stands in for the Linode API on loopback: placement groups, instances, types and regions.
+//! Stands in for the Linode API on loopback: placement groups, instances, events, types and
+//! regions.
 //!
 //! It judges our provider, so it must never share code with it. What holds it to the real service
 //! is in [`evidence`], and in the test that drives it with Linode's own client.
@@ -9,6 +10,7 @@ pub mod evidence;
 mod groups;
 mod http;
 mod instances;
+mod jobs;
 mod limits;
 mod listing;
 mod refusal;
@@ -97,6 +99,28 @@ impl Linode {
     /// Leaves each region so few hosts that a group with more members cannot keep them apart.
     pub fn set_hosts(&self, hosts: usize) {
         self.world.lock().account.hosts = Some(hosts);
+    }
+
+    /// Keeps each new job queued, with no sign of it in its instance's status, until the instance
+    /// has been read `reads` times.
+    pub fn queue_jobs(&self, reads: u32) {
+        self.world.lock().account.queued_reads = reads;
+    }
+
+    /// Takes the scope `events:read_only` away from the token.
+    pub fn deny_events(&self) {
+        self.world.lock().account.events_denied = true;
+    }
+
+    /// The password of `root` on an instance's disk, which the API never shows.
+    pub fn root_password(&self, id: &str) -> Option<String> {
+        let account = &mut self.world.lock().account;
+        account.finish_jobs();
+        account
+            .instances
+            .get(&id.parse().ok()?)?
+            .root_password
+            .clone()
     }
 
     /// Every request that reached the API, with its reply.

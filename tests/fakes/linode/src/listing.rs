@@ -12,7 +12,8 @@ pub struct Paging {
     page_size: Option<usize>,
 }
 
-/// The page that `call` asks for. Of the filter's language, only equality is served.
+/// The page that `call` asks for. Of the filter's language, only equality is served, and
+/// `all` keeps its order whatever `+order` says.
 pub fn page(call: &Call, filterable: &[&str], all: impl Iterator<Item = Value>) -> Answer {
     let (page, size) = (call.paging.page, call.paging.page_size);
     let (page, size) = (page.unwrap_or(1), size.unwrap_or(100));
@@ -22,7 +23,10 @@ pub fn page(call: &Call, filterable: &[&str], all: impl Iterator<Item = Value>) 
     if !(25..=500).contains(&size) {
         return Err(Refusal::field("page_size", "Must be 25-500"));
     }
-    let filter: Vec<_> = call.filter.as_object().into_iter().flatten().collect();
+    let filter = call.filter.as_object().into_iter().flatten();
+    let filter: Vec<_> = filter
+        .filter(|(key, _)| !key.starts_with("+order"))
+        .collect();
     if let Some((key, _)) = filter.iter().find(|(k, _)| !filterable.contains(&&***k)) {
         return Err(Refusal::field(
             "X-Filter",
@@ -30,7 +34,10 @@ pub fn page(call: &Call, filterable: &[&str], all: impl Iterator<Item = Value>) 
         ));
     }
 
-    let matches = |item: &Value| filter.iter().all(|(key, value)| item[key] == **value);
+    let matches = |item: &Value| {
+        let field = |key: &str| key.split('.').fold(item, |value, name| &value[name]);
+        filter.iter().all(|(key, value)| field(key) == *value)
+    };
     let matching: Vec<_> = all.filter(matches).collect();
     Ok(json!({
         "data": matching.chunks(size).nth(page - 1).unwrap_or_default(),

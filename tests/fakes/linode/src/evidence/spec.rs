@@ -13,6 +13,9 @@ use super::{Transcript, cassettes};
 /// linodego sends this field, which neither the document nor a recording has.
 const FROM_LINODEGO: &str = "request.compliant_only: is unknown";
 
+/// Our copy of the document leaves this path out. The test with linodego covers it.
+const NOT_IN_DOCUMENT: &str = "/account/events";
+
 /// The document, and the ways in which the real service was recorded departing from it.
 pub struct Spec {
     document: Value,
@@ -41,6 +44,9 @@ impl Spec {
         let mut violations = BTreeSet::new();
         for transcript in traffic {
             let Transcript { method, target, .. } = transcript;
+            if target.contains(NOT_IN_DOCUMENT) {
+                continue;
+            }
             let unknown = || BTreeSet::from(["no such operation".to_owned()]);
             let found = self.departures(transcript).unwrap_or_else(unknown);
             let found = found.difference(&self.excused);

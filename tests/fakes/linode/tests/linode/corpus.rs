@@ -168,9 +168,9 @@ impl Replay {
         if let Some(filter) = &recorded.filter {
             request = request.header("X-Filter", self.translate(filter));
         }
-        if let Some(body) = &recorded.body {
-            request = request.body(self.translate(&body.to_string()));
-        }
+        let body = recorded.body.as_ref().map(Value::to_string);
+        let body = self.translate(&body.unwrap_or_default());
+        request = request.header("Content-Length", body.len()).body(body);
         let reply = request.bearer_auth(TOKEN).send().await?;
         Ok((reply.status().as_u16(), reply.json().await?))
     }

@@ -38,6 +38,9 @@ pub fn tour() -> Result<Linode> {
             "deleteWithMembers": "[400] Cannot delete a Placement Group that has Linodes in it",
             "membersLeft": 1,
             "tags": ["a", "b"],
+            "passwordWhileOn": "[400] The Linode must be shut down",
+            "disks": 2,
+            "event": "linode_shutdown",
             "atLast": "g6-standard-2 in us-sea, 4096 MB",
         })
     );
