@@ -8,7 +8,7 @@ use pulumi_provider::{Failure, Properties, Value};
 use reqwest::Url;
 
 use crate::discovery::Source;
-use crate::{DEFAULT_DISCOVERY, DEFAULT_ENDPOINT, PACKAGE, VERSION, api, values};
+use crate::{DEFAULT_DISCOVERY, DEFAULT_ENDPOINT, PACKAGE, VERSION, values};
 
 pub type Environment = BTreeMap<String, String>;
 
@@ -169,11 +169,8 @@ fn parsed<T: serde::de::DeserializeOwned>(
 
 fn url(name: &str, text: &str) -> Result<Url, Failure> {
     let url = Url::parse(text).map_err(|error| failure(name, format!("is not a URL: {error}")))?;
-    match url.scheme() {
-        "https" => Ok(url),
-        "http" if api::is_loopback(&url) => Ok(url),
-        _ => Err(failure(name, "must use https, unless it is on loopback")),
-    }
+    pulumi_provider_http::require_tls(&url).map_err(|reason| failure(name, reason))?;
+    Ok(url)
 }
 
 fn user_agent(texts: &BTreeMap<&str, String>) -> Result<String, Failure> {

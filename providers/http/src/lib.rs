@@ -1,29 +1,54 @@
-//! How the Google and Linode providers set up a client and read a reply. It is no library for
+//! What our cloud providers share: how they set up a client and read a reply. It is no library for
 //! others.
 //!
-//! It must never hold more of a reply than its limit.
+//! It must never hold more of a reply than its limit, or let credentials cross a network
+//! unencrypted.
 
+use std::net::IpAddr;
+
+use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Response, Url};
 
 /// The largest body that is read, in MiB. A faulty server or proxy could make one endless.
 pub const MAX_BODY_MIB: usize = 64;
 
-/// The libraries take their cryptography from the process, which keeps any that it already has.
+/// Makes `ring` the cryptography of this process, unless it has one already.
 #[allow(deprecated, reason = "the other provider takes minutes to build")]
 pub fn use_ring() {
     let _ = rustls::crypto::ring::default_provider().install_default();
 }
 
-/// Starts a client for the service at `url`. Plain HTTP works on a machine with no certificates.
+/// Starts a client for the service at `url`. It follows no redirect, since a request's body may
+/// hold a password. Plain HTTP works on a machine with no certificates.
 pub fn client(url: &Url) -> ClientBuilder {
     use_ring();
+    let mut client = Client::builder().redirect(Policy::none());
+    if url.host_str().is_some_and(is_loopback) {
+        // A proxy would get the request, and its token, over the network.
+        client = client.no_proxy();
+    }
     match url.scheme() {
-        "http" => Client::builder().tls_certs_only([]),
-        _ => Client::builder(),
+        "http" => client.tls_certs_only([]),
+        _ => client,
     }
 }
 
-/// A reply's body, or `None` if it is larger than [`MAX_BODY_MIB`].
+/// Refuses an address that credentials would travel to over a network unencrypted.
+pub fn require_tls(url: &Url) -> Result<(), &'static str> {
+    match url.scheme() {
+        "https" => Ok(()),
+        "http" if url.host_str().is_some_and(is_loopback) => Ok(()),
+        _ => Err("must use https, unless it is on loopback"),
+    }
+}
+
+/// Whether a host, as a URL spells it, is this machine.
+pub fn is_loopback(host: &str) -> bool {
+    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
+    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
+}
+
+/// Reads a reply's body, which is `None` if it is larger than [`MAX_BODY_MIB`].
 pub async fn body(mut reply: Response) -> reqwest::Result<Option<Vec<u8>>> {
     let mut body = Vec::new();
     while let Some(chunk) = reply.chunk().await? {

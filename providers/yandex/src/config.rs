@@ -25,7 +25,7 @@ pub struct Config {
     /// `HOST:PORT` of endpoint discovery. It is `api.cloud.yandex.net:443` unless set.
     #[pulumi(env = "YC_ENDPOINT", check = address)]
     pub endpoint: Option<String>,
-    /// Turns TLS off, so that credentials travel unencrypted.
+    /// Turns TLS off. It is allowed only for addresses on loopback.
     #[pulumi(env = "YC_PLAINTEXT")]
     pub plaintext: Option<bool>,
     /// Can only be false: a server's certificate is always verified.
@@ -50,9 +50,36 @@ pub fn address(text: &str) -> Result<(), String> {
     }
 }
 
+/// Refuses an address that credentials would reach over a network unencrypted.
+pub fn require_tls(address: &str, plaintext: bool) -> Result<(), String> {
+    let authority = address.parse::<Authority>();
+    match !plaintext || authority.is_ok_and(|it| pulumi_provider_http::is_loopback(it.host())) {
+        true => Ok(()),
+        false => Err(format!(
+            "{address} is not on loopback, so it needs TLS: unset `yandex:plaintext` and YC_PLAINTEXT"
+        )),
+    }
+}
+
 fn verified(insecure: &bool) -> Result<(), String> {
     match insecure {
         true => Err("is not supported: name your certificate authority in SSL_CERT_FILE".into()),
         false => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn plaintext_is_accepted_only_on_loopback() {
+        for address in [DEFAULT_ENDPOINT, "127.0.0.1.invalid:80"] {
+            assert!(require_tls(address, true).is_err_and(|why| why.contains("needs TLS")));
+            assert_eq!(require_tls(address, false), Ok(()));
+        }
+        for address in ["127.0.0.1:1", "[::1]:1", "localhost:1"] {
+            assert_eq!(require_tls(address, true), Ok(()));
+        }
     }
 }

@@ -4,7 +4,6 @@ mod auth;
 mod error;
 mod operation;
 
-use std::net::IpAddr;
 use std::time::Duration;
 
 use backon::{ExponentialBuilder, Retryable};
@@ -176,21 +175,11 @@ pub fn join(root: &Url, path: &str) -> Url {
     url
 }
 
-pub fn is_loopback(url: &Url) -> bool {
-    let host = url.host_str().unwrap_or_default();
-    let address = host.trim_matches(['[', ']']).parse::<IpAddr>();
-    host == "localhost" || address.is_ok_and(|address| address.is_loopback())
-}
-
 /// A client for one host.
 pub fn http_client(url: &Url) -> Result<Client> {
-    let mut builder = pulumi_provider_http::client(url)
-        .redirect(reqwest::redirect::Policy::none())
+    let builder = pulumi_provider_http::client(url)
         .connect_timeout(Duration::from_secs(10))
         .timeout(REPLY_TIME);
-    if is_loopback(url) {
-        builder = builder.no_proxy();
-    }
     (builder.build())
         .map_err(|error| ApiError::Other(pulumi_provider::Error::from(error).to_string()))
 }

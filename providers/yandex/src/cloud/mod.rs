@@ -46,10 +46,12 @@ impl Client for Cloud {
             }
         };
         let endpoint = config.endpoint.unwrap_or(DEFAULT_ENDPOINT.into());
+        let plaintext = config.plaintext == Some(true);
+        crate::config::require_tls(&endpoint, plaintext).map_err(Error::new)?;
         Ok(Cloud {
             folder: given(config.folder_id),
             zone: given(config.zone),
-            transport: Transport::new(endpoint, config.plaintext == Some(true), credentials),
+            transport: Transport::new(endpoint, plaintext, credentials),
             retries: config.max_retries.unwrap_or(5).into(),
         })
     }

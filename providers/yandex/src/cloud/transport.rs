@@ -107,6 +107,7 @@ impl Transport {
     fn open(&self, address: &str) -> Result<Channel, Status> {
         let bad = |why: String| Status::invalid_argument(format!("{address:?}: {why}"));
         crate::config::address(address).map_err(bad)?;
+        crate::config::require_tls(address, self.plaintext).map_err(Status::invalid_argument)?;
         let endpoint =
             Endpoint::from_shared(self.url(address)).and_then(|it| match self.plaintext {
                 true => Ok(it),
