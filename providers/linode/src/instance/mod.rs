@@ -23,10 +23,13 @@ impl Resource for Instance {
     const TIMEOUT: Option<Duration> = Some(Duration::from_secs(60 * 60));
 
     fn check(_: &Api, check: &mut Check<Args>) {
-        if check.get(Args::BOOTED) == Some(true) && !check.is_set(Args::IMAGE) {
-            check.fail(Args::BOOTED, "needs an `image` to boot from");
-        }
+        // An instance that exists has its disks already, even an imported one with no `image`.
+        // The engine checks a replacement as new.
+        let is_new = check.old(Args::REGION).is_none();
         if !check.is_set(Args::IMAGE) {
+            if is_new && check.get(Args::BOOTED) == Some(true) {
+                check.fail(Args::BOOTED, "needs an `image` to boot from");
+            }
             return;
         }
         let length = |password: Secret<String>| password.expose().chars().count();
@@ -34,8 +37,6 @@ impl Resource for Instance {
         if length.is_some_and(|length| !(7..=128).contains(&length)) {
             check.fail(Args::ROOT_PASS, "must be 7 to 128 characters long");
         }
-        // An instance that exists has its disk already. The engine checks a replacement as new.
-        let is_new = check.old(Args::REGION).is_none();
         if is_new && !check.is_set(Args::ROOT_PASS) && check.len(Args::AUTHORIZED_KEYS) == Some(0) {
             let reason = "needs a `rootPass` or `authorizedKeys`, or nobody could sign in";
             check.fail(Args::IMAGE, reason);
