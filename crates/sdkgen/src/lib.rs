@@ -27,7 +27,7 @@ use pulumi_schema::{Diagnostic, Package};
 pub use sdk::{Changes, Sdk};
 
 /// The version of `pulumi::sdk` that generated code is written against.
-pub const ABI: u32 = 1;
+pub const ABI: u32 = 2;
 
 /// How deeply a schema's modules may nest.
 pub const MAX_MODULE_DEPTH: usize = 12;

@@ -4,11 +4,12 @@ use std::path::Path;
 
 use pulumi_value::Value;
 
-use crate::engine::{Request, Severity};
+use crate::engine::{Request, Settings, Severity};
+use crate::error::{Failure, Place};
 use crate::input::{Expr, Input, IntoOutput, OptionalInput};
-use crate::output::{Resolved, Resolver, Source};
-use crate::resource::{AnyProvider, AsResource, Resource, Routing, Scope};
-use crate::run::{Activity, Run};
+use crate::output::{self, Author, Next, Resolved, Resolver, Source};
+use crate::resource::{AnyProvider, AsResource, Choice, Resource, Routing, Scope};
+use crate::run::{Captures, Hold, Holder, Run};
 use crate::types::Type;
 use crate::{Config, InvokeTransform, Output, ReadError, Result, Transform};
 
@@ -16,55 +17,90 @@ use crate::{Config, InvokeTransform, Output, ReadError, Result, Transform};
 ///
 /// It is cheap to clone. A resource that is registered with a context is a child of that context's
 /// parent: the stack at first, or a [`Component`](struct@crate::Component) in the context that it gives.
-#[derive(Clone)]
+///
+/// The engine deletes what a run does not register, so a run fails if code that holds a context
+/// does not run to its end. Give code that registers nothing a [`detached`](Context::detached) one.
 pub struct Context {
     pub(crate) run: Run,
+    pub(crate) hold: Hold,
     parent: Resource,
-    providers: Vec<Expr>,
+    choices: Vec<Choice>,
     pub(crate) scope: Scope,
 }
 
+impl Clone for Context {
+    #[track_caller]
+    fn clone(&self) -> Context {
+        self.with_parent(&self.parent)
+    }
+}
+
+fn holder(at: Place, parent: &Resource) -> Holder {
+    Holder {
+        at,
+        parent: parent.clone(),
+        is_component: false,
+    }
+}
+
 impl Context {
-    pub(crate) fn root(run: Run, parent: Resource) -> Context {
+    pub(crate) fn root(at: Place, parent: Resource) -> Context {
         Context {
-            run,
+            run: parent.run().clone(),
+            hold: Hold::new(parent.run(), holder(at, &parent)),
             parent,
-            providers: Vec::new(),
+            choices: Vec::new(),
             scope: Scope::default(),
         }
     }
 
+    fn copy(&self, hold: Hold, parent: &Resource) -> Context {
+        Context {
+            run: self.run.clone(),
+            hold,
+            parent: parent.clone(),
+            choices: self.choices.clone(),
+            scope: self.scope.clone(),
+        }
+    }
+
     pub(crate) fn routing(&self) -> Routing {
+        self.hold.note_use();
         Routing {
             parent: Some(self.parent.clone()),
-            providers: self.providers.clone(),
+            choices: self.choices.clone(),
             ..Routing::default()
         }
     }
 
+    fn settings(&self) -> &Settings {
+        self.hold.note_use();
+        self.run.settings()
+    }
+
     /// The organization that owns the stack.
     pub fn organization(&self) -> &str {
-        &self.run.settings().organization
+        &self.settings().organization
     }
 
     /// The project's name.
     pub fn project(&self) -> &str {
-        &self.run.settings().project
+        &self.settings().project
     }
 
     /// The stack's name.
     pub fn stack(&self) -> &str {
-        &self.run.settings().stack
+        &self.settings().stack
     }
 
     /// Whether this is a preview, in which nothing is changed and outputs may be unknown.
     pub fn is_preview(&self) -> bool {
-        self.run.settings().preview
+        self.settings().preview
     }
 
     /// The folder that holds `Pulumi.yaml`.
     pub fn root_directory(&self) -> &Path {
-        &self.run.settings().root_directory
+        &self.settings().root_directory
     }
 
     /// The name of the derived component whose context this is.
@@ -88,44 +124,64 @@ impl Context {
         Config::new(self.run.clone(), namespace.into())
     }
 
-    /// Makes a value an output of the stack, in place of any earlier one of that name.
+    /// Makes a value an output of the stack, in place of any earlier one of that name. An absent
+    /// output is left out.
     #[track_caller]
     pub fn export(&self, name: impl Into<String>, value: impl OptionalInput<Value>) {
-        self.run
-            .export(Location::caller(), name.into(), value.into_expr());
+        self.export_expr(Location::caller(), name.into(), value.into_expr());
+    }
+
+    pub(crate) fn export_expr(&self, at: Place, name: String, value: Expr) {
+        match self.hold.refusal() {
+            Some(refusal) => self.run.fail(at, &Failure::new(refusal)),
+            None => self.run.export(at, name, value),
+        }
     }
 
     /// A context whose resources are children of `parent`, and use its providers.
     #[must_use]
+    #[track_caller]
     pub fn with_parent(&self, parent: &impl AsResource) -> Context {
-        Context {
-            parent: parent.as_resource().clone(),
-            ..self.clone()
-        }
+        let parent = parent.as_resource();
+        self.copy(self.hold.share(holder(Location::caller(), parent)), parent)
     }
 
-    /// A context whose resources and functions use `provider`, if they are of its package and
-    /// their options name no other.
+    /// A context whose resources and functions use `provider`, if they are of its package. One
+    /// that their options name comes first, and so does one that a nearer parent has.
     #[must_use]
+    #[track_caller]
     pub fn with_provider(&self, provider: impl Input<AnyProvider>) -> Context {
         let mut context = self.clone();
-        context.providers.push(provider.into_expr());
+        context.choices.push(Choice {
+            serial: self.run.next_serial(),
+            provider: provider.into_expr(),
+            parent: self.parent.clone(),
+        });
         context
     }
 
+    /// A context that the run does not wait for, to keep in a static, or for a closure or a thread
+    /// that only logs or reads configuration.
+    ///
+    /// It registers and exports only from `main` and from the futures that `main`
+    /// [spawns](Context::spawn). To do so from an `apply`, a Tokio task or a thread fails the run.
+    #[must_use]
+    pub fn detached(&self) -> Context {
+        self.copy(Hold::detached(&self.run), &self.parent)
+    }
+
     /// Runs a future beside the program, and gives its result as an output. The run waits for it,
-    /// which it would not for `tokio::spawn`, and fails if it fails.
+    /// and fails if it fails. So does whatever later depends on this context's component.
     #[track_caller]
     pub fn spawn<R: IntoOutput>(
         &self,
         future: impl Future<Output = Result<R>> + Send + 'static,
     ) -> Output<R::Type> {
+        self.hold.note_use();
         let start = Source::ready(Some(self.run.clone()), Ok(Resolved::default()));
-        Output::<()>::from_source(start).apply_async(|()| async {
-            // A preview runs it too, so it may register resources.
-            let _busy = Activity::Spawned.begin();
-            future.await
-        })
+        let author = Author::Spawner(Captures::of(&future), self.parent.clone());
+        let future = Box::pin(async { output::expr(future.await) });
+        Output::<()>::from_source(start).derive(author, |()| Ok(Next::Later(future)))
     }
 
     /// An output that is given its value later, for two components that each need an output of
@@ -153,6 +209,7 @@ impl Context {
         &self,
         code: impl Fn(&mut InvokeTransform) -> Result<()> + Send + Sync + 'static,
     ) {
+        self.run.expect_invoke_transforms();
         self.run
             .add_transform(InvokeTransform::handler(code), Request::InvokeTransform);
     }
@@ -199,6 +256,7 @@ impl Context {
 
     #[track_caller]
     fn log(&self, severity: Severity, message: &dyn Display) {
+        self.hold.note_use();
         self.run.log(
             Location::caller(),
             severity,

@@ -96,20 +96,29 @@ impl fmt::Debug for Failure {
     }
 }
 
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Error,
+    /// A value is not there, which leaves an optional input unset.
+    Absent,
+    /// A value is not there, and only `to_option` makes that no error.
+    Missing,
+}
+
 struct Cause {
     message: String,
     at: Option<Place>,
-    is_absence: bool,
+    kind: Kind,
     reported: AtomicBool,
 }
 
 impl Failure {
-    fn build(at: Option<Place>, message: String, is_absence: bool) -> Failure {
+    fn build(at: Option<Place>, message: String, kind: Kind) -> Failure {
         Failure {
             cause: Arc::new(Cause {
                 message,
                 at,
-                is_absence,
+                kind,
                 reported: AtomicBool::new(false),
             }),
             forgiven: Arc::default(),
@@ -121,22 +130,31 @@ impl Failure {
     fn restated(&self, at: Option<Place>, message: String) -> Failure {
         Failure {
             origin: self.origin.clone(),
-            ..Failure::build(at, message, false)
+            ..Failure::build(at, message, Kind::Error)
         }
     }
 
     /// A failure whose place is wherever it is first used.
     pub(crate) fn new(message: impl Into<String>) -> Failure {
-        Failure::build(None, message.into(), false)
+        Failure::build(None, message.into(), Kind::Error)
     }
 
     pub(crate) fn at(at: Place, message: impl Into<String>) -> Failure {
-        Failure::build(Some(at), message.into(), false)
+        Failure::build(Some(at), message.into(), Kind::Error)
     }
 
     /// A value is not there, which `to_option` turns into `None`.
     pub(crate) fn absent(message: String, owner: &Resolved) -> Failure {
-        Failure::build(None, message, true).after(owner)
+        Failure::build(None, message, Kind::Absent).after(owner)
+    }
+
+    /// Like [`absent`](Failure::absent), for a value that the program has asked for by name.
+    pub(crate) fn missing(message: String, owner: &Resolved) -> Failure {
+        Failure::build(None, message, Kind::Missing).after(owner)
+    }
+
+    pub(crate) fn is_absence(&self) -> bool {
+        self.cause.kind == Kind::Absent
     }
 
     pub(crate) fn message(&self) -> &str {
@@ -153,7 +171,7 @@ impl Failure {
 
     /// For an absence: the secrecy and the dependencies of what lacks the value.
     pub(crate) fn lacking(&self) -> Option<&Resolved> {
-        self.origin().filter(|_| self.cause.is_absence)
+        self.origin().filter(|_| self.cause.kind != Kind::Error)
     }
 
     /// Adds the secrecy and the dependencies of something that it was computed from.
@@ -199,9 +217,9 @@ impl Failure {
     /// This failure as that of something computed from several outputs. An absence knows the
     /// dependencies of only one of them, so `to_option` must not forgive it there.
     pub(crate) fn settled(self) -> Failure {
-        match self.cause.is_absence {
-            true => self.restated(None, self.message().into()),
-            false => self,
+        match self.cause.kind {
+            Kind::Error => self,
+            _ => self.restated(None, self.message().into()),
         }
     }
 

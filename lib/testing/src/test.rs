@@ -269,6 +269,7 @@ impl Test {
             project: self.project.clone(),
             stack: self.stack.clone(),
             preview,
+            is_simulated: true,
             root_directory: self.root_directory.clone(),
             program_directory: self.root_directory.clone(),
             ..Settings::default()

@@ -6,6 +6,7 @@ use std::cell::Cell;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::Once;
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::redact::Secrets;
 
@@ -14,6 +15,13 @@ thread_local! {
     static CATCHING: Cell<Option<OnAbort>> = const { Cell::new(None) };
     /// Where this thread last panicked. Only a panic hook is told.
     static PLACE: Cell<Option<String>> = const { Cell::new(None) };
+}
+
+static UNCAUGHT: AtomicUsize = AtomicUsize::new(0);
+
+/// How many panics the [hook](install_hook) has seen outside of [`catch`], on any thread.
+pub fn uncaught() -> usize {
+    UNCAUGHT.load(Ordering::Relaxed)
 }
 
 /// What is printed of a panic that cannot be caught, as under `panic = "abort"`.
@@ -78,6 +86,7 @@ fn wrap_hook() {
             print_backtrace();
             return PLACE.set(Some(place));
         }
+        UNCAUGHT.fetch_add(1, Ordering::Relaxed);
         let Some(text) = censored(info) else {
             return earlier(info);
         };

@@ -199,10 +199,11 @@ impl<'a> File<'_, 'a> {
             put!(self, "    #[must_use = \"call `.register(&ctx, name)`\"]");
         }
         let (name, key, input) = (field.name, &field.property.name, self.input(field));
-        let set = if field.property.secret {
-            "set_secret"
-        } else {
-            "set"
+        let set = match (field.setter, field.property.secret) {
+            (Setter::Required, false) => "require",
+            (Setter::Required, true) => "require_secret",
+            (_, false) => "set",
+            (_, true) => "set_secret",
         };
         put!(
             self,

@@ -21,7 +21,8 @@ impl<'a> File<'_, 'a> {
         let description = self.markdown(&object.description);
         put!(self, "\nrt::object! {{");
         self.docs(1, &[description]);
-        put!(self, "    {name}\n}}");
+        let inputs = presets.map(|presets| self.inputs(fields, presets));
+        put!(self, "    {name}{}\n}}", inputs.unwrap_or_default());
         self.getters((name, "Read"), fields, Detail::Full);
         out.add(Namespace::Types, name);
 
@@ -41,6 +42,21 @@ impl<'a> File<'_, 'a> {
         );
         self.setters(Builder::alias(&builder), fields);
         out.add(Namespace::TypeBuilders, &builder);
+    }
+
+    /// The names of an input object's fields, for `cast`, with the types of those that hold objects.
+    fn inputs(&mut self, fields: &[Field], presets: &[Preset]) -> String {
+        let tags = presets.iter().map(|preset| preset.key);
+        let tags = tags.filter(|key| fields.iter().all(|field| field.property.name != *key));
+        let (mut flat, mut nested) = (Vec::from_iter(tags.map(|key| format!("{key:?}"))), vec![]);
+        for Field { property, ty, .. } in fields {
+            match holds_object(ty) {
+                true => nested.push(format!("{:?}: {}", property.name, self.ty(ty))),
+                false => flat.push(format!("{:?}", property.name)),
+            }
+        }
+        let (flat, nested) = (flat.join(", "), nested.join(", "));
+        format!(",\n    inputs: [{flat}],\n    nested: [{nested}]")
     }
 
     pub(super) fn enumeration(&mut self, name: &str, enumeration: &'a EnumType, out: &mut Exports) {
@@ -156,5 +172,13 @@ impl<'a> File<'_, 'a> {
             },
         };
         format!("rt::Shape::{shape}")
+    }
+}
+
+fn holds_object(ty: &Ty) -> bool {
+    match ty {
+        Ty::List(item) | Ty::Map(item) => holds_object(item),
+        Ty::Named(named) => named.kind == Kind::Object,
+        _ => false,
     }
 }

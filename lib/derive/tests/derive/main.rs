@@ -3,6 +3,7 @@
 mod attributes;
 mod components;
 mod config;
+mod secret_arguments;
 mod stacks;
 
 use pulumi::Value;

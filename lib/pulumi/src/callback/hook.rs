@@ -9,7 +9,7 @@ use pulumi_value::wire::Writer;
 use super::{Handler, Outcome};
 use crate::engine::{BoxFuture, HookRegistration, Message, Request};
 use crate::error::{Error, Failure, Place};
-use crate::run::{self, Run};
+use crate::run::{self, Captures, Run};
 use crate::{Context, Map, Result};
 
 /// A hook's name, which is of use once the engine knows the hook.
@@ -97,11 +97,12 @@ impl HookBuilder {
     where
         F: Future<Output = Result<()>> + Send + 'static,
     {
+        let captures = Captures::of(&code);
         let code: Code = Arc::new(move |event| {
             let future = code(event);
             Box::pin(async { future.await.map(|()| false) })
         });
-        Hook(submit(ctx, Location::caller(), self.0, code))
+        Hook(submit(ctx, Location::caller(), self.0, captures, code))
     }
 
     /// Makes it an error hook. The engine tries the operation again if `code` gives `true`.
@@ -122,21 +123,33 @@ impl HookBuilder {
             ctx,
             Location::caller(),
             hook,
+            Captures::of(&code),
             Arc::new(move |event| Box::pin(code(event))),
         ))
     }
 }
 
-fn submit(ctx: &Context, at: Place, mut hook: HookRegistration, code: Code) -> Registered {
+fn submit(
+    ctx: &Context,
+    at: Place,
+    mut hook: HookRegistration,
+    captures: Captures,
+    code: Code,
+) -> Registered {
     let run = &ctx.run;
     hook.name = ctx.scope.hook_name(&hook.name);
     let (name, on_error, owner) = (hook.name.clone(), hook.on_error, run.clone());
-    let handler = Handler::new(at, move |run, request| {
+    let handler = Handler::new(at, captures, move |run, request| {
         respond(run, at, request, on_error, Arc::clone(&code))
     });
     let known = run.once(at, async move {
         let subject = format!("hook {:?}", hook.name);
         let send = async {
+            if hook.ignore_errors {
+                owner
+                    .require_engine(at, "3.238.0", "`ignore_errors`")
+                    .await?;
+            }
             hook.callback = owner.offer(handler).await?;
             owner.request(at, &Request::Hook(hook)).await
         };
@@ -182,6 +195,7 @@ async fn respond(
             Vec::new()
         },
     };
+    let _blocks = run.block_urn(at, &event.urn);
     let mut response = Writer::default();
     match run::catch(
         at,

@@ -9,6 +9,7 @@ use super::Handler;
 use crate::Result;
 use crate::engine::{Message, protocol};
 use crate::error::{Error, Failure};
+use crate::run::Captures;
 
 /// The saved state of a resource and its descendants, to rewrite before the engine compares it with
 /// the program. Pulumi calls this feature experimental.
@@ -42,9 +43,11 @@ impl StateMigration {
     pub(crate) fn handler(
         code: impl Fn(&mut StateMigration) -> Result<()> + Send + Sync + 'static,
     ) -> Handler {
-        Handler::new(Location::caller(), move |_, request| {
-            std::future::ready(migrate(&request, &code))
-        })
+        Handler::new(
+            Location::caller(),
+            Captures::of(&code),
+            move |_, request| std::future::ready(migrate(&request, &code)),
+        )
     }
 }
 

@@ -1,13 +1,16 @@
 //! The program's code that the engine calls: hooks, transforms and state migrations.
 
+mod cycles;
 mod hook;
 mod migration;
 mod transform;
 
+use std::collections::BTreeSet;
 use std::fmt;
 use std::pin::pin;
 use std::sync::{Arc, Mutex, Weak};
 
+pub(crate) use cycles::Blocked;
 pub(crate) use hook::Registered;
 pub use hook::{ErrorHook, Hook, HookBuilder, HookEvent};
 pub use migration::StateMigration;
@@ -15,7 +18,7 @@ pub use transform::{InvokeTransform, Transform};
 
 use crate::engine::{BoxFuture, Callback, Incoming, Request};
 use crate::error::{Failure, Place};
-use crate::run::{self, Run, Slot, lock};
+use crate::run::{Captures, Closure, Run, Slot, Trigger, lock};
 
 type Respond = dyn Fn(Run, Vec<u8>) -> BoxFuture<'static, Result<Vec<u8>, Failure>> + Send + Sync;
 
@@ -24,22 +27,32 @@ type Respond = dyn Fn(Run, Vec<u8>) -> BoxFuture<'static, Result<Vec<u8>, Failur
 pub(crate) struct Handler {
     at: Place,
     respond: Arc<Respond>,
+    /// Whether the user's code holds a `Context`, as it may.
+    has_hold: bool,
+    /// Whether it was written in a closure on a secret.
+    saw_secret: bool,
 }
 
 impl Handler {
-    fn new<F>(at: Place, respond: impl Fn(Run, Vec<u8>) -> F + Send + Sync + 'static) -> Handler
+    fn new<F>(
+        at: Place,
+        code: Captures,
+        respond: impl Fn(Run, Vec<u8>) -> F + Send + Sync + 'static,
+    ) -> Handler
     where
         F: Future<Output = Result<Vec<u8>, Failure>> + Send + 'static,
     {
         Handler {
             at,
             respond: Arc::new(move |run, request| Box::pin(respond(run, request))),
+            has_hold: code.hold,
+            saw_secret: Closure::current().is_some_and(|it| it.saw_secret()),
         }
     }
 
     /// A transform that changes nothing.
     fn identity(at: Place) -> Handler {
-        Handler::new(at, async |_, _| Ok(Vec::new()))
+        Handler::new(at, Captures::of(&()), async |_, _| Ok(Vec::new()))
     }
 }
 
@@ -60,6 +73,17 @@ pub(crate) struct Callbacks {
     /// Filled when the latest transform for the whole stack is in force.
     latest_transform: Option<Outcome<()>>,
     has_transforms: bool,
+    has_invoke_transforms: bool,
+}
+
+impl Callbacks {
+    /// How many of them hold a `Context`.
+    pub(crate) fn holders(&self) -> usize {
+        let all = lock(&self.handlers);
+        let holders = all.iter().filter(|(_, handler)| handler.has_hold);
+        let address = |(_, handler): &(Run, Handler)| Arc::as_ptr(&handler.respond).addr();
+        holders.map(address).collect::<BTreeSet<_>>().len()
+    }
 }
 
 impl Run {
@@ -106,14 +130,15 @@ impl Run {
     }
 
     /// A callback that fails is reported by the engine, which knows the resource that it was for.
-    fn serve(&self, Handler { at, respond }: Handler, incoming: Incoming) {
-        let run = self.clone();
+    fn serve(&self, handler: Handler, incoming: Incoming) {
+        let (run, at) = (self.clone(), handler.at);
         self.spawn(at, async move {
-            let response = run::catch(
-                at,
-                pin!(async { respond(run.clone(), incoming.request).await }),
-            )
-            .await;
+            let closure = Closure::new(&run, at, Trigger::Callback);
+            if handler.saw_secret {
+                closure.see_secret();
+            }
+            let respond = async { (handler.respond)(run.clone(), incoming.request).await };
+            let response = closure.run(&run, pin!(respond)).await;
             (incoming.answer)(response.map_err(|failure| run.describe(at, &failure)));
         });
     }
@@ -147,6 +172,10 @@ impl Run {
 
     pub(crate) fn expect_transforms(&self) {
         self.callbacks().has_transforms = true;
+    }
+
+    pub(crate) fn expect_invoke_transforms(&self) {
+        self.callbacks().has_invoke_transforms = true;
     }
 
     /// The transforms to send with a resource.

@@ -10,7 +10,7 @@ use crate::error::{Error, Failure, Place};
 use crate::input::{Expr, OptionalInput, Receiver};
 use crate::output::{Resolved, Source};
 use crate::resource::{Options, Routing};
-use crate::run::Run;
+use crate::run::{Captures, Run, debug_text};
 use crate::{InvokeOptions, Output, Resource, ResourceOptions, Result};
 
 /// The properties that a transform is shown, and its changes to them.
@@ -41,10 +41,11 @@ impl Edits {
         if changes.is_empty() {
             return Ok(());
         }
-        for (key, change) in changes {
-            let receiver = Receiver::Function(run.registry().next_serial());
-            match change
-                .marshal(receiver)
+        let order = run.next_order();
+        for (key, mut change) in changes {
+            run.conceal(&mut change);
+            match (change.optional())
+                .marshal(Receiver::Function(&order))
                 .await
                 .map_err(|failure| failure.within(&format!("input `{key}`")))?
             {
@@ -159,8 +160,9 @@ impl Transform {
     pub(crate) fn handler(
         code: impl Fn(&mut Transform) -> Result<()> + Send + Sync + 'static,
     ) -> Handler {
+        let captures = Captures::of(&code);
         let (code, at): (Arc<Code<Transform>>, _) = (Arc::new(code), Location::caller());
-        Handler::new(at, move |run, request| {
+        Handler::new(at, captures, move |run, request| {
             transform_resource(run, at, request, Arc::clone(&code))
         })
     }
@@ -185,6 +187,8 @@ async fn transform_resource(
         edits: Edits::new(&run, request.properties(5)?),
         options: Options::default(),
     };
+    let identity = (&*resource.parent, &*resource.token, &*resource.name);
+    let _blocks = run.block_resource(at, identity, resource.custom);
     code(&mut resource).map_err(Error::into_failure)?;
 
     let Transform {
@@ -207,15 +211,15 @@ async fn transform_resource(
         .resolve(&run, at, &token, None)
         .await?;
     let mut added = Registration {
+        providers: route.references(),
         target: route.target,
-        providers: (*route.providers).clone(),
         ..Registration::default()
     };
-    let serial = run.registry().next_serial();
+    let order = run.next_order();
     added.dependencies = options
-        .resolve(&run, Receiver::Function(serial), &mut added)
+        .resolve(&run, at, Receiver::Function(&order), &mut added)
         .await?
-        .urns(serial)
+        .urns(&order)
         .await?;
 
     let mut response = Writer::default();
@@ -223,7 +227,8 @@ async fn transform_resource(
     // Protobuf merges a message that comes twice: lists are joined, and the later scalar wins.
     response.bytes(2, request.bytes(6));
     response.message(2, |out| protocol::transform_options(out, &added))?;
-    Ok(response.into_bytes())
+    let response = response.into_bytes();
+    debug_text::check_response(&response).map(|()| response)
 }
 
 /// A call of a function on its way to the engine, for a transform to change.
@@ -255,8 +260,9 @@ impl InvokeTransform {
     pub(crate) fn handler(
         code: impl Fn(&mut InvokeTransform) -> Result<()> + Send + Sync + 'static,
     ) -> Handler {
+        let captures = Captures::of(&code);
         let (code, at): (Arc<Code<InvokeTransform>>, _) = (Arc::new(code), Location::caller());
-        Handler::new(at, move |run, request| {
+        Handler::new(at, captures, move |run, request| {
             transform_invoke(run, at, request, Arc::clone(&code))
         })
     }
@@ -276,6 +282,7 @@ async fn transform_invoke(
         edits,
         options: InvokeOptions::with(Routing::default()),
     };
+    let _blocks = run.block_invokes(at, &call.token);
     code(&mut call).map_err(Error::into_failure)?;
     if call.options.routing.parent.is_some() || !call.options.depends_on.is_empty() {
         return Err(Failure::new(
@@ -300,5 +307,6 @@ async fn transform_invoke(
     response.message(2, |out| {
         protocol::given(out, [(1, &provider), (2, &download_url), (3, &version)])
     });
-    Ok(response.into_bytes())
+    let response = response.into_bytes();
+    debug_text::check_response(&response).map(|()| response)
 }

@@ -110,11 +110,11 @@ pub(super) fn complete(
     let default = move || defaults(property.name).unwrap_or_default();
     let given = match property.default {
         Some(_) if is_unset(&given) => default(),
-        // An output that turns out to be `None` leaves the property unset.
+        // An output that turns out to be `None` or absent leaves the property unset.
         Some(_) if is_output(&given) => {
             let run = given.run();
             let work = async move {
-                let given: Resolved = given.resolve().await?;
+                let given: Resolved = given.optional().resolve().await?;
                 match given.value.unwrapped() {
                     Value::Null => Ok(default().resolve().await?.after(&given)),
                     _ => Ok(given),
@@ -139,7 +139,7 @@ pub fn finish<T: Structured, S>(bag: Bag<S>) -> Expr {
         let position = given.iter().position(|(key, _)| key == property.name);
         let expr = position.map(|position| given.swap_remove(position).1);
         let expr = complete(property, T::default_of, expr.unwrap_or_default(), at);
-        (property.name.into(), expr)
+        super::name_field(property, expr)
     };
     Expr::object(T::object_shape().fields.iter().map(field).collect(), &[])
 }

@@ -9,10 +9,10 @@ use std::sync::Arc;
 use pulumi_value::shape::Problem;
 
 use super::reader::{self, Origin, Reader};
+use super::secret_arguments::Tracer;
 use super::{Method, Object, ObjectShape, Outputs, Source, Structured};
 use crate::error::{Failure, Place};
 use crate::input::{Always, Expr, Key, Now, OptionalInput};
-use crate::output::{Cell, Label, Resolved};
 use crate::resource::{Declaration, Kind, Options, Owner, Scope};
 use crate::sdk::Bag;
 use crate::types::Accepts;
@@ -45,7 +45,8 @@ pub trait Construct: ComponentType {
 
     /// Registers its children with `ctx`, which puts the component's name before theirs.
     ///
-    /// It runs within `register`, so whatever depends on the component finds all its children.
+    /// It runs within `register`, so whatever depends on the component finds all its children,
+    /// and waits for those of the futures that it [spawns](Context::spawn).
     ///
     /// # Errors
     /// An error fails the run, and neither the component nor any child goes to the engine.
@@ -66,6 +67,7 @@ impl<C> ComponentHandle<C> {
     }
 
     /// A context like the one that its own code was given, for more children.
+    #[track_caller]
     pub fn context(&self) -> Context {
         self.component.context()
     }
@@ -80,6 +82,7 @@ impl<C> Deref for ComponentHandle<C> {
 }
 
 impl<C> Clone for ComponentHandle<C> {
+    #[track_caller]
     fn clone(&self) -> Self {
         ComponentHandle {
             component: self.component.clone(),
@@ -166,8 +169,9 @@ pub(super) fn instantiate<C: Construct>(
 struct Started {
     component: Component,
     at: Place,
-    gate: Arc<Cell>,
-    secret_outputs: Vec<String>,
+    /// It is taken when the code has ended.
+    declaration: Option<Declaration>,
+    tracer: Tracer,
 }
 
 impl Started {
@@ -177,73 +181,104 @@ impl Started {
         token: &str,
         name: &str,
         inputs: Vec<(Key, Expr)>,
-        mut options: Options,
+        options: Options,
     ) -> Started {
-        let gate = Cell::new(Some(ctx.run.clone()), Label::Made(at));
-        options.depends_on.push(Source::from(gate.clone()).into());
-        let secret_outputs = options.lifecycle.secret_outputs.clone();
         let (aliases, outer) = (all_aliases(&options), options.scope.clone());
-        let resource =
-            Declaration::new(Kind::Local, inputs, options).submit(&ctx.run, at, token, name);
+        let optional = |(key, input): (Key, Expr)| (key, input.optional_throughout());
+        let inputs = inputs.into_iter().map(optional).collect();
+        let mut declaration = Declaration::new(Kind::Local, inputs, options);
+        let resource = declaration.declare(&ctx.run, at, token, name);
         Started {
-            component: owning_its_names(resource, aliases, outer),
+            component: owning_its_names(at, resource, aliases, outer),
             at,
-            gate,
-            secret_outputs,
+            tracer: Tracer::start(declaration.inputs.iter().map(|(_, input)| input)),
+            declaration: Some(declaration),
         }
     }
 
-    fn end(self, object: &ObjectShape, outcome: Result<Vec<Expr>, Failure>) -> Instance {
-        let (component, at) = (self.component.clone(), self.at);
-        let outputs = match outcome {
-            Ok(fields) => {
-                self.gate.fill(Ok(Resolved::default()));
-                let source = |(property, field): (&super::FieldShape, Expr)| {
-                    let hide = property.secret
-                        || self.secret_outputs.iter().any(|key| key == property.name);
-                    let source = field.into_source(at);
-                    match hide {
-                        true => crate::secret(Output::<()>::from_source(source))
-                            .source()
-                            .clone(),
-                        false => source,
-                    }
-                };
-                let outputs: Vec<_> = object.fields.iter().zip(fields).map(source).collect();
-                let fields = outputs.iter().cloned().map(Expr::from).collect();
-                component.complete(at, super::name_fields(object, fields));
-                outputs
-            }
-            Err(failure) => {
-                let resource = component.as_resource();
-                let failure = failure.reworded(|message| format!("{resource}: {message}"));
-                resource.run().fail(at, &failure);
-                self.gate.fill(Err(failure));
-                vec![Source::from(self.gate.clone()); object.fields.len()]
+    fn end(mut self, object: &ObjectShape, outcome: Result<Vec<Expr>, Failure>) -> Instance {
+        let (at, resource) = (self.at, self.component.as_resource().clone());
+        let outputs = match (outcome, self.declaration.take()) {
+            (Ok(fields), Some(declaration)) => self.register(declaration, object, fields),
+            (outcome, _) => {
+                let failure = outcome.err().unwrap_or_else(|| panicked(at));
+                let failure = failure
+                    .placed(at)
+                    .reworded(|it| format!("{resource}: {it}"));
+                resource.fail(failure.clone());
+                let failed = Source::ready(Some(resource.run().clone()), Err(failure));
+                vec![failed; object.fields.len()]
             }
         };
-        Instance { component, outputs }
+        Instance {
+            component: self.component.at(at),
+            outputs,
+        }
+    }
+
+    /// Sends the component to the engine, and gives its outputs. An argument that reaches a secret
+    /// input is recorded as a secret, and an output that is made from such an argument is one.
+    fn register(
+        &self,
+        mut it: Declaration,
+        object: &ObjectShape,
+        fields: Vec<Expr>,
+    ) -> Vec<Source> {
+        let (at, secrets) = (self.at, self.tracer.secrets());
+        let source = |(property, field): (&super::FieldShape, Expr)| {
+            let is_secret = property.secret
+                || (it.options.lifecycle.secret_outputs.iter()).any(|key| key == property.name)
+                || !(self.tracer.sources(&field).surely).is_disjoint(&secrets.surely);
+            let output = Output::<()>::from_source(field.into_source(at));
+            let output = if is_secret {
+                crate::secret(output)
+            } else {
+                output
+            };
+            output.source().clone()
+        };
+        let outputs: Vec<_> = object.fields.iter().zip(fields).map(source).collect();
+        for &position in secrets.surely.union(&secrets.possibly) {
+            let input = &mut it.inputs[position].1;
+            *input = std::mem::take(input).secret();
+        }
+        it.start(self.component.as_resource().clone());
+        let fields = outputs.iter().cloned().map(Expr::from).collect();
+        self.component
+            .complete(at, super::name_fields(object, fields));
+        outputs
     }
 }
 
+/// Whoever catches the panic reports it.
+fn panicked(at: Place) -> Failure {
+    let failure = Failure::at(at, "the component's code panicked");
+    failure.claim();
+    failure
+}
+
 impl Drop for Started {
-    /// The gate is still shut only if the code has panicked, which whoever catches that reports.
     fn drop(&mut self) {
-        let failure = Failure::at(self.at, "the component's code panicked");
-        failure.claim();
-        self.gate.fill(Err(failure));
+        if self.declaration.is_some() {
+            self.component.as_resource().fail(panicked(self.at));
+        }
     }
 }
 
 /// A component that puts its name before those of its children.
-pub(super) fn owning_its_names(resource: Resource, aliases: Vec<Alias>, outer: Scope) -> Component {
+pub(super) fn owning_its_names(
+    at: Place,
+    resource: Resource,
+    aliases: Vec<Alias>,
+    outer: Scope,
+) -> Component {
     let owner = Owner {
         token: resource.token().to_owned(),
         name: resource.name().to_owned(),
         aliases,
         outer,
     };
-    Component(resource, Scope(Some(Arc::new(owner))))
+    Component::new(at, resource, Scope(Some(Arc::new(owner))))
 }
 
 /// A component's own aliases, and the names in those that a calling program gave it.

@@ -9,6 +9,7 @@ mod config;
 mod field;
 mod given;
 mod reader;
+mod secret_arguments;
 mod served;
 mod stack;
 
@@ -94,10 +95,18 @@ pub trait Outputs: Structured {
 /// Gives a struct's fields their wire names, and marks the secret ones.
 fn name_fields(object: &ObjectShape, values: Vec<Expr>) -> Vec<(Key, Expr)> {
     let name = |(field, value): (&FieldShape, Expr)| match field.secret {
-        true => (field.name.into(), value.secret()),
-        false => (field.name.into(), value),
+        true => name_field(field, value.secret()),
+        false => name_field(field, value),
     };
     object.fields.iter().zip(values).map(name).collect()
+}
+
+/// An absent output leaves an optional field unset.
+fn name_field(field: &FieldShape, value: Expr) -> (Key, Expr) {
+    match field.optional {
+        true => (field.name.into(), value.optional()),
+        false => (field.name.into(), value),
+    }
 }
 
 fn entries<T: Structured>(value: &T) -> Vec<(Key, Expr)> {

@@ -179,7 +179,7 @@ impl Served {
         };
         let resource = Resource::from_reference(&ctx.run, reference);
         let result = (method.run)(MethodCall {
-            component: owning_its_names(resource, Vec::new(), Scope::default()),
+            component: owning_its_names(self.at, resource, Vec::new(), Scope::default()),
             at: self.at,
             arguments: arguments(call.arguments, call.argument_dependencies),
         })?;
@@ -207,12 +207,14 @@ fn arguments(values: Properties, mut urns: BTreeMap<String, Urns>) -> Arguments 
 }
 
 async fn reply(ctx: &Context, outputs: Vec<(Key, Expr)>) -> Result<Reply, Failure> {
+    let optional = |(key, output): (Key, Expr)| (key, output.optional_throughout());
+    let outputs = outputs.into_iter().map(optional).collect();
     let outputs = Marshalled::new(outputs, &[], Receiver::Plain).await?;
-    let serial = ctx.run.registry().next_serial();
+    let order = ctx.run.next_order();
     let texts =
         |(key, urns): (String, Urns)| (key, urns.iter().map(|urn| urn.to_string()).collect());
     Ok(Reply {
-        property_dependencies: outputs.urns(serial).await?.into_iter().map(texts).collect(),
+        property_dependencies: outputs.urns(&order).await?.into_iter().map(texts).collect(),
         properties: outputs.values,
         ..Reply::default()
     })

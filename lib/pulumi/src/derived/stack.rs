@@ -15,7 +15,7 @@ impl Context {
     pub fn export_all(&self, outputs: &impl Outputs) {
         let at = Location::caller();
         for (name, value) in super::entries(outputs) {
-            self.run.export(at, name.into(), value);
+            self.export_expr(at, name.into(), value);
         }
     }
 }

@@ -24,6 +24,9 @@ use crate::sdk::Package;
 
 pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
 
+/// The name of the runtime's own threads, none of which can register a resource.
+pub(crate) const OWN_THREAD: &str = "pulumi runtime";
+
 /// URNs in order, each once.
 pub type Urns = Vec<Arc<str>>;
 
@@ -54,6 +57,8 @@ pub struct Settings {
     pub program_directory: PathBuf,
     /// Whether the process ends with the run.
     pub ends_process: bool,
+    /// Whether the engine is one in memory, so that the other threads are those of other tests.
+    pub is_simulated: bool,
 }
 
 impl Settings {
@@ -180,6 +185,8 @@ pub struct HookRegistration {
 /// What an engine may be able to do, by its number in the protocol.
 #[derive(Clone, Copy)]
 pub(crate) enum Feature {
+    InvokeParent = 15,
+    StateMigrations = 16,
     InvokeOutputValues = 17,
     CallOutputValues = 18,
 }

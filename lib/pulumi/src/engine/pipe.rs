@@ -11,7 +11,7 @@ use std::time::Duration;
 use pulumi_value::frame::{self, Header};
 use pulumi_value::wire::{Reader, Writer};
 
-use super::{Answer, BoxFuture, Incoming, Listener, Settings, Transport, protocol};
+use super::{Answer, BoxFuture, Incoming, Listener, OWN_THREAD, Settings, Transport, protocol};
 use crate::run::{Slot, lock};
 
 pub(crate) const GONE: &str = "the language host has gone";
@@ -61,8 +61,9 @@ impl Pipe {
             outgoing: pipe.outgoing.clone(),
         };
         // A failed write needs no handling of its own: the reader then fails too.
-        thread::Builder::new().spawn(move || write_all(&mut writer, &queue))?;
-        thread::Builder::new().spawn(move || twin.read_all(&mut reader))?;
+        let thread = || thread::Builder::new().name(OWN_THREAD.into());
+        thread().spawn(move || write_all(&mut writer, &queue))?;
+        thread().spawn(move || twin.read_all(&mut reader))?;
         Ok((pipe, settings))
     }
 

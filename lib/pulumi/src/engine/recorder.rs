@@ -24,6 +24,7 @@ impl Default for Recorder {
         let settings = Settings {
             project,
             stack,
+            is_simulated: true,
             ..Settings::default()
         };
         Recorder {

@@ -8,9 +8,10 @@ use super::{InvokeOptions, RECEIVER};
 use crate::engine::{Feature, Invocation, Reply, Request, Urns};
 use crate::error::{Failure, Place, ReadError};
 use crate::input::{Expr, Key, Marshalled, Receiver};
+use crate::output::lineage::Ingredients;
 use crate::output::{Label, Resolution, Resolved, Source};
-use crate::resource::{Dependencies, Resource, Routing, Serial, existing_id, referenced};
-use crate::run::Run;
+use crate::resource::{Dependencies, Resource, Routing, existing_id, referenced};
+use crate::run::{Order, Run};
 use crate::sdk::{Bag, FunctionInfo, Package, Preset, Returns};
 use crate::types::{Plain, Type};
 
@@ -34,7 +35,7 @@ pub(crate) enum Use {
 pub(crate) struct Call {
     run: Run,
     at: Place,
-    serial: Serial,
+    order: Order,
     token: String,
     label: &'static str,
     package: Option<&'static Package>,
@@ -45,12 +46,11 @@ pub(crate) struct Call {
 
 impl Call {
     pub(crate) fn untyped(run: &Run, at: Place, token: String, arguments: Bag<()>) -> Call {
-        let serial = run.registry().next_serial();
         let (arguments, presets) = arguments.submit();
         Call {
             run: run.clone(),
             at,
-            serial,
+            order: run.next_order(),
             token,
             label: "the function",
             package: None,
@@ -78,6 +78,7 @@ impl Call {
         work: impl FnOnce(Call) -> F,
     ) -> Source {
         let (run, at, token, label) = (self.run.clone(), self.at, self.token.clone(), self.label);
+        let from = Ingredients::of(|| self.arguments.iter().map(|it| Some(it.1.clone())).collect());
         let (work, owner) = (work(self), run.clone());
         let work = async move {
             let outcome = work.await.map_err(|failure| failure.met(at, &token));
@@ -87,14 +88,22 @@ impl Call {
             }
             outcome
         };
-        Source::compute(Some(owner), Label::Result(label, at), at, Box::pin(work))
+        from.make(Source::compute(
+            Some(owner),
+            Label::Result(label, at),
+            at,
+            Box::pin(work),
+        ))
     }
 
     pub(crate) fn invoke(self, options: InvokeOptions, usage: Use) -> Source {
         self.start(usage, move |call| call.send_invoke(options, usage))
     }
 
-    pub(crate) fn method(self) -> Source {
+    pub(crate) fn method(mut self) -> Source {
+        // A method may register resources with its arguments.
+        let arguments = self.arguments.iter_mut().filter(|(key, _)| key != RECEIVER);
+        arguments.for_each(|(_, argument)| self.run.conceal(argument));
         self.start(Use::Output, Call::send_method)
     }
 
@@ -111,12 +120,12 @@ impl Call {
     async fn prepare(
         self,
         options: InvokeOptions,
-        receiver: Receiver,
+        receiver: Receiver<'_>,
     ) -> Result<Prepared, Failure> {
         let Call {
             run,
             at,
-            serial,
+            order,
             token,
             package,
             arguments,
@@ -136,7 +145,7 @@ impl Call {
         let mut ready = known.is_some() && !arguments.values.values().any(Value::contains_unknown);
         // The engine checks this too, and alone knows the children of remote components. Older
         // ones do not.
-        for resource in all.dependencies.expand(serial).all() {
+        for resource in all.dependencies.expand(&order).await.all() {
             ready &= resource.identity().await?.id.as_deref() != Some("");
         }
         // A provider's complaint about an argument may quote it.
@@ -144,14 +153,14 @@ impl Call {
         let request = Invocation {
             token,
             arguments: arguments.values,
-            dependencies: all.dependencies.urns(serial).await?,
+            dependencies: all.dependencies.urns(&order).await?,
             takes_output_values: matches!(receiver, Receiver::Function(_)),
             parent: route.parent,
             target: route.target,
             position: run.position(at),
             ..Invocation::default()
         };
-        let argument_urns = implicit.dependencies.urns(serial).await?;
+        let argument_urns = implicit.dependencies.urns(&order).await?;
         Ok(Prepared {
             request: ready.then(|| Box::new(request)),
             explicit,
@@ -162,8 +171,9 @@ impl Call {
 
     async fn send_invoke(self, options: InvokeOptions, usage: Use) -> Resolution {
         let (run, at, returns) = (self.run.clone(), self.at, self.returns);
+        let order = self.order.clone();
         let receiver = match run.supports(at, Feature::InvokeOutputValues).await {
-            true => Receiver::Function(self.serial),
+            true => Receiver::Function(&order),
             false => Receiver::Plain,
         };
         let Prepared {
@@ -224,7 +234,7 @@ impl Call {
         let Call {
             run,
             at,
-            serial,
+            order,
             token,
             package,
             returns,
@@ -267,13 +277,13 @@ impl Call {
             }
         }
         arguments.push((RECEIVER.into(), reference.into()));
-        let arguments = Marshalled::new(arguments, presets, Receiver::Remote(serial)).await?;
+        let arguments = Marshalled::new(arguments, presets, Receiver::Remote(&order)).await?;
         // A provider's complaint about an argument may quote it.
         run.guard_within(&arguments.values);
         let origin = arguments.origin();
         let invocation = Invocation {
             token,
-            argument_dependencies: arguments.urns(serial).await?,
+            argument_dependencies: arguments.urns(&order).await?,
             takes_output_values: run.supports(at, Feature::CallOutputValues).await,
             arguments: arguments.values,
             target,

@@ -6,6 +6,7 @@ use std::fmt;
 use pulumi_value::{MAX_DEPTH, MAX_INTEGER, Value, wire::WireError};
 
 use crate::error::{Failure, Place};
+use crate::output::lineage::{self, Ingredients};
 use crate::output::{Label, Source};
 use crate::run::Run;
 use crate::sdk::Preset;
@@ -83,7 +84,45 @@ impl Expr {
     }
 
     pub(crate) fn secret(self) -> Expr {
+        lineage::note_secret(|| Some(self.clone()));
         Expr::branch(Kind::Secret(Box::new(self)))
+    }
+
+    /// Has it come to nothing, and not fail, if it is an absent output.
+    pub(crate) fn optional(mut self) -> Expr {
+        match &mut self.kind {
+            Kind::Output(source) => source.if_absent = Some(Value::default),
+            Kind::Secret(inner) => **inner = std::mem::take(&mut **inner).optional(),
+            _ => {}
+        }
+        self
+    }
+
+    /// Like [`optional`](Expr::optional), for each output in it.
+    pub(crate) fn optional_throughout(mut self) -> Expr {
+        let mut outputs = Vec::new();
+        self.find_outputs(&mut outputs);
+        for output in outputs {
+            if let Kind::Output(source) = output {
+                source.if_absent = Some(Value::default);
+            }
+        }
+        self
+    }
+
+    /// Has each of its items that is an absent list or map read as an empty one.
+    fn with_empty_items(mut self) -> Expr {
+        let read_empty = |item: &mut Expr| {
+            if let Kind::Output(source) = &mut item.kind {
+                source.if_absent = source.empty;
+            }
+        };
+        match &mut self.kind {
+            Kind::List(items) => items.iter_mut().for_each(read_empty),
+            Kind::Map(entries) => entries.iter_mut().map(|it| &mut it.1).for_each(read_empty),
+            _ => {}
+        }
+        self
     }
 
     pub(crate) fn is_set(&self) -> bool {
@@ -126,10 +165,12 @@ impl Expr {
 
     /// All of it as one output.
     pub(crate) fn into_source(self, at: Place) -> Source {
-        match self.kind {
-            Kind::Output(source) => source,
-            _ => Source::compute(self.run(), Label::Made(at), at, Box::pin(self.resolve())),
+        if let Kind::Output(source) = self.kind {
+            return source;
         }
+        let (run, from) = (self.run(), Ingredients::of(|| vec![Some(self.clone())]));
+        let work = Box::pin(self.with_empty_items().resolve());
+        from.make(Source::compute(run, Label::Made(at), at, work))
     }
 }
 

@@ -8,6 +8,7 @@ mod collections;
 pub(crate) mod expr;
 mod resolve;
 mod scalars;
+mod secrecy;
 
 use std::panic::Location;
 
@@ -30,7 +31,7 @@ pub trait Input<T>: OptionalInput<T, Presence: Allowed<T>> {}
 impl<T, V: OptionalInput<T, Presence: Allowed<T>>> Input<T> for V {}
 
 /// What an optional property takes: an [`Input`], or an `Option` of one. `None` leaves the property
-/// unset, as does an output that turns out to be `None`.
+/// unset, as does an output that turns out to be `None` or absent.
 ///
 /// Only the runtime and generated SDKs implement this trait.
 #[diagnostic::on_unimplemented(

@@ -9,7 +9,8 @@ use super::expr::{Expr, Key, Kind};
 use crate::engine::Urns;
 use crate::error::Failure;
 use crate::output::{Resolution, Resolved};
-use crate::resource::{Dependencies, Serial};
+use crate::resource::Dependencies;
+use crate::run::Order;
 use crate::sdk::Preset;
 
 /// An object's properties for the engine, and what each depends on.
@@ -21,14 +22,14 @@ pub(crate) struct Marshalled {
 
 /// What takes the inputs.
 #[derive(Clone, Copy)]
-pub(crate) enum Receiver {
+pub(crate) enum Receiver<'a> {
     /// A provider, or the state: an output becomes its value.
     Plain,
-    /// A remote component or a method, for the dependent with this serial. An output keeps its own
+    /// A remote component or a method, at this place in the order. An output keeps its own
     /// dependencies, and a reference to a resource is no dependency on it.
-    Remote(Serial),
+    Remote(&'a Order),
     /// A function or a transform: as for a remote component, but a reference is a dependency.
-    Function(Serial),
+    Function(&'a Order),
 }
 
 impl Expr {
@@ -53,7 +54,7 @@ impl Expr {
 
     pub(crate) async fn marshal(
         mut self,
-        receiver: Receiver,
+        receiver: Receiver<'_>,
     ) -> Result<(Option<Value>, Dependencies), Failure> {
         let (dependencies, _) = self.fill(receiver).await?;
         Ok((self.build()?, dependencies))
@@ -124,7 +125,7 @@ impl Expr {
 
     /// Replaces each output with its value. It also says whether any was secret, since one that is
     /// null leaves no mark.
-    async fn fill(&mut self, receiver: Receiver) -> Result<(Dependencies, bool), Failure> {
+    async fn fill(&mut self, receiver: Receiver<'_>) -> Result<(Dependencies, bool), Failure> {
         let mut outputs = Vec::new();
         self.find_outputs(&mut outputs);
         let (mut all, mut secret) = (Vec::with_capacity(outputs.len()), false);
@@ -158,7 +159,7 @@ impl Expr {
         Ok((Dependencies::union(&all), secret))
     }
 
-    fn find_outputs<'a>(&'a mut self, found: &mut Vec<&'a mut Kind>) {
+    pub(super) fn find_outputs<'a>(&'a mut self, found: &mut Vec<&'a mut Kind>) {
         match &mut self.kind {
             output @ Kind::Output(_) => found.push(output),
             Kind::List(items) => items.iter_mut().for_each(|item| item.find_outputs(found)),
@@ -227,7 +228,7 @@ impl Marshalled {
     pub(crate) async fn new(
         fields: Vec<(Key, Expr)>,
         presets: &[Preset],
-        receiver: Receiver,
+        receiver: Receiver<'_>,
     ) -> Result<Marshalled, Failure> {
         let mut all = Marshalled::default();
         for (key, field) in fields {
@@ -260,7 +261,7 @@ impl Marshalled {
     }
 
     /// The URNs that each property depends on, for those that depend on anything.
-    pub(crate) async fn urns(&self, dependent: Serial) -> Result<BTreeMap<String, Urns>, Failure> {
+    pub(crate) async fn urns(&self, dependent: &Order) -> Result<BTreeMap<String, Urns>, Failure> {
         let mut urns = BTreeMap::new();
         for (key, dependencies) in &self.dependencies {
             urns.insert(key.clone(), dependencies.urns(dependent).await?);

@@ -4,6 +4,7 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
+use super::lineage::Ingredients;
 use super::{Cell, Label, Output};
 use crate::error::{Failure, Place};
 use crate::input::Input;
@@ -58,7 +59,9 @@ impl<T: Type> Resolver<T> {
     /// Makes the deferred output the same as `value`: in its secrecy and its dependencies too.
     pub fn resolve(mut self, value: impl Input<T>) {
         if let Some((run, Deferred { cell, at })) = self.pending.take() {
-            let value = value.into_expr();
+            let mut value = value.into_expr();
+            run.conceal(&mut value);
+            Ingredients::of(|| vec![Some(value.clone())]).make(Arc::clone(&cell).into());
             run.spawn(at, async move { cell.fill(value.resolve().await) });
         }
     }
@@ -66,15 +69,13 @@ impl<T: Type> Resolver<T> {
 
 impl<T> Drop for Resolver<T> {
     fn drop(&mut self) {
-        match self.pending.take() {
-            // The closure that would have called it waits for a value that is unknown.
-            Some((run, deferred)) if run.is_skipping() => {
-                deferred
-                    .cell
-                    .fill(Ok(super::Resolved::new(pulumi_value::Value::Unknown)));
-            }
-            Some((_, deferred)) => deferred.fail("its resolver was dropped"),
-            None => {}
+        let Some((run, deferred)) = self.pending.take() else {
+            return;
+        };
+        match run.skipped_input() {
+            // The closure that would have called it was due an unknown or a failure.
+            Some(input) => deferred.cell.fill(input),
+            None => deferred.fail("its resolver was dropped"),
         }
     }
 }

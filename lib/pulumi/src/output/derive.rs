@@ -1,32 +1,38 @@
 //! Outputs computed from other outputs. Everything that derives one goes through here, so this is
 //! the one place that carries secrecy, unknowns and dependencies along.
 
+use std::pin::pin;
 use std::sync::Arc;
 
 use pulumi_value::{Value, redact};
 
+use super::lineage::{self, Ingredients};
 use super::source::{Label, Resolution, Resolved, Source};
 use super::typed::step;
+use crate::Resource;
 use crate::engine::BoxFuture;
 use crate::error::{Failure, Place};
 use crate::input::Expr;
-use crate::run::{self, Activity, Run};
+use crate::run::{self, Captures, Closure, Run, Trigger};
 use crate::types::Plain;
 
 /// What a step gives: at once, or after the user's future.
 pub(crate) enum Next {
     Now(Expr),
     Later(BoxFuture<'static, Result<Expr, Failure>>),
+    /// The value is not of the closure's type, so the closure comes back unused.
+    Unreadable(Failure, Box<dyn Send>),
 }
 
 pub(crate) type Function = Box<dyn FnOnce(Plain) -> Result<Next, Failure> + Send>;
 
 /// Who wrote a function, which decides when its failure matters.
-#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Author {
     /// It may have effects, such as registering resources. If it cannot run or fails, the run must
     /// fail, or the engine would delete what it did not register.
-    User,
+    User(Captures),
+    /// The same, for a future that is spawned in the context with this parent.
+    Spawner(Captures, Resource),
     /// It has no effects, so its failure matters only if the result is read.
     Runtime,
 }
@@ -36,26 +42,54 @@ impl Source {
     pub(crate) fn then(&self, at: Place, author: Author, function: Function) -> Source {
         let source = self.clone();
         let run = self.run().cloned().or_else(Run::current);
-        let owner = run.clone();
+        let user = (run.clone()).and_then(|run| Some((author.closure(&run, at)?, run)));
+        let (owner, is_users) = (run.clone(), !matches!(author, Author::Runtime));
         let work = async move {
-            let outcome = call(source, run.as_ref(), at, author, function).await;
-            match (outcome, author) {
-                (Err(failure), Author::User) => {
-                    let failure = failure.met(at, &"apply").again();
-                    run.inspect(|run| run.owe(&failure));
-                    Err(failure)
-                }
-                (outcome, _) => outcome.map_err(Failure::settled),
+            let result = call(source, run.as_ref(), at, user.as_ref(), function).await;
+            user.inspect(|(closure, _)| closure.ended.fill(()));
+            let failure = match result {
+                Ok((input, result)) => match input.leading_to(result.resolve().await) {
+                    // To return an absent output is no failure, and makes this one absent.
+                    Err(failure) if !failure.is_absence() => failure,
+                    resolution => return resolution,
+                },
+                Err(failure) => failure,
+            };
+            if !is_users {
+                return Err(failure.settled());
             }
+            let failure = failure.met(at, &"apply").again();
+            run.inspect(|run| run.owe(&failure));
+            Err(failure)
         };
-        Source::compute(owner, Label::Made(at), at, Box::pin(work))
+        let from = self.ingredients(
+            matches!(author, Author::User(it) | Author::Spawner(it, _) if it.anything),
+        );
+        from.make(Source::compute(owner, Label::Made(at), at, Box::pin(work)))
+    }
+
+    /// This output, and perhaps what a closure captures.
+    fn ingredients(&self, with_captures: bool) -> Ingredients {
+        let captures = with_captures.then_some(None);
+        Ingredients::of(|| {
+            [Some(self.clone().into())]
+                .into_iter()
+                .chain(captures)
+                .collect()
+        })
+    }
+
+    /// An output that `work` makes from this one.
+    fn followed_by(&self, at: Place, work: BoxFuture<'static, Resolution>) -> Source {
+        let output = Source::compute(self.run().cloned(), Label::Made(at), at, work);
+        self.ingredients(false).make(output)
     }
 
     /// Changes what an output resolves to, even when that is unknown or a failure.
     pub(crate) fn adjust(&self, at: Place, change: fn(Resolution) -> Resolution) -> Source {
         let source = self.clone();
         let work = async move { change(source.resolve().await) };
-        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+        self.followed_by(at, Box::pin(work))
     }
 
     /// Steps to a key or an index that may itself be an output.
@@ -75,16 +109,22 @@ impl Source {
             let step = step(&key.value).map_err(|failure| failure.after(&key))?;
             key.leading_to(source.step(step, nullable).resolve().await)
         };
-        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+        self.followed_by(at, Box::pin(work))
     }
 
     /// This, or else what `fallback` makes of its failure, which then does not fail the run.
-    pub(crate) fn or_else(&self, at: Place, fallback: Function) -> Source {
+    pub(crate) fn or_else(&self, at: Place, captures: Captures, fallback: Function) -> Source {
         let source = self.clone();
         let work = async move {
-            let failure = match source.resolve().await {
-                Err(failure) => failure,
-                resolved => return resolved,
+            let failure = match (source.resolve().await, source.run()) {
+                (Err(failure), _) => failure,
+                // What is unknown may have failed, so the fallback may have been due.
+                (Ok(resolved), Some(run)) if resolved.value.contains_unknown() => {
+                    let unknown = Resolved::new(Value::Unknown).after(&resolved);
+                    run.skip(at, Box::new(fallback), Ok(unknown));
+                    return Ok(resolved);
+                }
+                (resolved, _) => return resolved,
             };
             failure.forgive();
             let message = source.run().map_or_else(
@@ -94,11 +134,12 @@ impl Source {
             let message = Resolved::new(message.into())
                 .after(failure.origin().unwrap_or(&Resolved::default()));
             Source::ready(source.run().cloned(), Ok(message))
-                .then(at, Author::User, fallback)
+                .then(at, Author::User(captures), fallback)
                 .resolve()
                 .await
         };
-        Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work))
+        let output = Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work));
+        self.ingredients(captures.anything).make(output)
     }
 
     /// Null where this is absent. The null keeps the dependencies and the secrecy of what lacks it.
@@ -115,40 +156,80 @@ impl Source {
     }
 }
 
+impl Author {
+    /// The record of the user's closure. A component that it may give children to is told of it.
+    fn closure(&self, run: &Run, at: Place) -> Option<Arc<Closure>> {
+        let (trigger, captures, parent) = match self {
+            Author::User(captures) => (Trigger::Apply, captures, None),
+            Author::Spawner(captures, parent) => (Trigger::Spawn, captures, Some(parent.clone())),
+            Author::Runtime => return None,
+        };
+        let closure = Closure::new(run, at, trigger);
+        let held = captures.hold.then(|| run.newest_holder()).flatten();
+        for parent in parent.into_iter().chain(held) {
+            parent.expect_children(&closure);
+            lineage::note_secret(|| None);
+        }
+        Some(closure)
+    }
+}
+
+/// Gives the function's result, and the input that led to it.
 async fn call(
     source: Source,
     run: Option<&Run>,
     at: Place,
-    author: Author,
+    user: Option<&(Arc<Closure>, Run)>,
     function: Function,
-) -> Resolution {
-    let mut input = source.resolve().await?;
+) -> Result<(Resolved, Expr), Failure> {
+    let skip = |code: Box<dyn Send>, input: Resolution| {
+        if let Some((_, run)) = user {
+            run.skip(at, code, input);
+        }
+    };
+    let mut input = match source.resolve().await {
+        Ok(input) => input,
+        Err(failure) => {
+            skip(Box::new(function), Err(failure.clone().settled()));
+            return Err(failure);
+        }
+    };
     let value = std::mem::take(&mut input.value);
     if value.contains_unknown() {
-        if let Some(run) = run {
-            run.skip(function);
-        }
-        return Ok(Resolved::new(Value::Unknown).after(&input));
+        let unknown = Resolved::new(Value::Unknown).after(&input);
+        skip(Box::new(function), Ok(unknown));
+        return Ok((input, Value::Unknown.into()));
     }
     if let (true, Some(run)) = (input.secret, run) {
         run.guard(&value);
     }
     let secret = input.secret.then(|| Arc::clone(&value));
-    let result = async {
-        let _busy = (author == Author::User).then(|| Activity::Applying.begin());
+    let code = pin!(async {
         match function(Plain::seen(Arc::unwrap_or_clone(value), source))? {
             Next::Now(result) => Ok(result),
             Next::Later(future) => future.await,
+            Next::Unreadable(failure, code) => {
+                skip(code, Err(failure.clone()));
+                Err(failure)
+            }
         }
+    });
+    let result = match user {
+        Some((closure, run)) => {
+            if input.secret {
+                closure.see_secret();
+                run.show_secret();
+            }
+            closure.run(run, code).await
+        }
+        None => run::catch(at, code).await,
     };
-    let result = run::catch(at, std::pin::pin!(result))
-        .await
-        .map_err(|failure| match &secret {
-            Some(secret) => failure.reworded(|message| redact::without_parts(message, secret)),
-            None => failure,
-        });
-    input.leading_to(match result {
-        Ok(result) => result.resolve().await,
-        Err(failure) => Err(failure),
-    })
+    let hide = |failure: Failure| match &secret {
+        Some(secret) => failure.reworded(|message| redact::without_parts(message, secret)),
+        None => failure,
+    };
+    match result {
+        Ok(result) => Ok((input, result)),
+        Err(failure) => Err(hide(failure).after(&input)),
+    }
 }

@@ -4,6 +4,7 @@ use std::panic::Location;
 
 use pulumi_value::Value;
 
+use super::lineage::Ingredients;
 use super::{Label, Output, Source};
 use crate::input::OptionalInput;
 
@@ -14,12 +15,9 @@ use crate::input::OptionalInput;
 #[track_caller]
 pub fn to_json(value: impl OptionalInput<Value>) -> Output<String> {
     let (value, at) = (value.into_expr(), Location::caller());
-    Output::from_source(Source::compute(
-        value.run(),
-        Label::Made(at),
-        at,
-        Box::pin(value.into_json()),
-    ))
+    let (run, from) = (value.run(), Ingredients::of(|| vec![Some(value.clone())]));
+    let work = Box::pin(value.into_json());
+    Output::from_source(from.make(Source::compute(run, Label::Made(at), at, work)))
 }
 
 /// JSON text, as an `Output<String>`, from JSON syntax with outputs and other expressions in it.

@@ -4,12 +4,15 @@ mod deferred;
 mod derive;
 mod format;
 mod json;
+pub(crate) mod lineage;
 mod source;
 mod typed;
 
+use std::any::TypeId;
 use std::fmt;
 use std::ops::Deref;
 use std::panic::Location;
+use std::sync::Arc;
 
 pub(crate) use deferred::Deferred;
 pub use deferred::Resolver;
@@ -22,6 +25,7 @@ pub(crate) use source::{Cell, Label, Resolution, Resolved, Step};
 
 use crate::error::{Error, Failure};
 use crate::input::{Expr, Input, IntoOutput};
+use crate::run::Captures;
 use crate::types::{Lifted, Plain, Type};
 
 /// A value that the engine gives later, such as a new server's address.
@@ -46,7 +50,8 @@ impl<T: Type> Output<T> {
         Output::from_source(value.into_expr().into_source(Location::caller()))
     }
 
-    pub(crate) fn from_source(source: Source) -> Output<T> {
+    pub(crate) fn from_source(mut source: Source) -> Output<T> {
+        source.empty = T::EMPTY;
         Output(T::view(Lifted(source)))
     }
 
@@ -57,10 +62,11 @@ impl<T: Type> Output<T> {
     /// Computes an output from this one's value. The closure may return a value or another output.
     ///
     /// The closure runs once the value is known, so a preview may not run it at all. For that
-    /// reason, do not register resources in it. The result is secret if this output is.
+    /// reason, do not register resources in it. The result is secret if this output is, and so is
+    /// whatever the closure exports. An absent list or map reads as empty.
     #[track_caller]
     pub fn apply<R: IntoOutput>(&self, f: impl FnOnce(T) -> R + Send + 'static) -> Output<R::Type> {
-        self.derive(Author::User, move |value| {
+        self.derive(Author::User(Captures::of(&f)), move |value| {
             Ok(Next::Now(f(value).into_expr()))
         })
     }
@@ -71,7 +77,8 @@ impl<T: Type> Output<T> {
         &self,
         f: impl FnOnce(T) -> Result<R, Error> + Send + 'static,
     ) -> Output<R::Type> {
-        self.derive(Author::User, move |value| expr(f(value)).map(Next::Now))
+        let author = Author::User(Captures::of(&f));
+        self.derive(author, move |value| expr(f(value)).map(Next::Now))
     }
 
     /// Like [`try_apply`](Output::try_apply), for a closure that returns a future. The run waits
@@ -82,13 +89,14 @@ impl<T: Type> Output<T> {
         R: IntoOutput,
         F: Future<Output = Result<R, Error>> + Send + 'static,
     {
-        self.derive(Author::User, move |value| {
+        self.derive(Author::User(Captures::of(&f)), move |value| {
             let future = f(value);
             Ok(Next::Later(Box::pin(async move { expr(future.await) })))
         })
     }
 
-    /// `None` if the value is absent. Without this, to use an absent output is an error.
+    /// `None` if the value is absent. Without this, an absent output leaves an optional input
+    /// unset, and is an error where a value is needed.
     #[track_caller]
     pub fn to_option(&self) -> Output<Option<T>> {
         Output::from_source(self.source().or_null(Location::caller()))
@@ -96,13 +104,25 @@ impl<T: Type> Output<T> {
 
     /// The same output without its type, to read what the schema does not list.
     pub fn untyped(&self) -> Output<Value> {
-        self.cast()
+        Output::from_source(self.source().clone())
     }
 
     /// The same output as another type. The value is not converted, and is checked only where it
     /// is read: by `apply`, or by the provider that it is given to.
+    ///
+    /// From one of an SDK's object types to another that is an input, it leaves out the fields
+    /// which that input does not have. `.untyped().cast()` keeps them.
+    #[track_caller]
     pub fn cast<U: Type>(&self) -> Output<U> {
-        Output::from_source(self.source().clone())
+        let source = self.source();
+        if !(T::HAS_OBJECT && U::HAS_OBJECT) || TypeId::of::<T>() == TypeId::of::<U>() {
+            return Output::from_source(source.clone());
+        }
+        Output::from_source(source.adjust(Location::caller(), |resolution| {
+            let mut resolved = resolution?;
+            U::retain_inputs(Arc::make_mut(&mut resolved.value));
+            Ok(resolved)
+        }))
     }
 
     #[track_caller]
@@ -111,12 +131,17 @@ impl<T: Type> Output<T> {
         author: Author,
         f: impl FnOnce(T) -> Result<Next, Failure> + Send + 'static,
     ) -> Output<U> {
-        let function = Box::new(move |plain: Plain| f(T::read(plain)?));
-        Output::from_source(self.source().then(Location::caller(), author, function))
+        let function = Box::new(move |plain: Plain| match T::read(plain) {
+            Ok(value) => f(value),
+            Err(failure) => Ok(Next::Unreadable(failure, Box::new(f))),
+        });
+        let mut source = self.source().clone();
+        source.if_absent = source.empty;
+        Output::from_source(source.then(Location::caller(), author, function))
     }
 }
 
-fn expr<R: IntoOutput>(result: Result<R, Error>) -> Result<Expr, Failure> {
+pub(crate) fn expr<R: IntoOutput>(result: Result<R, Error>) -> Result<Expr, Failure> {
     result.map(R::into_expr).map_err(Error::into_failure)
 }
 
@@ -145,12 +170,9 @@ pub fn secret<V: IntoOutput>(value: V) -> Output<V::Type> {
         // An absence or a failure is secret too, and so then is whatever takes its place.
         secrecy.leading_to(resolution)
     };
-    Output::from_source(
-        value
-            .into_output()
-            .source()
-            .adjust(Location::caller(), hide),
-    )
+    let source = value.into_output().source().clone();
+    lineage::note_secret(|| Some(source.clone().into()));
+    Output::from_source(source.adjust(Location::caller(), hide))
 }
 
 /// Makes a value no longer secret. It will be in the state as plain text.
@@ -185,14 +207,14 @@ pub fn recover<V: IntoOutput, R: Input<V::Type>>(
     output: V,
     fallback: impl FnOnce(String) -> R + Send + 'static,
 ) -> Output<V::Type> {
+    let captures = Captures::of(&fallback);
     let fallback =
         move |message: Plain| Ok(Next::Now(fallback(String::read(message)?).into_expr()));
-    Output::from_source(
-        output
-            .into_output()
-            .source()
-            .or_else(Location::caller(), Box::new(fallback)),
-    )
+    Output::from_source(output.into_output().source().or_else(
+        Location::caller(),
+        captures,
+        Box::new(fallback),
+    ))
 }
 
 impl<T: Type> Deref for Output<T> {
@@ -205,11 +227,11 @@ impl<T: Type> Deref for Output<T> {
 
 impl<T: Type> Clone for Output<T> {
     fn clone(&self) -> Output<T> {
-        self.cast()
+        Output::from_source(self.source().clone())
     }
 }
 
-/// Says where the output comes from, and never shows its value.
+/// Says where the output comes from, and never shows its value. A run refuses to deploy this text.
 impl<T: Type> fmt::Debug for Output<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self.source(), f)

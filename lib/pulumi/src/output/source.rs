@@ -11,7 +11,7 @@ use crate::Resource;
 use crate::engine::BoxFuture;
 use crate::error::{Failure, Place};
 use crate::resource::Dependencies;
-use crate::run::{Run, Slot};
+use crate::run::{Run, Slot, debug_text};
 
 /// What an output comes to.
 #[derive(Clone, Default)]
@@ -114,29 +114,35 @@ pub struct Source {
     steps: Vec<Step>,
     /// Whether null is a value of the type at the last step, and not an absence.
     nullable: bool,
+    /// The empty value of its type, if that has one.
+    pub(crate) empty: Option<fn() -> Value>,
+    /// What it comes to if it is absent, where that is no error.
+    pub(crate) if_absent: Option<fn() -> Value>,
 }
 
 impl From<Arc<Cell>> for Source {
     fn from(cell: Arc<Cell>) -> Source {
-        Source {
-            root: Root::Cell(cell),
-            steps: Vec::new(),
-            nullable: true,
-        }
+        Source::new(Root::Cell(cell), Vec::new(), true)
     }
 }
 
 impl From<Resource> for Source {
     fn from(resource: Resource) -> Source {
-        Source {
-            root: Root::Resource(resource),
-            steps: Vec::new(),
-            nullable: true,
-        }
+        Source::new(Root::Resource(resource), Vec::new(), true)
     }
 }
 
 impl Source {
+    fn new(root: Root, steps: Vec<Step>, nullable: bool) -> Source {
+        Source {
+            root,
+            steps,
+            nullable,
+            empty: None,
+            if_absent: None,
+        }
+    }
+
     pub(crate) fn ready(run: Option<Run>, resolution: Resolution) -> Source {
         let cell = Cell::new(run, Label::Constant);
         cell.fill(resolution);
@@ -202,10 +208,29 @@ impl Source {
     pub(crate) fn step(&self, step: Step, nullable: bool) -> Source {
         let mut steps = self.steps.clone();
         steps.push(step);
-        Source {
-            root: self.root.clone(),
-            steps,
-            nullable,
+        Source::new(self.root.clone(), steps, nullable)
+    }
+
+    /// Whether it is a resource, or one of a resource's outputs.
+    pub(crate) fn is_of_resource(&self) -> bool {
+        matches!(self.root, Root::Resource(_))
+    }
+
+    /// The value that it is, or is a part of, if that has come.
+    pub(crate) fn constant(&self) -> Option<&Value> {
+        match &self.root {
+            Root::Cell(cell) => Some(&cell.slot.get()?.as_ref().ok()?.value),
+            Root::Resource(_) => None,
+        }
+    }
+
+    /// Identifies what it is a part of: a cell by its address, or a resource's output by name too.
+    pub(crate) fn origin(&self) -> (usize, Option<String>) {
+        match &self.root {
+            Root::Cell(cell) => (Arc::as_ptr(cell).addr(), None),
+            Root::Resource(resource) => {
+                (resource.serial(), Some(self.name(self.steps.len().min(1))))
+            }
         }
     }
 
@@ -223,6 +248,23 @@ impl Source {
     }
 
     pub(crate) fn resolve(&self) -> BoxFuture<'_, Resolution> {
+        let Some(fallback) = self.if_absent else {
+            return self.read();
+        };
+        Box::pin(async move {
+            self.read()
+                .await
+                .or_else(|failure| match failure.lacking() {
+                    Some(owner) if failure.is_absence() => Ok(Resolved {
+                        value: Arc::new(fallback()),
+                        ..owner.clone()
+                    }),
+                    _ => Err(failure),
+                })
+        })
+    }
+
+    fn read(&self) -> BoxFuture<'_, Resolution> {
         Box::pin(async move {
             let (mut taken, mut urns) = (0, Vec::new());
             let mut here = match (&self.root, self.steps.is_empty()) {
@@ -370,8 +412,10 @@ impl fmt::Display for Source {
 impl fmt::Debug for Source {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match &self.root {
-            Root::Cell(cell) if matches!(cell.label, Label::Constant) => f.write_str("Output(..)"),
-            _ => write!(f, "Output({self})"),
+            Root::Cell(cell) if matches!(cell.label, Label::Constant) => {
+                debug_text::write(f, &"..")
+            }
+            _ => debug_text::write(f, self),
         }
     }
 }

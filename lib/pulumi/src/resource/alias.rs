@@ -2,6 +2,7 @@ use super::{AsResource, known_text};
 use crate::engine::AliasSpec;
 use crate::error::Failure;
 use crate::input::{Expr, Input};
+use crate::run::Run;
 
 /// What a resource was called before, so that a rename or a move does not replace it.
 ///
@@ -84,6 +85,21 @@ impl Alias {
             parent: Expr::default(),
             no_parent: true,
             ..self
+        }
+    }
+
+    pub(super) fn conceal(&mut self, run: &Run) {
+        let Alias {
+            urn,
+            name,
+            token,
+            stack,
+            project,
+            parent,
+            ..
+        } = self;
+        for part in [urn, name, token, stack, project, parent] {
+            run.conceal_id(part);
         }
     }
 

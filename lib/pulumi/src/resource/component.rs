@@ -7,6 +7,7 @@ use super::{Kind, Resource, ResourceBuilder, ResourceOptions, Scope, resource_wr
 use crate::engine::Request;
 use crate::error::Place;
 use crate::input::{Expr, Key, Marshalled, OptionalInput, Receiver};
+use crate::run::{Hold, Holder};
 use crate::{Context, MapInput, Output};
 
 /// A resource that groups others, so that they are shown, moved and depended on as one.
@@ -22,8 +23,14 @@ use crate::{Context, MapInput, Output};
 ///     bucket.id()
 /// }
 /// ```
-#[derive(Clone)]
-pub struct Component(pub(crate) Resource, pub(crate) Scope);
+pub struct Component(pub(crate) Resource, Scope, Hold);
+
+impl Clone for Component {
+    #[track_caller]
+    fn clone(&self) -> Component {
+        self.at(Location::caller())
+    }
+}
 
 impl fmt::Debug for Component {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -39,6 +46,22 @@ resource_wrapper!(Component);
 pub struct ComponentBuilder(ResourceBuilder);
 
 impl Component {
+    pub(crate) fn new(at: Place, resource: Resource, scope: Scope) -> Component {
+        let holder = Holder {
+            at,
+            parent: resource.clone(),
+            is_component: true,
+        };
+        let hold = Hold::new(resource.run(), holder);
+        Component(resource, scope, hold)
+    }
+
+    /// Another handle to it, made at this place.
+    pub(crate) fn at(&self, at: Place) -> Component {
+        self.2.note_use();
+        Component::new(at, self.0.clone(), self.1.clone())
+    }
+
     /// Starts a component of a type of your own, named `package:module:Type`.
     #[track_caller]
     pub fn builder(token: impl Into<String>) -> ComponentBuilder {
@@ -46,8 +69,10 @@ impl Component {
     }
 
     /// A context whose resources are this component's children, and use its providers.
+    #[track_caller]
     pub fn context(&self) -> Context {
-        let mut context = Context::root(self.0.run().clone(), self.0.clone());
+        self.2.note_use();
+        let mut context = Context::root(Location::caller(), self.0.clone());
         context.scope = self.1.clone();
         context
     }
@@ -63,8 +88,13 @@ impl Component {
         self.complete(Location::caller(), outputs.into_entries());
     }
 
-    pub(crate) fn complete(&self, at: Place, outputs: Vec<(Key, Expr)>) {
+    pub(crate) fn complete(&self, at: Place, mut outputs: Vec<(Key, Expr)>) {
         let component = self.0.clone();
+        self.2.note_use();
+        for (_, output) in &mut outputs {
+            component.run().conceal(output);
+            *output = std::mem::take(output).optional_throughout();
+        }
         self.0.run().spawn(at, async move {
             let send = async {
                 let outputs = Marshalled::new(outputs, &[], Receiver::Plain).await?;
@@ -101,6 +131,7 @@ impl ComponentBuilder {
         name: impl AsRef<str>,
         options: impl FnOnce(ResourceOptions<Resource>) -> ResourceOptions<Resource>,
     ) -> Component {
-        Component(self.0.register_with(ctx, name, options), ctx.scope.clone())
+        let resource = self.0.register_with(ctx, name, options);
+        Component::new(Location::caller(), resource, ctx.scope.clone())
     }
 }

@@ -17,14 +17,14 @@ use std::panic::Location;
 
 pub use alias::Alias;
 pub use component::{Component, ComponentBuilder};
-pub(crate) use dependencies::{Dependencies, Serial};
+pub(crate) use dependencies::Dependencies;
 pub(crate) use node::{Identity, Registry};
 pub use node::{Kind, Resource};
 pub(crate) use options::Options;
 pub use options::{AnyProvider, ResourceOptions, Resources};
 use pulumi_value::Value;
-pub(crate) use register::{Declaration, existing_id, register_stack};
-pub(crate) use routing::{Routing, known_text, referenced};
+pub(crate) use register::{Declaration, existing_id, identity_key, register_stack};
+pub(crate) use routing::{Choice, Routing, known_text, referenced};
 #[cfg(feature = "derive")]
 pub(crate) use scope::Owner;
 pub(crate) use scope::Scope;

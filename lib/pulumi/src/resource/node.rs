@@ -1,6 +1,6 @@
 //! A resource's handle, and what the engine has said of it so far.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::fmt;
 use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -8,12 +8,12 @@ use std::sync::{Arc, Mutex, Weak};
 
 use pulumi_value::{Properties, ResourceRef, Urn, Value, wire};
 
-use super::dependencies::{Dependencies, Serial};
+use super::dependencies::Dependencies;
 use super::outputs::Outputs;
 use crate::engine::{Invocation, Request, Target};
 use crate::error::{Failure, Place};
 use crate::output::{Resolution, Resolved};
-use crate::run::{Run, Slot, lock};
+use crate::run::{Closure, Order, Run, Slot, lock};
 
 /// What manages a resource.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,8 +26,8 @@ pub enum Kind {
     Remote,
 }
 
-/// Providers by the name of their package, each as `URN::ID`.
-pub(crate) type Providers = BTreeMap<String, String>;
+/// Providers by the name of their package: each as `URN::ID`, and the serial of its choice.
+pub(crate) type Providers = BTreeMap<String, (String, usize)>;
 
 /// What a resource's dependents and children need to know.
 #[derive(Clone, Default)]
@@ -43,7 +43,7 @@ pub(crate) struct Identity {
 
 pub(super) struct Node {
     pub run: Run,
-    pub serial: Serial,
+    pub order: Order,
     pub token: String,
     pub name: String,
     pub kind: Kind,
@@ -53,6 +53,8 @@ pub(super) struct Node {
     /// Set for a resource that another program registered, until its outputs are asked for.
     pub unfetched: AtomicBool,
     pub children: Mutex<Vec<Weak<Node>>>,
+    /// The closures and futures that may give it more children.
+    pub closures: Mutex<Vec<Arc<Closure>>>,
 }
 
 /// Any resource, without its type.
@@ -68,14 +70,19 @@ pub(crate) struct Registry {
     /// Keeps them alive, since a parent holds its children weakly.
     all: Vec<Resource>,
     by_urn: HashMap<Arc<str>, Resource>,
-    /// Where each was declared, by the end of its URN: its parent's types, its type and its name.
-    pub(super) declared: HashMap<String, Place>,
+    /// Those that the program has declared, by the end of their URNs.
+    pub declared: HashMap<String, Resource>,
+    /// The closures that a component's dependents wait for.
+    pub awaited: VecDeque<Arc<Closure>>,
 }
 
 impl Registry {
-    /// Later than that of every resource so far.
-    pub(crate) fn next_serial(&self) -> Serial {
-        Serial(self.all.len())
+    /// Lets the dependents that wait for one closure go on, and says whether there was one. That
+    /// closure waits for them in turn, so its children can only come after them.
+    pub(crate) fn stop_waiting_for_a_closure(&mut self) -> bool {
+        let mut awaited = std::iter::from_fn(|| self.awaited.pop_front());
+        let found = awaited.find(|closure| closure.ended.get().is_none());
+        found.map(|closure| closure.ended.fill(())).is_some()
     }
 
     /// Those that the engine has not answered for.
@@ -86,7 +93,7 @@ impl Registry {
     fn add(&mut self, run: &Run, at: Place, kind: Kind, token: &str, name: &str) -> Resource {
         let resource = Resource(Arc::new(Node {
             run: run.clone(),
-            serial: self.next_serial(),
+            order: run.next_order(),
             token: token.to_owned(),
             name: name.to_owned(),
             kind,
@@ -95,6 +102,7 @@ impl Registry {
             outputs: Slot::new(),
             unfetched: AtomicBool::new(false),
             children: Mutex::default(),
+            closures: Mutex::default(),
         }));
         self.all.push(resource.clone());
         resource
@@ -154,6 +162,19 @@ impl Resource {
         }
     }
 
+    /// Notes that a closure may register children of it.
+    pub(crate) fn expect_children(&self, closure: &Arc<Closure>) {
+        if self.0.kind != Kind::Custom {
+            lock(&self.0.closures).push(Arc::clone(closure));
+        }
+    }
+
+    /// Fails it, and the run, before it has gone to the engine.
+    #[cfg(feature = "derive")]
+    pub(crate) fn fail(&self, failure: Failure) {
+        self.settle(Err(failure));
+    }
+
     pub(super) fn settle(&self, outcome: Result<(Identity, Outputs), Failure>) {
         let (identity, outputs) = match outcome {
             Ok((identity, outputs)) => {
@@ -185,8 +206,8 @@ impl Resource {
         self.0.at
     }
 
-    pub(crate) fn serial(&self) -> Serial {
-        self.0.serial
+    pub(crate) fn serial(&self) -> usize {
+        self.0.order.serial
     }
 
     pub(crate) async fn identity(&self) -> Result<&Identity, Failure> {

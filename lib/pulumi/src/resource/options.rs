@@ -57,6 +57,7 @@ impl Options {
         Options {
             routing: ctx.routing(),
             scope: ctx.scope.clone(),
+            mistake: ctx.hold.refusal(),
             ..Options::default()
         }
     }
@@ -123,7 +124,7 @@ impl<R: ResourceType> ResourceOptions<R> {
     }
 
     /// Makes it wait for one resource or several, beside those whose outputs it uses. To depend on
-    /// a component is to depend on the children that it has so far.
+    /// a component is to depend on the children that it has so far, and those that its tasks add.
     pub fn depends_on(mut self, resources: impl OptionalInput<Resources>) -> Self {
         self.0.depends_on.push(resources.into_expr());
         self
@@ -230,7 +231,7 @@ impl<R: ResourceType> ResourceOptions<R> {
 
     /// Replaces it whenever this value differs from that of the last update.
     pub fn replacement_trigger(mut self, value: impl OptionalInput<Value>) -> Self {
-        self.0.replacement_trigger = value.into_expr();
+        self.0.replacement_trigger = value.into_expr().optional();
         self
     }
 

@@ -8,10 +8,12 @@ use pulumi_value::{Urn, Value, wire};
 use super::node::{Identity, Kind};
 use super::outputs::Outputs;
 use super::routing::Route;
+use super::stack_reference::STACK_REFERENCE_TOKEN;
 use super::{Dependencies, Options, Resource, known_text, referenced};
-use crate::engine::{Registration, Reply, Request, Severity};
+use crate::engine::{Feature, Registration, Reply, Request, Severity};
 use crate::error::{Failure, Place};
 use crate::input::{Expr, Key, Marshalled, Receiver};
+use crate::output::lineage;
 use crate::run::{Run, STACK_TOKEN};
 use crate::sdk::{Package, Preset};
 
@@ -51,8 +53,17 @@ impl Declaration {
 
     /// Returns the handle at once, and leaves the rest to a task.
     pub(crate) fn submit(mut self, run: &Run, at: Place, token: &str, name: &str) -> Resource {
+        let resource = self.declare(run, at, token, name);
+        self.start(resource.clone());
+        resource
+    }
+
+    /// Makes the handle. Nothing goes to the engine until [`start`](Declaration::start).
+    pub(crate) fn declare(&mut self, run: &Run, at: Place, token: &str, name: &str) -> Resource {
         let Options { scope, mistake, .. } = &mut self.options;
-        *mistake = mistake.take().or_else(|| scope.objection(name));
+        *mistake = (mistake.take())
+            .or_else(|| scope.objection(name))
+            .or_else(|| run.secret_name(name));
         let resource = Resource::new(run, at, self.kind, token, &scope.name(name));
         if let Some(parent) = &self.options.routing.parent {
             parent.adopt(&resource);
@@ -63,13 +74,36 @@ impl Declaration {
         if !self.options.transforms.is_empty() {
             run.expect_transforms();
         }
+        self.conceal(run, token);
+        resource
+    }
+
+    fn conceal(&mut self, run: &Run, token: &str) {
+        let options = &mut self.options;
+        for (key, input) in &self.inputs {
+            if options.lifecycle.secret_outputs.iter().any(|it| it == key) {
+                lineage::note_secret(|| Some(input.clone()));
+            }
+        }
+        if !run.may_see_secrets() {
+            return;
+        }
+        // The engine takes a stack's name only as plain text, and it is the id too.
+        if token != STACK_REFERENCE_TOKEN {
+            self.inputs.iter_mut().for_each(|it| run.conceal(&mut it.1));
+        }
+        run.conceal(&mut options.replacement_trigger);
+        let ids = self.existing.iter_mut().chain([&mut options.import]);
+        ids.for_each(|id| run.conceal_id(id));
+        options.aliases.iter_mut().for_each(|it| it.conceal(run));
+    }
+
+    pub(crate) fn start(self, resource: Resource) {
         // Boxed, since a future holds a copy of its arguments for each function that it is in.
-        let (handle, this) = (resource.clone(), Box::new(self));
-        run.spawn(
-            at,
-            async move { resource.settle(this.send(&resource).await) },
-        );
-        handle
+        let (run, this) = (resource.run().clone(), Box::new(self));
+        run.spawn(resource.0.at, async move {
+            resource.settle(this.send(&resource).await);
+        });
     }
 
     async fn send(self: Box<Self>, resource: &Resource) -> Result<(Identity, Outputs), Failure> {
@@ -84,15 +118,15 @@ impl Declaration {
                 source.arrival().await;
             }
         }
-        run.room().await;
+        run.wait_for_capacity().await;
         // Boxed, so that its memory is given back before the long wait for the engine.
         let (registration, route) = Box::pin(self.prepare(resource)).await?;
-        run.room().await;
+        run.wait_for_capacity().await;
         // A component or a callback may wait for a resource that is held back.
         let calls_back = !registration.transforms.is_empty()
             || !registration.migrations.is_empty()
             || registration.hooks.iter().any(|names| !names.is_empty());
-        let _flight = (kind == Kind::Custom && !calls_back).then(|| run.fly());
+        let _flight = (kind == Kind::Custom && !calls_back).then(|| run.count_in_flight());
         let request = if reads {
             Request::Read(registration)
         } else {
@@ -133,7 +167,7 @@ impl Declaration {
             mut options,
             existing,
         } = *self;
-        let (run, at, serial) = (resource.run(), resource.0.at, resource.0.serial);
+        let (run, at, order) = (resource.run(), resource.0.at, &resource.0.order);
         if resource.name().is_empty() {
             return Err(Failure::new("a resource needs a name"));
         }
@@ -141,17 +175,23 @@ impl Declaration {
             .resolve(run, at, resource.token(), package)
             .await?;
         claim_name(resource, route.parent.as_deref())?;
-        if let (Some(stranger), Kind::Custom, false) =
-            (&route.stranger, kind, resource.is_provider())
+        if !options.migrations.is_empty() && !run.supports(at, Feature::StateMigrations).await {
+            return Err(Failure::new(
+                "this version of Pulumi would ignore `state_migration`, and could then replace the \
+                 resource: upgrade Pulumi",
+            ));
+        }
+        if let (Some(package), Kind::Custom, false) =
+            (&route.other_package, kind, resource.is_provider())
         {
             let message = format!(
-                "{at}: {resource} is given a provider for `{stranger}`, which only its children can use"
+                "{at}: {resource} is given a provider for `{package}`, which only its children can use"
             );
             run.log(at, Severity::Warning, &message, None);
         }
 
         let receiver = if kind == Kind::Remote {
-            Receiver::Remote(serial)
+            Receiver::Remote(order)
         } else {
             Receiver::Plain
         };
@@ -163,13 +203,13 @@ impl Declaration {
             parent: route.parent.clone(),
             custom: kind == Kind::Custom,
             remote: kind == Kind::Remote,
-            property_dependencies: inputs.urns(serial).await?,
+            property_dependencies: inputs.urns(order).await?,
             inputs: inputs.values,
             target: route.target.clone(),
             providers: if kind == Kind::Custom {
                 BTreeMap::new()
             } else {
-                (*route.providers).clone()
+                route.references()
             },
             position: run.position(at).filter(|_| !is_stack),
             migrations: run
@@ -179,14 +219,18 @@ impl Declaration {
         });
         let transforms = std::mem::take(&mut options.transforms);
         let foreign = options.foreign.take();
-        let mut dependencies = vec![options.resolve(run, receiver, &mut registration).await?];
+        let mut dependencies = vec![
+            options
+                .resolve(run, at, receiver, &mut registration)
+                .await?,
+        ];
         if let Some(id) = existing {
             let (id, sources) = existing_id(id).await?;
             registration.import_id = id;
             dependencies.push(sources);
         }
         let dependencies = Dependencies::union(inputs.dependencies.values().chain(&dependencies));
-        registration.dependencies = dependencies.urns(serial).await?;
+        registration.dependencies = dependencies.urns(order).await?;
         if let Some(foreign) = foreign {
             registration.add_foreign(*foreign);
         }
@@ -203,7 +247,8 @@ impl Options {
     pub(crate) async fn resolve(
         self,
         run: &Run,
-        receiver: Receiver,
+        at: Place,
+        receiver: Receiver<'_>,
         into: &mut Registration,
     ) -> Result<Dependencies, Failure> {
         if let Some(mistake) = self.mistake {
@@ -221,14 +266,17 @@ impl Options {
         }
         if self.import.is_set() {
             let (id, _) = known_text(self.import, "the id to import").await?;
-            into.import_id = id.unwrap_or_default();
+            into.import_id = known_in_update(run, id, "the id to import")?;
         }
         if self.deleted_with.is_set() {
-            let mut owner = urns(run, self.deleted_with).await?;
+            let mut owner = urns(run, self.deleted_with, "`deleted_with`").await?;
             into.deleted_with = owner.pop().unwrap_or_default();
         }
         if !self.replace_with.is_empty() {
-            into.replace_with = urns(run, Expr::list(self.replace_with)).await?;
+            into.replace_with = urns(run, Expr::list(self.replace_with), "`replace_with`").await?;
+        }
+        if let [.., Some(_)] = self.lifecycle.timeouts {
+            Box::pin(run.require_engine(at, "3.246.0", "`read_timeout`")).await?;
         }
         into.policy = self.lifecycle;
         for alias in self.aliases {
@@ -266,31 +314,43 @@ pub(crate) async fn existing_id(id: Expr) -> Result<(String, Dependencies), Fail
     }
 }
 
+/// The end of a resource's URN, which no other resource has: its parent's types, its own and its name.
+pub(crate) fn identity_key(parent: Option<Urn>, token: &str, name: &str) -> String {
+    match parent.filter(|parent| parent.token() != STACK_TOKEN) {
+        Some(parent) => [parent.qualified_type, "$", token, "::", name].concat(),
+        None => [token, "::", name].concat(),
+    }
+}
+
 /// The engine would find a duplicate too, but could not say where the two are.
 fn claim_name(resource: &Resource, parent: Option<&str>) -> Result<(), Failure> {
-    let above = parent
-        .and_then(Urn::parse)
-        .map_or("", |urn| urn.qualified_type);
-    match resource
-        .run()
-        .registry()
-        .declared
-        .entry([above, resource.token(), resource.name()].join("::"))
-    {
+    let key = identity_key(
+        parent.and_then(Urn::parse),
+        resource.token(),
+        resource.name(),
+    );
+    match resource.run().registry().declared.entry(key) {
         Entry::Vacant(free) => {
-            free.insert(resource.0.at);
+            free.insert(resource.clone());
             Ok(())
         }
         Entry::Occupied(first) => Err(Failure::new(format!(
             "duplicate resource name: it is also registered at {}; give each a name of its own",
-            first.get()
+            first.get().place()
         ))),
     }
 }
 
-async fn urns(run: &Run, resources: Expr) -> Result<Vec<String>, Failure> {
+/// A preview leaves out an option that is unknown. An update would then do the wrong thing.
+fn known_in_update<T: Default>(run: &Run, value: Option<T>, what: &str) -> Result<T, Failure> {
+    let unknown = || format!("{what} is unknown, since what it comes from failed or was excluded");
+    let value = value.or_else(|| run.settings().preview.then(T::default));
+    value.ok_or_else(|| Failure::new(unknown()))
+}
+
+async fn urns(run: &Run, resources: Expr, option: &str) -> Result<Vec<String>, Failure> {
     let mut urns = Vec::new();
-    for resource in referenced(run, resources).await?.0.unwrap_or_default() {
+    for resource in known_in_update(run, referenced(run, resources).await?.0, option)? {
         urns.push(resource.identity().await?.urn.to_string());
     }
     Ok(urns)

@@ -1,5 +1,6 @@
 //! Decides which provider serves a resource or a function.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pulumi_value::Value;
@@ -20,11 +21,22 @@ impl Resource {
     }
 }
 
+/// A provider that `Context::with_provider` has chosen.
+#[derive(Clone, Debug)]
+pub(crate) struct Choice {
+    pub serial: usize,
+    pub provider: Expr,
+    /// The context's parent at the time, whose provider it takes the place of.
+    pub parent: Resource,
+}
+
 /// The options that bear on the choice of a provider.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Routing {
     pub parent: Option<Resource>,
-    /// Those of the context, and then those of the options. A later one wins.
+    /// The context's providers. A later one wins.
+    pub choices: Vec<Choice>,
+    /// The providers in the options, which win over all others.
     pub providers: Vec<Expr>,
     pub provider: Expr,
     pub version: Option<String>,
@@ -37,10 +49,35 @@ pub(crate) struct Route {
     /// What children inherit.
     pub providers: Arc<Providers>,
     /// The package of a provider that was given for this very request, but does not serve it.
-    pub stranger: Option<String>,
+    pub other_package: Option<String>,
+}
+
+impl Route {
+    /// The providers as a request names them.
+    pub(crate) fn references(&self) -> BTreeMap<String, String> {
+        let reference = |(name, (it, _)): (&String, &(String, _))| (name.clone(), it.clone());
+        self.providers.iter().map(reference).collect()
+    }
+}
+
+/// The providers in an input: each one's package, and its `URN::ID`.
+async fn providers_in(run: &Run, given: &Expr) -> Result<Vec<(String, String)>, Failure> {
+    let (found, _) = referenced(run, given.clone()).await?;
+    let mut all = Vec::new();
+    for provider in
+        found.ok_or_else(|| Failure::new("a provider must be known during a preview"))?
+    {
+        let not_one = || Failure::new(format!("{provider} is given as a provider, but is none"));
+        let name = provider.token().strip_prefix(PROVIDER_PREFIX);
+        let name = name.ok_or_else(not_one)?.to_owned();
+        all.push((name, provider.provider_reference().await?));
+    }
+    Ok(all)
 }
 
 impl Routing {
+    /// The nearest choice wins: the options', then the parent's, then the context's. But a context
+    /// is nearer than a parent which has only inherited a choice that the context has replaced.
     pub(crate) async fn resolve(
         self,
         run: &Run,
@@ -55,26 +92,26 @@ impl Routing {
         let mut providers = parent
             .map(|parent| parent.providers.clone())
             .unwrap_or_default();
-        let mut last = None;
-        for given in self.providers.into_iter().chain([self.provider]) {
-            last = None;
-            if !given.is_set() {
-                continue;
+        for choice in &self.choices {
+            let replaced = &choice.parent.identity().await?.providers;
+            for (name, reference) in providers_in(run, &choice.provider).await? {
+                let is_replaced = |inherited: &(String, usize)| {
+                    replaced.get(&name) == Some(inherited)
+                        || self.choices.iter().any(|it| it.serial == inherited.1)
+                };
+                if providers.get(&name).is_none_or(is_replaced) {
+                    Arc::make_mut(&mut providers).insert(name, (reference, choice.serial));
+                }
             }
-
-            let (found, _) = referenced(run, given).await?;
-            let unknown = || Failure::new("a provider must be known during a preview");
-
-            for provider in found.ok_or_else(unknown)? {
-                let not_one =
-                    || Failure::new(format!("{provider} is given as a provider, but is none"));
-                let name = provider
-                    .token()
-                    .strip_prefix(PROVIDER_PREFIX)
-                    .ok_or_else(not_one)?;
-                Arc::make_mut(&mut providers)
-                    .insert(name.into(), provider.provider_reference().await?);
-                last = Some(name.to_owned());
+        }
+        let mut last = None;
+        for given in self.providers.iter().chain([&self.provider]) {
+            last = None;
+            if given.is_set() {
+                for (name, reference) in providers_in(run, given).await? {
+                    last = Some(name.clone());
+                    Arc::make_mut(&mut providers).insert(name, (reference, run.next_serial()));
+                }
             }
         }
 
@@ -83,7 +120,10 @@ impl Routing {
         });
         let mut target = Target::default();
         if !token.starts_with(PROVIDER_PREFIX) {
-            target.provider = providers.get(own).cloned().unwrap_or_default();
+            target.provider = providers
+                .get(own)
+                .map(|it| it.0.clone())
+                .unwrap_or_default();
         }
         if let Some(package) = package {
             target.package_ref = run.package_ref(at, package).await?;
@@ -94,12 +134,11 @@ impl Routing {
         }
         target.version = self.version.unwrap_or(target.version);
         target.download_url = self.download_url.unwrap_or(target.download_url);
-        let stranger = last.filter(|name| name != own);
         Ok(Route {
             parent: parent.map(|parent| parent.urn.clone()),
             target,
             providers,
-            stranger,
+            other_package: last.filter(|name| name != own),
         })
     }
 }
@@ -130,9 +169,9 @@ pub(crate) async fn known_text(
     let resolved = input.resolve().await?;
     let text = match &*resolved.value {
         _ if resolved.secret => {
-            let cure = "if that is safe, pass it through `pulumi::unsecret`";
+            let hint = "if that is safe, pass it through `pulumi::unsecret`";
             return Err(Failure::new(format!(
-                "{what} is secret, but the state holds it as plain text: {cure}"
+                "{what} is secret, but the state holds it as plain text: {hint}"
             )));
         }
         Value::Unknown => None,

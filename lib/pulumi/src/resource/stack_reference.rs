@@ -8,6 +8,8 @@ use crate::input::Input;
 use crate::output::{Label, Resolution, Resolved, Source};
 use crate::{Context, Output};
 
+pub(super) const STACK_REFERENCE_TOKEN: &str = "pulumi:pulumi:StackReference";
+
 /// The outputs of another stack.
 #[derive(Clone, Debug)]
 pub struct StackReference(Resource);
@@ -30,12 +32,13 @@ impl StackReference {
         options: impl FnOnce(ResourceOptions<Resource>) -> ResourceOptions<Resource>,
     ) -> StackReference {
         let stack = Output::<String>::new(stack);
-        let reference = Resource::custom("pulumi:pulumi:StackReference").set("name", &stack);
+        let reference = Resource::custom(STACK_REFERENCE_TOKEN).set("name", &stack);
         StackReference(reference.get_with(ctx, name, stack, options))
     }
 
-    /// One of the stack's outputs. It is secret only if that one is, and absent if there is none.
-    /// Give it a type with [`cast`](Output::cast).
+    /// One of the stack's outputs. It is secret only if that one is. If there is none, to use it
+    /// without [`to_option`](Output::to_option) is an error. Give it a type with
+    /// [`cast`](Output::cast).
     #[track_caller]
     pub fn output(&self, name: impl Into<String>) -> Output<Value> {
         let (reference, name, at) = (self.clone(), name.into(), Location::caller());
@@ -74,6 +77,13 @@ impl StackReference {
     pub(crate) async fn read(&self, name: &str) -> Resolution {
         let outputs = self.0.property("outputs").await?.unwrap_or_default();
         let found = match outputs.value.unwrapped() {
+            Value::Object(all) if all.get(name).is_some_and(Value::contains_unknown) => {
+                return Err(Failure::new(format!(
+                    "the output `{name}` of {} is unknown, since that stack's last update left out \
+                     what it comes from: update that stack in full",
+                    self.0
+                )));
+            }
             Value::Object(all) => all.get(name),
             unknown @ Value::Unknown => Some(unknown),
             _ => None,
@@ -88,7 +98,7 @@ impl StackReference {
                 "{} has no output `{name}`: if it may not, read it with `.to_option()`",
                 self.0
             );
-            Failure::absent(message, &owner)
+            Failure::missing(message, &owner)
         };
         Ok(Resolved::new(found.ok_or_else(absent)?.clone()).after(&owner))
     }

@@ -3,6 +3,7 @@
 use std::panic::Location;
 use std::pin::{Pin, pin};
 use std::sync::Arc;
+use std::time::Duration;
 
 use super::{Run, catch, lock};
 use crate::engine::{Engine, Settings};
@@ -31,7 +32,10 @@ impl Drop for Closing {
         let exports = std::mem::take(&mut *lock(&state.exports));
         let deferred = std::mem::take(&mut *lock(&state.deferred));
         let callbacks = std::mem::take(&mut *lock(&state.callbacks));
-        drop((exports, deferred, callbacks));
+        let blocked = std::mem::take(&mut *lock(&state.blocked));
+        drop((exports, deferred, callbacks, blocked));
+        let holders = std::mem::take(&mut *lock(&state.holders));
+        drop(holders);
         if state.settings.ends_process {
             // It holds nothing of the user's, and the system frees it faster.
             std::mem::forget(registry);
@@ -50,7 +54,7 @@ pub fn execute<E: Into<Error>>(
     async move {
         let run = Closing(Run::new(settings, engine));
         let stack = resource::register_stack(&run.0, at);
-        let context = Context::root(run.0.clone(), stack.clone());
+        let context = Context::root(at, stack.clone());
         let program = async {
             program(context)
                 .await
@@ -76,7 +80,7 @@ pub fn execute_part<T>(
     let at = Location::caller();
     async move {
         let run = Closing(Run::new(settings, engine));
-        let context = Context::root(run.0.clone(), Resource::from_dependency(&run.0, &parent));
+        let context = Context::root(at, Resource::from_dependency(&run.0, &parent));
         let mut result = None;
         let part = async {
             result = Some(part(context).await.map_err(Error::into_failure)?);
@@ -102,13 +106,16 @@ fn supervise<'a>(
     program: Program<'a>,
 ) -> Pin<Box<dyn Future<Output = Outcome> + 'a>> {
     Box::pin(async move {
+        let earlier_panics = pulumi_value::panics::uncaught();
         let main = async {
+            let _running = run.running();
             if let Err(failure) = catch(at, program).await {
                 run.fail(at, &failure);
             }
         };
         let watch = run.watch_for_stalls(at);
         run.drain(at, pin!(main)).await;
+        run.await_holders(at, earlier_panics).await;
         drop(watch);
         run.conclude(at, stack).await;
         let mut report = lock(&run.0.report);
@@ -128,6 +135,8 @@ pub fn block_on(run: impl Future<Output = Outcome>) -> std::io::Result<Outcome> 
 fn block_on_dyn(run: Pin<&mut dyn Future<Output = Outcome>>) -> std::io::Result<Outcome> {
     let tokio = tokio::runtime::Builder::new_current_thread()
         .enable_all()
+        // An idle thread would look like one that may still use a `Context`.
+        .thread_keep_alive(Duration::from_millis(100))
         .build()?;
     let outcome = tokio.block_on(run);
     // Work that the program left behind is not part of the run, and must not hold up its end.

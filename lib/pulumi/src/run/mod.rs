@@ -1,10 +1,12 @@
 //! One run of a program: its state, and its life from the first request to the last.
 
+mod closure;
+pub(crate) mod debug_text;
 mod entry;
 mod execute;
+mod holders;
 mod panics;
 mod position;
-
 mod report;
 mod requests;
 mod scheduler;
@@ -15,20 +17,25 @@ use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::future::poll_fn;
 use std::pin::{Pin, pin};
+use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
+use std::task::{Poll, Waker};
 
+pub(crate) use closure::{Closure, Order, Trigger};
 pub use entry::main;
 pub use execute::{Outcome, block_on, execute, execute_part};
+use holders::Holders;
+pub(crate) use holders::{Captures, Hold, Holder};
 pub use panics::install_hook;
 pub(crate) use panics::{catch, raise};
 use pulumi_value::Value;
 use report::Report;
 pub(crate) use scheduler::Activity;
-use scheduler::{Rest, Scheduler};
+use scheduler::{Main, Rest, Scheduler};
 pub(crate) use slot::Slot;
 
 use crate::Resource;
-use crate::callback::Callbacks;
+use crate::callback::{Blocked, Callbacks};
 use crate::engine::{Engine, Request, Settings, Severity};
 use crate::error::{Failure, Place};
 use crate::input::Expr;
@@ -62,7 +69,11 @@ struct State {
     settings: Settings,
     engine: Arc<dyn Engine>,
     scheduler: Scheduler,
+    /// Numbers the resources, closures and holders in the order that they are made.
+    serials: AtomicUsize,
     report: Mutex<Report>,
+    holders: Mutex<Holders>,
+    blocked: Mutex<Blocked>,
     registry: Mutex<Registry>,
     exports: Mutex<BTreeMap<String, (Place, Expr)>>,
     deferred: Mutex<Vec<Deferred>>,
@@ -91,7 +102,10 @@ impl Run {
             settings,
             engine,
             scheduler: Scheduler::new(window),
+            serials: AtomicUsize::new(0),
             report: Mutex::default(),
+            holders: Mutex::default(),
+            blocked: Mutex::default(),
             registry: Mutex::default(),
             exports: Mutex::default(),
             deferred: Mutex::default(),
@@ -123,6 +137,14 @@ impl Run {
         &self.0.settings
     }
 
+    pub(crate) fn next_serial(&self) -> usize {
+        self.0.serials.fetch_add(1, Ordering::Relaxed)
+    }
+
+    pub(crate) fn blocked(&self) -> MutexGuard<'_, Blocked> {
+        lock(&self.0.blocked)
+    }
+
     pub(crate) fn registry(&self) -> MutexGuard<'_, Registry> {
         lock(&self.0.registry)
     }
@@ -147,7 +169,12 @@ impl Run {
         lock(&self.0.callbacks)
     }
 
-    pub(crate) fn export(&self, at: Place, name: String, value: Expr) {
+    pub(crate) fn export(&self, at: Place, name: String, mut value: Expr) {
+        if let Some(problem) = self.secret_name(&name) {
+            return self.fail(at, &Failure::new(format!("export `{name}`: {problem}")));
+        }
+        self.conceal(&mut value);
+        let value = value.optional_throughout();
         let replaced = lock(&self.0.exports).insert(name, (at, value));
         drop(replaced);
     }
@@ -166,31 +193,49 @@ impl Run {
         loop {
             let rest = poll_fn(|context| {
                 let outer = CURRENT.replace(Some(self.clone()));
-                let rest = scheduler.drive(&mut main, context.waker());
+                let rest = self.drive(&mut main, context.waker());
                 CURRENT.set(outer);
                 rest
             });
             let Rest::Stuck(waiting) = rest.await else {
                 return;
             };
-            // Failing one deferred output lets everything that waits for it end.
-            if !lock(&self.0.deferred).iter().any(Deferred::abandon) {
+            // To end one of these waits lets everything behind it go on.
+            let goes_on = self.registry().stop_waiting_for_a_closure()
+                || self.blocked().count() == 0
+                    && lock(&self.0.deferred).iter().any(Deferred::abandon);
+            if !goes_on {
                 return self.abort(at, waiting).await;
             }
         }
     }
 
+    fn drive(&self, main: &mut Main<'_>, waker: &Waker) -> Poll<Rest> {
+        let scheduler = &self.0.scheduler;
+        loop {
+            let rest = scheduler.drive(main, waker);
+            if (rest.is_ready() || scheduler.is_idle()) && self.drop_skipped() {
+                continue;
+            }
+            let blocked = self.blocked().count();
+            return match rest {
+                Poll::Pending if blocked > 0 => scheduler.rest(main, blocked),
+                rest => rest,
+            };
+        }
+    }
+
     async fn abort(&self, at: Place, waiting: Vec<Place>) {
-        self.0.scheduler.close();
         lock(&self.0.report).failed = true;
         let mut places: Vec<String> = waiting.iter().take(8).map(ToString::to_string).collect();
         if places.is_empty() {
             places.push(at.to_string());
         }
-        let message = format!(
-            "the program can never finish: nothing will wake the work at {}",
-            places.join(", ")
-        );
+        let cycle = self.blocked().describe();
+        let message = self.redact(&cycle.unwrap_or_else(|| {
+            let places = places.join(", ");
+            format!("the program can never finish: nothing will wake the work at {places}")
+        }));
         lock(&self.0.report).errors.push(message.clone());
         let told = self
             .ask(&Request::Log(Severity::Error, message.clone(), None))
@@ -198,6 +243,7 @@ impl Run {
         lock(&self.0.report)
             .untold
             .extend(told.err().map(|_| message));
+        self.0.scheduler.close();
     }
 
     fn has_failed(&self) -> bool {
@@ -220,6 +266,7 @@ impl Run {
             owed.iter()
                 .filter(|failure| !failure.is_forgiven())
                 .for_each(|failure| self.fail(at, failure));
+            self.report_gaps();
             let unregistered = std::mem::take(&mut lock(&self.0.report).unregistered);
             for (at, token) in unregistered.iter().filter(|_| !self.has_failed()) {
                 let message =

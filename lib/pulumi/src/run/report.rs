@@ -10,7 +10,6 @@ use super::{Activity, Run, Slot, lock};
 use crate::Resource;
 use crate::engine::{Request, Severity};
 use crate::error::{Failure, Place};
-use crate::resource::Serial;
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -23,10 +22,10 @@ pub(super) struct Report {
     pub untold: Vec<String>,
     /// Builders that were dropped without being registered.
     pub unregistered: BTreeSet<(Place, String)>,
-    /// Set while a closure that a preview skips is dropped, with whatever builders it holds.
-    pub skipping: bool,
+    /// Whether a closure has been given a secret.
+    pub shown_secret: bool,
     /// The resources that were registered inside an `apply`, and the lines that were warned of.
-    applied: (BTreeSet<Serial>, BTreeSet<Place>),
+    applied: (BTreeSet<usize>, BTreeSet<Place>),
     /// Every secret that the user's code has seen.
     secrets: Secrets,
     /// Filled when the latest message has been sent.
@@ -124,9 +123,9 @@ impl Run {
     }
 
     pub(crate) fn note_unregistered(&self, at: Place, token: &str) {
-        let mut report = lock(&self.0.report);
-        if !report.skipping {
-            report.unregistered.insert((at, token.to_owned()));
+        if self.skipped_input().is_none() {
+            let builder = (at, token.to_owned());
+            lock(&self.0.report).unregistered.insert(builder);
         }
     }
 
@@ -152,14 +151,12 @@ impl Run {
         self.log(at, Severity::Warning, &message, None);
     }
 
-    pub(crate) fn is_skipping(&self) -> bool {
-        lock(&self.0.report).skipping
+    /// Notes that a closure is about to be given a secret.
+    pub(crate) fn show_secret(&self) {
+        lock(&self.0.report).shown_secret = true;
     }
 
-    /// Drops a closure that will not be called.
-    pub(crate) fn skip<T>(&self, closure: T) {
-        lock(&self.0.report).skipping = true;
-        drop(closure);
-        lock(&self.0.report).skipping = false;
+    pub(crate) fn has_shown_secret(&self) -> bool {
+        lock(&self.0.report).shown_secret
     }
 }

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Activity, Run, lock};
+use super::{Activity, Run, debug_text, lock};
 use crate::engine::{EngineError, Feature, GONE, Listener, Reply, Request};
 use crate::error::{Failure, Place};
 use crate::sdk::Package;
@@ -19,6 +19,8 @@ impl Run {
 
     /// Sends a request on behalf of the code at `at`.
     pub(crate) async fn request(&self, at: Place, request: &Request) -> Result<Reply, Failure> {
+        debug_text::check(request)?;
+        let _invoke = matches!(request, Request::Invoke(_)).then(|| self.expect_invoke());
         self.ask(request).await.map_err(|EngineError(message)| {
             // The host hangs up when the engine has cancelled the run.
             if message.starts_with(ENGINE_STOPPED) || message == GONE {
@@ -34,13 +36,13 @@ impl Run {
     }
 
     /// Waits until the engine can use another resource.
-    pub(crate) fn room(&self) -> impl Future<Output = ()> {
-        self.0.scheduler.room()
+    pub(crate) fn wait_for_capacity(&self) -> impl Future<Output = ()> {
+        self.0.scheduler.wait_for_capacity()
     }
 
-    /// Counts a resource against that room, until the result is dropped.
-    pub(crate) fn fly(&self) -> impl Sized {
-        self.0.scheduler.fly()
+    /// Counts a resource against that capacity, until the result is dropped.
+    pub(crate) fn count_in_flight(&self) -> impl Sized {
+        self.0.scheduler.count_in_flight()
     }
 
     /// The engine's reference to a parameterized package, asked for once. Others need none.
@@ -56,7 +58,14 @@ impl Run {
         let run = self.clone();
         let ask = || {
             self.once(at, async move {
-                let reply = run.request(at, &Request::Package(package)).await;
+                let reply = async {
+                    if (package.parameterization.as_ref()).is_some_and(|it| it.extension) {
+                        run.require_engine(at, "3.251.0", "an extension of a provider")
+                            .await?;
+                    }
+                    run.request(at, &Request::Package(package)).await
+                };
+                let reply = reply.await;
                 let subject = format!("package {}", package.name());
                 reply
                     .map(|reply| reply.id)
@@ -70,6 +79,22 @@ impl Run {
     pub(crate) async fn listen(&self, listener: Listener) -> Result<String, Failure> {
         let _due = self.0.scheduler.expect_reply();
         self.0.engine.listen(listener).await.map_err(Failure::new)
+    }
+
+    /// Fails if the engine is older than `version`, since it would ignore `what` in silence.
+    pub(crate) async fn require_engine(
+        &self,
+        at: Place,
+        version: &str,
+        what: &str,
+    ) -> Result<(), Failure> {
+        // That feature is newer than all that is asked for here, and so saves a request.
+        if self.supports(at, Feature::InvokeParent).await {
+            return Ok(());
+        }
+        let request = Request::RequireVersion(format!(">={version}"));
+        let too_old = |failure: Failure| failure.within(&format!("{what} needs Pulumi {version}"));
+        self.request(at, &request).await.map(drop).map_err(too_old)
     }
 
     pub(crate) async fn supports(&self, at: Place, feature: Feature) -> bool {

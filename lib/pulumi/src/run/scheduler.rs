@@ -34,7 +34,7 @@ thread_local! {
 struct Queue {
     ready: VecDeque<Arc<Signal>>,
     driver: Option<Waker>,
-    /// Tasks that wait for [room](Scheduler::room), and how many requests take it up.
+    /// Tasks that wait for [capacity](Scheduler::wait_for_capacity), and how many requests take it up.
     held: VecDeque<Arc<Signal>>,
     in_flight: usize,
 }
@@ -162,7 +162,7 @@ pub(crate) enum Rest {
 
 #[derive(Default)]
 pub(crate) struct Scheduler {
-    /// How many requests may be [in flight](Scheduler::fly).
+    /// How many requests may be [in flight](Scheduler::count_in_flight).
     window: usize,
     tasks: Mutex<Tasks>,
     queue: Arc<Mutex<Queue>>,
@@ -183,7 +183,7 @@ impl Drop for ReplyDue<'_> {
     }
 }
 
-/// Takes up room until it is dropped.
+/// Counts as a request in flight until it is dropped.
 pub(crate) struct InFlight<'a>(&'a Mutex<Queue>);
 
 impl Drop for InFlight<'_> {
@@ -202,7 +202,7 @@ impl Scheduler {
 
     /// Waits until fewer requests are in flight than the window allows. It reserves nothing, so a
     /// task that goes on to wait for something else holds up no other.
-    pub(crate) async fn room(&self) {
+    pub(crate) async fn wait_for_capacity(&self) {
         let mut has_waited = false;
         poll_fn(|_| {
             let mut queue = lock(&self.queue);
@@ -216,7 +216,7 @@ impl Scheduler {
     }
 
     /// Counts a request whose reply needs nothing more of this program.
-    pub(crate) fn fly(&self) -> InFlight<'_> {
+    pub(crate) fn count_in_flight(&self) -> InFlight<'_> {
         lock(&self.queue).in_flight += 1;
         InFlight(&self.queue)
     }
@@ -271,7 +271,7 @@ impl Scheduler {
             let Some(signal) = next else {
                 queue.driver = Some(driver.clone());
                 drop(queue);
-                return self.rest(main);
+                return self.rest(main, 0);
             };
             drop(queue);
             signal.queued.store(false, Ordering::Release);
@@ -306,7 +306,9 @@ impl Scheduler {
         }
     }
 
-    fn rest(&self, main: &Main<'_>) -> Poll<Rest> {
+    /// Says whether all has ended, or never can, given that `blocked` of the replies that are due
+    /// wait for a task.
+    pub(crate) fn rest(&self, main: &Main<'_>, blocked: usize) -> Poll<Rest> {
         let tasks = lock(&self.tasks);
         if main.0.is_none() && tasks.free.len() == tasks.all.len() {
             return Poll::Ready(Rest::Drained);
@@ -318,12 +320,27 @@ impl Scheduler {
             .map(|(_, signal)| signal)
             .chain(waiting().map(|task| &task.signal));
         // A signal that was queued meanwhile is owned by the queue, so it counts here too.
-        if self.replies_due.load(Ordering::Acquire) > 0
-            || signals.any(|signal| Arc::strong_count(signal) > 1)
-        {
+        // The transport may own that of a task which waits for a blocked reply.
+        let may_wake = |signal: &Arc<Signal>| {
+            Arc::strong_count(signal) > 1
+                && (signal.queued.load(Ordering::Acquire)
+                    || Activity::of(signal) != Activity::Asking)
+        };
+        if self.replies_due.load(Ordering::Acquire) > blocked || signals.any(may_wake) {
             return Poll::Pending;
         }
         Poll::Ready(Rest::Stuck(waiting().map(|task| task.at).collect()))
+    }
+
+    /// Whether no task is ready, and no reply is due.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.replies_due.load(Ordering::Acquire) == 0 && lock(&self.queue).ready.is_empty()
+    }
+
+    /// Whether every task has ended.
+    pub(crate) fn is_empty(&self) -> bool {
+        let tasks = lock(&self.tasks);
+        tasks.free.len() == tasks.all.len()
     }
 
     /// How many tasks have ended.

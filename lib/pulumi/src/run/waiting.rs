@@ -5,7 +5,7 @@ use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
 use super::{Activity, Run, lock};
-use crate::engine::{Request, Severity};
+use crate::engine::{OWN_THREAD, Request, Severity};
 use crate::error::Place;
 
 /// Sets the seconds after which any stall is explained. With 0, none is.
@@ -51,7 +51,8 @@ impl Run {
                 }
             }
         };
-        std::thread::Builder::new().spawn(watch).ok().map(|_| stop)
+        let thread = std::thread::Builder::new().name(OWN_THREAD.into());
+        thread.spawn(watch).ok().map(|_| stop)
     }
 
     fn explain(&self, main: Place, even_the_engine: bool) -> Option<String> {

@@ -168,11 +168,21 @@ impl<S, K> Bag<S, K> {
         Self::new(&[]).put(RECEIVER.into(), receiver.0.source().into())
     }
 
-    pub fn set<T, Next>(self, key: &'static str, value: impl OptionalInput<T>) -> Bag<Next, K> {
+    /// Sets an optional property, which an absent output leaves unset.
+    pub fn set<T>(self, key: &'static str, value: impl OptionalInput<T>) -> Self {
+        self.put(key.into(), value.into_expr().optional())
+    }
+
+    pub fn set_secret<T>(self, key: &'static str, value: impl OptionalInput<T>) -> Self {
+        self.put(key.into(), value.into_expr().optional().secret())
+    }
+
+    /// Sets a required property, for which an absent output is an error.
+    pub fn require<T, Next>(self, key: &'static str, value: impl OptionalInput<T>) -> Bag<Next, K> {
         self.put(key.into(), value.into_expr())
     }
 
-    pub fn set_secret<T, Next>(
+    pub fn require_secret<T, Next>(
         self,
         key: &'static str,
         value: impl OptionalInput<T>,
@@ -185,7 +195,7 @@ impl<S, K> Bag<S, K> {
         key: impl Into<String>,
         value: impl OptionalInput<Value>,
     ) -> Self {
-        self.put(Key::Owned(key.into()), value.into_expr())
+        self.put(Key::Owned(key.into()), value.into_expr().optional())
     }
 
     pub(crate) fn put<Next>(self, key: Key, value: Expr) -> Bag<Next, K> {

@@ -3,7 +3,7 @@
 use super::Preset;
 
 /// The version of this module's interface. It grows whenever generated code must change.
-pub const ABI: u32 = 1;
+pub const ABI: u32 = 2;
 
 /// Stops the build of an SDK that was generated for another [`ABI`].
 pub const fn require_abi(generated_for: u32) {

@@ -27,7 +27,7 @@ pub use crate::input::{Always, Expr, ListOf, MapOf, Now, Prompt};
 pub use crate::typed::Signature;
 pub use crate::types::{
     Accepts, Feeds, Generated, Get, GetOptional, Handle, Inputs, Lifted, Live, Mode, Opaque, Plain,
-    Portable, Read, Route, Yields,
+    Portable, Read, Route, Type, Yields, retain,
 };
 pub use crate::{
     __enumeration as enumeration, __function as function, __object as object,

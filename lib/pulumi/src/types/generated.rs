@@ -11,7 +11,7 @@ use pulumi_value::Value;
 #[cfg(feature = "derive")]
 use pulumi_value::shape::{ResourceShape, Shape};
 
-use super::{Accepts, Get, GetOptional, Handle, Mode, Plain, Type};
+use super::{Accepts, Get, GetOptional, Handle, Mode, Plain, Type, unwrapped_mut};
 use crate::error::Failure;
 use crate::input::{Always, Expr};
 use crate::sdk::ResourceInfo;
@@ -37,6 +37,21 @@ pub trait Generated {
     fn wrap<N: Portable>(mode: N) -> Self::With<N>;
     /// The reverse of [`wrap`](Generated::wrap).
     fn mode(&self) -> &Self::Mode;
+    /// Removes the fields that it does not have, if it is an object that can be an input.
+    fn retain_inputs(_value: &mut Value) {}
+}
+
+/// The name of a field that holds objects, and what removes the unknown fields of those.
+type Nested = (&'static str, fn(&mut Value));
+
+/// Removes all but these fields from an object.
+pub fn retain(object: &mut Value, flat: &[&str], nested: &[Nested]) {
+    if let Value::Object(fields) = unwrapped_mut(object) {
+        fields.retain(|key, field| {
+            let found = nested.iter().find(|(name, _)| name == key);
+            found.map(|(_, retain)| retain(field)).is_some() || flat.contains(&key.as_str())
+        });
+    }
 }
 
 /// A mode in which a generated struct is a Rust value.
@@ -144,6 +159,11 @@ where
     type As<M: Mode> = O::With<H::As<M>>;
     type Present = O;
     type Presence = Always;
+    const HAS_OBJECT: bool = O::RESOURCE.is_none();
+
+    fn retain_inputs(value: &mut Value) {
+        <O as Generated>::retain_inputs(value);
+    }
 
     fn view<M: Mode>(mode: M) -> Self::As<M> {
         O::wrap(H::lift(mode))

@@ -9,7 +9,7 @@ mod plain;
 
 use std::collections::BTreeMap;
 
-pub use generated::{Feeds, Generated, Inputs, PlainObject, Portable, Read, Yields};
+pub use generated::{Feeds, Generated, Inputs, PlainObject, Portable, Read, Yields, retain};
 pub use mode::{Get, GetOptional, Handle, Lifted, Live, Mode, Opaque};
 pub use path::{IntoPath, Path, Route};
 pub use plain::Plain;
@@ -43,6 +43,16 @@ pub trait Type: Sized + 'static + Accepts<<Self as Type>::Present> {
     /// Whether null is a value of this type.
     #[doc(hidden)]
     const NULLABLE: bool = false;
+    /// The value that a closure reads where one of this type is absent.
+    #[doc(hidden)]
+    const EMPTY: Option<fn() -> Value> = None;
+    /// Whether it is an object of an SDK, or holds such.
+    #[doc(hidden)]
+    const HAS_OBJECT: bool = false;
+
+    /// Removes the fields that an input of this type does not have.
+    #[doc(hidden)]
+    fn retain_inputs(_value: &mut Value) {}
 
     #[doc(hidden)]
     fn view<M: Mode>(mode: M) -> Self::As<M>;
@@ -144,6 +154,12 @@ impl<T: Type> Type for Option<T> {
     type Present = T::Present;
     type Presence = Maybe;
     const NULLABLE: bool = true;
+    const EMPTY: Option<fn() -> Value> = Some(Value::default);
+    const HAS_OBJECT: bool = T::HAS_OBJECT;
+
+    fn retain_inputs(value: &mut Value) {
+        T::retain_inputs(value);
+    }
 
     fn view<M: Mode>(mode: M) -> T::As<M> {
         T::view(mode)
@@ -172,6 +188,14 @@ impl<T: Accepts<U>, U> Accepts<U> for Option<T> {}
 
 impl<T: Type> Type for Vec<T> {
     __opaque_type!();
+    const EMPTY: Option<fn() -> Value> = Some(|| Value::List(Vec::new()));
+    const HAS_OBJECT: bool = T::HAS_OBJECT;
+
+    fn retain_inputs(value: &mut Value) {
+        if let Value::List(items) = unwrapped_mut(value) {
+            items.iter_mut().for_each(T::retain_inputs);
+        }
+    }
 
     fn read(plain: Plain) -> Result<Vec<T>, Failure> {
         plain.into_items()?.into_iter().map(T::read).collect()
@@ -188,6 +212,14 @@ impl<T: Accepts<U::Present>, U: Type<Presence: Allowed<T>>> Accepts<Vec<U>> for 
 
 impl<T: Type> Type for BTreeMap<String, T> {
     __opaque_type!();
+    const EMPTY: Option<fn() -> Value> = Some(|| Value::Object(BTreeMap::new()));
+    const HAS_OBJECT: bool = T::HAS_OBJECT;
+
+    fn retain_inputs(value: &mut Value) {
+        if let Value::Object(entries) = unwrapped_mut(value) {
+            entries.values_mut().for_each(T::retain_inputs);
+        }
+    }
 
     fn read(plain: Plain) -> Result<Self, Failure> {
         plain
@@ -207,6 +239,13 @@ impl<T: Type> Type for BTreeMap<String, T> {
 impl<T: Accepts<U::Present>, U: Type<Presence: Allowed<T>>> Accepts<BTreeMap<String, U>>
     for BTreeMap<String, T>
 {
+}
+
+fn unwrapped_mut(value: &mut Value) -> &mut Value {
+    match value {
+        Value::Secret(inner) => unwrapped_mut(inner),
+        other => other,
+    }
 }
 
 /// Lets an output hold a type of your own, by way of its Serde form.

@@ -219,7 +219,10 @@ impl Mode for Plain {
     type GetOptional<T: Type> = Option<T>;
 
     fn get<T: Type>(&self, key: &'static str) -> T {
-        let field = self.field(key);
+        let mut field = self.field(key);
+        if let (true, Some(empty)) = (field.is_null(), T::EMPTY) {
+            field.value = empty();
+        }
         let read = if field.is_null() && !T::NULLABLE {
             Err(field.absent())
         } else {

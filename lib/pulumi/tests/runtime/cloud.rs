@@ -4,7 +4,7 @@
 
 use pulumi::sdk::{self as rt, Get, GetOptional, Input, Map, Mode, OptionalInput, Set};
 
-const _: () = rt::require_abi(1);
+const _: () = rt::require_abi(2);
 
 pub static PACKAGE: rt::Package = rt::Package {
     plugin: "cloud",
@@ -36,7 +36,8 @@ rt::enumeration! { Tier: String { Free = "free", Paid = "paid", } }
 rt::enumeration! { Ratio: f64 { Half = 0.5, } }
 rt::union! { Port { Integer(i64) = rt::Shape::Integer, String(String) = rt::Shape::Text, } accepts: [i64, String] }
 
-rt::object! { Disk }
+rt::object! { Disk, inputs: ["size", "label"], nested: [] }
+rt::object! { DiskStatus }
 
 impl<M: Mode> Disk<rt::Read<M>> {
     pub fn size(&self) -> Get<M, i64> {
@@ -52,7 +53,7 @@ rt::object_builder! { DiskBuilder for Disk, missing: (required::size,), complete
 impl<S0> DiskBuilder<(S0,)> {
     pub fn size(self, value: impl Input<i64>) -> DiskBuilder<(Set,)> {
         DiskBuilder {
-            inner: self.inner.set("size", value),
+            inner: self.inner.require("size", value),
         }
     }
 }
@@ -109,7 +110,7 @@ rt::resource_builder! { ServerBuilder for Server, missing: (required::region,), 
 impl<S0> ServerBuilder<(S0,)> {
     pub fn region(self, value: impl Input<String>) -> ServerBuilder<(Set,)> {
         ServerBuilder {
-            inner: self.inner.set("region", value),
+            inner: self.inner.require("region", value),
         }
     }
 }
@@ -263,7 +264,7 @@ rt::function! { GetImageCall -> GetImageResult, complete: rt::Arguments<(Set,)>,
 impl<S0> GetImageCall<rt::Arguments<(S0,)>> {
     pub fn family(self, value: impl Input<String>) -> GetImageCall<rt::Arguments<(Set,)>> {
         GetImageCall {
-            inner: self.inner.set("family", value),
+            inner: self.inner.require("family", value),
         }
     }
 }

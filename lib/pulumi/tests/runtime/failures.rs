@@ -82,7 +82,7 @@ fn an_absent_output_matters_only_where_it_is_read() {
     let run = lying().run(async |ctx| {
         Server::builder()
             .region("x")
-            .count(server(&ctx, "it").disks().index(0).size())
+            .disks([crate::cloud::Disk::builder().size(server(&ctx, "it").disks().index(0).size())])
             .register(&ctx, "user");
         Ok(())
     });
@@ -91,7 +91,7 @@ fn an_absent_output_matters_only_where_it_is_read() {
         &only_error(&run),
         &[
             "failures.rs:",
-            "\"user\": input `count`",
+            "\"user\": input `disks`",
             absent,
             "to_option",
         ],

@@ -1,13 +1,17 @@
 //! The runtime's behaviour, against an engine in memory.
 
+mod absence;
 mod cloud;
 mod config;
 mod failures;
 mod functions;
+mod holders;
 mod inputs;
 mod outputs;
 mod pace;
+mod relations;
 mod resources;
+mod secrets;
 mod serde_values;
 mod tracking;
 
@@ -50,6 +54,15 @@ fn answering(name: &'static str, answer: Reply) -> Recorder {
         }
         _ => None,
     })
+}
+
+/// An update in which the engine passes over the resource `excluded`, as under `--exclude`.
+fn excluding() -> Recorder {
+    let reply = Reply {
+        unknown: true,
+        ..Reply::default()
+    };
+    answering("excluded", reply)
 }
 
 /// The names at the ends of some URNs.

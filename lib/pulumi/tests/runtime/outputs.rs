@@ -245,7 +245,10 @@ fn the_default_for_an_absent_secret_is_secret() {
 fn a_secret_key_that_is_absent_is_not_shown_however_it_is_escaped() {
     let run = up(async |ctx| {
         let key = pulumi::secret(r#"quote"and\backslash"#);
-        ctx.export("it", Output::<Map<bool>>::new(map! {}).get(key));
+        ctx.export(
+            "it",
+            Output::<Map<bool>>::new(map! {}).get(key).apply(|it| !it),
+        );
         Ok(())
     });
     assert_has(&only_error(&run), &[r#"`["[secret]"]` of"#]);

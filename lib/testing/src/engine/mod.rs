@@ -24,7 +24,7 @@ use crate::resource::Record;
 pub(crate) const STACK: &str = "pulumi:pulumi:Stack";
 
 /// By their numbers in the protocol: functions and methods take values with dependencies.
-const FEATURES: [u8; 2] = [17, 18];
+const FEATURES: [u8; 4] = [15, 16, 17, 18];
 
 pub(crate) struct MockEngine(Arc<World>);
 

@@ -73,8 +73,13 @@ fn a_preview_knows_only_what_is_mocked() -> Result<()> {
 }
 
 #[test]
-fn an_unmocked_output_fails_an_update_and_says_why() {
-    let failed = Test::new().up(chain).unwrap_err().to_string();
+fn an_unmocked_output_fails_an_update_that_needs_it_and_says_why() {
+    let failed = Test::new().up(async |ctx| {
+        let region = server(&ctx, "first").address();
+        Server::builder().region(region).register(&ctx, "second");
+        Ok(())
+    });
+    let failed = failed.unwrap_err().to_string();
     assert_has(&failed, &["`address` of", "unless a mock sets it"]);
 }
 

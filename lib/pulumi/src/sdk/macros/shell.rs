@@ -4,7 +4,7 @@
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __shell {
-    ($(#[$meta:meta])* $name:ident = $default:ty $(, $info:expr)?) => {
+    ($(#[$meta:meta])* $name:ident = $default:ty $(, $info:expr)? $(; $($items:tt)+)?) => {
         $(#[$meta])*
         #[derive(::core::clone::Clone)]
         pub struct $name<__M = $default> {
@@ -24,6 +24,8 @@ macro_rules! __shell {
             fn mode(&self) -> &__M {
                 &self.inner
             }
+
+            $($($items)+)?
         }
 
         impl<__M: ::core::fmt::Debug> ::core::fmt::Debug for $name<__M> {
@@ -59,8 +61,13 @@ macro_rules! __shell_input {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __object {
-    ($(#[$meta:meta])* $name:ident) => {
-        $crate::__shell!($(#[$meta])* $name = $crate::sdk::Read<$crate::sdk::Plain>);
+    ($(#[$meta:meta])* $name:ident $(, inputs: [$($flat:literal),*], nested: [$($key:literal: $nested:ty),*])?) => {
+        $crate::__shell!($(#[$meta])* $name = $crate::sdk::Read<$crate::sdk::Plain> $(;
+            #[inline]
+            fn retain_inputs(value: &mut $crate::Value) {
+                $crate::sdk::retain(value, &[$($flat),*], &[$(($key, <$nested as $crate::sdk::Type>::retain_inputs)),*]);
+            }
+        )?);
         $crate::__shell_input!($name);
     };
 }

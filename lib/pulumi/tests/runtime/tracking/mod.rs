@@ -43,7 +43,8 @@ fn operations() -> Vec<Operation> {
 
 fn grow(ctx: Context, steps: &[Step]) -> Graph {
     let mut g = Graph {
-        ctx,
+        // The graph outlives the run.
+        ctx: ctx.detached(),
         nodes: Vec::new(),
         picks: Vec::new(),
         declassified: String::new(),
@@ -172,7 +173,7 @@ proptest! {
             let g = grown.insert(grow(ctx, &steps));
             g.picks = picks.into();
             let (failing, _) = failures::failure(g);
-            g.ctx.export("it", failing);
+            g.ctx.export("it", pulumi::to_json(failing));
             Ok(())
         });
         crate::only_error(&run);

@@ -1,6 +1,7 @@
 //! The runtime on the real engine, with the sandbox as its provider.
 
 mod advice;
+mod finishing;
 mod mistakes;
 mod secrets;
 

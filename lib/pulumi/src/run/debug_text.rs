@@ -1,0 +1,56 @@
+//! Keeps the `{:?}` text of an output from being deployed in place of its value.
+
+use std::fmt;
+use std::sync::atomic::{AtomicBool, Ordering};
+
+use pulumi_value::wire;
+
+use crate::engine::{Request, protocol};
+use crate::error::Failure;
+
+/// What every such text has in it, in any case and through JSON.
+const MARK: &str = "(⟪";
+
+/// Whether any has been made. Until then no request need be searched.
+static IS_MADE: AtomicBool = AtomicBool::new(false);
+
+/// Writes the `{:?}` text of the output that comes from `origin`.
+pub(crate) fn write(f: &mut fmt::Formatter<'_>, origin: &dyn fmt::Display) -> fmt::Result {
+    IS_MADE.store(true, Ordering::Relaxed);
+    write!(f, "Output{MARK}{origin}⟫)")
+}
+
+/// Fails if such a text is anywhere in a request.
+pub(super) fn check(request: &Request) -> Result<(), Failure> {
+    let has_mark = |bytes: Vec<u8>| bytes.windows(MARK.len()).any(|it| it == MARK.as_bytes());
+    if !IS_MADE.load(Ordering::Relaxed) || !protocol::encode(request).is_ok_and(has_mark) {
+        return Ok(());
+    }
+    let properties = match request {
+        Request::Register(resource) | Request::Read(resource) => Some(&resource.inputs),
+        Request::Invoke(call) | Request::Call(call) => Some(&call.arguments),
+        Request::Outputs(_, outputs) => Some(outputs),
+        _ => None,
+    };
+    let mut properties = properties.into_iter().flatten();
+    let found = properties.find(|(_, value)| wire::encode_value(value).is_ok_and(has_mark));
+    Err(refusal(
+        &found.map_or("a name or an option".into(), |(key, _)| format!("`{key}`")),
+    ))
+}
+
+/// Fails if such a text is in a transform's response.
+pub(crate) fn check_response(response: &[u8]) -> Result<(), Failure> {
+    let has_mark = || response.windows(MARK.len()).any(|it| it == MARK.as_bytes());
+    match IS_MADE.load(Ordering::Relaxed) && has_mark() {
+        true => Err(refusal("what this transform sets")),
+        false => Ok(()),
+    }
+}
+
+fn refusal(what: &str) -> Failure {
+    Failure::new(format!(
+        "{what} holds the `{{:?}}` text of an output, and not its value: make the text with \
+         `pulumi::format!` and `{{}}`"
+    ))
+}
