@@ -136,7 +136,7 @@ impl Cli {
     }
 
     /// Standard output may hold secrets, so it is kept off the disk and out of errors.
-    fn capture(&self, call: &Call) -> Result<String> {
+    pub fn capture(&self, call: &Call) -> Result<String> {
         let mut child = (self.command(call).stdin(Stdio::piped()))
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())

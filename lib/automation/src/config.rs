@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::cli::Call;
+use crate::jobs::{Length, last_part};
 use crate::{Error, Result, Stack, json};
 
 /// Where a configuration value goes. Text converts to a key, such as `region` or `aws:region`.
@@ -136,14 +137,41 @@ impl Stack {
         Ok(values)
     }
 
-    /// Replaces the configuration with that of the stack's latest update, as an
-    /// [inline](crate::Workspace::inline) workspace needs for a stack that it did not deploy. A
-    /// refresh or a destroy counts as an update, so call this before those too.
+    /// Replaces the configuration with that of the stack's latest update, refresh or destroy.
     pub async fn refresh_config(&self) -> Result<()> {
         let call = self.call("config refresh").flag("--force");
         self.cli.run(call).await
     }
+
+    /// Fetches the latest configuration, unless the workspace has some for this stack already.
+    /// Without it a program would fall back on its defaults, and delete what they leave out.
+    pub(crate) async fn restore_config(&self) -> Result<()> {
+        let (cli, call) = (self.cli.clone(), self.call("config refresh"));
+        let file = (cli.dir).join(format!("Pulumi.{}.yaml", last_part(self.name())));
+        let work = async move |_| match file.exists() {
+            true => Ok(()),
+            false => cli.capture(&call).map(drop),
+        };
+        let pending = self.cli.jobs.start(Some(self.name()), Length::Short, work);
+        match pending.wait().await {
+            Err(error)
+                if NOTHING_TO_RESTORE
+                    .iter()
+                    .any(|it| error.output().contains(it)) =>
+            {
+                Ok(())
+            }
+            other => other,
+        }
+    }
 }
+
+/// What `config refresh` says of a stack that has never run, or whose backend holds its settings.
+const NOTHING_TO_RESTORE: [&str; 3] = [
+    "no previous deployment",
+    "stacks with remote config",
+    "stacks with an ESC-managed environment",
+];
 
 fn looks_typed(text: &str) -> bool {
     ["true", "false"].contains(&text) || text.parse::<i128>().is_ok()

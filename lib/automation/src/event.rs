@@ -238,6 +238,18 @@ impl Event {
             json: line.trim_end().to_owned(),
         }
     }
+
+    /// Cuts from a diagnostic the secrets that the engine does not know to be secret.
+    pub(crate) fn redact(&mut self, redact: impl Fn(&str) -> String) {
+        if let EventKind::Diagnostic(diagnostic) = &mut self.kind
+            && let message = redact(&diagnostic.message)
+            && message != diagnostic.message
+        {
+            let mut json: Json = json::parse(&self.json).unwrap_or_default();
+            json["diagnosticEvent"]["message"] = message.as_str().into();
+            (diagnostic.message, self.json) = (message, json.to_string());
+        }
+    }
 }
 
 fn known(name: &str, body: Json) -> Option<EventKind> {

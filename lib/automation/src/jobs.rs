@@ -61,7 +61,7 @@ impl Job {
 }
 
 /// `dev` and `organization/project/dev` are one stack.
-fn last_part(stack: &str) -> &str {
+pub(crate) fn last_part(stack: &str) -> &str {
     stack.rsplit('/').next().unwrap_or(stack)
 }
 

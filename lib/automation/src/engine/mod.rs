@@ -62,6 +62,7 @@ pub(crate) async fn run(
         line: Vec::new(),
         tally: Tally::default(),
         reader,
+        redact: &|text| cli.hide(&call, text),
     };
     let mut engine = Engine::start(command, &events).map_err(|cause| cli.cannot_start(cause))?;
     let status = watch(&mut engine, &mut log, &job).await;
@@ -85,7 +86,7 @@ pub(crate) async fn run(
     Err(cli.failure(&call, kind, status, &reasons, &output))
 }
 
-async fn watch(engine: &mut Engine, log: &mut Log, job: &Job) -> io::Result<ExitStatus> {
+async fn watch(engine: &mut Engine, log: &mut Log<'_>, job: &Job) -> io::Result<ExitStatus> {
     loop {
         // In this order, so that all that the engine wrote before its exit is read. A read that
         // fails is tried again, since the engine needs its host and its files until it exits.
@@ -101,21 +102,23 @@ async fn watch(engine: &mut Engine, log: &mut Log, job: &Job) -> io::Result<Exit
 }
 
 /// The file to which the engine appends a line for each event.
-struct Log {
+struct Log<'a> {
     file: BufReader<File>,
     /// The start of a line whose end has not been written yet.
     line: Vec<u8>,
     tally: Tally,
     reader: Option<UnboundedSender<Event>>,
+    redact: &'a dyn Fn(&str) -> String,
 }
 
-impl Log {
+impl Log<'_> {
     fn read(&mut self) -> io::Result<()> {
         while self.file.read_until(b'\n', &mut self.line)? > 0 && self.line.ends_with(b"\n") {
-            let event = Event::parse(&String::from_utf8_lossy(&self.line));
+            let mut event = Event::parse(&String::from_utf8_lossy(&self.line));
             self.line.clear();
             self.tally.note(&event.kind);
             if let Some(reader) = &self.reader {
+                event.redact(self.redact);
                 // The reader may have gone.
                 let _ = reader.send(event);
             }

@@ -78,7 +78,7 @@ impl WorkspaceBuilder {
         self
     }
 
-    /// Like [`env`](Self::env), and cuts the value from errors and from the CLI's display.
+    /// Like [`env`](Self::env), and cuts the value from errors, diagnostics and the CLI's display.
     pub fn secret_env(mut self, name: impl AsRef<OsStr>, value: impl Into<String>) -> Self {
         let value = value.into();
         self.hidden.push(value.clone());

@@ -46,7 +46,7 @@ impl Workspace {
     }
 
     /// A project of this name, for [inline programs](Stack::with_program). Its folder is temporary,
-    /// so the stacks' configuration lasts only as long as the workspace.
+    /// so a stack that exists starts with the configuration of its latest update.
     pub fn inline(project: impl Into<String>) -> WorkspaceBuilder {
         WorkspaceBuilder::new(Project::Named(project.into()))
     }
@@ -71,7 +71,11 @@ impl Workspace {
     pub async fn select_stack(&self, name: &str) -> Result<Stack> {
         let stack = Stack::new(self, name)?;
         let call = stack.call("stack").flag("--show-name");
-        self.cli.run(call).await.map(|()| stack)
+        self.cli.run(call).await?;
+        if self.cli.scratch.is_some() {
+            stack.restore_config().await?;
+        }
+        Ok(stack)
     }
 
     /// Finds a stack, and creates it if there is none.
@@ -81,7 +85,7 @@ impl Workspace {
             other => return other,
         }
         match self.create_stack(name).await {
-            Err(error) if error.kind() == ErrorKind::StackExists => Stack::new(self, name),
+            Err(error) if error.kind() == ErrorKind::StackExists => self.select_stack(name).await,
             other => other,
         }
     }

@@ -46,3 +46,31 @@ async fn values_set_at_once_come_back_as_they_were_given() -> Result<()> {
     fails(nested, ErrorKind::InvalidInput);
     Ok(())
 }
+
+#[tokio::test]
+async fn a_new_inline_workspace_deploys_with_the_stacks_last_configuration() -> Result<()> {
+    let program = async |ctx: pulumi::Context| {
+        ctx.config().secret("password")?;
+        for n in 0..ctx.config().int_or("servers", 1)? {
+            pulumi::Stash::new(&ctx, format!("web-{n}"), n);
+        }
+        Ok(())
+    };
+    let bed = Bed::inline()?;
+    bed.open().await?.create_stack("dev").await?;
+    let stack = bed.open().await?.select_stack("dev").await?;
+    stack.set_config("servers", 3).await?;
+    stack.set_secret("password", "hunter2").await?;
+    stack.with_program(program).up().await?;
+
+    let workspace = bed.open().await?;
+    let stack = workspace.create_or_select_stack("dev").await?;
+    assert!(!stack.with_program(program).up().await?.has_changes());
+
+    // Selecting it again keeps what has been set since.
+    let stack = workspace.select_stack("dev").await?;
+    stack.set_config("servers", 4).await?;
+    let config = workspace.select_stack("dev").await?.config().await?;
+    assert_eq!(config["app:servers"], Value::from("4"));
+    Ok(())
+}

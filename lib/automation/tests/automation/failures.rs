@@ -1,7 +1,7 @@
 use pulumi_automation::{ErrorKind, Op, Workspace};
 use testbed::Result;
 
-use crate::{Bed, PASSPHRASE, fails};
+use crate::{Bed, PASSPHRASE, events, fails};
 
 #[tokio::test]
 async fn each_refusal_has_its_kind() -> Result<()> {
@@ -69,7 +69,10 @@ async fn a_failed_program_deletes_nothing_and_shows_no_secret() -> Result<()> {
     let failing = stack.clone().with_program(async |_| {
         Err(format!("error: could not compile `x` with {PASSPHRASE}").into())
     });
-    let error = fails(failing.up().await, ErrorKind::Program);
+    let mut update = failing.up().start();
+    let seen = format!("{:?}", events(&mut update).await);
+    assert!(seen.contains("`x` with [secret]") && !seen.contains(PASSPHRASE));
+    let error = fails(update.await, ErrorKind::Program);
     let text = error.to_string();
     assert!(text.contains("`x` with [secret]"), "{text}");
     assert!(!error.output().contains(PASSPHRASE));

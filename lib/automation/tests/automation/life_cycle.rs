@@ -78,6 +78,7 @@ async fn a_stack_from_its_creation_to_its_removal() -> testbed::Result<()> {
     // Another workspace, which has none of the first one's files, takes the stack over.
     let workspace = bed.open().await?;
     let stack = workspace.select_stack("-dev").await?;
+    stack.set_secret("password", "another").await?;
     stack.refresh_config().await?;
     let state = stack.export_state().await?;
     let not_empty = workspace.remove_stack("-dev").await;
