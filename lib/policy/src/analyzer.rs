@@ -166,7 +166,7 @@ impl Analyzer {
 }
 
 fn matching<'a, T>(rules: &'a [Rule<T>], record: &'a Record) -> impl Iterator<Item = &'a Code<T>> {
-    let fits = |(token, _): &&Rule<T>| token.as_ref().is_none_or(|token| *token == record.token);
+    let fits = |(tokens, _): &&Rule<T>| tokens.as_ref().is_none_or(|it| it.contains(&record.token));
     rules.iter().filter(fits).map(|(_, code)| code)
 }
 

@@ -9,6 +9,7 @@ use serde::de::DeserializeOwned;
 
 use crate::config::{self, Config, Schema};
 use crate::context::Frame;
+use crate::subject::tokens;
 use crate::{Context, Draft, Report, Resources, Subject};
 
 /// What a violation of a policy does.
@@ -41,8 +42,8 @@ pub enum Severity {
 
 pub(crate) type Code<T> = Arc<dyn Fn(&T, &Frame) -> Result<()> + Send + Sync>;
 
-/// Code for the resources with a token, or for all.
-pub(crate) type Rule<T> = (Option<String>, Code<T>);
+/// A rule is code for the resources with one of some tokens, or with `None` for all.
+pub(crate) type Rule<T> = (Option<Vec<String>>, Code<T>);
 
 /// A policy without the type of its configuration.
 #[derive(Clone)]
@@ -139,12 +140,12 @@ impl<C: Send + Sync + 'static> Policy<C> {
         self
     }
 
-    /// Checks each resource of type `R`, before the engine creates or changes it.
+    /// Checks each resource of type `R`, or of an alias of it, before the engine acts on it.
     pub fn check<R: TypedResource + ResourceType>(
         self,
         check: impl Fn(&Subject<R>, &Report<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        self.add_check(Some(R::INFO.token.into()), check)
+        self.add_check(Some(tokens::<R>().map(Into::into).collect()), check)
     }
 
     /// Like [`check`](Self::check), for a type with no SDK.
@@ -153,7 +154,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         token: impl Into<String>,
         check: impl Fn(&Subject, &Report<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        self.add_check::<Resource>(Some(token.into()), check)
+        self.add_check::<Resource>(Some(vec![token.into()]), check)
     }
 
     /// Like [`check`](Self::check), for every resource: components, providers and the stack too.
@@ -172,7 +173,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         self,
         correct: impl Fn(&Draft<R>, &Context<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        self.add_remediation(Some(R::INFO.token.into()), correct)
+        self.add_remediation(Some(tokens::<R>().map(Into::into).collect()), correct)
     }
 
     /// Like [`remediate`](Self::remediate), for a type with no SDK.
@@ -181,7 +182,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         token: impl Into<String>,
         correct: impl Fn(&Draft, &Context<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        self.add_remediation::<Resource>(Some(token.into()), correct)
+        self.add_remediation::<Resource>(Some(vec![token.into()]), correct)
     }
 
     /// Like [`remediate`](Self::remediate), for every resource.
@@ -205,21 +206,21 @@ impl<C: Send + Sync + 'static> Policy<C> {
 
     fn add_check<R>(
         mut self,
-        token: Option<String>,
+        tokens: Option<Vec<String>>,
         check: impl Fn(&Subject<R>, &Report<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         let code = move |untyped: &Subject, frame: &Frame| check(&untyped.cast(), &frame.report()?);
-        self.0.checks.push((token, Arc::new(code)));
+        self.0.checks.push((tokens, Arc::new(code)));
         self
     }
 
     fn add_remediation<R>(
         mut self,
-        token: Option<String>,
+        tokens: Option<Vec<String>>,
         correct: impl Fn(&Draft<R>, &Context<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
         let code = move |draft: &Draft, frame: &Frame| correct(&draft.cast(), &frame.context()?);
-        self.0.remediations.push((token, Arc::new(code)));
+        self.0.remediations.push((tokens, Arc::new(code)));
         self
     }
 }

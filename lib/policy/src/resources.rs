@@ -8,7 +8,7 @@ use pulumi::{Resource, ResourceType, TypedResource};
 use pulumi_view::Property;
 use pulumi_view::internal::Missing;
 
-use crate::subject::Record;
+use crate::subject::{Record, tokens};
 use crate::{Options, Stack, Subject};
 
 /// All of a stack's resources, in the order of their URNs.
@@ -128,7 +128,9 @@ impl<R> Deployed<R> {
 
     /// The same resource with the type `U`, if it is of that type.
     pub fn downcast<U: TypedResource>(&self) -> Option<Deployed<U>> {
-        (self.token() == U::INFO.token).then(|| self.resources.at(self.position))
+        tokens::<U>()
+            .any(|it| it == self.token())
+            .then(|| self.resources.at(self.position))
     }
 }
 

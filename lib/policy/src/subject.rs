@@ -62,6 +62,11 @@ impl fmt::Debug for Record {
     }
 }
 
+/// Lists the token of `R` and its former tokens, which a program on an older SDK still uses.
+pub(crate) fn tokens<R: TypedResource>() -> impl Iterator<Item = &'static str> {
+    std::iter::once(R::INFO.token).chain(R::INFO.aliases.iter().copied())
+}
+
 /// A resource of type `R` that the engine is about to create, change or keep.
 pub struct Subject<R = Resource, const EDITABLE: bool = false> {
     record: Arc<Record>,
@@ -127,7 +132,9 @@ impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
 
     /// The same resource with the type `U`, if it is of that type.
     pub fn downcast<U: TypedResource>(&self) -> Option<Subject<U, EDITABLE>> {
-        (self.token() == U::INFO.token).then(|| self.cast())
+        tokens::<U>()
+            .any(|it| it == self.token())
+            .then(|| self.cast())
     }
 }
 

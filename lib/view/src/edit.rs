@@ -109,7 +109,7 @@ impl Place {
     fn hide_keys(&self) {
         let witness = &self.document.witness;
         let tells =
-            |step: &Segment| matches!(step, Segment::Key(key) if witness.redact(key) != *key);
+            |step: &Segment| matches!(step, Segment::Key(key) if witness.redact_own(key) != *key);
         if let Some(at) = self.path.0.iter().skip(1).position(tells) {
             self.change(&self.path.0[..=at], |map| {
                 *map = std::mem::take(map).into_secret();

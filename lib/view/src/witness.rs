@@ -1,3 +1,4 @@
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use pulumi::Value;
@@ -14,6 +15,8 @@ pub struct Witness(Arc<Mutex<Notes>>);
 struct Notes {
     /// The secrets that it was handed.
     secrets: Vec<Value>,
+    /// The texts of all secrets read so far, shared with every fork, since code can store one.
+    texts: Arc<Mutex<BTreeSet<String>>>,
     /// Whether it was handed a secret, or told something of one.
     tainted: bool,
     unknown: Option<PropertyError>,
@@ -33,6 +36,7 @@ impl Witness {
             if let Value::Secret(_) = part {
                 notes.tainted = true;
                 notes.secrets.push(part.clone());
+                lock(&notes.texts).extend(inspect::texts(part));
             }
             false
         });
@@ -69,6 +73,12 @@ impl Witness {
 
     /// The message without the secrets that the code was handed, or parts of them.
     pub fn redact(&self, message: &str) -> String {
+        let message = self.redact_own(message);
+        inspect::without_secrets(&message, &lock(&lock(&self.0).texts))
+    }
+
+    /// Cuts only the secrets that this one call has read.
+    pub(crate) fn redact_own(&self, message: &str) -> String {
         let secrets = Value::List(lock(&self.0).secrets.clone());
         inspect::without_parts(message, &secrets)
     }

@@ -162,3 +162,47 @@ fn a_stack_policy_follows_dependencies_and_reads_outputs() -> Result<()> {
     assert_eq!(only(&trial.preview().check_stack(&new)?).0, Level::Advisory);
     Ok(())
 }
+
+#[test]
+fn a_type_does_not_escape_its_policies_under_a_former_token() -> Result<()> {
+    let inputs = pulumi::value!({ "disks": [{ "size": 500 }] });
+    let old = Sample::by_token("cloud:old:Server", "web", inputs);
+    assert!(
+        trial(Level::Mandatory, small_disks())
+            .check(&old)?
+            .is_refused()
+    );
+
+    let moved = policy().remediate::<Server>(|server, _| {
+        server.inputs().tags().get("team").set("web");
+        Ok(())
+    });
+    let verdict = trial(Level::Remediate, moved).check(&old)?;
+    assert_eq!(verdict.remediated_by(), ["rule"]);
+
+    let counted = policy().check_stack(|resources, report| {
+        report.violation(resources.of::<Server>().len());
+        Ok(())
+    });
+    let found = trial(Level::Advisory, counted).check_stack(&[old])?;
+    assert_eq!(only(&found).1, "1");
+    Ok(())
+}
+
+#[test]
+fn a_secret_that_an_earlier_call_read_reaches_no_message() -> Result<()> {
+    static SAVED: std::sync::OnceLock<String> = std::sync::OnceLock::new();
+    let saves = policy().check::<Server>(|server, _| {
+        let key = server.inputs().tags().get("key").to_value()?;
+        SAVED.get_or_init(|| key);
+        Ok(())
+    });
+    let quotes = saves.check_every(|_, report| {
+        report.violation(format!("{:?} is reused", SAVED.get()));
+        Ok(())
+    });
+    let sample = web(builder().tags([("key", pulumi::secret("correct-horse"))]));
+    let verdict = trial(Level::Advisory, quotes).check(&sample)?;
+    assert_eq!(only(verdict.violations()).1, "Some(\"[secret]\") is reused");
+    Ok(())
+}
