@@ -146,6 +146,10 @@ impl Launch {
 
         let mut command = engine.command();
         command.env("PULUMI_DEBUG_PROVIDERS", ports.join(","));
+        // A preview throws its checkpoints away, and they take time in the square of the resources.
+        if let Some("preview" | "pre") = self.arguments.words.first().map(String::as_str) {
+            command.env("PULUMI_SKIP_CHECKPOINTS", "true");
+        }
         command
             .args(&self.arguments.words)
             .status()

@@ -32,6 +32,7 @@ fn the_program_sees_the_users_config_and_the_latest_change_wins() -> Result<()> 
         "database": r#"{"key":"sandbox-placeholder","port":5432}"#,
         "root": project.dir().canonicalize()?,
         "note": "beside the program",
+        "savedAtOnce": true,
     });
     assert_eq!(project.outputs()?, expected);
 
