@@ -35,7 +35,9 @@ impl Snapshot {
         let compare = || -> io::Result<Option<String>> {
             if env::var_os(UPDATE).is_some_and(|value| value == "1") {
                 file.parent().map(fs::create_dir_all).transpose()?;
-                fs::write(file, &actual)?;
+                // A full disk must not truncate the reviewed file.
+                let staged = file.with_added_extension("new");
+                fs::write(&staged, &actual).and_then(|()| fs::rename(&staged, file))?;
             }
             let saved = fs::read_to_string(file)?;
             let saved = saved.trim_start_matches('\u{feff}');

@@ -127,3 +127,20 @@ fn a_name_stays_text_in_a_drawing() -> Result<()> {
     assert_eq!(deployment.snapshot().to_mermaid(), mermaid);
     Ok(())
 }
+
+/// The test starts itself again, since only the environment asks for an update.
+#[test]
+fn an_update_replaces_the_file_and_never_writes_into_it() -> Result<()> {
+    let snapshot = Test::new().up(async |_| Ok(()))?.snapshot();
+    let file = std::path::Path::new(env!("CARGO_TARGET_TMPDIR")).join("updated.snap");
+    if std::env::var_os("UPDATE_SNAPSHOTS").is_none() {
+        std::fs::write(&file, "reviewed")?;
+        let old = std::fs::File::open(&file)?;
+        let mut again = std::process::Command::new(std::env::current_exe()?);
+        let again = again.arg("an_update_replaces").env("UPDATE_SNAPSHOTS", "1");
+        assert!(again.output()?.status.success());
+        assert_eq!(std::io::read_to_string(old)?, "reviewed");
+    }
+    snapshot.assert_matches(&file);
+    Ok(())
+}
