@@ -3,13 +3,13 @@
 //! It must never link the product, so that it builds quickly, and builds when the product does not.
 
 mod bench;
-mod checks;
 mod circles;
 mod clouds;
 mod env;
 mod fuzz;
 mod proto;
 mod release;
+mod suites;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -96,16 +96,16 @@ fn run(task: Task) -> Result<ExitCode> {
     let done = match task {
         Task::Env { release } => env::print(release),
         Task::Demo => clouds::run("demo", &[]),
-        Task::Test { args } => checks::test(&args),
+        Task::Test { args } => suites::test(&args),
         Task::Circles { dir } => circles::check(dir.as_deref()),
-        Task::Corpus { sample } => checks::corpus(sample),
-        Task::Kubernetes => checks::kubernetes(),
-        Task::Conformance { args } => return checks::conformance(&args),
+        Task::Corpus { sample } => suites::corpus(sample),
+        Task::Kubernetes => suites::kubernetes(),
+        Task::Conformance { args } => return suites::conformance(&args),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Bench(options) => bench::run(&options),
         Task::BenchProviders { args } => clouds::run("bench-providers", &args),
         Task::Proto { check } => proto::generate(check),
-        Task::Promises { check } => return checks::promises(check),
+        Task::Promises { check } => return suites::promises(check),
         Task::Dist(options) => release::dist(&options),
         Task::InstallCheck(options) => release::check(&options),
         Task::Package { no_verify } => release::package(no_verify),

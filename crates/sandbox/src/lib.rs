@@ -13,14 +13,14 @@ mod error;
 mod files;
 mod fill;
 mod launch;
+mod provider;
 mod samples;
 mod shape;
-mod stand_in;
 mod store;
 
 pub use error::Error;
 pub use launch::Launch;
-pub use stand_in::Sandbox;
+pub use provider::Sandbox;
 
 /// The name of the schema that lies beside a generated SDK's `Cargo.toml`.
 pub const SCHEMA_FILE: &str = "schema.json";

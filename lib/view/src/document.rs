@@ -7,9 +7,9 @@ use pulumi::sdk::Mode;
 use pulumi::{Type, Value};
 use pulumi_value::{PropertyPath, Segment};
 
+use crate::access_log::Witness;
 use crate::error::{Problem, PropertyError};
 use crate::property::Property;
-use crate::witness::Witness;
 
 /// No lock is held while the user's code runs, so a poisoned one still guards whole data.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

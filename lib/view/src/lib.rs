@@ -6,11 +6,11 @@
 //! It must never print a secret, make a secret plain by writing over it, or let an unknown value
 //! pass for an absent or a different one.
 
+mod access_log;
 mod document;
 mod edit;
 mod error;
 mod property;
-mod witness;
 
 pub use edit::{Editable, Unknown};
 pub use error::PropertyError;
@@ -19,7 +19,7 @@ pub use property::Property;
 /// For `pulumi_testing` and `pulumi_policy`. It is not covered by the promise of compatibility.
 #[doc(hidden)]
 pub mod internal {
+    pub use crate::access_log::Witness;
     pub use crate::document::{Document, Missing, Seen, lock};
     pub use crate::edit::{builder_properties, properties};
-    pub use crate::witness::Witness;
 }

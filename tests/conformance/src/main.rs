@@ -3,10 +3,10 @@
 //! Pulumi's runner generates, builds, runs and judges each program. This crate only starts it and
 //! counts. It must never supply a program of its own, or count as passed a test that did not run.
 
-mod folder;
 mod process;
 mod report;
 mod suite;
+mod work_dir;
 
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
@@ -16,9 +16,9 @@ use anyhow::{Result, ensure};
 use clap::Parser;
 use testbed::{checkout, files};
 
-use folder::Folder;
 use report::{Expected, Outcome, Report};
 use suite::Suite;
+use work_dir::Folder;
 
 /// The tests that download from the internet.
 const ONLINE: [&str; 1] = ["l2-resource-asset-archive"];

@@ -16,9 +16,9 @@ use pulumi_proto::pulumirpc::testing::{
 use pulumi_proto::{connect, with_limits};
 use testbed::{CommandExt, checkout, files, tools};
 
-use crate::folder::Folder;
 use crate::process::Server;
 use crate::report::Outcome;
+use crate::work_dir::Folder;
 
 /// A test that takes longer has hung. The first with a plugin also compiles a gRPC stack.
 const PATIENCE: Duration = Duration::from_secs(900);

@@ -4,8 +4,8 @@
 //! They are parsed and written again, so that the result has no HTML, no link that rustdoc would
 //! try to resolve, no other language's examples and nothing that runs as a doctest.
 
+mod fast_path;
 mod html;
-mod prose;
 mod source;
 #[cfg(test)]
 mod tests;
@@ -22,7 +22,7 @@ use writer::Writer;
 /// A description as Markdown for rustdoc. It is empty, or ends with a line break.
 pub(crate) fn markdown(description: &str) -> String {
     let source = source::prepare(description);
-    let events = prose::events(&source).unwrap_or_else(|| parse(&source));
+    let events = fast_path::events(&source).unwrap_or_else(|| parse(&source));
     write(events, source.len())
 }
 

@@ -2,7 +2,7 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use pulldown_cmark::{BrokenLink, CodeBlockKind, Event, Options, Parser, Tag};
 
-use super::{code, examples, markdown, parse, plain, prose, write};
+use super::{code, examples, fast_path, markdown, parse, plain, write};
 use crate::Example;
 
 #[track_caller]
@@ -12,7 +12,7 @@ fn check(description: &str, expected: &str) {
 
 #[test]
 fn a_line_of_words_and_code_needs_no_parser() {
-    assert!(prose::events("Name of the `my_bucket`, such as `a*`.\n").is_some());
+    assert!(fast_path::events("Name of the `my_bucket`, such as `a*`.\n").is_some());
 }
 
 #[test]
@@ -171,7 +171,7 @@ proptest! {
     fn prose_is_written_as_it_would_be_after_parsing(
         source in "(a|a|a|[ -~])( |a|1|`a`|`[ -~]{0,2}`|http://a|[ -~]|[`\\n]){0,7}"
     ) {
-        if let Some(events) = prose::events(&source) {
+        if let Some(events) = fast_path::events(&source) {
             prop_assert_eq!(write(events, 0), write(parse(&source), 0));
         }
     }

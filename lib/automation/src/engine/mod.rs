@@ -1,9 +1,9 @@
 //! Runs one operation of the engine from its start to its exit.
 
 mod inline;
-mod plan;
 mod process;
-mod verdict;
+mod progress;
+mod request;
 
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
@@ -14,14 +14,14 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub(crate) use inline::Program;
-pub(crate) use plan::Plan;
+pub(crate) use request::Plan;
 
 use crate::cli::{SKIP_CHECKPOINTS, refusal};
 use crate::jobs::Job;
 use crate::workspace::private_folder;
 use crate::{Error, ErrorKind, Event, Outcome, Result};
 use process::Engine;
-use verdict::Tally;
+use progress::Tally;
 
 /// How often the engine and its log are looked at.
 const TICK: Duration = Duration::from_millis(10);
