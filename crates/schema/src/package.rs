@@ -6,7 +6,7 @@ use regex_lite::Regex;
 use semver::Version;
 
 use crate::module_format::module_of;
-use crate::{Diagnostic, EnumType, Error, Function, ObjectType, Property, Resource, Type};
+use crate::{Diagnostic, EnumType, Function, ObjectType, Property, Resource, Type};
 
 /// A checked schema. Text that the schema leaves out is empty.
 #[derive(Clone, Debug)]
@@ -60,14 +60,6 @@ pub struct Package {
 }
 
 impl Package {
-    /// Reads and checks a schema in JSON.
-    pub fn parse(json: &[u8]) -> Result<Package, Error> {
-        if json.len() > crate::MAX_BYTES {
-            return Err(Error::TooLarge(json.len()));
-        }
-        crate::bind::package(crate::spec::parse(json)?)
-    }
-
     /// The resource with this token, which may be the provider's.
     pub fn resource(&self, token: &str) -> Option<&Resource> {
         self.resources

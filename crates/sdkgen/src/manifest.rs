@@ -1,17 +1,14 @@
 //! The SDK's Cargo.toml.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use pulumi_schema::Package;
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, value};
 
-use crate::plan::Part;
+use crate::plan::{Needs, Part};
 use crate::sdk::MARK;
 use crate::{Error, Metadata, Options, Sdk, Source, names};
-
-/// The features to turn on in other packages' SDKs, by package.
-pub(crate) type Needs = BTreeMap<String, BTreeSet<String>>;
 
 /// Writes the manifest. `needs` is by feature, with `""` for what is always compiled.
 pub(crate) fn manifest(

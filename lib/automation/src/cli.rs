@@ -30,7 +30,7 @@ pub(crate) struct Cli {
 
 /// One command line. Whatever a user gives is a flag's value or follows `--`, so it is never a flag.
 pub(crate) struct Call {
-    words: &'static str,
+    pub words: &'static str,
     stack: Option<String>,
     flags: Vec<OsString>,
     operand: Option<String>,

@@ -8,7 +8,7 @@ use std::time::{Duration, SystemTime};
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value as Json, from_value};
 
-use crate::{ResourceState, json, state};
+use crate::{ResourceState, json, resource};
 
 /// One report of the engine.
 #[derive(Clone, Debug)]
@@ -124,7 +124,7 @@ pub struct Step {
 impl Step {
     /// The name that the program gave the resource.
     pub fn name(&self) -> &str {
-        state::name_in(&self.urn)
+        resource::name_in(&self.urn)
     }
 
     /// Whether the resource is a provider that the engine made by itself. The CLI does not display

@@ -32,6 +32,8 @@ mod jobs;
 mod json;
 pub mod operation;
 mod outputs;
+mod paths;
+mod resource;
 mod stack;
 mod state;
 mod workspace;
@@ -42,8 +44,9 @@ pub use event::{Event, EventKind, Op};
 pub use history::Update;
 pub use operation::{ImportResource, Operation, Outcome, Running};
 pub use outputs::{Outputs, Secret};
+pub use resource::ResourceState;
 pub use stack::Stack;
-pub use state::{ResourceState, State};
+pub use state::State;
 pub use workspace::{StackSummary, Workspace, WorkspaceBuilder};
 
 #[cfg(doctest)]

@@ -6,21 +6,28 @@ use std::sync::Arc;
 use pulumi::Context;
 
 use crate::cli::{Call, Cli};
-use crate::engine::Program;
+use crate::engine::{Plan, Program};
 use crate::operation::{Destroy, Import, Preview, Refresh, Up};
-use crate::workspace::{NAME_RULE, is_name};
-use crate::{Error, ImportResource, Operation, Result, Workspace};
+use crate::{Error, ImportResource, Operation, Result};
 
-/// One stack of a [`Workspace`]. Clones are cheap.
+pub(crate) const NAME_RULE: &str = "use 1 to 100 ASCII letters, digits, `-`, `_` and `.`";
+
+/// The engine's rule, but for `.` and `..`, which a file backend would take for folders.
+pub(crate) fn is_name(name: &str) -> bool {
+    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
+    name.len() <= 100 && name.bytes().all(allowed) && !["", ".", ".."].contains(&name)
+}
+
+/// One stack of a [`Workspace`](crate::Workspace). Clones are cheap.
 #[derive(Clone)]
 pub struct Stack {
     pub(crate) cli: Arc<Cli>,
     name: String,
-    pub(crate) program: Option<Program>,
+    program: Option<Program>,
 }
 
 impl Stack {
-    pub(crate) fn new(workspace: &Workspace, name: &str) -> Result<Stack> {
+    pub(crate) fn new(cli: &Arc<Cli>, name: &str) -> Result<Stack> {
         // The CLI would take an empty name for the selected stack.
         if name.split('/').count() > 3 || !name.split('/').all(is_name) {
             return Err(Error::invalid(format!(
@@ -29,7 +36,7 @@ impl Stack {
             )));
         }
         Ok(Stack {
-            cli: Arc::clone(&workspace.cli),
+            cli: Arc::clone(cli),
             name: name.to_owned(),
             program: None,
         })
@@ -37,6 +44,20 @@ impl Stack {
 
     pub(crate) fn call(&self, words: &'static str) -> Call {
         Call::on(words, &self.name)
+    }
+
+    fn operation<Kind>(&self, words: &'static str) -> Operation<Kind> {
+        Operation::new(Plan {
+            cli: Arc::clone(&self.cli),
+            stack: self.name.clone(),
+            program: self.program.clone(),
+            call: self.call(words),
+            dry: false,
+            policy_packs: Vec::new(),
+            imports: None,
+            generate_code: false,
+            refusal: None,
+        })
     }
 
     /// Its name, as it was given.
@@ -63,27 +84,28 @@ impl Stack {
 
     /// Creates, updates and deletes resources until they are what the program declares.
     pub fn up(&self) -> Operation<Up> {
-        Operation::new(self, "up").needing_program()
+        self.operation("up").needing_program()
     }
 
     /// Says what [`up`](Self::up) would do.
     pub fn preview(&self) -> Operation<Preview> {
-        Operation::new(self, "preview").needing_program().dry()
+        self.operation("preview").needing_program().dry()
     }
 
     /// Reads each resource from its provider into the state.
     pub fn refresh(&self) -> Operation<Refresh> {
-        Operation::new(self, "refresh")
+        self.operation("refresh")
     }
 
-    /// Deletes the resources. The stack stays until [`Workspace::remove_stack`].
+    /// Deletes the resources. The stack stays until [it is removed](crate::Workspace::remove_stack).
     pub fn destroy(&self) -> Operation<Destroy> {
-        Operation::new(self, "destroy")
+        self.operation("destroy")
     }
 
     /// Adopts resources that exist already. They are protected, unless you say otherwise.
     pub fn import(&self, resources: impl IntoIterator<Item = ImportResource>) -> Operation<Import> {
-        Operation::new(self, "import").importing(resources.into_iter().collect())
+        self.operation("import")
+            .importing(resources.into_iter().collect())
     }
 
     /// Stops the operations that this workspace is running on the stack, and waits until they have

@@ -8,8 +8,7 @@ use pulumi::{Type, TypedResource, Value};
 use pulumi_view::Property;
 use pulumi_view::internal::{Document, Missing, Witness};
 
-use crate::engine::STACK;
-use crate::resource::{Record, Registered};
+use crate::resource::{Record, Registered, STACK};
 use crate::snapshot::Snapshot;
 
 pub(crate) fn view<T: Type>(title: String, value: &Arc<Value>, missing: Missing) -> Property<T> {

@@ -11,6 +11,8 @@ use pulumi_view::internal::Missing;
 use crate::deployment::view;
 use crate::{Deployment, Options};
 
+pub(crate) const STACK: &str = "pulumi:pulumi:Stack";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Kind {
     Managed,

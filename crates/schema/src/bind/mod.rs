@@ -38,7 +38,17 @@ struct Binder {
     warnings: Vec<Diagnostic>,
 }
 
-pub(crate) fn package(mut spec: PackageSpec) -> Result<Package, Error> {
+impl Package {
+    /// Reads and checks a schema in JSON.
+    pub fn parse(json: &[u8]) -> Result<Package, Error> {
+        if json.len() > crate::MAX_BYTES {
+            return Err(Error::TooLarge(json.len()));
+        }
+        package(crate::spec::parse(json)?)
+    }
+}
+
+fn package(mut spec: PackageSpec) -> Result<Package, Error> {
     let mut binder = Binder::default();
     let parameterization = binder.header(&mut spec);
     let is_extension = parameterization.as_ref().is_some_and(|p| p.extension);

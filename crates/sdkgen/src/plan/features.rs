@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashMap;
 
 use super::{Body, Named, Plan, Ty};
-use crate::manifest::Needs;
 
 /// A provider with no more properties than this outside its root module compiles in a few
 /// seconds, so it has every feature on by default.
@@ -13,6 +12,9 @@ const SMALL: usize = 8_000;
 
 /// The features of which any one turns something on, sorted. With none, it is always on.
 pub(crate) type Gate = Vec<String>;
+
+/// The features to turn on in other packages' SDKs, by package.
+pub(crate) type Needs = BTreeMap<String, BTreeSet<String>>;
 
 pub(crate) struct Features {
     /// Every feature, with what it needs of other SDKs. `""` stands for what is always on.

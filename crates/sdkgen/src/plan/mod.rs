@@ -16,7 +16,7 @@ use pulumi_schema::{
     Constant, Diagnostic, EnumType, Function, ObjectType, Package, Property, Resource, Returns,
 };
 
-pub(crate) use features::{Features, Gate};
+pub(crate) use features::{Features, Gate, Needs};
 pub(crate) use parts::Part;
 pub(crate) use types::{Kind, Named, Ty};
 pub(crate) use unions::{Member, Union};

@@ -5,6 +5,7 @@ mod process;
 mod progress;
 mod request;
 
+use std::collections::BTreeMap;
 use std::fs::{self, File};
 use std::io::{self, BufRead, BufReader};
 use std::path::Path;
@@ -18,19 +19,27 @@ pub(crate) use request::Plan;
 
 use crate::cli::{SKIP_CHECKPOINTS, refusal};
 use crate::jobs::Job;
-use crate::workspace::private_folder;
-use crate::{Error, ErrorKind, Event, Outcome, Result};
+use crate::paths::private_folder;
+use crate::{Error, ErrorKind, Event, Op, Result};
 use process::Engine;
 use progress::Tally;
 
 /// How often the engine and its log are looked at.
 const TICK: Duration = Duration::from_millis(10);
 
+/// What the engine left after a successful operation.
+#[derive(Clone)]
+pub(crate) struct Finished {
+    pub changes: BTreeMap<Op, u64>,
+    pub output: String,
+    pub code: Option<String>,
+}
+
 pub(crate) async fn run(
     mut plan: Plan,
     job: Job,
     reader: Option<UnboundedSender<Event>>,
-) -> Result<Outcome> {
+) -> Result<Finished> {
     plan.refusal.take().map_or(Ok(()), Err)?;
     // The engine writes to files, which never hold it up. A pipe would kill it if this process died.
     let folder = private_folder()?;
@@ -38,8 +47,8 @@ pub(crate) async fn run(
         ["events", "display", "stderr", "code"].map(|name| folder.path().join(name));
     let create = |path: &Path| File::create(path).map_err(Error::io("make a temporary file"));
 
-    let (cli, dry) = (plan.stack.cli.clone(), plan.dry);
-    let host = plan.is_inline().then(|| plan.stack.program.clone());
+    let (cli, dry) = (plan.cli.clone(), plan.dry);
+    let host = plan.is_inline().then(|| plan.program.clone());
     let host = (host.map(|program| inline::serve(program, job.clone()))).transpose()?;
     let client = host.as_ref().map(|host| host.address);
     let call = plan.into_call(folder.path(), client, &code)?;
@@ -71,7 +80,7 @@ pub(crate) async fn run(
     let stderr = text(&stderr)?;
     let output = text(&display)? + &stderr;
     if status.success() {
-        return Ok(Outcome {
+        return Ok(Finished {
             changes: log.tally.changes,
             output: cli.hide(&call, &output),
             code: code.exists().then(|| text(&code)).transpose()?,

@@ -6,7 +6,7 @@ use std::collections::BTreeMap;
 use pulumi_value::Urn;
 
 use crate::event::{Diagnostic, Severity};
-use crate::state::STACK_TOKEN;
+use crate::resource::STACK_TOKEN;
 use crate::{ErrorKind, EventKind, Op};
 
 /// What the builds of Rust, Go and .NET programs say when they fail.

@@ -2,13 +2,17 @@
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use crate::cli::Call;
-use crate::{Error, Result, Stack};
+use super::Program;
+use crate::cli::{Call, Cli};
+use crate::{Error, Result};
 
 /// All that has been said of an operation.
 pub(crate) struct Plan {
-    pub stack: Stack,
+    pub cli: Arc<Cli>,
+    pub stack: String,
+    pub program: Option<Program>,
     pub call: Call,
     /// Whether it changes nothing.
     pub dry: bool,
@@ -19,27 +23,13 @@ pub(crate) struct Plan {
     pub generate_code: bool,
     /// Why it must not run.
     pub refusal: Option<Error>,
-    words: &'static str,
 }
 
 impl Plan {
-    pub fn new(stack: &Stack, words: &'static str) -> Plan {
-        Plan {
-            stack: stack.clone(),
-            call: stack.call(words),
-            dry: false,
-            policy_packs: Vec::new(),
-            imports: None,
-            generate_code: false,
-            refusal: None,
-            words,
-        }
-    }
-
     /// Whether we are the language host. An inline workspace needs no other even when it has no
     /// program, but `pulumi import` cannot be given one.
     pub(super) fn is_inline(&self) -> bool {
-        self.imports.is_none() && (self.stack.program.is_some() || self.stack.cli.scratch.is_some())
+        self.imports.is_none() && (self.program.is_some() || self.cli.scratch.is_some())
     }
 
     /// Writes the files that the command reads into `folder`.
@@ -54,7 +44,7 @@ impl Plan {
             std::fs::write(&path, text).map_err(Error::io("write a temporary file"))?;
             Ok::<_, Error>(path)
         };
-        let mut call = match (self.words, self.dry) {
+        let mut call = match (self.call.words, self.dry) {
             ("preview", _) => self.call,
             (_, true) => self.call.flag("--preview-only"),
             (_, false) => self.call.flag("--yes").flag("--skip-preview"),

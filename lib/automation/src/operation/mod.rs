@@ -16,23 +16,23 @@ use tokio::sync::mpsc;
 pub use import::ImportResource;
 
 use crate::cli::Call;
-use crate::engine::{self, Plan};
+use crate::engine::{self, Finished, Plan};
 use crate::jobs::{Length, Pending};
-use crate::{Error, Event, Op, Result, Stack};
+use crate::{Error, Event, Op, Result};
 
-/// The kind of [`Stack::up`].
+/// The kind of [`Stack::up`](crate::Stack::up).
 pub enum Up {}
 
-/// The kind of [`Stack::preview`].
+/// The kind of [`Stack::preview`](crate::Stack::preview).
 pub enum Preview {}
 
-/// The kind of [`Stack::refresh`].
+/// The kind of [`Stack::refresh`](crate::Stack::refresh).
 pub enum Refresh {}
 
-/// The kind of [`Stack::destroy`].
+/// The kind of [`Stack::destroy`](crate::Stack::destroy).
 pub enum Destroy {}
 
-/// The kind of [`Stack::import`].
+/// The kind of [`Stack::import`](crate::Stack::import).
 pub enum Import {}
 
 /// An operation that has not begun. Set its options, then `.await` it, or [`start`](Self::start) it
@@ -47,16 +47,15 @@ pub struct Operation<Kind> {
 }
 
 impl<Kind> Operation<Kind> {
-    pub(crate) fn new(stack: &Stack, words: &'static str) -> Self {
+    pub(crate) fn new(plan: Plan) -> Self {
         Operation {
-            plan: Plan::new(stack, words),
+            plan,
             kind: PhantomData,
         }
     }
 
     pub(crate) fn needing_program(self) -> Self {
-        let stack = &self.plan.stack;
-        if stack.program.is_some() || stack.cli.scratch.is_none() {
+        if self.plan.program.is_some() || self.plan.cli.scratch.is_none() {
             return self;
         }
         self.refuse("the workspace is inline, so give the stack a program with `with_program`")
@@ -87,8 +86,8 @@ impl<Kind> Operation<Kind> {
 }
 
 fn launch(plan: Plan, events: Option<mpsc::UnboundedSender<Event>>) -> Pending<Outcome> {
-    let (jobs, stack) = (plan.stack.cli.jobs.clone(), plan.stack.name().to_owned());
-    let work = async move |job| engine::run(plan, job, events).await;
+    let (jobs, stack) = (plan.cli.jobs.clone(), plan.stack.clone());
+    let work = async move |job| engine::run(plan, job, events).await.map(Outcome);
     jobs.start(Some(&stack), Length::Long, work)
 }
 
@@ -155,37 +154,33 @@ impl fmt::Debug for Running {
 
 /// What a successful operation did, or in a preview would do.
 #[derive(Clone)]
-pub struct Outcome {
-    pub(crate) changes: BTreeMap<Op, u64>,
-    pub(crate) output: String,
-    pub(crate) code: Option<String>,
-}
+pub struct Outcome(Finished);
 
 impl Outcome {
     /// How many steps of each kind it took. The stack itself counts as a resource.
     pub fn changes(&self) -> &BTreeMap<Op, u64> {
-        &self.changes
+        &self.0.changes
     }
 
     /// How many steps of one kind it took.
     pub fn count(&self, op: Op) -> u64 {
-        self.changes.get(&op).copied().unwrap_or(0)
+        self.0.changes.get(&op).copied().unwrap_or(0)
     }
 
     /// Whether any step did more than leave a resource alone, read it or forget what was read.
     pub fn has_changes(&self) -> bool {
         let idle = [Op::Same, Op::Read, Op::Discard, Op::ReadReplacement];
-        (self.changes.iter()).any(|(op, count)| *count > 0 && !idle.contains(op))
+        (self.0.changes.iter()).any(|(op, count)| *count > 0 && !idle.contains(op))
     }
 
     /// What the CLI displayed.
     pub fn output(&self) -> &str {
-        &self.output
+        &self.0.output
     }
 
     /// The code that declares the imported resources, if `generate_code` asked for it.
     pub fn generated_code(&self) -> Option<&str> {
-        self.code.as_deref()
+        self.0.code.as_deref()
     }
 }
 
@@ -193,6 +188,6 @@ impl Outcome {
 impl fmt::Debug for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Outcome");
-        (fields.field("changes", &self.changes)).finish_non_exhaustive()
+        (fields.field("changes", &self.0.changes)).finish_non_exhaustive()
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::{Destroy, Import, Operation, Preview, Refresh, Up};
-use crate::workspace::absolute;
+use crate::paths::absolute;
 
 /// Gives the same methods to several kinds of operation.
 macro_rules! options {

@@ -10,7 +10,7 @@ use pulumi::Value;
 use serde::de::{DeserializeOwned, Visitor};
 use serde::{Deserialize, Deserializer};
 
-use crate::state::STACK_TOKEN;
+use crate::resource::STACK_TOKEN;
 use crate::{Error, ErrorKind, Result, Stack};
 
 /// What a stack exports. A secret can be read only into a [`Secret`], so none ends up in a plain

@@ -8,8 +8,10 @@ use std::sync::Arc;
 use semver::Version;
 use tempfile::TempDir;
 
-use super::{NAME_RULE, Workspace, absolute, is_name, private_folder};
+use super::Workspace;
 use crate::cli::{Call, Cli};
+use crate::paths::{absolute, private_folder};
+use crate::stack::{NAME_RULE, is_name};
 use crate::{Error, ErrorKind, Result};
 
 /// The first whose `config set` has `--raw`, without which a secret loses its last line end.

@@ -7,12 +7,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use serde::Deserialize;
-use tempfile::TempDir;
 
 use self::builder::Project;
 pub use self::builder::WorkspaceBuilder;
 use crate::cli::{Call, Cli};
-use crate::{Error, ErrorKind, Result, Stack, json};
+use crate::{ErrorKind, Result, Stack, json};
 
 /// A Pulumi project, and the settings with which the CLI runs in it. Clones are cheap, and share
 /// everything.
@@ -58,7 +57,7 @@ impl Workspace {
 
     /// Creates a stack, or fails with [`ErrorKind::StackExists`].
     pub async fn create_stack(&self, name: &str) -> Result<Stack> {
-        let stack = Stack::new(self, name)?;
+        let stack = Stack::new(&self.cli, name)?;
         let mut call = stack.call("stack init").flag("--no-select");
         if let Some(provider) = &self.secrets_provider {
             call = call.option("--secrets-provider", provider);
@@ -69,7 +68,7 @@ impl Workspace {
     /// Finds a stack, or fails with [`ErrorKind::StackNotFound`]. Unlike `pulumi stack select`, it
     /// changes nothing for anyone else.
     pub async fn select_stack(&self, name: &str) -> Result<Stack> {
-        let stack = Stack::new(self, name)?;
+        let stack = Stack::new(&self.cli, name)?;
         let call = stack.call("stack").flag("--show-name");
         self.cli.run(call).await?;
         if self.cli.scratch.is_some() {
@@ -98,13 +97,13 @@ impl Workspace {
 
     /// Removes a stack with its configuration, or fails with [`ErrorKind::StackNotEmpty`].
     pub async fn remove_stack(&self, name: &str) -> Result<()> {
-        let call = Stack::new(self, name)?.call("stack rm");
+        let call = Stack::new(&self.cli, name)?.call("stack rm");
         self.cli.run(call.flag("--yes")).await
     }
 
     /// Removes a stack even if it has resources. They go on existing, and nothing manages them.
     pub async fn force_remove_stack(&self, name: &str) -> Result<()> {
-        let call = Stack::new(self, name)?.call("stack rm");
+        let call = Stack::new(&self.cli, name)?.call("stack rm");
         self.cli.run(call.flag("--yes").flag("--force")).await
     }
 
@@ -112,28 +111,6 @@ impl Workspace {
     pub async fn stop(&self) {
         self.cli.jobs.stop(None).await;
     }
-}
-
-/// The engine runs in another folder than this process. An empty path is left for it to refuse.
-pub(crate) fn absolute(path: &Path) -> PathBuf {
-    std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
-}
-
-/// A temporary folder that other users cannot read.
-pub(crate) fn private_folder() -> Result<TempDir> {
-    let mut builder = tempfile::Builder::new();
-    builder.prefix("pulumi-automation-");
-    #[cfg(unix)]
-    builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o700));
-    (builder.tempdir()).map_err(Error::io("make a temporary folder"))
-}
-
-pub(crate) const NAME_RULE: &str = "use 1 to 100 ASCII letters, digits, `-`, `_` and `.`";
-
-/// The engine's rule, but for `.` and `..`, which a file backend would take for folders.
-pub(crate) fn is_name(name: &str) -> bool {
-    let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
-    name.len() <= 100 && name.bytes().all(allowed) && !["", ".", ".."].contains(&name)
 }
 
 /// It leaves out the environment, which holds credentials.

@@ -21,8 +21,6 @@ use crate::deployment::{Call, Deployment, Level, Log, Recorded};
 use crate::mock::Mocks;
 use crate::resource::Record;
 
-pub(crate) const STACK: &str = "pulumi:pulumi:Stack";
-
 /// By their numbers in the protocol: functions and methods take values with dependencies.
 const FEATURES: [u8; 4] = [15, 16, 17, 18];
 

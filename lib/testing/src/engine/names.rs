@@ -3,7 +3,8 @@
 use pulumi::internal::{AliasSpec, Registration};
 use pulumi_value::Urn;
 
-use super::{STACK, World};
+use super::World;
+use crate::resource::STACK;
 
 /// The URN in a reference to a provider, `URN::ID`.
 pub(super) fn provider_urn(reference: &str) -> &str {
