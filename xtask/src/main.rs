@@ -4,7 +4,6 @@
 
 mod bench;
 mod circles;
-mod clouds;
 mod env;
 mod fuzz;
 mod proto;
@@ -95,15 +94,15 @@ enum Task {
 fn run(task: Task) -> Result<ExitCode> {
     let done = match task {
         Task::Env { release } => env::print(release),
-        Task::Demo => clouds::run("demo", &[]),
+        Task::Demo => return suites::binary("demo", &[]),
         Task::Test { args } => suites::test(&args),
         Task::Circles { dir } => circles::check(dir.as_deref()),
         Task::Corpus { sample } => suites::corpus(sample),
         Task::Kubernetes => suites::kubernetes(),
-        Task::Conformance { args } => return suites::conformance(&args),
+        Task::Conformance { args } => return suites::binary("conformance", &args),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Bench(options) => bench::run(&options),
-        Task::BenchProviders { args } => clouds::run("bench-providers", &args),
+        Task::BenchProviders { args } => return suites::binary("bench-providers", &args),
         Task::Proto { check } => proto::generate(check),
         Task::Promises { check } => return suites::promises(check),
         Task::Dist(options) => release::dist(&options),

@@ -1,4 +1,4 @@
-//! `cargo xtask test`, `corpus`, `kubernetes`, `conformance` and `promises`: set-up, then the checks.
+//! The commands that get what a suite of tests needs, and then run it.
 //!
 //! Tests get what they need by themselves. Doing it here first shows its progress, and reports a
 //! missing prerequisite once.
@@ -38,10 +38,10 @@ pub fn kubernetes() -> Result<()> {
     test.args(["--ignored", "kubernetes::"]).show()
 }
 
-/// Hands over to the conformance runner, whose last line and exit code are the command's.
-pub fn conformance(args: &[String]) -> Result<ExitCode> {
-    let binaries = checkout::build_binaries(&["--bin", "conformance"])?;
-    hand_over(Command::new(binaries.join("conformance")).args(args))
+/// Builds and starts one of the workspace's binaries, whose output and exit code are the command's.
+pub fn binary(name: &str, args: &[String]) -> Result<ExitCode> {
+    let binaries = checkout::build_binaries(&["--bin", name])?;
+    hand_over(Command::new(binaries.join(name)).args(args))
 }
 
 pub fn promises(check: bool) -> Result<ExitCode> {

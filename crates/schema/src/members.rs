@@ -20,8 +20,6 @@ pub struct Resource {
     pub outputs: Vec<Property>,
     /// What a program may say about an existing resource when it reads it by id.
     pub state_inputs: Option<Vec<Property>>,
-    /// The filters for listing existing resources.
-    pub list_inputs: Option<Vec<Property>>,
     /// Tokens that this resource had before.
     pub aliases: Vec<String>,
     /// Each method's name, and its token in [`Package::functions`](crate::Package::functions).
@@ -62,10 +60,6 @@ pub struct Function {
     pub positional: bool,
     /// What it returns.
     pub returns: Returns,
-    /// Whether the result is marked as a plain value, not an output.
-    pub returns_plain: bool,
-    /// Whether SDKs may offer a form that takes and returns plain values.
-    pub plain: bool,
     /// For a method, the token of its resource.
     pub method_of: Option<String>,
     /// Whether it is written by hand in each SDK, and unknown to the provider.

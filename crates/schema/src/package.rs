@@ -20,8 +20,6 @@ pub struct Package {
     pub display_name: String,
     /// Markdown.
     pub description: String,
-    /// Search terms, in no particular format.
-    pub keywords: Vec<String>,
     /// Not always a URL.
     pub homepage: String,
     /// Not always an SPDX expression.
@@ -32,8 +30,6 @@ pub struct Package {
     pub repository: String,
     /// Who publishes the package.
     pub publisher: String,
-    /// The publisher's namespace in a registry.
-    pub namespace: String,
     /// Where the engine downloads the plugin from.
     pub plugin_download_url: Option<String>,
     /// Present if another package's plugin serves this one.

@@ -49,13 +49,11 @@ pub(crate) struct PackageSpec<'a> {
     pub version: Option<String>,
     pub display_name: Option<String>,
     pub description: Option<String>,
-    pub keywords: Names,
     pub homepage: Option<String>,
     pub license: Option<String>,
     pub attribution: Option<String>,
     pub repository: Option<String>,
     pub publisher: Option<String>,
-    pub namespace: Option<String>,
     #[serde(rename = "pluginDownloadURL")]
     pub plugin_download_url: Option<String>,
     pub meta: Option<MetaSpec>,
@@ -193,7 +191,6 @@ pub(crate) struct ResourceSpec<'a> {
     pub input_properties: Properties<'a>,
     pub required_inputs: Required<'a>,
     pub state_inputs: Option<ObjectSpec<'a>>,
-    pub list_inputs: Option<ObjectSpec<'a>>,
     pub aliases: Option<Vec<AliasSpec>>,
     pub methods: Map<String>,
     pub is_component: Option<bool>,
@@ -219,5 +216,4 @@ pub(crate) struct FunctionSpec<'a> {
     pub outputs: Option<serde_json::Map<String, Value>>,
     pub return_type: Option<serde_json::Map<String, Value>>,
     pub is_overlay: Option<bool>,
-    pub plain: Option<bool>,
 }

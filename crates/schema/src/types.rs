@@ -140,8 +140,6 @@ pub struct Property {
     pub computed: bool,
     /// Whether it takes only a plain value, not an output.
     pub plain: bool,
-    /// Whether the elements of its list or map are marked as plain.
-    pub plain_elements: bool,
     /// The only value that it may have.
     pub constant: Option<Constant>,
     /// Its value when neither the program nor the environment gives one.

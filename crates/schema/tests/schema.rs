@@ -305,7 +305,7 @@ fn functions_have_every_shape() {
     let method = &package.functions["p:index:R/m"];
     assert_eq!(method.method_of.as_deref(), Some("p:index:R"));
     assert_eq!(method.inputs.len(), 1);
-    assert!(method.returns_plain && matches!(method.returns, Returns::Object(_)));
+    assert!(matches!(method.returns, Returns::Object(_)));
 }
 
 #[test]

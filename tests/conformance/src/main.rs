@@ -14,16 +14,13 @@ use std::time::Instant;
 
 use anyhow::{Result, ensure};
 use clap::Parser;
-use testbed::{checkout, files};
 
-use report::{Expected, Outcome, Report};
+use report::{Outcome, Report};
 use suite::Suite;
 use work_dir::Folder;
 
 /// The tests that download from the internet.
 const ONLINE: [&str; 1] = ["l2-resource-asset-archive"];
-
-const EXPECTED: &str = "tests/conformance/expected-failures.txt";
 
 /// Run Pulumi's language conformance suite
 #[derive(Parser)]
@@ -44,16 +41,14 @@ fn is_selected(test: &str, filters: &[String]) -> bool {
     filters.is_empty() || filters.iter().any(|filter| name.contains(filter))
 }
 
-/// Returns whether everything went as expected.
+/// Returns whether every test that ran passed.
 fn run(options: &Options) -> Result<bool> {
-    let expected = Expected::parse(&files::read(&checkout::root().join(EXPECTED))?)?;
     let runner = process::build_runner()?;
     let folder = Folder::open()?;
     let started = Instant::now();
     let suite = Suite::start(&runner, &folder)?;
 
     let all = suite.tests()?;
-    expected.ensure_among(&all)?;
     let (skipped, selected): (Vec<_>, Vec<_>) = (all.into_iter())
         .filter(|test| is_selected(test, &options.filters))
         .partition(|test| !options.online && ONLINE.contains(&test.as_str()));
@@ -63,7 +58,7 @@ fn run(options: &Options) -> Result<bool> {
         options.filters.join(" or ")
     );
 
-    let mut report = Report::new(expected);
+    let mut report = Report::default();
     let mut record = |test: &str, outcome| println!("{}", report.record(test, outcome));
     for test in &skipped {
         record(test, Outcome::Skipped);
@@ -76,7 +71,7 @@ fn run(options: &Options) -> Result<bool> {
     println!("\nLogs: {}", folder.logs().display());
     println!("Programs and SDKs: {}", folder.snapshots().display());
     println!("Took {} s.\n\n{report}", started.elapsed().as_secs());
-    Ok(report.is_as_expected())
+    Ok(report.is_success())
 }
 
 fn main() -> ExitCode {

@@ -2,11 +2,11 @@
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs::File;
-use std::io::{BufRead, BufReader, Read, Seek, SeekFrom};
+use std::io::{BufRead, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::process::{Child, Command, Stdio};
+use std::process::{ChildStdin, Command};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use testbed::cache::Entry;
 use testbed::{CommandExt, checkout, tools};
 
@@ -29,7 +29,8 @@ pub fn build_runner() -> Result<PathBuf> {
 
 /// A gRPC server, which is ended when this is dropped.
 pub struct Server {
-    child: Child,
+    /// A host also ends when its input closes, so none outlives this process.
+    _process: (testbed::Server, ChildStdin),
     /// The first line of its output: an address or a port.
     announced: String,
     log: PathBuf,
@@ -39,14 +40,10 @@ impl Server {
     /// Starts it, with its errors going to the file `log`, and waits until it listens.
     pub fn start(command: &mut Command, log: &Path) -> Result<Server> {
         let program = command.get_program().display().to_string();
-        // A host ends when its input closes, so none outlives this process.
-        let mut child = (command.stdin(Stdio::piped()).stdout(Stdio::piped()))
-            .stderr(File::create(log)?)
-            .spawn()
-            .with_context(|| format!("cannot start {program}"))?;
-        let mut output = BufReader::new(child.stdout.take().expect("it was asked for"));
+        let (child, input, mut output) =
+            testbed::Server::converse(command.stderr(File::create(log)?))?;
         let mut server = Server {
-            child,
+            _process: (child, input),
             announced: String::new(),
             log: log.to_owned(),
         };
@@ -80,13 +77,5 @@ impl Server {
     pub fn address(&self) -> String {
         let port = self.announced.trim().rsplit(':').next().unwrap_or_default();
         format!("127.0.0.1:{port}")
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        // Both fail only when it is gone already.
-        let _ = self.child.kill();
-        let _ = self.child.wait();
     }
 }

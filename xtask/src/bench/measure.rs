@@ -117,13 +117,7 @@ pub struct Options {
 
 /// The body of `xtask measure`.
 #[cfg(target_os = "linux")]
-pub fn run(
-    Options {
-        report,
-        limit,
-        command,
-    }: &Options,
-) -> Result<()> {
+pub fn run(options: &Options) -> Result<()> {
     use std::sync::mpsc::{RecvTimeoutError, channel};
     use std::time::{Duration, Instant};
 
@@ -133,14 +127,14 @@ pub fn run(
 
     // The engine does not reap every plugin. As orphans they come to us, with their figures.
     nix::sys::prctl::set_child_subreaper(true)?;
-    let start = Instant::now();
+    let (command, start) = (&options.command, Instant::now());
     let mut child = Command::new(&command[0]).args(&command[1..]).spawn()?;
     let id = nix::unistd::Pid::from_raw(child.id().try_into()?);
     let (ended, end) = channel();
     // It stays a zombie for now, so that its own time can be read.
     let flags = WaitPidFlag::WEXITED | WaitPidFlag::WNOWAIT;
     std::thread::spawn(move || ended.send(waitid(Id::Pid(id), flags)));
-    let limit = limit.map_or(Duration::MAX, Duration::from_secs);
+    let limit = options.limit.map_or(Duration::MAX, Duration::from_secs);
     let stopped = end.recv_timeout(limit) == Err(RecvTimeoutError::Timeout);
     let (wall, [own, _]) = (start.elapsed().as_secs_f64(), cpu_seconds(child.id())?);
     child.kill()?;
@@ -150,7 +144,7 @@ pub fn run(
     let usage = getrusage(UsageWho::RUSAGE_CHILDREN)?;
     let cpu = (usage.user_time() + usage.system_time()).num_microseconds() as f64 / 1e6;
     let figures = (wall, cpu, own, usage.max_rss() * 1024, stopped);
-    files::write(report, serde_json::to_string(&figures)?)?;
+    files::write(&options.report, serde_json::to_string(&figures)?)?;
     anyhow::ensure!(
         stopped || status.success(),
         "{command:?} ended with {status}"
@@ -159,13 +153,7 @@ pub fn run(
 }
 
 #[cfg(not(target_os = "linux"))]
-pub fn run(
-    Options {
-        report,
-        limit,
-        command,
-    }: &Options,
-) -> Result<()> {
-    let _ = (report, limit, command);
+pub fn run(options: &Options) -> Result<()> {
+    let _ = (&options.report, options.limit, &options.command);
     anyhow::bail!("the benchmark runs only on Linux")
 }

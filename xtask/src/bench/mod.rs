@@ -42,9 +42,6 @@ pub struct Options {
     /// Leave out these parts
     #[arg(long, value_delimiter = ',')]
     skip: Vec<Part>,
-    /// The same as `--skip cold`
-    #[arg(long)]
-    skip_cold: bool,
     /// How many runs each median is taken from
     #[arg(long, default_value_t = 5, value_parser = clap::value_parser!(u16).range(1..))]
     runs: u16,
@@ -55,7 +52,7 @@ pub struct Options {
 
 impl Options {
     fn has(&self, part: Part) -> bool {
-        !(self.skip.contains(&part) || (self.skip_cold && part == Part::Cold))
+        !self.skip.contains(&part)
     }
 }
 

@@ -44,65 +44,41 @@ pub fn of(report: &Report) -> Vec<Target> {
     let memory = |case| Some(megabytes(case, Rust)? / megabytes(case, Go)?);
     let (wide, official) = (Case::Wide(10_000), [Go, TypeScript, Python]);
 
-    let mut targets = Vec::new();
-    let mut add = |what: &str, figure, limit| {
-        let what = what.to_owned();
-        targets.push(Target {
-            what,
-            figure,
-            limit,
-        });
-    };
-    add("cold: time ÷ Go's", share(Case::Cold, &[Go]), 0.1);
-    add("cold: memory ÷ Go's", memory(Case::Cold), 0.125);
-    add(
-        "second project: time ÷ TypeScript's first",
-        time(Case::Second, Case::Cold, &[TypeScript]),
-        1.0,
-    );
-    add(
-        "edit: time ÷ the fastest official language's",
-        share(Case::Edit, &official),
-        1.0 / 3.0,
-    );
-    add(
-        "no edit: time ÷ the engine's floor",
-        share(Case::NoEdit, &[Engine]),
-        1.25,
-    );
-    add(
-        "type error: time ÷ Go's",
-        share(Case::TypeError, &[Go]),
-        1.0,
-    );
-    add(
-        "generating AWS: CPU ÷ the CLI's",
-        share(Case::Generate, &[Engine]),
-        0.1,
-    );
-    add("10,000 resources: CPU ÷ Go's", share(wide, &[Go]), 0.5);
-    add("10,000 resources: memory ÷ Go's", memory(wide), 1.0 / 3.0);
-    add(
-        "1,000 resources: `cargo pulumi preview` ÷ plain preview in Go",
-        time(Case::Unsaved, Case::Checkpointed, &[Go]),
-        0.1,
-    );
-    // Linear growth, with room for the drift between two runs.
-    add(
-        "100,000 resources: CPU ÷ that of 10,000",
-        time(Case::Wide(100_000), wide, &[Rust]),
-        13.0,
-    );
-    add(
-        "four million dependencies: memory ÷ Go's",
-        memory(Case::Fan),
-        1.0,
-    );
-    for (package, ..) in GIANTS {
+    let second = time(Case::Second, Case::Cold, &[TypeScript]);
+    let edit = share(Case::Edit, &official);
+    let no_edit = share(Case::NoEdit, &[Engine]);
+    let type_error = share(Case::TypeError, &[Go]);
+    let generate = share(Case::Generate, &[Engine]);
+    let unsaved = time(Case::Unsaved, Case::Checkpointed, &[Go]);
+    let thousand = "1,000 resources: `cargo pulumi preview` ÷ plain preview in Go";
+    let growth = time(Case::Wide(100_000), wide, &[Rust]);
+    let (fan, third) = (memory(Case::Fan), 1.0 / 3.0);
+    let ratios = [
+        ("cold: time ÷ Go's", share(Case::Cold, &[Go]), 0.1),
+        ("cold: memory ÷ Go's", memory(Case::Cold), 0.125),
+        ("second project: time ÷ TypeScript's first", second, 1.0),
+        ("edit: time ÷ the fastest official language's", edit, third),
+        ("no edit: time ÷ the engine's floor", no_edit, 1.25),
+        ("type error: time ÷ Go's", type_error, 1.0),
+        ("generating AWS: CPU ÷ the CLI's", generate, 0.1),
+        ("10,000 resources: CPU ÷ Go's", share(wide, &[Go]), 0.5),
+        ("10,000 resources: memory ÷ Go's", memory(wide), third),
+        (thousand, unsaved, 0.1),
+        // Linear growth, with room for the drift between two runs.
+        ("100,000 resources: CPU ÷ that of 10,000", growth, 13.0),
+        ("four million dependencies: memory ÷ Go's", fan, 1.0),
+    ];
+    let ratios = ratios.map(|(what, figure, limit)| (what.to_owned(), figure, limit));
+    let builds = GIANTS.map(|(package, ..)| {
         let gigabytes = megabytes(Case::Build(package), Rust).map(|size| size / 1000.0);
-        add(&format!("{package}: GB to build"), gigabytes, 1.0);
-    }
-    targets
+        (format!("{package}: GB to build"), gigabytes, 1.0)
+    });
+    let target = |(what, figure, limit)| Target {
+        what,
+        figure,
+        limit,
+    };
+    ratios.into_iter().chain(builds).map(target).collect()
 }
 
 #[cfg(test)]

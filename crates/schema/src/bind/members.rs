@@ -44,7 +44,6 @@ impl Binder {
                 ("required", spec.required),
             ),
             state_inputs: (spec.state_inputs).map(|spec| self.bag(&place.at("stateInputs"), spec)),
-            list_inputs: (spec.list_inputs).map(|spec| self.bag(&place.at("listInputs"), spec)),
             aliases: aliases.collect(),
             methods,
             replace_on_changes: Vec::new(),
@@ -74,9 +73,7 @@ impl Binder {
             deprecation: given(spec.deprecation_message),
             inputs,
             positional: !order.is_empty(),
-            returns_plain: result.get("plain") == Some(&Value::Bool(true)),
             returns: (self.returns(&place.at(key), token, result)).unwrap_or(Returns::Nothing),
-            plain: spec.plain.unwrap_or(true),
             method_of: None,
             is_overlay: spec.is_overlay.unwrap_or_default(),
         }

@@ -89,7 +89,6 @@ impl Binder {
         let ty = self.ty(place, &spec, 0);
         let mut constant =
             |key, value: &Option<Box<Value>>| self.constant(&place.at(key), value.as_deref()?, &ty);
-        let element = spec.items.as_ref().or(spec.additional_properties.as_ref());
         Property {
             constant: constant("const", &spec.constant),
             default: constant("default", &spec.default),
@@ -98,7 +97,6 @@ impl Binder {
             required: false,
             computed: false,
             plain: spec.plain.unwrap_or_default(),
-            plain_elements: element.and_then(|e| e.plain).unwrap_or_default(),
             description: spec.description.unwrap_or_default(),
             deprecation: given(spec.deprecation_message),
             environment: (spec.default_info.and_then(|info| info.environment)).unwrap_or_default(),

@@ -152,13 +152,7 @@ impl<'a> Names<'a> {
                 name = scopes.calls.claim(name, token);
             }
             let stem = scopes.calls.claim(type_name(name_of(token)), token);
-            names.functions.insert(
-                token,
-                Item {
-                    stem,
-                    ..item(module, None, name)
-                },
-            );
+            names.functions.insert(token, call(module, name, stem));
         }
         for token in provider.into_iter().chain(resources) {
             names.name_methods(&mut namer, token);
@@ -181,13 +175,7 @@ impl<'a> Names<'a> {
             let (module, scopes) = namer.enter(token);
             let stem = format!("{}{}", self.resources[token].name, type_name(written));
             let stem = scopes.calls.claim(stem, function);
-            self.functions.insert(
-                function,
-                Item {
-                    stem,
-                    ..item(module, None, name)
-                },
-            );
+            self.functions.insert(function, call(module, name, stem));
         }
     }
 
@@ -214,4 +202,9 @@ fn item(module: Arc<Module>, namespace: Option<&'static str>, name: String) -> I
         stem: name.clone(),
         name,
     }
+}
+
+fn call(module: Arc<Module>, name: String, stem: String) -> Item {
+    let item = item(module, None, name);
+    Item { stem, ..item }
 }

@@ -71,21 +71,14 @@ impl<'a> Lowering<'a> {
         }
 
         let known = self.known.get(&members).copied();
-        let items = |pick: fn(&Ty<'a>) -> Option<Ty<'a>>| members.keys().filter_map(pick).collect();
-        let lists = items(|ty| {
-            if let Ty::List(item) = ty {
-                Some(*item.clone())
-            } else {
-                None
+        let (mut lists, mut maps) = (Vec::new(), Vec::new());
+        for ty in members.keys() {
+            match ty {
+                Ty::List(item) => lists.push(Ty::clone(item)),
+                Ty::Map(item) => maps.push(Ty::clone(item)),
+                _ => {}
             }
-        });
-        let maps = items(|ty| {
-            if let Ty::Map(item) = ty {
-                Some(*item.clone())
-            } else {
-                None
-            }
-        });
+        }
         let list_item = self.any_of(lists, &|| name() + "ListItem");
         let map_item = self.any_of(maps, &|| name() + "MapItem");
 
