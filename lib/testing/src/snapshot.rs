@@ -3,7 +3,7 @@
 
 use std::fmt::{self, Write};
 use std::path::Path;
-use std::{env, fs, io};
+use std::{env, fs, io, thread};
 
 use pulumi::{ArchiveSource, AssetOrArchive, AssetSource, Value};
 use pulumi_value::Urn;
@@ -35,9 +35,10 @@ impl Snapshot {
         let compare = || -> io::Result<Option<String>> {
             if env::var_os(UPDATE).is_some_and(|value| value == "1") {
                 file.parent().map(fs::create_dir_all).transpose()?;
-                // A full disk must not truncate the reviewed file.
-                let staged = file.with_added_extension("new");
-                fs::write(&staged, &actual).and_then(|()| fs::rename(&staged, file))?;
+                // A full disk must not truncate the reviewed file, and two tests may share one.
+                let staged = file.with_added_extension(format!("{:?}", thread::current().id()));
+                let written = fs::write(&staged, &actual).and_then(|()| fs::rename(&staged, file));
+                written.inspect_err(|_| drop(fs::remove_file(&staged)))?;
             }
             let saved = fs::read_to_string(file)?;
             let saved = saved.trim_start_matches('\u{feff}');
