@@ -3,6 +3,7 @@
 //! It must never link the product, so that it builds quickly, and builds when the product does not.
 
 mod bench;
+mod check;
 mod circles;
 mod env;
 mod fuzz;
@@ -27,6 +28,12 @@ enum Task {
     },
     /// Deploy to stand-ins for three clouds, with the real engine and our providers
     Demo,
+    /// Check formatting, run Clippy, and run the tests that need no engine
+    Check {
+        /// Arguments for each test binary, such as a filter
+        #[arg(allow_hyphen_values = true)]
+        args: Vec<String>,
+    },
     /// Get the engine and the providers, and run all tests
     Test {
         /// Arguments for each test binary, such as a filter
@@ -95,6 +102,7 @@ fn run(task: Task) -> Result<ExitCode> {
     let done = match task {
         Task::Env { release } => env::print(release),
         Task::Demo => return suites::binary("demo", &[]),
+        Task::Check { args } => check::run(&args),
         Task::Test { args } => suites::test(&args),
         Task::Circles { dir } => circles::check(dir.as_deref()),
         Task::Corpus { sample } => suites::corpus(sample),
