@@ -51,7 +51,7 @@ struct Checker {
     in_secret: bool,
     problems: Vec<String>,
     /// What each union made of each value. Without it, recursive unions take exponential time.
-    verdicts: HashMap<(*const Union, *const Value), Vec<String>>,
+    union_problems: HashMap<(*const Union, *const Value), Vec<String>>,
 }
 
 impl Checker {
@@ -75,7 +75,7 @@ impl Checker {
     }
 
     /// The step to a key that the program chose, and not the schema.
-    fn chosen(&self, key: &str) -> Segment {
+    fn map_key(&self, key: &str) -> Segment {
         match self.in_secret {
             true => Segment::Each,
             false => Segment::Key(key.to_owned()),
@@ -98,7 +98,7 @@ impl Checker {
             if is_set(&value) && !name.starts_with("__") && fields.get(name).is_none() {
                 let hint = nearest(fields, name).map(|near| format!("; did you mean `{near}`?"));
                 let problem = format!("is not in the schema{}", hint.unwrap_or_default());
-                self.at(self.chosen(name), |this| this.fail(problem));
+                self.at(self.map_key(name), |this| this.fail(problem));
             }
         }
     }
@@ -121,7 +121,7 @@ impl Checker {
         if let Value::Null | Value::Unknown = value {
             return;
         }
-        if !typed.admits(value) {
+        if !typed.accepts(value) {
             return self.fail(format!(
                 "must be {}, not {}",
                 typed.describe(),
@@ -137,7 +137,7 @@ impl Checker {
             }
             (Shape::Map(item), Value::Object(entries)) => {
                 for (key, value) in entries {
-                    self.at(self.chosen(key), |this| this.value(item, value));
+                    self.at(self.map_key(key), |this| this.value(item, value));
                 }
             }
             // A schema that allows other values says so with a union of the enum and its type.
@@ -166,16 +166,16 @@ impl Checker {
     /// Passes if any member does, and otherwise reports the member that came closest.
     fn union(&mut self, typed: Typed<'_>, union: &Union, value: &Value) {
         let key = (std::ptr::from_ref(union), std::ptr::from_ref(value));
-        if !self.verdicts.contains_key(&key) {
+        if !self.union_problems.contains_key(&key) {
             let start = self.problems.len();
             let attempts = typed.members_for(union, value).map(|member| {
                 self.value(member, value);
                 self.problems.split_off(start)
             });
             let closest = attempts.min_by_key(Vec::len).unwrap_or_default();
-            self.verdicts.insert(key, closest);
+            self.union_problems.insert(key, closest);
         }
-        self.problems.extend_from_slice(&self.verdicts[&key]);
+        self.problems.extend_from_slice(&self.union_problems[&key]);
     }
 }
 

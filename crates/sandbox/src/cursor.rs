@@ -74,21 +74,23 @@ impl<'a> Cursor<'a> {
     }
 
     /// Marks as secret every property that the schema says is one.
-    pub fn conceal(&self, properties: &mut Properties) {
+    pub fn mark_secrets(&self, properties: &mut Properties) {
         for (name, value) in properties {
-            self.key(name).conceal_value(value);
+            self.key(name).mark_secrets_in(value);
         }
     }
 
-    fn conceal_value(&self, value: &mut Value) {
+    fn mark_secrets_in(&self, value: &mut Value) {
         match value {
             Value::Null => {}
             _ if is_secret(value) => {}
             _ if self.secret => *value = std::mem::take(value).into_secret(),
-            Value::Object(fields) => self.conceal(fields),
+            Value::Object(fields) => self.mark_secrets(fields),
             Value::List(items) => {
                 let cursor = self.item();
-                items.iter_mut().for_each(|item| cursor.conceal_value(item));
+                items
+                    .iter_mut()
+                    .for_each(|item| cursor.mark_secrets_in(item));
             }
             _ => {}
         }

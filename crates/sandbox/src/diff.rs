@@ -43,8 +43,10 @@ impl Differ<'_> {
         if !self.ignored.iter().any(|it| it.covers(&self.path)) {
             match (old, new) {
                 (None, None) => {}
-                (None, Some(new)) => self.note(ChangeKind::Add, holds_replacing(cursor, new)),
-                (Some(old), None) => self.note(ChangeKind::Delete, holds_replacing(cursor, old)),
+                (None, Some(new)) => self.record(ChangeKind::Add, forces_replacement(cursor, new)),
+                (Some(old), None) => {
+                    self.record(ChangeKind::Delete, forces_replacement(cursor, old))
+                }
                 (Some(old), Some(new)) => self.values(cursor, old, new),
             }
         }
@@ -68,15 +70,15 @@ impl Differ<'_> {
             }
             (old, new) if same(old, new) => {}
             (old, new) => {
-                let replace = holds_replacing(cursor, old) || holds_replacing(cursor, new);
-                self.note(ChangeKind::Update, replace);
+                let replace = forces_replacement(cursor, old) || forces_replacement(cursor, new);
+                self.record(ChangeKind::Update, replace);
             }
         }
         if is_secret(old) || is_secret(new) {
             // A value that only becomes secret needs an update, to hide the outputs that echo it.
             let inside = self.changes.split_off(start);
             if !inside.is_empty() || is_secret(old) != is_secret(new) {
-                self.note(
+                self.record(
                     ChangeKind::Update,
                     inside.iter().any(|change| change.replace),
                 );
@@ -84,7 +86,7 @@ impl Differ<'_> {
         }
     }
 
-    fn note(&mut self, kind: ChangeKind, replace: bool) {
+    fn record(&mut self, kind: ChangeKind, replace: bool) {
         let change = Change::new(self.path.clone(), kind);
         self.changes.push(change.with_replace(replace));
     }
@@ -101,14 +103,14 @@ fn same(old: &Value, new: &Value) -> bool {
 }
 
 /// Whether the value is, or sets inside it, a property whose change replaces the resource.
-fn holds_replacing(cursor: &Cursor<'_>, value: &Value) -> bool {
+fn forces_replacement(cursor: &Cursor<'_>, value: &Value) -> bool {
     cursor.replaces
         || match value.unwrapped() {
             Value::Object(fields) => (fields.iter())
-                .any(|(key, field)| is_set(&field) && holds_replacing(&cursor.key(key), field)),
+                .any(|(key, field)| is_set(&field) && forces_replacement(&cursor.key(key), field)),
             Value::List(items) => {
                 let cursor = cursor.item();
-                items.iter().any(|item| holds_replacing(&cursor, item))
+                items.iter().any(|item| forces_replacement(&cursor, item))
             }
             _ => false,
         }

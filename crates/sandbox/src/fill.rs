@@ -11,11 +11,11 @@ use crate::shape::{Fields, Shape, Typed, is_secret, is_set};
 
 /// How many values one made-up property gets before its optional parts are left out. Some schemas
 /// unroll a recursion into types that would have millions.
-const AMPLE: usize = 300;
+const SOFT_LIMIT: usize = 300;
 
 /// How many it gets before required parts are left out too, and how deep its objects go.
-const MOST: usize = 3000;
-const DEEPEST: usize = 24;
+const HARD_LIMIT: usize = 3000;
+const MAX_DEPTH: usize = 24;
 
 /// The length of a made-up list of strings, of which programs often take several, as with zones.
 const STRINGS: usize = 3;
@@ -60,7 +60,7 @@ impl<'a> Filler<'a> {
         let value = given.unwrapped();
         let echoed = match (typed.shape(), value) {
             (_, Value::Null) => Value::Null,
-            _ if !typed.admits(value) => self.make(typed, name, seed)?,
+            _ if !typed.accepts(value) => self.make(typed, name, seed)?,
             (Shape::Object(fields), Value::Object(given)) => {
                 let always_set = |property: &Property| property.required || property.computed;
                 self.complete(fields, given, seed, &always_set).into()
@@ -128,7 +128,7 @@ impl<'a> Filler<'a> {
             Shape::Enum(choices) => choices.values.first()?.value.to_value(),
             Shape::List(item) => {
                 let length = match item.shape() {
-                    _ if self.made > AMPLE => 0,
+                    _ if self.made > SOFT_LIMIT => 0,
                     Shape::String => STRINGS,
                     _ => 1,
                 };
@@ -140,7 +140,7 @@ impl<'a> Filler<'a> {
                 )
             }
             Shape::Map(item) => {
-                let entry = (self.made <= AMPLE).then(|| self.make(item, name, seed));
+                let entry = (self.made <= SOFT_LIMIT).then(|| self.make(item, name, seed));
                 let entry = entry.flatten().map(|value| ("sandbox".to_owned(), value));
                 Value::Object(entry.into_iter().collect())
             }
@@ -160,7 +160,7 @@ impl<'a> Filler<'a> {
             .open
             .iter()
             .any(|open| ptr::eq(*open, fields.properties));
-        if is_open || self.made > MOST || self.open.len() >= DEEPEST {
+        if is_open || self.made > HARD_LIMIT || self.open.len() >= MAX_DEPTH {
             return None;
         }
         self.open.push(fields.properties);
@@ -169,7 +169,7 @@ impl<'a> Filler<'a> {
             // Scalars are cheap, so a large sibling never crowds them out.
             let shape = fields.scope.typed(&property.ty).shape();
             let grows = matches!(shape, Shape::Object(_) | Shape::Union(_));
-            if property.required || !grows || self.made <= AMPLE {
+            if property.required || !grows || self.made <= SOFT_LIMIT {
                 let value = self.property(fields, property, seed);
                 object.extend(value.map(|value| (property.name.clone(), value)));
             }

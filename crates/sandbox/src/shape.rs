@@ -99,9 +99,9 @@ impl<'a> Typed<'a> {
     }
 
     /// Whether an unwrapped value is of the right kind, whatever lies inside it.
-    pub fn admits(self, value: &Value) -> bool {
+    pub fn accepts(self, value: &Value) -> bool {
         match (self.shape(), value) {
-            (Shape::Enum(choices), _) => self.scope.typed(&choices.element).admits(value),
+            (Shape::Enum(choices), _) => self.scope.typed(&choices.element).accepts(value),
             (Shape::Union(union), _) => self.members_for(union, value).next().is_some(),
             (Shape::Integer, Value::Number(number)) => number.fract() == 0.0,
             (Shape::Any, _)
@@ -127,7 +127,7 @@ impl<'a> Typed<'a> {
         });
         let members = tagged.map_or(union.members.as_slice(), std::slice::from_ref);
         let members = members.iter().map(move |ty| self.scope.typed(ty));
-        members.filter(move |member| member.admits(value))
+        members.filter(move |member| member.accepts(value))
     }
 
     /// The kind of value that it takes, in words.

@@ -40,11 +40,11 @@ pub enum Error {
     Invalid(Vec<Diagnostic>),
 }
 
-fn summary(faults: &[Diagnostic]) -> String {
+fn summary(errors: &[Diagnostic]) -> String {
     const SHOWN: usize = 10;
-    let mut lines: Vec<String> = faults.iter().take(SHOWN).map(|d| d.to_string()).collect();
-    if faults.len() > SHOWN {
-        lines.push(format!("and {} more", faults.len() - SHOWN));
+    let mut lines: Vec<String> = errors.iter().take(SHOWN).map(|d| d.to_string()).collect();
+    if errors.len() > SHOWN {
+        lines.push(format!("and {} more", errors.len() - SHOWN));
     }
     lines.join("\n  ")
 }
@@ -69,7 +69,7 @@ impl<'a> Place<'a> {
         }
     }
 
-    pub(crate) fn says(&self, message: impl Into<String>) -> Diagnostic {
+    pub(crate) fn diagnostic(&self, message: impl Into<String>) -> Diagnostic {
         let mut keys: Vec<&str> = std::iter::successors(Some(self), |place| place.parent)
             .map(|place| place.key)
             .collect();

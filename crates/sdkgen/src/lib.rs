@@ -49,7 +49,7 @@ pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
     }
 
     let version = package.version.as_ref().or(options.version.as_ref());
-    let is_divided = plan.parts.iter().any(|part| *part != Part::Front);
+    let is_divided = plan.parts.iter().any(|part| *part != Part::Facade);
     let mut sdk = Sdk {
         crate_name: names::crate_name(&package.name),
         library_name: names::library_name(&package.name),

@@ -9,7 +9,7 @@ use std::sync::Arc;
 use pulumi_value::redact::Secrets;
 use tempfile::TempDir;
 
-use crate::jobs::{Jobs, Length};
+use crate::jobs::{JobKind, Jobs};
 use crate::{Error, ErrorKind, Result};
 
 /// Makes the engine save its state once, at the end, and not after each step.
@@ -30,7 +30,7 @@ pub(crate) struct Cli {
 
 /// One command line. Whatever a user gives is a flag's value or follows `--`, so it is never a flag.
 pub(crate) struct Call {
-    pub words: &'static str,
+    pub subcommand: &'static str,
     stack: Option<String>,
     flags: Vec<OsString>,
     operand: Option<String>,
@@ -39,9 +39,9 @@ pub(crate) struct Call {
 }
 
 impl Call {
-    pub fn new(words: &'static str) -> Call {
+    pub fn new(subcommand: &'static str) -> Call {
         Call {
-            words,
+            subcommand,
             stack: None,
             flags: Vec::new(),
             operand: None,
@@ -50,8 +50,8 @@ impl Call {
         }
     }
 
-    pub fn on(words: &'static str, stack: &str) -> Call {
-        let mut call = Call::new(words).option("--stack", stack);
+    pub fn on(subcommand: &'static str, stack: &str) -> Call {
+        let mut call = Call::new(subcommand).option("--stack", stack);
         call.stack = Some(stack.to_owned());
         call
     }
@@ -86,8 +86,8 @@ impl Call {
     /// Names the command in a message.
     pub fn title(&self) -> String {
         match &self.stack {
-            Some(stack) => format!("`pulumi {}` on the stack `{stack}`", self.words),
-            None => format!("`pulumi {}`", self.words),
+            Some(stack) => format!("`pulumi {}` on the stack `{stack}`", self.subcommand),
+            None => format!("`pulumi {}`", self.subcommand),
         }
     }
 }
@@ -96,7 +96,7 @@ impl Cli {
     pub fn command(&self, call: &Call) -> Command {
         let mut command = Command::new(&self.program);
         command
-            .args(call.words.split(' '))
+            .args(call.subcommand.split(' '))
             .args(["--non-interactive", "--color=never"])
             .args(&call.flags)
             .args(call.operand.iter().flat_map(|operand| ["--", operand]))
@@ -131,7 +131,7 @@ impl Cli {
     ) -> Result<T> {
         let (cli, stack) = (Arc::clone(self), call.stack.clone());
         let work = async move |_| parse(cli.capture(&call)?);
-        let pending = self.jobs.start(stack.as_deref(), Length::Short, work);
+        let pending = self.jobs.start(stack.as_deref(), JobKind::Command, work);
         pending.wait().await
     }
 
@@ -153,7 +153,7 @@ impl Cli {
             return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
         }
         let stderr = String::from_utf8_lossy(&output.stderr);
-        let kind = refusal(output.status, &stderr).unwrap_or(ErrorKind::Other);
+        let kind = known_failure(output.status, &stderr).unwrap_or(ErrorKind::Other);
         Err(self.failure(call, kind, output.status, &stderr, &stderr))
     }
 
@@ -202,7 +202,7 @@ impl Cli {
 }
 
 /// Why the CLI itself refused a command, if it says so by its exit code or in words that we know.
-pub(crate) fn refusal(status: ExitStatus, stderr: &str) -> Option<ErrorKind> {
+pub(crate) fn known_failure(status: ExitStatus, stderr: &str) -> Option<ErrorKind> {
     const PHRASES: [(&str, ErrorKind); 6] = [
         ("stack is currently locked by", ErrorKind::ConcurrentUpdate),
         (
@@ -239,8 +239,8 @@ mod tests {
             scratch: None,
             jobs: Arc::default(),
         };
-        let said = r#"a correct-horse-battery, "to\"ken\n", to"ken"#;
-        let shown = cli.hide(&Call::new("up"), said);
+        let text = r#"a correct-horse-battery, "to\"ken\n", to"ken"#;
+        let shown = cli.hide(&Call::new("up"), text);
         assert_eq!(shown, r#"a [secret], "[secret]", [secret]"#);
     }
 }

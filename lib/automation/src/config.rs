@@ -7,7 +7,7 @@ use serde::{Deserialize, Deserializer, Serialize};
 use serde_json::{Value as Json, json};
 
 use crate::cli::Call;
-use crate::jobs::{Length, last_part};
+use crate::jobs::{JobKind, last_part};
 use crate::{Error, Result, Stack, json};
 
 /// Where a configuration value goes. Text converts to a key, such as `region` or `aws:region`.
@@ -26,8 +26,8 @@ impl ConfigKey {
         }
     }
 
-    fn call(&self, stack: &Stack, words: &'static str) -> Call {
-        let call = stack.call(words).operand(&self.text);
+    fn call(&self, stack: &Stack, subcommand: &'static str) -> Call {
+        let call = stack.call(subcommand).operand(&self.text);
         match self.is_path {
             true => call.flag("--path"),
             false => call,
@@ -152,7 +152,10 @@ impl Stack {
             true => Ok(()),
             false => cli.capture(&call).map(drop),
         };
-        let pending = self.cli.jobs.start(Some(self.name()), Length::Short, work);
+        let pending = self
+            .cli
+            .jobs
+            .start(Some(self.name()), JobKind::Command, work);
         match pending.wait().await {
             Err(error)
                 if NOTHING_TO_RESTORE

@@ -15,12 +15,12 @@ const STACK_SIZE: usize = 64 << 20;
 pub(crate) struct Jobs(Mutex<Vec<Job>>);
 
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Length {
+pub(crate) enum JobKind {
     /// It cannot be stopped once it has begun. Those of one stack take turns, because they read and
     /// write its settings file with no lock.
-    Short,
+    Command,
     /// An operation of the engine.
-    Long,
+    Operation,
 }
 
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -33,7 +33,7 @@ enum Phase {
 #[derive(Clone)]
 pub(crate) struct Job {
     stack: Option<String>,
-    length: Length,
+    kind: JobKind,
     phase: watch::Sender<Phase>,
 }
 
@@ -51,10 +51,10 @@ impl Job {
     }
 
     pub async fn stopping(&self) {
-        self.reach(Phase::Stopping).await;
+        self.wait_for(Phase::Stopping).await;
     }
 
-    async fn reach(&self, wanted: Phase) {
+    async fn wait_for(&self, wanted: Phase) {
         // It fails only when there is no sender, and `self` is one.
         let _ = (self.phase.subscribe().wait_for(|phase| *phase >= wanted)).await;
     }
@@ -70,31 +70,31 @@ impl Jobs {
     pub fn start<T: Send + 'static>(
         self: &Arc<Self>,
         stack: Option<&str>,
-        length: Length,
+        kind: JobKind,
         work: impl AsyncFnOnce(Job) -> Result<T> + Send + 'static,
     ) -> Pending<T> {
         let job = Job {
             stack: stack.map(|stack| last_part(stack).to_owned()),
-            length,
+            kind,
             phase: watch::Sender::new(Phase::Running),
         };
         let mut jobs = lock(&self.0);
         let goes_first = |other: &&Job| {
-            let both_short = length == Length::Short && other.length == Length::Short;
-            other.stack == job.stack && (both_short || other.is_stopping())
+            let both_commands = kind == JobKind::Command && other.kind == JobKind::Command;
+            other.stack == job.stack && (both_commands || other.is_stopping())
         };
         let earlier: Vec<Job> = jobs.iter().filter(goes_first).cloned().collect();
         jobs.push(job.clone());
         drop(jobs);
 
-        let listed = Listed(Arc::clone(self), job.clone());
+        let guard = EndOnDrop(Arc::clone(self), job.clone());
         let (sender, receiver) = oneshot::channel();
         let thread = std::thread::Builder::new()
             .name("pulumi command".into())
             .stack_size(STACK_SIZE)
             .spawn(move || {
-                let result = block_on(after(earlier, listed.1.clone(), work));
-                drop(listed);
+                let result = block_on(after(earlier, guard.1.clone(), work));
+                drop(guard);
                 // The caller may have gone.
                 let _ = sender.send(result);
             });
@@ -110,12 +110,12 @@ impl Jobs {
     pub async fn stop(&self, stack: Option<&str>) -> bool {
         let mut jobs = lock(&self.0).clone();
         jobs.retain(|job| stack.is_none() || job.stack.as_deref() == stack.map(last_part));
-        let is_long = |job: &&Job| job.length == Length::Long;
-        jobs.iter().filter(is_long).for_each(Job::stop);
+        let is_operation = |job: &&Job| job.kind == JobKind::Operation;
+        jobs.iter().filter(is_operation).for_each(Job::stop);
         for job in &jobs {
-            job.reach(Phase::Ended).await;
+            job.wait_for(Phase::Ended).await;
         }
-        jobs.iter().any(|job| is_long(&job))
+        jobs.iter().any(|job| is_operation(&job))
     }
 }
 
@@ -125,7 +125,7 @@ async fn after<T>(
     work: impl AsyncFnOnce(Job) -> Result<T>,
 ) -> Result<T> {
     for other in earlier {
-        other.reach(Phase::Ended).await;
+        other.wait_for(Phase::Ended).await;
     }
     if job.is_stopping() {
         let message = "the command was stopped before it began";
@@ -146,11 +146,11 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
 }
 
 /// Ends a job however its thread ends.
-struct Listed(Arc<Jobs>, Job);
+struct EndOnDrop(Arc<Jobs>, Job);
 
-impl Drop for Listed {
+impl Drop for EndOnDrop {
     fn drop(&mut self) {
-        let Listed(jobs, job) = self;
+        let EndOnDrop(jobs, job) = self;
         lock(&jobs.0).retain(|other| !other.phase.same_channel(&job.phase));
         job.phase.send_replace(Phase::Ended);
     }

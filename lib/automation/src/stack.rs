@@ -6,7 +6,7 @@ use std::sync::Arc;
 use pulumi::Context;
 
 use crate::cli::{Call, Cli};
-use crate::engine::{Plan, Program};
+use crate::engine::{Program, Request};
 use crate::operation::{Destroy, Import, Preview, Refresh, Up};
 use crate::{Error, ImportResource, Operation, Result};
 
@@ -42,17 +42,17 @@ impl Stack {
         })
     }
 
-    pub(crate) fn call(&self, words: &'static str) -> Call {
-        Call::on(words, &self.name)
+    pub(crate) fn call(&self, subcommand: &'static str) -> Call {
+        Call::on(subcommand, &self.name)
     }
 
-    fn operation<Kind>(&self, words: &'static str) -> Operation<Kind> {
-        Operation::new(Plan {
+    fn operation<Kind>(&self, subcommand: &'static str) -> Operation<Kind> {
+        Operation::new(Request {
             cli: Arc::clone(&self.cli),
             stack: self.name.clone(),
             program: self.program.clone(),
-            call: self.call(words),
-            dry: false,
+            call: self.call(subcommand),
+            dry_run: false,
             policy_packs: Vec::new(),
             imports: None,
             generate_code: false,
@@ -89,7 +89,7 @@ impl Stack {
 
     /// Says what [`up`](Self::up) would do.
     pub fn preview(&self) -> Operation<Preview> {
-        self.operation("preview").needing_program().dry()
+        self.operation("preview").needing_program().dry_run()
     }
 
     /// Reads each resource from its provider into the state.

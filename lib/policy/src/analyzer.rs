@@ -8,7 +8,7 @@ use pulumi_view::internal::lock;
 use serde_json::{Value as Json, json};
 
 use crate::config::Config;
-use crate::context::Frame;
+use crate::context::Invocation;
 use crate::guard::guard;
 use crate::policy::{Code, Definition, Rule};
 use crate::subject::Record;
@@ -53,7 +53,7 @@ pub(crate) struct Analyzer {
 }
 
 /// How a call of a policy's code ended.
-enum Ending {
+enum CallResult {
     Done,
     /// It needed an unknown value, and gave up.
     Undecided,
@@ -94,10 +94,10 @@ impl Analyzer {
         Ok(())
     }
 
-    fn enabled(&self) -> impl Iterator<Item = Attempt<'_>> {
+    fn enabled(&self) -> impl Iterator<Item = ActivePolicy<'_>> {
         let all = self.pack.policies.iter().zip(&self.settings);
         let enabled = all.filter(|(_, setting)| setting.level != Level::Disabled);
-        enabled.map(|(policy, setting)| Attempt {
+        enabled.map(|(policy, setting)| ActivePolicy {
             analyzer: self,
             policy,
             setting,
@@ -107,14 +107,14 @@ impl Analyzer {
     /// The engine can only warn of what a remediation reports, so one that fails is an error.
     pub fn remediate(&self, mut record: Arc<Record>) -> Result<Findings, PackError> {
         let mut found = Findings::default();
-        for attempt in self.enabled() {
-            if attempt.setting.level != Level::Remediate {
+        for active in self.enabled() {
+            if active.setting.level != Level::Remediate {
                 continue;
             }
-            let corrected = attempt.correct(&record, &mut found).map_err(PackError)?;
+            let corrected = active.correct(&record, &mut found).map_err(PackError)?;
             if corrected.properties != record.properties {
                 let inputs = Arc::clone(&corrected.properties);
-                (found.corrections).push((attempt.policy.name.clone(), inputs));
+                (found.corrections).push((active.policy.name.clone(), inputs));
                 record = corrected;
             }
         }
@@ -123,26 +123,26 @@ impl Analyzer {
 
     pub fn check(&self, record: &Arc<Record>) -> Findings {
         let mut found = Findings::default();
-        for attempt in self.enabled() {
+        for active in self.enabled() {
             let Definition {
                 checks,
                 remediations,
                 ..
-            } = attempt.policy;
+            } = active.policy;
             for code in matching(checks, record) {
-                let subject = |stack: &Stack| Subject::new(record, &stack.witness);
-                attempt.check(code, subject, Some(record), &mut found);
+                let subject = |stack: &Stack| Subject::new(record, &stack.accesses);
+                active.check(code, subject, Some(record), &mut found);
             }
             if matching(checks, record).next().is_some() {
                 continue;
             } else if matching(remediations, record).next().is_none() {
-                let applies_to_others = attempt.policy.stack_checks.is_empty();
-                let entry = (attempt.policy.name.clone(), String::new());
+                let applies_to_others = active.policy.stack_checks.is_empty();
+                let entry = (active.policy.name.clone(), String::new());
                 found
                     .not_applicable
                     .extend(applies_to_others.then_some(entry));
-            } else if attempt.setting.level != Level::Remediate {
-                attempt.check_by_correcting(record, &mut found);
+            } else if active.setting.level != Level::Remediate {
+                active.check_by_correcting(record, &mut found);
             }
         }
         found
@@ -152,13 +152,13 @@ impl Analyzer {
         // The engine's order differs from run to run.
         records.sort_by(|a, b| a.urn.cmp(&b.urn));
         let (records, mut found) = (Arc::from(records), Findings::default());
-        for attempt in self.enabled() {
-            for code in &attempt.policy.stack_checks {
+        for active in self.enabled() {
+            for code in &active.policy.stack_checks {
                 let resources = |stack: &Stack| Resources {
                     records: Arc::clone(&records),
                     stack: stack.clone(),
                 };
-                attempt.check(code, resources, None, &mut found);
+                active.check(code, resources, None, &mut found);
             }
         }
         found
@@ -171,22 +171,22 @@ fn matching<'a, T>(rules: &'a [Rule<T>], record: &'a Record) -> impl Iterator<It
 }
 
 /// One policy at work.
-struct Attempt<'a> {
+struct ActivePolicy<'a> {
     analyzer: &'a Analyzer,
     policy: &'a Definition,
     setting: &'a Setting,
 }
 
-impl Attempt<'_> {
-    fn frame(&self) -> Frame {
+impl ActivePolicy<'_> {
+    fn start(&self) -> Invocation {
         let stack = &self.analyzer.stack;
-        Frame {
+        Invocation {
             stack: Stack {
-                facts: Arc::clone(&stack.facts),
-                witness: stack.witness.fork(),
+                info: Arc::clone(&stack.info),
+                accesses: stack.accesses.fork(),
             },
             config: self.setting.config.clone(),
-            said: Arc::default(),
+            reported: Arc::default(),
         }
     }
 
@@ -205,25 +205,25 @@ impl Attempt<'_> {
     /// Calls the code, and warns if it needed an unknown value.
     fn call<T>(
         &self,
-        (code, shown, frame): (&Code<T>, &T, &Frame),
+        (code, shown, call): (&Code<T>, &T, &Invocation),
         about: Option<&Record>,
         found: &mut Findings,
-    ) -> Ending {
-        let witness = &frame.stack.witness;
-        let outcome = guard(witness, || code(shown, frame));
+    ) -> CallResult {
+        let accesses = &call.stack.accesses;
+        let outcome = guard(accesses, || code(shown, call));
         let (policy, pack) = (&self.policy.name, &self.analyzer.pack.name);
         let whose = format!("policy '{policy}' from policy pack '{pack}'");
-        let unknown = witness.unknown();
+        let unknown = accesses.unknown();
         if let Some(unknown) = &unknown {
-            let message = witness.redact(&unknown.to_string());
+            let message = accesses.redact(&unknown.to_string());
             let message = format!("can't run {whose} during preview: {message}");
             (found.violations).push(self.violation(Level::Advisory, message, about));
         }
-        let bad_write = (witness.bad_write()).map(|error| witness.redact(&error.to_string()));
+        let bad_write = (accesses.bad_write()).map(|error| accesses.redact(&error.to_string()));
         match (outcome.err().or(bad_write), unknown) {
-            (None, _) => Ending::Done,
-            (Some(_), Some(_)) => Ending::Undecided,
-            (Some(reason), None) => Ending::Failed(format!("{whose} failed: {reason}")),
+            (None, _) => CallResult::Done,
+            (Some(_), Some(_)) => CallResult::Undecided,
+            (Some(reason), None) => CallResult::Failed(format!("{whose} failed: {reason}")),
         }
     }
 
@@ -234,18 +234,20 @@ impl Attempt<'_> {
         about: Option<&Record>,
         found: &mut Findings,
     ) {
-        let frame = self.frame();
-        let ending = self.call((code, &show(&frame.stack), &frame), about, found);
-        let (said, witness) = (std::mem::take(&mut *lock(&frame.said)), frame.stack.witness);
-        for (message, urn) in said.violations {
-            let mut violation = self.violation(self.setting.level, witness.redact(&message), about);
+        let call = self.start();
+        let result = self.call((code, &show(&call.stack), &call), about, found);
+        let reported = std::mem::take(&mut *lock(&call.reported));
+        let accesses = call.stack.accesses;
+        for (message, urn) in reported.violations {
+            let mut violation =
+                self.violation(self.setting.level, accesses.redact(&message), about);
             violation.urn = violation.urn.or(urn);
             found.violations.push(violation);
         }
-        if let Ending::Failed(message) = ending {
+        if let CallResult::Failed(message) = result {
             (found.violations).push(self.violation(Level::Mandatory, message, about));
-        } else if let Some(reason) = said.not_applicable {
-            (found.not_applicable).push((self.policy.name.clone(), witness.redact(&reason)));
+        } else if let Some(reason) = reported.not_applicable {
+            (found.not_applicable).push((self.policy.name.clone(), accesses.redact(&reason)));
         }
     }
 
@@ -253,12 +255,12 @@ impl Attempt<'_> {
     fn correct(&self, record: &Arc<Record>, found: &mut Findings) -> Result<Arc<Record>, String> {
         let mut corrected = Arc::clone(record);
         for code in matching(&self.policy.remediations, record) {
-            let frame = self.frame();
-            let draft = Draft::new(&corrected, &frame.stack.witness);
-            match self.call((code, &draft, &frame), Some(record), found) {
-                Ending::Done => Arc::make_mut(&mut corrected).properties = draft.inputs.value(),
-                Ending::Undecided => {}
-                Ending::Failed(message) => return Err(format!("{record:?}: {message}")),
+            let call = self.start();
+            let draft = Draft::new(&corrected, &call.stack.accesses);
+            match self.call((code, &draft, &call), Some(record), found) {
+                CallResult::Done => Arc::make_mut(&mut corrected).properties = draft.inputs.value(),
+                CallResult::Undecided => {}
+                CallResult::Failed(message) => return Err(format!("{record:?}: {message}")),
             }
             if corrected.properties.as_object().is_none() {
                 let (policy, kind) = (&self.policy.name, corrected.properties.kind());

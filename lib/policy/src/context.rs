@@ -6,14 +6,14 @@ use std::sync::{Arc, Mutex};
 
 use pulumi::{Map, Result, Value};
 use pulumi_view::Property;
-use pulumi_view::internal::{Document, Missing, Witness, lock};
+use pulumi_view::internal::{AccessLog, Document, Missing, lock};
 
 use crate::Deployed;
 use crate::config::Config;
 
 /// What the engine says of the stack. It says nothing if it only lists or publishes a pack.
 #[derive(Clone, Default)]
-pub(crate) struct Facts {
+pub(crate) struct StackInfo {
     pub organization: String,
     pub project: String,
     pub name: String,
@@ -26,53 +26,53 @@ pub(crate) struct Facts {
 /// The stack that is being checked.
 #[derive(Clone)]
 pub struct Stack {
-    pub(crate) facts: Arc<Facts>,
-    pub(crate) witness: Witness,
+    pub(crate) info: Arc<StackInfo>,
+    pub(crate) accesses: AccessLog,
 }
 
 impl Stack {
-    pub(crate) fn new(facts: Facts) -> Stack {
+    pub(crate) fn new(info: StackInfo) -> Stack {
         Stack {
-            facts: Arc::new(facts),
-            witness: Witness::default(),
+            info: Arc::new(info),
+            accesses: AccessLog::default(),
         }
     }
 
     /// The organization's name.
     pub fn organization(&self) -> &str {
-        &self.facts.organization
+        &self.info.organization
     }
 
     /// The project's name.
     pub fn project(&self) -> &str {
-        &self.facts.project
+        &self.info.project
     }
 
     /// The stack's own name.
     pub fn name(&self) -> &str {
-        &self.facts.name
+        &self.info.name
     }
 
     /// Whether the run is a preview.
     pub fn is_preview(&self) -> bool {
-        self.facts.preview
+        self.info.preview
     }
 
     /// Its tags.
     pub fn tags(&self) -> &Map<String> {
-        &self.facts.tags
+        &self.info.tags
     }
 
     /// The text of one of its configuration values. A key with no namespace is the project's.
     pub fn config(&self, key: &str) -> Property<String> {
-        let (title, all) = ("the stack's configuration".into(), &self.facts.config);
-        let all = Document::new(title, Arc::clone(all), Missing::Absent, &self.witness);
+        let (title, all) = ("the stack's configuration".into(), &self.info.config);
+        let all = Document::new(title, Arc::clone(all), Missing::Absent, &self.accesses);
         all.root::<Map<String>, false>()
-            .get(self.facts.full_key(key))
+            .get(self.info.full_key(key))
     }
 }
 
-impl Facts {
+impl StackInfo {
     pub fn full_key(&self, key: &str) -> String {
         match key.contains(':') {
             true => key.into(),
@@ -90,20 +90,20 @@ impl fmt::Debug for Stack {
 
 /// What a check has reported, with its secrets still in it.
 #[derive(Default)]
-pub(crate) struct Said {
+pub(crate) struct Reported {
     /// Each message, and the URN that it is about.
     pub violations: Vec<(String, Option<String>)>,
     pub not_applicable: Option<String>,
 }
 
 /// One call of a policy's code.
-pub(crate) struct Frame {
+pub(crate) struct Invocation {
     pub stack: Stack,
     pub config: Result<Config, String>,
-    pub said: Arc<Mutex<Said>>,
+    pub reported: Arc<Mutex<Reported>>,
 }
 
-impl Frame {
+impl Invocation {
     pub fn context<C: Send + Sync + 'static>(&self) -> Result<Context<C>> {
         let config = self.config.clone()?.downcast();
         Ok(Context {
@@ -115,7 +115,7 @@ impl Frame {
     pub fn report<C: Send + Sync + 'static>(&self) -> Result<Report<C>> {
         Ok(Report {
             context: self.context()?,
-            said: Arc::clone(&self.said),
+            reported: Arc::clone(&self.reported),
         })
     }
 }
@@ -150,26 +150,26 @@ impl<C> fmt::Debug for Context<C> {
 /// bytes or longer.
 pub struct Report<C = ()> {
     context: Context<C>,
-    said: Arc<Mutex<Said>>,
+    reported: Arc<Mutex<Reported>>,
 }
 
 impl<C> Report<C> {
     /// Reports a violation by the resource, or by the stack, that is being checked.
     pub fn violation(&self, message: impl Display) {
         let violation = (message.to_string(), None);
-        lock(&self.said).violations.push(violation);
+        lock(&self.reported).violations.push(violation);
     }
 
     /// Reports a violation by one of a stack's resources.
     pub fn violation_by<R>(&self, resource: &Deployed<R>, message: impl Display) {
         let violation = (message.to_string(), Some(resource.urn().into()));
-        lock(&self.said).violations.push(violation);
+        lock(&self.reported).violations.push(violation);
     }
 
     /// Says that the policy does not apply, so that it is not counted as passed.
     pub fn not_applicable(&self, reason: impl Display) {
         let reason = reason.to_string();
-        lock(&self.said).not_applicable = Some(reason);
+        lock(&self.reported).not_applicable = Some(reason);
     }
 }
 

@@ -2,10 +2,13 @@
 
 use pulumi::Result;
 use pulumi_value::panics::{self, OnAbort};
-use pulumi_view::internal::Witness;
+use pulumi_view::internal::AccessLog;
 
-/// Gives the reason for a failure without the secrets that `witness` has seen.
-pub(crate) fn guard<T>(witness: &Witness, code: impl FnOnce() -> Result<T>) -> Result<T, String> {
+/// Gives the reason for a failure without the secrets that `accesses` has seen.
+pub(crate) fn guard<T>(
+    accesses: &AccessLog,
+    code: impl FnOnce() -> Result<T>,
+) -> Result<T, String> {
     // An error's `Debug` has the line where `?` met it.
     let outcome = panics::catch(OnAbort::PrintText, || {
         code().map_err(|error| format!("{error:?}"))
@@ -14,5 +17,5 @@ pub(crate) fn guard<T>(witness: &Witness, code: impl FnOnce() -> Result<T>) -> R
         let text = panic.text().unwrap_or("no message");
         Err(format!("panicked{}: {text}", panic.place))
     });
-    outcome.map_err(|reason| witness.redact(&reason))
+    outcome.map_err(|reason| accesses.redact(&reason))
 }

@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::de::DeserializeOwned;
 
 use crate::config::{self, Config, Schema};
-use crate::context::Frame;
+use crate::context::Invocation;
 use crate::subject::tokens;
 use crate::{Context, Draft, Report, Resources, Subject};
 
@@ -40,7 +40,7 @@ pub enum Severity {
     Critical,
 }
 
-pub(crate) type Code<T> = Arc<dyn Fn(&T, &Frame) -> Result<()> + Send + Sync>;
+pub(crate) type Code<T> = Arc<dyn Fn(&T, &Invocation) -> Result<()> + Send + Sync>;
 
 /// A rule is code for the resources with one of some tokens, or with `None` for all.
 pub(crate) type Rule<T> = (Option<Vec<String>>, Code<T>);
@@ -199,7 +199,8 @@ impl<C: Send + Sync + 'static> Policy<C> {
         mut self,
         check: impl Fn(&Resources, &Report<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let code = move |resources: &Resources, frame: &Frame| check(resources, &frame.report()?);
+        let code =
+            move |resources: &Resources, call: &Invocation| check(resources, &call.report()?);
         self.0.stack_checks.push(Arc::new(code));
         self
     }
@@ -209,7 +210,8 @@ impl<C: Send + Sync + 'static> Policy<C> {
         tokens: Option<Vec<String>>,
         check: impl Fn(&Subject<R>, &Report<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let code = move |untyped: &Subject, frame: &Frame| check(&untyped.cast(), &frame.report()?);
+        let code =
+            move |untyped: &Subject, call: &Invocation| check(&untyped.cast(), &call.report()?);
         self.0.checks.push((tokens, Arc::new(code)));
         self
     }
@@ -219,7 +221,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         tokens: Option<Vec<String>>,
         correct: impl Fn(&Draft<R>, &Context<C>) -> Result<()> + Send + Sync + 'static,
     ) -> Self {
-        let code = move |draft: &Draft, frame: &Frame| correct(&draft.cast(), &frame.context()?);
+        let code = move |draft: &Draft, call: &Invocation| correct(&draft.cast(), &call.context()?);
         self.0.remediations.push((tokens, Arc::new(code)));
         self
     }

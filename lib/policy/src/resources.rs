@@ -95,7 +95,7 @@ impl<R> Deployed<R> {
             true => Missing::Either,
             false => Missing::Absent,
         };
-        let outputs = self.record().document("outputs", missing, &stack.witness);
+        let outputs = self.record().document("outputs", missing, &stack.accesses);
         outputs.root()
     }
 
@@ -107,7 +107,7 @@ impl<R> Deployed<R> {
     /// Its provider, explicit or default, whose inputs are its configuration.
     pub fn provider(&self) -> Option<Subject> {
         let provider = self.record().provider.as_ref()?;
-        Some(Subject::new(provider, &self.resources.stack.witness))
+        Some(Subject::new(provider, &self.resources.stack.accesses))
     }
 
     /// Its parent.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use pulumi::{Input, Register, Resource, ResourceType, TypedResource, Value};
 use pulumi_value::Properties;
 use pulumi_view::Editable;
-use pulumi_view::internal::{Missing, Witness, builder_properties, properties};
+use pulumi_view::internal::{AccessLog, Missing, builder_properties, properties};
 
 use crate::Options;
 use crate::subject::Record;
@@ -100,10 +100,10 @@ impl<R> Sample<R> {
     where
         R: ResourceType,
     {
-        let witness = Witness::default();
-        let outputs = (self.deployed()).document("outputs", Missing::Absent, &witness);
+        let accesses = AccessLog::default();
+        let outputs = (self.deployed()).document("outputs", Missing::Absent, &accesses);
         set(outputs.root());
-        if let Some(error) = witness.bad_write() {
+        if let Some(error) = accesses.bad_write() {
             panic!("{error}");
         }
         self.outputs = outputs.value();

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use pulumi::{Map, Resource, ResourceType, TypedResource, Value};
 use pulumi_view::Property;
-use pulumi_view::internal::{Document, Missing, Witness};
+use pulumi_view::internal::{AccessLog, Document, Missing};
 
 /// The options of a resource that the engine shows to policies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -50,9 +50,9 @@ pub(crate) struct Record {
 }
 
 impl Record {
-    pub fn document(&self, what: &str, missing: Missing, witness: &Witness) -> Arc<Document> {
+    pub fn document(&self, what: &str, missing: Missing, accesses: &AccessLog) -> Arc<Document> {
         let title = format!("the {what} of {self:?}");
-        Document::new(title, Arc::clone(&self.properties), missing, witness)
+        Document::new(title, Arc::clone(&self.properties), missing, accesses)
     }
 }
 
@@ -71,7 +71,7 @@ pub(crate) fn tokens<R: TypedResource>() -> impl Iterator<Item = &'static str> {
 pub struct Subject<R = Resource, const EDITABLE: bool = false> {
     record: Arc<Record>,
     pub(crate) inputs: Arc<Document>,
-    witness: Witness,
+    accesses: AccessLog,
     of: PhantomData<fn() -> R>,
 }
 
@@ -79,11 +79,11 @@ pub struct Subject<R = Resource, const EDITABLE: bool = false> {
 pub type Draft<R = Resource> = Subject<R, true>;
 
 impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
-    pub(crate) fn new(record: &Arc<Record>, witness: &Witness) -> Self {
+    pub(crate) fn new(record: &Arc<Record>, accesses: &AccessLog) -> Self {
         Subject {
             record: Arc::clone(record),
-            inputs: record.document("inputs", Missing::Absent, witness),
-            witness: witness.clone(),
+            inputs: record.document("inputs", Missing::Absent, accesses),
+            accesses: accesses.clone(),
             of: PhantomData,
         }
     }
@@ -92,7 +92,7 @@ impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
         Subject {
             record: Arc::clone(&self.record),
             inputs: Arc::clone(&self.inputs),
-            witness: self.witness.clone(),
+            accesses: self.accesses.clone(),
             of: PhantomData,
         }
     }
@@ -127,7 +127,7 @@ impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
 
     /// Its provider, explicit or default, whose inputs are its configuration.
     pub fn provider(&self) -> Option<Subject> {
-        Some(Subject::new(self.record.provider.as_ref()?, &self.witness))
+        Some(Subject::new(self.record.provider.as_ref()?, &self.accesses))
     }
 
     /// The same resource with the type `U`, if it is of that type.

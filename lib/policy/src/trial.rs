@@ -6,12 +6,12 @@ use std::sync::Arc;
 
 use pulumi::{Map, Resource, ResourceType, Value};
 use pulumi_view::Property;
-use pulumi_view::internal::{Missing, Witness};
+use pulumi_view::internal::{AccessLog, Missing};
 use serde::Serialize;
 use serde_json::Value as Json;
 
 use crate::analyzer::Analyzer;
-use crate::context::Facts;
+use crate::context::StackInfo;
 use crate::subject::Record;
 use crate::{Level, Pack, PackError, Sample, Stack, Violation};
 
@@ -22,7 +22,7 @@ use crate::{Level, Pack, PackError, Sample, Stack, Violation};
 #[must_use]
 pub struct Trial {
     pack: Pack,
-    facts: Facts,
+    info: StackInfo,
     stack_config: Vec<(String, Value)>,
     levels: Map<Level>,
     configs: Map<Result<Json, String>>,
@@ -30,15 +30,15 @@ pub struct Trial {
 
 impl Trial {
     pub(crate) fn new(pack: Pack) -> Trial {
-        let facts = Facts {
+        let info = StackInfo {
             organization: "organization".into(),
             project: "project".into(),
             name: "stack".into(),
-            ..Facts::default()
+            ..StackInfo::default()
         };
         Trial {
             pack,
-            facts,
+            info,
             stack_config: Vec::new(),
             levels: Map::new(),
             configs: Map::new(),
@@ -61,21 +61,21 @@ impl Trial {
 
     /// Makes it a preview.
     pub fn preview(mut self) -> Trial {
-        self.facts.preview = true;
+        self.info.preview = true;
         self
     }
 
     /// Names the stack.
     pub fn stack(mut self, organization: &str, project: &str, name: &str) -> Trial {
-        let facts = &mut self.facts;
-        (facts.organization, facts.project) = (organization.into(), project.into());
-        facts.name = name.into();
+        let info = &mut self.info;
+        (info.organization, info.project) = (organization.into(), project.into());
+        info.name = name.into();
         self
     }
 
     /// Gives the stack a tag.
     pub fn stack_tag(mut self, name: &str, value: &str) -> Trial {
-        self.facts.tags.insert(name.into(), value.into());
+        self.info.tags.insert(name.into(), value.into());
         self
     }
 
@@ -133,12 +133,12 @@ impl Trial {
                 )));
             }
         }
-        let entry = |(key, value): &(String, Value)| (self.facts.full_key(key), value.clone());
-        let facts = Facts {
+        let entry = |(key, value): &(String, Value)| (self.info.full_key(key), value.clone());
+        let info = StackInfo {
             config: Arc::new(Value::Object(self.stack_config.iter().map(entry).collect())),
-            ..self.facts.clone()
+            ..self.info.clone()
         };
-        let mut analyzer = Analyzer::new(self.pack.clone(), Stack::new(facts))?;
+        let mut analyzer = Analyzer::new(self.pack.clone(), Stack::new(info))?;
         analyzer.configure(|name| {
             let level = self.levels.get(name).or(self.levels.get("all"));
             let config = self.configs.get(name).cloned();
@@ -183,7 +183,7 @@ impl<R> Verdict<R> {
     where
         R: ResourceType,
     {
-        let inputs = (self.record).document("inputs", Missing::Absent, &Witness::default());
+        let inputs = (self.record).document("inputs", Missing::Absent, &AccessLog::default());
         inputs.root()
     }
 }

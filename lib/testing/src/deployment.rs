@@ -6,13 +6,13 @@ use std::sync::Arc;
 
 use pulumi::{Type, TypedResource, Value};
 use pulumi_view::Property;
-use pulumi_view::internal::{Document, Missing, Witness};
+use pulumi_view::internal::{AccessLog, Document, Missing};
 
 use crate::resource::{Record, Registered, STACK};
 use crate::snapshot::Snapshot;
 
 pub(crate) fn view<T: Type>(title: String, value: &Arc<Value>, missing: Missing) -> Property<T> {
-    Document::new(title, Arc::clone(value), missing, &Witness::default()).root()
+    Document::new(title, Arc::clone(value), missing, &AccessLog::default()).root()
 }
 
 pub(crate) struct Recorded {

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use pulumi::internal::Registration;
 use pulumi::{Resource, ResourceType, Result, Type, Value};
 use pulumi_value::Properties;
-use pulumi_view::internal::{Document, Missing, Witness, lock};
+use pulumi_view::internal::{AccessLog, Document, Missing, lock};
 use pulumi_view::{Editable, Property};
 
 type Code<T> = Arc<dyn Fn(&T) -> Result<()> + Send + Sync>;
@@ -43,38 +43,38 @@ pub(crate) struct CallMock {
 struct Exchange {
     token: String,
     preview: bool,
-    question: Arc<Document>,
-    answer: Arc<Document>,
+    request: Arc<Document>,
+    response: Arc<Document>,
     /// One for each, since what a provider answers is not secret just because it read a secret.
-    witnesses: [Witness; 2],
+    accesses: [AccessLog; 2],
 }
 
 impl Exchange {
     fn new(token: &str, preview: bool, parts: [(String, Value); 2]) -> Exchange {
-        let [(question, asked), (answer, answered)] = parts.map(|(title, value)| {
-            let witness = Witness::default();
-            let document = Document::new(title, Arc::new(value), Missing::Absent, &witness);
-            (document, witness)
+        let [(request, reads), (response, writes)] = parts.map(|(title, value)| {
+            let accesses = AccessLog::default();
+            let document = Document::new(title, Arc::new(value), Missing::Absent, &accesses);
+            (document, accesses)
         });
         Exchange {
             token: token.into(),
             preview,
-            question,
-            answer,
-            witnesses: [asked, answered],
+            request,
+            response,
+            accesses: [reads, writes],
         }
     }
 
     fn finish(&self, outcome: Result<()>) -> Result<Value, String> {
-        let [question, answer] = &self.witnesses;
-        match (outcome, answer.bad_write()) {
-            (Ok(()), None) => Ok(Arc::unwrap_or_clone(self.answer.value())),
+        let [request, response] = &self.accesses;
+        match (outcome, response.bad_write()) {
+            (Ok(()), None) => Ok(Arc::unwrap_or_clone(self.response.value())),
             (Ok(()), Some(error)) => Err(error.to_string()),
             // A real provider answers a preview with what it can tell from the known inputs.
-            (Err(_), _) if question.unknown().is_some() => {
-                Ok(Arc::unwrap_or_clone(self.answer.value()))
+            (Err(_), _) if request.unknown().is_some() => {
+                Ok(Arc::unwrap_or_clone(self.response.value()))
             }
-            (Err(error), _) => Err(answer.redact(&question.redact(&error.to_string()))),
+            (Err(error), _) => Err(response.redact(&request.redact(&error.to_string()))),
         }
     }
 }
@@ -95,7 +95,7 @@ impl Mocks {
             part("mocked outputs", outputs.into()),
         ];
         let shown = MockResource(
-            Arc::new(Asked {
+            Arc::new(ResourceRequest {
                 exchange: Exchange::new(token, preview, parts),
                 name: name.clone(),
                 is_read,
@@ -142,15 +142,15 @@ impl Mocks {
     }
 }
 
-fn object(answer: Value) -> Result<Properties, String> {
-    match answer {
+fn object(response: Value) -> Result<Properties, String> {
+    match response {
         Value::Null => Ok(Properties::new()),
-        answer => pulumi_view::internal::properties(answer.into())
+        response => pulumi_view::internal::properties(response.into())
             .map_err(|reason| format!("the mock's answer cannot be used: {reason}")),
     }
 }
 
-struct Asked {
+struct ResourceRequest {
     exchange: Exchange,
     name: String,
     is_read: bool,
@@ -158,7 +158,7 @@ struct Asked {
 }
 
 /// A resource of type `R` on its way to its provider, which a mock plays.
-pub struct MockResource<R = Resource>(Arc<Asked>, PhantomData<fn() -> R>);
+pub struct MockResource<R = Resource>(Arc<ResourceRequest>, PhantomData<fn() -> R>);
 
 impl<R: ResourceType> MockResource<R> {
     pub(crate) fn cast<U>(&self) -> MockResource<U> {
@@ -200,12 +200,12 @@ impl<R: ResourceType> MockResource<R> {
     /// A mock that returns the error of reading an unknown input does not fail: the outputs that
     /// it has not set by then stay unknown.
     pub fn inputs(&self) -> Property<R::Inputs> {
-        self.0.exchange.question.root()
+        self.0.exchange.request.root()
     }
 
     /// Its outputs, to set.
     pub fn outputs(&self) -> Editable<R::Outputs> {
-        self.0.exchange.answer.root()
+        self.0.exchange.response.root()
     }
 }
 
@@ -230,12 +230,12 @@ impl<T: Type> MockCall<T> {
 
     /// Its arguments, by their names in the schema.
     pub fn arguments(&self) -> Property<Value> {
-        self.0.question.root()
+        self.0.request.root()
     }
 
     /// For a method, the name of the resource that it is called on.
     pub fn receiver(&self) -> Option<String> {
-        let arguments = self.0.question.value();
+        let arguments = self.0.request.value();
         match arguments.as_object()?.get("__self__")?.unwrapped() {
             Value::Resource(receiver) => Some(pulumi_value::Urn::parse(&receiver.urn)?.name.into()),
             _ => None,
@@ -244,12 +244,12 @@ impl<T: Type> MockCall<T> {
 
     /// Its result, to set.
     pub fn result(&self) -> Editable<T> {
-        self.0.answer.root()
+        self.0.response.root()
     }
 }
 
 impl<T> fmt::Debug for MockCall<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}({:?})", self.0.token, self.0.question.value())
+        write!(f, "{}({:?})", self.0.token, self.0.request.value())
     }
 }

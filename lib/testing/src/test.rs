@@ -95,11 +95,11 @@ impl Test {
     #[track_caller]
     fn set_config(mut self, key: String, value: impl Input<Value>, secret: bool) -> Test {
         let what = format!("config `{key}`");
-        let value = usable(&what, inspect::constant(value.into_expr())).unwrap_or_default();
+        let value = expect_valid(&what, inspect::constant(value.into_expr())).unwrap_or_default();
         let secret = secret || value.contains_secret();
         let text = match value.revealed() {
             Value::String(text) => text,
-            other => usable(&what, other.to_json()).to_string(),
+            other => expect_valid(&what, other.to_json()).to_string(),
         };
         self.config.push((key, text, secret));
         self
@@ -113,7 +113,7 @@ impl Test {
     pub fn stack_reference(mut self, stack: impl Into<String>, outputs: impl Input<Value>) -> Test {
         let stack = stack.into();
         let what = format!("the mock of the stack `{stack}`");
-        let outputs = usable(&what, properties(outputs.into_expr()));
+        let outputs = expect_valid(&what, properties(outputs.into_expr()));
         self.mocks.stacks.insert(stack, outputs);
         self
     }
@@ -178,7 +178,7 @@ impl Test {
         C: Generated<Mode = Bag<S, K>, With<()> = F>,
     {
         let what = format!("the mock of {}", F::INFO.token);
-        let arguments = usable(&what, builder_properties(call.mode()));
+        let arguments = expect_valid(&what, builder_properties(call.mode()));
         self.add_call(F::INFO.token.into(), arguments, F::INFO.returns, mock)
     }
 
@@ -256,7 +256,7 @@ impl Test {
         let settings = self.settings(preview);
         let engine = Arc::new(MockEngine::new(&settings, self.mocks.clone()));
         let outcome = internal::block_on(internal::execute(settings, engine.clone(), program));
-        let (outcome, deployment) = (usable("Tokio", outcome), engine.finish());
+        let (outcome, deployment) = (expect_valid("Tokio", outcome), engine.finish());
         match outcome.succeeded {
             true => Ok(deployment),
             false => Err(Failed::new(outcome.errors, deployment)),
@@ -298,7 +298,7 @@ impl fmt::Debug for Test {
 
 /// A mistake in a test's own set-up fails the test at its line.
 #[track_caller]
-fn usable<T>(what: &str, given: Result<T, impl fmt::Display>) -> T {
+fn expect_valid<T>(what: &str, given: Result<T, impl fmt::Display>) -> T {
     match given {
         Ok(value) => value,
         Err(reason) => panic!("{what} cannot be used: {reason}"),

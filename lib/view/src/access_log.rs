@@ -9,10 +9,10 @@ use crate::document::lock;
 
 /// What one call of a policy or a mock has read, which decides what it may say and write.
 #[derive(Clone, Default)]
-pub struct Witness(Arc<Mutex<Notes>>);
+pub struct AccessLog(Arc<Mutex<Entries>>);
 
 #[derive(Clone, Default)]
-struct Notes {
+struct Entries {
     /// The secrets that it was handed.
     secrets: Vec<Value>,
     /// The texts of all secrets read so far, shared with every fork, since code can store one.
@@ -23,27 +23,27 @@ struct Notes {
     bad_write: Option<PropertyError>,
 }
 
-impl Witness {
+impl AccessLog {
     /// A witness for code that may know all that this one's does.
-    pub fn fork(&self) -> Witness {
-        Witness(Arc::new(Mutex::new(lock(&self.0).clone())))
+    pub fn fork(&self) -> AccessLog {
+        AccessLog(Arc::new(Mutex::new(lock(&self.0).clone())))
     }
 
     /// Notes that the code is handed this value, with the secrets in it.
-    pub fn sees(&self, value: &Value) {
-        let mut notes = lock(&self.0);
+    pub fn record_read(&self, value: &Value) {
+        let mut entries = lock(&self.0);
         value.any(&mut |part| {
             if let Value::Secret(_) = part {
-                notes.tainted = true;
-                notes.secrets.push(part.clone());
-                lock(&notes.texts).extend(inspect::texts(part));
+                entries.tainted = true;
+                entries.secrets.push(part.clone());
+                lock(&entries.texts).extend(inspect::texts(part));
             }
             false
         });
     }
 
     /// Notes that the code is told whether this value equals another.
-    pub(crate) fn compares(&self, value: &Value) {
+    pub(crate) fn record_comparison(&self, value: &Value) {
         lock(&self.0).tainted |= value.contains_secret();
     }
 
@@ -52,11 +52,11 @@ impl Witness {
     }
 
     /// Keeps the first error about an unknown value, and the first about a write.
-    pub(crate) fn note(&self, error: &PropertyError) {
-        let mut notes = lock(&self.0);
+    pub(crate) fn record_error(&self, error: &PropertyError) {
+        let mut entries = lock(&self.0);
         let first = match error.is_unknown() {
-            true => &mut notes.unknown,
-            false => &mut notes.bad_write,
+            true => &mut entries.unknown,
+            false => &mut entries.bad_write,
         };
         first.get_or_insert_with(|| error.clone());
     }

@@ -7,7 +7,7 @@ use pulumi::sdk::Mode;
 use pulumi::{Type, Value};
 use pulumi_value::{PropertyPath, Segment};
 
-use crate::access_log::Witness;
+use crate::access_log::AccessLog;
 use crate::error::{Problem, PropertyError};
 use crate::property::Property;
 
@@ -33,23 +33,28 @@ pub struct Document {
     /// What messages call it, as in `the inputs of …`.
     title: String,
     missing: Missing,
-    pub(crate) witness: Witness,
+    pub(crate) accesses: AccessLog,
 }
 
 impl Document {
-    /// A document whose reads and writes `witness` notes.
-    pub fn new(title: String, value: Arc<Value>, missing: Missing, witness: &Witness) -> Arc<Self> {
+    /// A document whose reads and writes `accesses` notes.
+    pub fn new(
+        title: String,
+        value: Arc<Value>,
+        missing: Missing,
+        accesses: &AccessLog,
+    ) -> Arc<Self> {
         Arc::new(Document {
             value: Mutex::new(value),
             title,
             missing,
-            witness: witness.clone(),
+            accesses: accesses.clone(),
         })
     }
 
     /// All of it, with a type.
     pub fn root<T: Type, const EDITABLE: bool>(self: &Arc<Self>) -> Property<T, EDITABLE> {
-        Property::at(Seen(Place {
+        Property::at(PropertyMode(Place {
             document: Arc::clone(self),
             path: PropertyPath::default(),
             shown: usize::MAX,
@@ -96,7 +101,7 @@ impl Place {
     /// The error for code that needs the value, which a preview cannot know.
     pub fn unknown(&self) -> PropertyError {
         let error = self.error(Problem::Unknown);
-        self.document.witness.note(&error);
+        self.document.accesses.record_error(&error);
         error
     }
 
@@ -128,7 +133,7 @@ impl Place {
                 (Value::Unknown | Value::Null, _) => break,
                 (Value::Object(fields), Segment::Key(key)) => fields.get(key),
                 (Value::List(items), Segment::Index(index)) => items.get(*index),
-                (other, _) => return Err(self.error(Problem::Unreadable(lies_in(other)))),
+                (other, _) => return Err(self.error(Problem::Unreadable(not_a_container(other)))),
             };
             here = next.unwrap_or(&Value::Null);
         }
@@ -149,7 +154,7 @@ impl Place {
     }
 }
 
-pub(crate) fn lies_in(other: &Value) -> String {
+pub(crate) fn not_a_container(other: &Value) -> String {
     format!("it would lie inside {}", other.kind())
 }
 
@@ -163,14 +168,14 @@ pub(crate) fn is_secret(value: &Value) -> bool {
 
 /// The mode of the getters that a [`Property`] has.
 #[derive(Clone)]
-pub struct Seen<const EDITABLE: bool>(pub(crate) Place);
+pub struct PropertyMode<const EDITABLE: bool>(pub(crate) Place);
 
-impl<const EDITABLE: bool> Mode for Seen<EDITABLE> {
+impl<const EDITABLE: bool> Mode for PropertyMode<EDITABLE> {
     type Get<T: Type> = Property<T, EDITABLE>;
     type GetOptional<T: Type> = Property<T, EDITABLE>;
 
     fn get<T: Type>(&self, key: &'static str) -> Property<T, EDITABLE> {
-        Property::at(Seen(self.0.step(Segment::Key(key.into()))))
+        Property::at(PropertyMode(self.0.step(Segment::Key(key.into()))))
     }
 
     fn get_optional<T: Type>(&self, key: &'static str) -> Property<T, EDITABLE> {
@@ -178,7 +183,7 @@ impl<const EDITABLE: bool> Mode for Seen<EDITABLE> {
     }
 }
 
-impl<const EDITABLE: bool> fmt::Debug for Seen<EDITABLE> {
+impl<const EDITABLE: bool> fmt::Debug for PropertyMode<EDITABLE> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.0.find() {
             Ok(Value::Null) => f.write_str("[absent]"),

@@ -7,7 +7,7 @@ use pulumi::sdk::{Always, Bag, Expr, Now};
 use pulumi::{Input, OptionalInput, Type, Value};
 use pulumi_value::{MAX_DEPTH, Properties, Segment};
 
-use crate::document::{Place, lies_in, lock};
+use crate::document::{Place, lock, not_a_container};
 use crate::error::{Problem, PropertyError};
 use crate::property::Property;
 
@@ -48,7 +48,7 @@ impl<T: Type> Editable<Vec<T>> {
     pub fn push(&self, item: impl Input<T>) {
         match self.items() {
             Ok(items) => self.index(items.len()).set(item),
-            Err(error) => self.place().document.witness.note(&error),
+            Err(error) => self.place().document.accesses.record_error(&error),
         }
     }
 
@@ -64,7 +64,7 @@ impl<T: Type> Editable<Vec<T>> {
         let kept = kept.collect::<Result<Vec<bool>, _>>()?;
         if kept.contains(&false) {
             self.place().change(&self.place().path.0, |list| {
-                if let Value::List(items) = open(list) {
+                if let Value::List(items) = unwrapped_mut(list) {
                     let mut kept = kept.into_iter();
                     items.retain(|_| kept.next().unwrap_or(true));
                 }
@@ -77,10 +77,10 @@ impl<T: Type> Editable<Vec<T>> {
 
 impl Place {
     fn set(&self, value: Expr) {
-        let witness = &self.document.witness;
+        let accesses = &self.document.accesses;
         let new = match inspect::constant(value) {
             Ok(new) => new.unwrap_or_default(),
-            Err(reason) => return witness.note(&self.error(Problem::Unwritable(reason))),
+            Err(reason) => return accesses.record_error(&self.error(Problem::Unwritable(reason))),
         };
         let old = self.find().ok();
         let was_secret = old.as_ref().is_some_and(Value::contains_secret);
@@ -90,7 +90,7 @@ impl Place {
         match (new, self.path.0.as_slice()) {
             (Value::Null, [above @ .., last]) => self.change(above, |owner| remove(owner, last)),
             (new, path) => {
-                let new = match (new, was_secret || witness.is_tainted()) {
+                let new = match (new, was_secret || accesses.is_tainted()) {
                     (new, false) => new,
                     // The engine cannot take a resource's properties as one secret.
                     (Value::Object(fields), true) if path.is_empty() => each_secret(fields).into(),
@@ -107,10 +107,10 @@ impl Place {
 
     /// A key cannot be secret by itself, so one that was made from a secret makes its map so.
     fn hide_keys(&self) {
-        let witness = &self.document.witness;
-        let tells =
-            |step: &Segment| matches!(step, Segment::Key(key) if witness.redact_own(key) != *key);
-        if let Some(at) = self.path.0.iter().skip(1).position(tells) {
+        let accesses = &self.document.accesses;
+        let has_secret =
+            |step: &Segment| matches!(step, Segment::Key(key) if accesses.redact_own(key) != *key);
+        if let Some(at) = self.path.0.iter().skip(1).position(has_secret) {
             self.change(&self.path.0[..=at], |map| {
                 *map = std::mem::take(map).into_secret();
                 Ok(())
@@ -120,30 +120,30 @@ impl Place {
 
     fn change(&self, path: &[Segment], edit: impl FnOnce(&mut Value) -> Result<(), Problem>) {
         let mut root = lock(&self.document.value);
-        let done = reach(Arc::make_mut(&mut root), path).and_then(edit);
+        let done = make_path(Arc::make_mut(&mut root), path).and_then(edit);
         drop(root);
         if let Err(problem) = done {
-            self.document.witness.note(&self.error(problem));
+            self.document.accesses.record_error(&self.error(problem));
         }
     }
 }
 
 /// The value beneath any wrappers, which stay in place.
-fn open(value: &mut Value) -> &mut Value {
+fn unwrapped_mut(value: &mut Value) -> &mut Value {
     match value {
-        Value::Secret(inner) => open(inner),
-        Value::Output(output) => open(&mut output.value),
+        Value::Secret(inner) => unwrapped_mut(inner),
+        Value::Output(output) => unwrapped_mut(&mut output.value),
         value => value,
     }
 }
 
-fn reach<'a>(mut here: &'a mut Value, path: &[Segment]) -> Result<&'a mut Value, Problem> {
+fn make_path<'a>(mut here: &'a mut Value, path: &[Segment]) -> Result<&'a mut Value, Problem> {
     if path.len() > MAX_DEPTH {
         let reason = format!("it lies more than {MAX_DEPTH} levels deep");
         return Err(Problem::Unwritable(reason));
     }
     for step in path {
-        let owner = open(here);
+        let owner = unwrapped_mut(here);
         if *owner == Value::Null {
             *owner = match step {
                 Segment::Key(_) => Value::Object(Properties::new()),
@@ -160,14 +160,14 @@ fn reach<'a>(mut here: &'a mut Value, path: &[Segment]) -> Result<&'a mut Value,
                 items.get_mut(index).ok_or(Problem::Unwritable(reason))?
             }
             (Value::Unknown, _) => return Err(Problem::Unknown),
-            (other, _) => return Err(Problem::Unwritable(lies_in(other))),
+            (other, _) => return Err(Problem::Unwritable(not_a_container(other))),
         };
     }
     Ok(here)
 }
 
 fn remove(owner: &mut Value, last: &Segment) -> Result<(), Problem> {
-    match (open(owner), last) {
+    match (unwrapped_mut(owner), last) {
         (Value::Object(fields), Segment::Key(key)) => {
             fields.remove(key);
             Ok(())
@@ -176,7 +176,7 @@ fn remove(owner: &mut Value, last: &Segment) -> Result<(), Problem> {
         (Value::List(_), Segment::Index(_)) => Err(Problem::Unwritable(
             "to remove an item of a list, use `retain`".into(),
         )),
-        (other, _) => Err(Problem::Unwritable(lies_in(other))),
+        (other, _) => Err(Problem::Unwritable(not_a_container(other))),
     }
 }
 

@@ -19,7 +19,7 @@ pub use property::Property;
 /// For `pulumi_testing` and `pulumi_policy`. It is not covered by the promise of compatibility.
 #[doc(hidden)]
 pub mod internal {
-    pub use crate::access_log::Witness;
-    pub use crate::document::{Document, Missing, Seen, lock};
+    pub use crate::access_log::AccessLog;
+    pub use crate::document::{Document, Missing, PropertyMode, lock};
     pub use crate::edit::{builder_properties, properties};
 }

@@ -5,7 +5,7 @@ use pulumi::internal::inspect;
 use pulumi::{Map, OptionalInput, Type, Value};
 use pulumi_value::Segment;
 
-use crate::document::{Place, Seen, is_secret};
+use crate::document::{Place, PropertyMode, is_secret};
 use crate::error::{Problem, PropertyError};
 
 type Result<T> = std::result::Result<T, PropertyError>;
@@ -20,14 +20,14 @@ type Result<T> = std::result::Result<T, PropertyError>;
 /// value is unknown or of another type, since neither answer would be true. `Debug` never shows a
 /// secret.
 pub struct Property<T: Type, const EDITABLE: bool = false>(
-    T::As<Seen<EDITABLE>>,
+    T::As<PropertyMode<EDITABLE>>,
     // With the projection as the last field, rustc 1.95 crashes on some uses of a vector of these.
     (),
 );
 
 impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
-    pub(crate) fn at(seen: Seen<EDITABLE>) -> Self {
-        Property(T::view(seen), ())
+    pub(crate) fn at(mode: PropertyMode<EDITABLE>) -> Self {
+        Property(T::view(mode), ())
     }
 
     pub(crate) fn place(&self) -> &Place {
@@ -73,7 +73,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     /// If it is unknown, or of another type.
     pub fn to_option(&self) -> Result<Option<T>> {
         let value = self.place().known()?;
-        self.place().document.witness.sees(&value);
+        self.place().document.accesses.record_read(&value);
         self.typed(value)
     }
 
@@ -84,7 +84,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
 
     /// The same property with another type.
     pub fn cast<U: Type>(&self) -> Property<U, EDITABLE> {
-        Property::at(Seen(self.place().clone()))
+        Property::at(PropertyMode(self.place().clone()))
     }
 
     fn typed(&self, value: Value) -> Result<Option<T>> {
@@ -103,7 +103,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
 
     fn equals(&self, other: impl OptionalInput<T>) -> Result<bool> {
         let value = self.place().known()?;
-        self.place().document.witness.compares(&value);
+        self.place().document.accesses.record_comparison(&value);
         self.typed(value.clone())?;
         let other = inspect::constant(other.into_expr()).map_err(|reason| {
             let reason = format!("what it is compared with has no value: {reason}");
@@ -113,7 +113,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     }
 
     fn child<U: Type>(&self, segment: Segment) -> Property<U, EDITABLE> {
-        Property::at(Seen(self.place().step(segment)))
+        Property::at(PropertyMode(self.place().step(segment)))
     }
 
     /// The error for what was found in place of a list or a map.
@@ -147,10 +147,11 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
         let mut place = self.place().clone();
         if is_secret(&found) {
             let keys = keys.clone().map(|key| key.as_str().into()).collect();
-            (place.document.witness).sees(&Value::List(keys).into_secret());
+            (place.document.accesses).record_read(&Value::List(keys).into_secret());
             place.shown = place.shown.min(place.path.0.len());
         }
-        let entry = |key: &String| Property::at(Seen(place.step(Segment::Key(key.clone()))));
+        let entry =
+            |key: &String| Property::at(PropertyMode(place.step(Segment::Key(key.clone()))));
         Ok(keys.map(|key| (key.clone(), entry(key))).collect())
     }
 }
@@ -197,7 +198,7 @@ lists! { [T: Type,] Vec<T> => T; [] Value => Value; }
 maps! { [T: Type,] Map<T> => T; [] Value => Value; }
 
 impl<T: Type, const EDITABLE: bool> Deref for Property<T, EDITABLE> {
-    type Target = T::As<Seen<EDITABLE>>;
+    type Target = T::As<PropertyMode<EDITABLE>>;
 
     fn deref(&self) -> &Self::Target {
         &self.0

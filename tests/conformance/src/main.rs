@@ -17,7 +17,7 @@ use clap::Parser;
 
 use report::{Outcome, Report};
 use suite::Suite;
-use work_dir::Folder;
+use work_dir::WorkDir;
 
 /// The tests that download from the internet.
 const ONLINE: [&str; 1] = ["l2-resource-asset-archive"];
@@ -44,9 +44,9 @@ fn is_selected(test: &str, filters: &[String]) -> bool {
 /// Returns whether every test that ran passed.
 fn run(options: &Options) -> Result<bool> {
     let runner = process::build_runner()?;
-    let folder = Folder::open()?;
+    let work_dir = WorkDir::open()?;
     let started = Instant::now();
-    let suite = Suite::start(&runner, &folder)?;
+    let suite = Suite::start(&runner, &work_dir)?;
 
     let all = suite.tests()?;
     let (skipped, selected): (Vec<_>, Vec<_>) = (all.into_iter())
@@ -66,10 +66,10 @@ fn run(options: &Options) -> Result<bool> {
     let jobs = (options.jobs).map_or_else(std::thread::available_parallelism, Ok)?;
     suite.run(&selected, jobs.get(), record)?;
     drop(suite);
-    folder.tidy()?;
+    work_dir.tidy()?;
 
-    println!("\nLogs: {}", folder.logs().display());
-    println!("Programs and SDKs: {}", folder.snapshots().display());
+    println!("\nLogs: {}", work_dir.logs().display());
+    println!("Programs and SDKs: {}", work_dir.snapshots().display());
     println!("Took {} s.\n\n{report}", started.elapsed().as_secs());
     Ok(report.is_success())
 }

@@ -51,7 +51,7 @@ impl Server {
         ensure!(
             !server.announced.is_empty(),
             "{program} ended before it listened: {}",
-            server.said_since(0)?
+            server.log_since(0)?
         );
         // Programs print there too, and would stop at a full or a closed pipe.
         std::thread::spawn(move || std::io::copy(&mut output, &mut std::io::sink()));
@@ -59,15 +59,15 @@ impl Server {
     }
 
     /// The place in its log at which it will write next.
-    pub fn mark(&self) -> Result<u64> {
+    pub fn log_position(&self) -> Result<u64> {
         Ok(self.log.metadata()?.len())
     }
 
-    pub fn said_since(&self, mark: u64) -> Result<String> {
-        let (mut log, mut said) = (File::open(&self.log)?, Vec::new());
-        log.seek(SeekFrom::Start(mark))?;
-        log.read_to_end(&mut said)?;
-        Ok(String::from_utf8_lossy(&said).into_owned())
+    pub fn log_since(&self, log_position: u64) -> Result<String> {
+        let (mut log, mut text) = (File::open(&self.log)?, Vec::new());
+        log.seek(SeekFrom::Start(log_position))?;
+        log.read_to_end(&mut text)?;
+        Ok(String::from_utf8_lossy(&text).into_owned())
     }
 
     pub fn is_listening(&self) -> bool {

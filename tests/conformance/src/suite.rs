@@ -18,36 +18,36 @@ use testbed::{CommandExt, checkout, files, tools};
 
 use crate::process::Server;
 use crate::report::Outcome;
-use crate::work_dir::Folder;
+use crate::work_dir::WorkDir;
 
 /// A test that takes longer has hung. The first with a plugin also compiles a gRPC stack.
-const PATIENCE: Duration = Duration::from_secs(900);
+const TIMEOUT: Duration = Duration::from_secs(900);
 
 /// How the runner's names begin for the tests that build a plugin from source.
 const WITH_PLUGIN: [&str; 2] = ["policy-", "provider-"];
 
 pub struct Suite<'a> {
     runner: Server,
-    folder: &'a Folder,
+    work_dir: &'a WorkDir,
 }
 
 /// A language host, and the token that makes the runner use it.
-struct Lane {
+struct Worker {
     number: usize,
     host: Server,
     token: String,
 }
 
 impl<'a> Suite<'a> {
-    pub fn start(runner: &Path, folder: &'a Folder) -> Result<Self> {
+    pub fn start(runner: &Path, work_dir: &'a WorkDir) -> Result<Self> {
         let mut command = Command::new(runner);
         command
             .envs(tools::OFFLINE)
-            .env("PULUMI_HOME", folder.pulumi_home())
+            .env("PULUMI_HOME", work_dir.pulumi_home())
             // It then writes snapshots of what was generated, instead of comparing with them.
             .env("PULUMI_ACCEPT", "true");
-        let runner = Server::start(&mut command, &folder.log("runner"))?;
-        Ok(Suite { runner, folder })
+        let runner = Server::start(&mut command, &work_dir.log("runner"))?;
+        Ok(Suite { runner, work_dir })
     }
 
     /// The names of all tests, in order.
@@ -74,12 +74,12 @@ impl<'a> Suite<'a> {
         // The hosts run Cargo offline, which spares each test a visit to the registry.
         (checkout::cargo().args(["fetch", "--quiet", "--target=host-tuple"])).show()?;
         // Preparing a lane empties the folder that they share, so all come before any test.
-        let lanes = (0..jobs.min(rest.len()).max(1)).map(|number| self.lane(number));
-        let lanes = lanes.collect::<Result<Vec<_>>>()?;
+        let workers = (0..jobs.min(rest.len()).max(1)).map(|number| self.worker(number));
+        let workers = workers.collect::<Result<Vec<_>>>()?;
 
         // The first test runs alone, so that the runtime is compiled once.
-        record(first, self.test(&lanes[0], first)?);
-        (1..lanes.len()).try_for_each(|number| self.folder.seed(number))?;
+        record(first, self.test(&workers[0], first)?);
+        (1..workers.len()).try_for_each(|number| self.work_dir.seed(number))?;
 
         // The first lane keeps its builds between runs, and only it compiles what plugins need.
         let with_plugin = |test: &&String| WITH_PLUGIN.iter().any(|it| test.starts_with(it));
@@ -87,14 +87,15 @@ impl<'a> Suite<'a> {
         let (shared, next) = (&shared, &AtomicUsize::new(0));
         std::thread::scope(|scope| {
             let (sender, outcomes) = mpsc::channel();
-            for lane in &lanes {
+            for worker in &workers {
                 let sender = sender.clone();
                 let mut own = std::mem::take(&mut own).into_iter();
                 let take = || shared.get(next.fetch_add(1, Ordering::Relaxed)).copied();
                 scope.spawn(move || {
                     while let Some(test) = own.next().or_else(take)
-                        && sender.send((test, self.test(lane, test))).is_ok()
-                    {}
+                        && sender.send((test, self.test(worker, test))).is_ok()
+                    {
+                    }
                 });
             }
             drop(sender);
@@ -102,26 +103,26 @@ impl<'a> Suite<'a> {
         })
     }
 
-    fn lane(&self, number: usize) -> Result<Lane> {
+    fn worker(&self, number: usize) -> Result<Worker> {
         let host = format!("pulumi-language-rust{EXE_SUFFIX}");
         let mut command = Command::new(std::env::current_exe()?.with_file_name(host));
         command
             .arg(self.runner.address())
-            .env("CARGO_TARGET_DIR", self.folder.target(number))
-            .env("CARGO_BUILD_BUILD_DIR", self.folder.target(number))
+            .env("CARGO_TARGET_DIR", self.work_dir.target(number))
+            .env("CARGO_BUILD_BUILD_DIR", self.work_dir.target(number))
             .env("CARGO_NET_OFFLINE", "true")
             .env("CARGO_INCREMENTAL", "0")
             .env("CARGO_PROFILE_DEV_DEBUG", "false")
             .env("CARGO_TERM_COLOR", "never");
-        let host = Server::start(&mut command, &self.folder.log(&format!("host-{number}")))?;
+        let host = Server::start(&mut command, &self.work_dir.log(&format!("host-{number}")))?;
 
         let text = |path: &Path| path.display().to_string();
         let ours = |path| text(&checkout::root().join(path));
         let request = PrepareLanguageTestsRequest {
             language_plugin_name: "rust".into(),
             language_plugin_target: host.address(),
-            snapshot_directory: text(&self.folder.snapshots()),
-            temporary_directory: text(&self.folder.temporary()),
+            snapshot_directory: text(&self.work_dir.snapshots()),
+            temporary_directory: text(&self.work_dir.temporary()),
             core_sdk_directory: ours("lib/pulumi"),
             core_sdk_version: env!("CARGO_PKG_VERSION").into(),
             // The suite expects these to be written by hand, in a folder for each.
@@ -134,7 +135,7 @@ impl<'a> Suite<'a> {
             let prepared = runner.prepare_language_tests(request).await;
             Ok(prepared?.into_inner().token)
         });
-        Ok(Lane {
+        Ok(Worker {
             token: token.context("the runner could not prepare the tests")?,
             number,
             host,
@@ -142,15 +143,15 @@ impl<'a> Suite<'a> {
     }
 
     /// Runs a test and writes its log. An error means that no further test can run.
-    fn test(&self, lane: &Lane, test: &str) -> Result<Outcome> {
-        let (host_mark, runner_mark) = (lane.host.mark()?, self.runner.mark()?);
+    fn test(&self, worker: &Worker, test: &str) -> Result<Outcome> {
+        let (host_start, runner_start) = (worker.host.log_position()?, self.runner.log_position()?);
         let started = Instant::now();
-        let failure = block_on(self.ask(lane, test))?;
+        let failure = block_on(self.ask(worker, test))?;
         let took = started.elapsed();
-        self.folder.remove_programs(lane.number)?;
+        self.work_dir.remove_programs(worker.number)?;
 
-        let built = lane.host.said_since(host_mark)?;
-        let logged = self.runner.said_since(runner_mark)?;
+        let built = worker.host.log_since(host_start)?;
+        let logged = self.runner.log_since(runner_start)?;
         // The runner does not look at warnings, but what we generate must cause none.
         let warned = built.lines().any(|line| line.starts_with("warning"));
         let failure = failure.or(warned.then(|| "it passed, but the build gave warnings".into()));
@@ -159,9 +160,9 @@ impl<'a> Suite<'a> {
              --- The engine's log, which tests that ran meanwhile share:\n{logged}\n",
             failure.as_deref().unwrap_or("passed").trim_end(),
         );
-        let path = self.folder.log(test);
+        let path = self.work_dir.log(test);
         files::write(&path, &log)?;
-        for (name, server) in [("runner", &self.runner), ("host", &lane.host)] {
+        for (name, server) in [("runner", &self.runner), ("host", &worker.host)] {
             ensure!(
                 server.is_listening(),
                 "the {name} ended during {test}: see {}",
@@ -175,17 +176,17 @@ impl<'a> Suite<'a> {
     }
 
     /// Returns why the test failed, if it did.
-    async fn ask(&self, lane: &Lane, test: &str) -> Result<Option<String>> {
+    async fn ask(&self, worker: &Worker, test: &str) -> Result<Option<String>> {
         let mut runner = with_limits!(LanguageTestClient::new(connect(&self.runner.address())?));
         let answer = runner.run_language_test(RunLanguageTestRequest {
-            token: lane.token.clone(),
+            token: worker.token.clone(),
             test: test.to_owned(),
             ..RunLanguageTestRequest::default()
         });
-        let Ok(answer) = tokio::time::timeout(PATIENCE, answer).await else {
-            let mut host = LanguageRuntimeClient::new(connect(&lane.host.address())?);
+        let Ok(answer) = tokio::time::timeout(TIMEOUT, answer).await else {
+            let mut host = LanguageRuntimeClient::new(connect(&worker.host.address())?);
             host.cancel(()).await?;
-            return Ok(Some(format!("no result after {PATIENCE:?}")));
+            return Ok(Some(format!("no result after {TIMEOUT:?}")));
         };
         Ok(match answer.map(|answer| answer.into_inner()) {
             Ok(result) if result.success => None,

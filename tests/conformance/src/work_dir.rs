@@ -14,13 +14,13 @@ use testbed::{cache, files};
 const TARGET_LIMIT: u64 = 2 << 30;
 
 /// The folder, which no other run uses until this is dropped.
-pub struct Folder {
+pub struct WorkDir {
     dir: PathBuf,
     _lock: File,
 }
 
-impl Folder {
-    pub fn open() -> Result<Folder> {
+impl WorkDir {
+    pub fn open() -> Result<WorkDir> {
         let dir = cache::root()?.join("conformance");
         fs::create_dir_all(&dir).with_context(|| format!("cannot make {}", dir.display()))?;
         let lock = File::create(dir.join("lock"))?;
@@ -28,12 +28,12 @@ impl Folder {
             eprintln!("Waiting for another run of the suite.");
             lock.lock()?;
         }
-        let folder = Folder { dir, _lock: lock };
-        fs::create_dir_all(folder.logs())?;
-        if files::size(&folder.target(0)) > TARGET_LIMIT {
-            remove(&folder.target(0))?;
+        let work_dir = WorkDir { dir, _lock: lock };
+        fs::create_dir_all(work_dir.logs())?;
+        if files::size(&work_dir.target(0)) > TARGET_LIMIT {
+            remove(&work_dir.target(0))?;
         }
-        Ok(folder)
+        Ok(work_dir)
     }
 
     /// The runner's own, which it empties first. It leaves the projects of failed tests there.
@@ -59,16 +59,16 @@ impl Folder {
     }
 
     /// Each lane builds in a directory of its own, because Cargo locks one for a whole build.
-    pub fn target(&self, lane: usize) -> PathBuf {
-        match lane {
+    pub fn target(&self, worker: usize) -> PathBuf {
+        match worker {
             0 => self.dir.join("target"),
-            _ => self.dir.join("lanes").join(lane.to_string()),
+            _ => self.dir.join("lanes").join(worker.to_string()),
         }
     }
 
     /// Gives a lane what the first one has built.
-    pub fn seed(&self, lane: usize) -> Result<()> {
-        let (from, to) = (self.target(0), self.target(lane));
+    pub fn seed(&self, worker: usize) -> Result<()> {
+        let (from, to) = (self.target(0), self.target(worker));
         remove(&to)?;
         if !from.exists() {
             return Ok(());
@@ -80,8 +80,8 @@ impl Folder {
     }
 
     /// Removes the programs that a lane has built, which no later test or run can use.
-    pub fn remove_programs(&self, lane: usize) -> Result<()> {
-        let target = self.target(lane);
+    pub fn remove_programs(&self, worker: usize) -> Result<()> {
+        let target = self.target(worker);
         remove(&target.join("pulumi"))?;
         let built = fs::read_dir(target.join("debug/deps"));
         for entry in built.into_iter().flatten() {

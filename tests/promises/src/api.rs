@@ -121,10 +121,10 @@ fn name_once(krate: &mut Value, name: &str) -> (BTreeSet<String>, BTreeSet<Strin
 
 /// `pub struct Id(_, _)` may have any fields tomorrow.
 fn without_private_fields(line: &str) -> &str {
-    let bare = line
+    let stripped = line
         .strip_suffix("_)")
         .map(|rest| rest.trim_end_matches("_, "));
-    (bare.and_then(|rest| rest.strip_suffix('('))).unwrap_or(line)
+    (stripped.and_then(|rest| rest.strip_suffix('('))).unwrap_or(line)
 }
 
 fn is_promised(krate: &Value, own: &Value, parent: &Value) -> bool {

@@ -43,26 +43,26 @@ fn parse(help: &str) -> Vec<String> {
         Vec::from_iter(required).join(", ")
     )];
     for (place, line) in (1..).zip(section(help, "Arguments:")) {
-        let (form, said) = line.split_once("  ").unwrap_or((line, ""));
+        let (form, about) = line.split_once("  ").unwrap_or((line, ""));
         let name = format!("argument {place}");
         facts.extend(form.ends_with("...").then(|| format!("{name} may repeat")));
-        facts.extend(values(&name, said));
+        facts.extend(values(&name, about));
         facts.push(name);
     }
     for line in section(help, "Options:") {
-        let (form, said) = line.split_once("  ").unwrap_or((line, ""));
+        let (form, about) = line.split_once("  ").unwrap_or((line, ""));
         let flags = form.split([' ', ',']).filter(|it| it.starts_with('-'));
         for flag in flags.filter(|_| !form.ends_with("--help")) {
             let value = if form.contains('<') { " VALUE" } else { "" };
             facts.push(format!("{flag}{value}"));
-            facts.extend(values(flag, said));
+            facts.extend(values(flag, about));
         }
     }
     facts
 }
 
-fn values(name: &str, said: &str) -> Vec<String> {
-    let note = |label| Some(said.split_once(label)?.1.split_once(']')?.0);
+fn values(name: &str, about: &str) -> Vec<String> {
+    let note = |label| Some(about.split_once(label)?.1.split_once(']')?.0);
     let possible = note("[possible values: ").into_iter();
     let possible = possible.flat_map(|values| values.split(", "));
     (possible.map(|value| format!("{name} may be {value}")))

@@ -40,14 +40,14 @@ fn observe() -> Result<Vec<Record>> {
 
 fn run() -> Result<()> {
     if let Some(folder) = std::env::var_os(rustdoc::FOLDER_VAR) {
-        return rustdoc::stand_in(folder.as_ref());
+        return rustdoc::act_as_rustdoc(folder.as_ref());
     }
     let check = match &Vec::from_iter(std::env::args())[1..] {
         [] => false,
         [flag] if flag == "--check" => true,
         _ => bail!("usage: cargo xtask promises [--check]"),
     };
-    println!("{}", record::hold(&home(), &observe()?, check)?);
+    println!("{}", record::compare(&home(), &observe()?, check)?);
     Ok(())
 }
 

@@ -78,7 +78,7 @@ fn excused(home: &Path) -> Result<BTreeSet<String>> {
 }
 
 /// Fails if a recorded fact has gone. New facts are recorded, or with `check` they fail too.
-pub fn hold(home: &Path, records: &[Record], check: bool) -> Result<String> {
+pub fn compare(home: &Path, records: &[Record], check: bool) -> Result<String> {
     let folder = home.join("records");
     let mut recorded = BTreeMap::new();
     for file in files::list(&folder, &[])? {
@@ -130,16 +130,16 @@ mod tests {
         "impl<T: Eq + Ord> Send for a::Op<T>",
     ];
 
-    fn hold_these(home: &Path, facts: &[&str], check: bool) -> Result<String> {
+    fn compare_these(home: &Path, facts: &[&str], check: bool) -> Result<String> {
         let facts = facts.iter().map(|fact| fact.to_string()).collect();
-        hold(home, &[Record::new("a", "A.", facts)], check)
+        compare(home, &[Record::new("a", "A.", facts)], check)
     }
 
     fn recorded() -> Result<tempfile::TempDir> {
         let home = tempfile::tempdir()?;
         files::write(&home.path().join("excused.txt"), "# Nothing.\n")?;
         files::write(&home.path().join("records/a.txt"), "")?;
-        hold_these(home.path(), &FACTS, false)?;
+        compare_these(home.path(), &FACTS, false)?;
         Ok(home)
     }
 
@@ -147,13 +147,13 @@ mod tests {
     fn a_new_fact_fails_the_check_until_it_is_recorded() -> Result<()> {
         let home = recorded()?;
         let more = [&FACTS[..], &["impl<T: Eq + Ord> Sync for a::Op<T>"]].concat();
-        let error = hold_these(home.path(), &more, true).unwrap_err();
+        let error = compare_these(home.path(), &more, true).unwrap_err();
         assert!(
             error
                 .to_string()
                 .contains("New:\n  a.txt: impl<T: Eq + Ord> Sync for")
         );
-        hold_these(home.path(), &more, false)?;
+        compare_these(home.path(), &more, false)?;
 
         let file = home.path().join("records/a.txt");
         let text = files::read(&file)?;
@@ -163,7 +163,7 @@ mod tests {
         );
         files::write(&file, text.replace('\n', "\r\n"))?;
         assert_eq!(
-            hold_these(home.path(), &more, true)?,
+            compare_these(home.path(), &more, true)?,
             "All 5 promises hold."
         );
         Ok(())
@@ -174,12 +174,12 @@ mod tests {
         let home = recorded()?;
         for (lost, check) in (0..FACTS.len()).flat_map(|lost| [(lost, false), (lost, true)]) {
             let mut fewer = FACTS.to_vec();
-            let said = format!("no longer hold:\n  a.txt: {}\nBring", fewer.remove(lost));
-            let error = hold_these(home.path(), &fewer, check).unwrap_err();
-            assert!(error.to_string().contains(&said), "{error}");
+            let expected = format!("no longer hold:\n  a.txt: {}\nBring", fewer.remove(lost));
+            let error = compare_these(home.path(), &fewer, check).unwrap_err();
+            assert!(error.to_string().contains(&expected), "{error}");
         }
-        assert!(hold(home.path(), &[], false).is_err());
-        hold_these(home.path(), &FACTS, true).map(drop)
+        assert!(compare(home.path(), &[], false).is_err());
+        compare_these(home.path(), &FACTS, true).map(drop)
     }
 
     #[test]
@@ -190,10 +190,10 @@ mod tests {
             format!("a.txt: {}", FACTS[0]),
         );
         files::write(&file, format!("# Nothing.\n\n{line}\n"))?;
-        let error = hold_these(home.path(), &FACTS[1..], false).unwrap_err();
+        let error = compare_these(home.path(), &FACTS[1..], false).unwrap_err();
         assert!(error.to_string().contains("why nothing breaks"), "{error}");
         files::write(&file, format!("# It is wider now.\n{line}\n"))?;
-        hold_these(home.path(), &FACTS[1..], false)?;
-        hold_these(home.path(), &FACTS[1..], true).map(drop)
+        compare_these(home.path(), &FACTS[1..], false)?;
+        compare_these(home.path(), &FACTS[1..], true).map(drop)
     }
 }

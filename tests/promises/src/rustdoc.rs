@@ -65,7 +65,7 @@ fn rustdoc(folder: &Path) -> Command {
 }
 
 /// Takes the arguments that would run a library's doctests, and describes the library instead.
-pub fn stand_in(folder: &Path) -> Result<()> {
+pub fn act_as_rustdoc(folder: &Path) -> Result<()> {
     let args: Vec<String> = std::env::args().skip(1).collect();
     let values = |flag: &'static str| {
         let pairs = args.windows(2).filter(move |pair| pair[0] == flag);

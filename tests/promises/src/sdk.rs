@@ -59,10 +59,10 @@ fn documented(fact: &str, name: &str) -> Option<String> {
 /// Drops the crate's name from each of its paths, and the `<..>` after it.
 fn without_modes(fact: &str, name: &str) -> String {
     let prefix = format!("{name}::");
-    let (mut bare, mut rest) = (String::new(), fact);
+    let (mut stripped, mut rest) = (String::new(), fact);
     while let Some((before, own)) = rest.split_once(&prefix) {
         let after = own.trim_start_matches(|c: char| c.is_alphanumeric() || "_:".contains(c));
-        bare.extend([before, &own[..own.len() - after.len()]]);
+        stripped.extend([before, &own[..own.len() - after.len()]]);
         let mut depth = 0;
         rest = after.trim_start_matches(|c| {
             let is_inside = depth > 0 || c == '<';
@@ -70,5 +70,5 @@ fn without_modes(fact: &str, name: &str) -> String {
             is_inside
         });
     }
-    bare + rest
+    stripped + rest
 }

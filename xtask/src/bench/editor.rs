@@ -10,15 +10,15 @@ use testbed::{Project, Server, tools};
 
 use super::measure::{Cost, peak_bytes};
 
-const PATIENCE: Duration = Duration::from_secs(300);
+const TIMEOUT: Duration = Duration::from_secs(300);
 
 /// The completion is asked for where the program has this setter, and must offer its neighbour.
 const AT: &str = "enable_dns_hostnames";
 const WANTED: &str = "enable_dns_support";
 
 pub fn first_completion(project: &Project) -> Result<Cost> {
-    let cure = "add the components rust-analyzer and rust-src to your toolchain";
-    let mut command = project.command(tools::require("rust-analyzer", cure)?);
+    let hint = "add the components rust-analyzer and rust-src to your toolchain";
+    let mut command = project.command(tools::require("rust-analyzer", hint)?);
     let source = project.read("src/main.rs")?;
     let position = (source.lines().enumerate())
         .find_map(|(line, text)| Some(json!({ "line": line, "character": text.find(AT)? })))
@@ -46,8 +46,8 @@ pub fn first_completion(project: &Project) -> Result<Cost> {
             break;
         }
         ensure!(
-            start.elapsed() < PATIENCE,
-            "rust-analyzer never offers `{WANTED}`; {cure}"
+            start.elapsed() < TIMEOUT,
+            "rust-analyzer never offers `{WANTED}`; {hint}"
         );
         std::thread::sleep(Duration::from_millis(200));
     }

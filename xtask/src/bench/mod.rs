@@ -15,7 +15,7 @@ use clap::ValueEnum;
 use testbed::{Project, SandboxProvider, checkout};
 
 use self::report::{Case, Language, Report};
-use self::web::Contender;
+use self::web::WebProgram;
 
 #[derive(Clone, Copy, PartialEq, ValueEnum)]
 enum Part {
@@ -86,42 +86,42 @@ fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
     let floor = floor.transpose()?;
     let engine = project("version")?.pulumi(&["version"])?.ok()?.stdout;
     report.versions.push(format!("Pulumi {}", engine.trim()));
-    let mut contenders = Vec::new();
+    let mut programs = Vec::new();
     for &language in &options.only {
         eprintln!("Preparing {language}");
-        let contender = Contender::prepare(language, project("web")?, &schema)?;
-        report.versions.push(contender.version()?);
-        contenders.push(contender);
+        let program = WebProgram::prepare(language, project("web")?, &schema)?;
+        report.versions.push(program.version()?);
+        programs.push(program);
     }
 
-    for contender in &mut contenders {
+    for program in &mut programs {
         if options.has(Part::Cold) {
-            report.add(Case::Cold, contender.language, contender.cold_preview()?);
-            if contender.language == Language::Rust {
-                let second = contender.second_project(project("second")?, &schema)?;
+            report.add(Case::Cold, program.language, program.cold_preview()?);
+            if program.language == Language::Rust {
+                let second = program.second_project(project("second")?, &schema)?;
                 report.add(Case::Second, Language::Rust, second);
             }
         } else if options.has(Part::Edit) {
-            contender.preview()?;
+            program.preview()?;
         }
     }
     // The languages take turns, so that a drift of the machine falls on all alike.
     for floor in (0..options.runs).flat_map(|_| &floor) {
         report.add(Case::NoEdit, Language::Engine, floor.preview()?);
-        for contender in &mut contenders {
-            contender.edit()?;
+        for program in &mut programs {
+            program.edit()?;
             for case in [Case::Edit, Case::NoEdit] {
-                report.add(case, contender.language, contender.preview()?);
+                report.add(case, program.language, program.preview()?);
             }
-            if let Some(cost) = contender.type_error()? {
-                report.add(Case::TypeError, contender.language, cost);
+            if let Some(cost) = program.type_error()? {
+                report.add(Case::TypeError, program.language, cost);
             }
         }
     }
     if options.has(Part::Scale) {
-        scale::run(options, &contenders, project("scale")?, report)?;
+        scale::run(options, &programs, project("scale")?, report)?;
     }
-    if let Some(rust) = contenders.iter().find(|it| it.language == Language::Rust) {
+    if let Some(rust) = programs.iter().find(|it| it.language == Language::Rust) {
         if options.has(Part::Sdks) {
             sdks::generate(&rust.project, &schema, report)?;
             sdks::build(project, report)?;

@@ -9,7 +9,7 @@ use testbed::{CommandExt, Project, SandboxProvider, Server, checkout, files, too
 
 use super::measure::{Cost, Usage, cpu_seconds, meter, peak_bytes};
 use super::report::{Case, Language, Report};
-use super::web::{Contender, preview};
+use super::web::{WebProgram, preview};
 use super::{Options, words};
 
 /// The seconds after which a peer is stopped.
@@ -42,7 +42,7 @@ struct Program<'a> {
 
 pub fn run(
     options: &Options,
-    peers: &[Contender],
+    peers: &[WebProgram],
     rust: Project,
     report: &mut Report,
 ) -> Result<()> {
@@ -185,7 +185,7 @@ impl<'a> Program<'a> {
 
     /// Previews 1,000 resources on the real engine, with and without its checkpoints.
     fn preview(&self, provider: &SandboxProvider, report: &mut Report) -> Result<()> {
-        let (plain, unsaved) = match self.language {
+        let (plain, no_checkpoints) = match self.language {
             Language::Rust => (
                 words("pulumi preview"),
                 words("cargo-pulumi pulumi preview"),
@@ -211,7 +211,11 @@ impl<'a> Program<'a> {
         timed(0, &plain)?;
         report.add(Case::Checkpointed, self.language, timed(1_000, &plain)?);
         for _ in 0..3 {
-            report.add(Case::Unsaved, self.language, timed(1_000, &unsaved)?);
+            report.add(
+                Case::NoCheckpoints,
+                self.language,
+                timed(1_000, &no_checkpoints)?,
+            );
         }
         Ok(())
     }

@@ -10,7 +10,7 @@ use super::report::{Case, Language, Report};
 use super::words;
 
 /// Each package, its schema in the corpus, and the modules that its program turns on.
-pub const GIANTS: [(&str, &str, &[&str]); 3] = [
+pub const LARGE_PROVIDERS: [(&str, &str, &[&str]); 3] = [
     (
         "azure-native",
         "azure-native.rebuilt",
@@ -41,7 +41,7 @@ pub fn generate(project: &Project, schema: &Path, report: &mut Report) -> Result
 
 /// Builds a program on each giant, from cold.
 pub fn build(project: impl Fn(&str) -> Result<Project>, report: &mut Report) -> Result<()> {
-    for (package, schema, modules) in GIANTS {
+    for (package, schema, modules) in LARGE_PROVIDERS {
         let mut project = project("giant")?;
         project.env("RUSTC_WRAPPER", "").scaffold()?;
         let program = checkout::root().join(format!("bench/rust/{package}.rs"));

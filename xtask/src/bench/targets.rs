@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::report::Language::{Engine, Go, Python, Rust, TypeScript};
 use super::report::{Case, Language, Report};
-use super::sdks::GIANTS;
+use super::sdks::LARGE_PROVIDERS;
 
 /// A figure of ours, and the most that it may be.
 pub struct Target {
@@ -22,9 +22,9 @@ impl Target {
 impl fmt::Display for Target {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let Target { what, limit, .. } = self;
-        let verdict = if self.is_met() { "met" } else { "**missed**" };
+        let result = if self.is_met() { "met" } else { "**missed**" };
         match self.figure {
-            Some(figure) => write!(f, "| {what} | {figure:.3} | {limit:.3} | {verdict} |"),
+            Some(figure) => write!(f, "| {what} | {figure:.3} | {limit:.3} | {result} |"),
             None => write!(f, "| {what} | | {limit:.3} | not measured |"),
         }
     }
@@ -49,7 +49,7 @@ pub fn of(report: &Report) -> Vec<Target> {
     let no_edit = share(Case::NoEdit, &[Engine]);
     let type_error = share(Case::TypeError, &[Go]);
     let generate = share(Case::Generate, &[Engine]);
-    let unsaved = time(Case::Unsaved, Case::Checkpointed, &[Go]);
+    let no_checkpoints = time(Case::NoCheckpoints, Case::Checkpointed, &[Go]);
     let thousand = "1,000 resources: `cargo pulumi preview` ÷ plain preview in Go";
     let growth = time(Case::Wide(100_000), wide, &[Rust]);
     let (fan, third) = (memory(Case::Fan), 1.0 / 3.0);
@@ -63,13 +63,13 @@ pub fn of(report: &Report) -> Vec<Target> {
         ("generating AWS: CPU ÷ the CLI's", generate, 0.1),
         ("10,000 resources: CPU ÷ Go's", share(wide, &[Go]), 0.5),
         ("10,000 resources: memory ÷ Go's", memory(wide), third),
-        (thousand, unsaved, 0.1),
+        (thousand, no_checkpoints, 0.1),
         // Linear growth, with room for the drift between two runs.
         ("100,000 resources: CPU ÷ that of 10,000", growth, 13.0),
         ("four million dependencies: memory ÷ Go's", fan, 1.0),
     ];
     let ratios = ratios.map(|(what, figure, limit)| (what.to_owned(), figure, limit));
-    let builds = GIANTS.map(|(package, ..)| {
+    let builds = LARGE_PROVIDERS.map(|(package, ..)| {
         let gigabytes = megabytes(Case::Build(package), Rust).map(|size| size / 1000.0);
         (format!("{package}: GB to build"), gigabytes, 1.0)
     });
@@ -96,11 +96,11 @@ mod tests {
         (Case::Generate, Rust, 1.5, 1),
         (Case::Wide(10_000), Rust, 1.0, 50),
         (Case::Wide(100_000), Rust, 13.0, 1),
-        (Case::Unsaved, Rust, 2.5, 1),
+        (Case::NoCheckpoints, Rust, 2.5, 1),
         (Case::Fan, Rust, 1.0, 900),
-        (Case::Build(GIANTS[0].0), Rust, 1.0, 1000),
-        (Case::Build(GIANTS[1].0), Rust, 1.0, 1000),
-        (Case::Build(GIANTS[2].0), Rust, 1.0, 1000),
+        (Case::Build(LARGE_PROVIDERS[0].0), Rust, 1.0, 1000),
+        (Case::Build(LARGE_PROVIDERS[1].0), Rust, 1.0, 1000),
+        (Case::Build(LARGE_PROVIDERS[2].0), Rust, 1.0, 1000),
         (Case::Cold, Go, 100.0, 4000),
         (Case::Cold, TypeScript, 9.0, 1),
         (Case::Edit, Go, 6.0, 1),

@@ -21,7 +21,7 @@ const GO_BUILD: &str = "go build -trimpath -o web.bin ./web";
 const CACHE: &str = "PULUMI_RUST_BUILD_CACHE";
 
 /// The program in one language, with everything downloaded and nothing compiled.
-pub struct Contender {
+pub struct WebProgram {
     pub language: Language,
     pub project: Project,
     /// The command that previews it, once it is built.
@@ -29,7 +29,7 @@ pub struct Contender {
     edits: u32,
 }
 
-impl Contender {
+impl WebProgram {
     pub fn prepare(language: Language, mut project: Project, schema: &Path) -> Result<Self> {
         let preview = match language {
             Language::Rust => {
@@ -111,7 +111,7 @@ impl Contender {
 
     /// The first preview of another Rust project, once this one has had its own.
     pub fn second_project(&self, project: Project, schema: &Path) -> Result<Cost> {
-        let mut second = Contender::prepare(self.language, project, schema)?;
+        let mut second = WebProgram::prepare(self.language, project, schema)?;
         second
             .project
             .env(CACHE, self.project.scratch().join("cache"));
@@ -141,7 +141,7 @@ impl Contender {
 
     /// Puts a list in that string's place, and times the compiler's refusal. Python has none.
     pub fn type_error(&self) -> Result<Option<Cost>> {
-        let (check, wrong, said) = match self.language {
+        let (check, wrong, printed) = match self.language {
             Language::Rust => ("cargo check", "[1]", "E0277"),
             Language::Go => (GO_BUILD, "[]int{1}", "cannot convert"),
             Language::TypeScript => (
@@ -160,7 +160,10 @@ impl Contender {
         self.replace(&self.release(), &wrong)?;
         let (mut meter, report) = meter(&self.project, None, &check)?;
         let run = meter.capture()?.fails()?;
-        ensure!(run.to_string().contains(said), "expected {said}, but {run}");
+        ensure!(
+            run.to_string().contains(printed),
+            "expected {printed}, but {run}"
+        );
         self.replace(&wrong, &self.release())?;
         Ok(Some(Usage::read(&report)?.wall))
     }
@@ -191,10 +194,10 @@ pub fn preview(
     let whole = if [Language::Rust, Language::Engine].contains(&language) {
         run.stdout.contains(&format!("+ {created} to create"))
     } else {
-        let said: Value = serde_json::from_str(&run.stdout).with_context(|| run.to_string())?;
+        let printed: Value = serde_json::from_str(&run.stdout).with_context(|| run.to_string())?;
         // The Automation API runs the CLI to select the stack, which `pulumi preview` need not.
-        cost.seconds -= (said["setupSeconds"].as_f64()).with_context(|| run.to_string())?;
-        said["changeSummary"] == json!({ "create": created })
+        cost.seconds -= (printed["setupSeconds"].as_f64()).with_context(|| run.to_string())?;
+        printed["changeSummary"] == json!({ "create": created })
     };
     ensure!(whole, "expected {created} resources to create, but {run}");
     Ok(cost)

@@ -67,7 +67,7 @@ pub fn copy(engine: &Engine<'_>, notify: &mut impl FnMut(&str)) -> Result<(), Er
         .values_mut()
         .any(|value| set_secrets(value, &Node::string("")))
     {
-        engine.quietly(&["config", "set", "--secret", SCRATCH_KEY, PLACEHOLDER])?;
+        engine.run_quietly(&["config", "set", "--secret", SCRATCH_KEY, PLACEHOLDER])?;
         stack = files::read_settings(&stack_path)?;
     }
     let mut config = take_config(&mut stack);

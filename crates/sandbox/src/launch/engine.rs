@@ -44,7 +44,7 @@ impl Engine<'_> {
     }
 
     /// Runs a command that the user did not ask for, and so should not see.
-    pub fn quietly(&self, arguments: &[&str]) -> Result<(), Error> {
+    pub fn run_quietly(&self, arguments: &[&str]) -> Result<(), Error> {
         let output = self
             .command()
             .arg("--non-interactive")
@@ -68,7 +68,7 @@ impl Engine<'_> {
         if stacks.join(format!("{}.json", self.stack)).exists() {
             return Ok(());
         }
-        self.quietly(&["stack", "select", "--create", "--", self.stack])
+        self.run_quietly(&["stack", "select", "--create", "--", self.stack])
     }
 }
 

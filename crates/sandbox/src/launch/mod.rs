@@ -17,7 +17,7 @@ use std::process::ExitStatus;
 use pulumi_provider::Server;
 
 use crate::{Error, Sandbox, files};
-use arguments::{Arguments, Purpose};
+use arguments::{Arguments, CommandKind};
 use engine::Engine;
 use project::Project;
 
@@ -52,7 +52,7 @@ impl Launch {
         let absolute = |path: &Path| std::path::absolute(path).map_err(Error::io(path));
         let current_dir = absolute(current_dir.as_ref())?;
         Ok(Launch {
-            arguments: Arguments::vet(arguments, &current_dir)?,
+            arguments: Arguments::validate(arguments, &current_dir)?,
             project: Project::find(&current_dir)?,
             language_host_dir: absolute(language_host_dir.as_ref())?,
             schemas: Vec::new(),
@@ -72,9 +72,9 @@ impl Launch {
     /// Runs `pulumi` to its end. `notify` gets each line that the user should see first. It must
     /// not be called inside a Tokio runtime.
     pub fn run(self, mut notify: impl FnMut(&str)) -> Result<ExitStatus, Error> {
-        let purpose = self.arguments.purpose;
+        let kind = self.arguments.kind;
         let folder = self.project.root.join(FOLDER);
-        let schemas = if purpose == Purpose::Deploy {
+        let schemas = if kind == CommandKind::Deploy {
             &self.schemas[..]
         } else {
             &[]
@@ -89,7 +89,7 @@ impl Launch {
             "SANDBOX: nothing here is real. Stack `{stack}` and its resources are only files in {}.",
             folder.display()
         ));
-        if purpose == Purpose::Deploy {
+        if kind == CommandKind::Deploy {
             let names: Vec<_> = sandbox.package_names().into_iter().collect();
             let names = if names.is_empty() {
                 "no provider".into()
@@ -97,7 +97,7 @@ impl Launch {
                 names.join(", ")
             };
             notify(&format!(
-                "SANDBOX: standing in for {names}. Any other provider is refused."
+                "SANDBOX: simulating {names}. Any other provider is refused."
             ));
         }
 
@@ -110,13 +110,13 @@ impl Launch {
         let lock = files::lock(&folder)?;
         self.project
             .write_copy(&engine.project_dir(), &self.language_host_dir)?;
-        if !matches!(purpose, Purpose::NewStack | Purpose::NoStack) {
+        if !matches!(kind, CommandKind::NewStack | CommandKind::NoStack) {
             engine.ensure_stack()?;
             config::copy(&engine, &mut notify)?;
         }
         drop(lock);
 
-        let status = self.attend(&sandbox, &engine)?;
+        let status = self.run_with_providers(&sandbox, &engine)?;
         if status.success() && self.arguments.selects {
             files::write(&selection, stack)?;
         }
@@ -124,7 +124,11 @@ impl Launch {
     }
 
     /// Serves the providers for as long as the engine runs.
-    fn attend(&self, sandbox: &Sandbox, engine: &Engine<'_>) -> Result<ExitStatus, Error> {
+    fn run_with_providers(
+        &self,
+        sandbox: &Sandbox,
+        engine: &Engine<'_>,
+    ) -> Result<ExitStatus, Error> {
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .enable_all()
             .thread_stack_size(STACK_SIZE)

@@ -10,7 +10,7 @@ use pulumi_value::{ResourceRef, Value, wire};
 use rpc::resource_monitor_client::ResourceMonitorClient;
 
 use super::Sandbox;
-use super::resources::Kind;
+use super::resources::ResourceType;
 use crate::check;
 use crate::fill::Filler;
 use crate::samples::Seed;
@@ -59,7 +59,7 @@ impl Sandbox {
                 .insert(token, Value::Resource(Box::new(reference)));
         }
         let mut state = filler.complete(kind.outputs, &request.inputs, seed, &|_| true);
-        kind.cursor.conceal(&mut state);
+        kind.cursor.mark_secrets(&mut state);
 
         let outputs = rpc::RegisterResourceOutputsRequest {
             urn: urn.clone(),
@@ -87,7 +87,7 @@ impl Sandbox {
         else {
             return Ok(None);
         };
-        let kind = Kind::new(scope, resource);
+        let kind = ResourceType::new(scope, resource);
         let inputs = kind.sample_inputs(Seed::new(parent).and(token));
         if !check::inputs(kind.inputs, &inputs).is_empty() {
             return Ok(None);

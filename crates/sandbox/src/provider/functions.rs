@@ -12,11 +12,11 @@ use crate::samples::Seed;
 use crate::shape::Shape;
 
 /// The name under which Pulumi's SDKs look for a method's result that is not an object.
-const BARE_RESULT: &str = "res";
+const SCALAR_RESULT: &str = "res";
 
 impl Sandbox {
     /// A result that echoes the arguments and makes up the rest, or what is wrong with them.
-    pub(super) fn answer(
+    pub(super) fn function_result(
         &self,
         token: &str,
         args: &Properties,
@@ -31,7 +31,7 @@ impl Sandbox {
             return Ok(Err(failures));
         }
         let mut args = args.clone();
-        Cursor::new([inputs]).conceal(&mut args);
+        Cursor::new([inputs]).mark_secrets(&mut args);
         let seed = seed_of_fields(Seed::new(token), &args);
 
         let mut filler = Filler::default();
@@ -43,13 +43,13 @@ impl Sandbox {
                 (Type::Object(_) | Type::External(_), Shape::Object(fields)) => fields,
                 _ => {
                     let value = filler.make(scope.typed(ty), "result", seed);
-                    let result = (BARE_RESULT.to_owned(), value.unwrap_or_default());
+                    let result = (SCALAR_RESULT.to_owned(), value.unwrap_or_default());
                     return Ok(Ok(Properties::from([result])));
                 }
             },
         };
         let mut result = filler.complete(outputs, &args, seed, &|_| true);
-        Cursor::new([outputs]).conceal(&mut result);
+        Cursor::new([outputs]).mark_secrets(&mut result);
         Ok(Ok(result))
     }
 }

@@ -18,7 +18,7 @@ use pulumi_provider::{
 use crate::catalog::Catalog;
 use crate::store::Store;
 use crate::{check, diff, files};
-use resources::Kind;
+use resources::ResourceType;
 
 /// A make-believe cloud: some packages' schemas, and a folder of their resources.
 ///
@@ -47,7 +47,7 @@ impl Sandbox {
     pub fn provider(&self, plugin: &str) -> impl Provider + use<> {
         let versions = self.catalog.plugins().filter(|(name, _)| *name == plugin);
         let newest = versions.filter_map(|(_, version)| version).max();
-        StandIn {
+        SimulatedProvider {
             sandbox: self.clone(),
             plugin: plugin.to_owned(),
             version: newest.map_or("0.0.0".to_owned(), ToString::to_string),
@@ -62,12 +62,12 @@ impl Sandbox {
         self.store.passphrase()
     }
 
-    fn kind(&self, token: &str) -> Result<Kind<'_>> {
+    fn kind(&self, token: &str) -> Result<ResourceType<'_>> {
         let (scope, resource) = self
             .catalog
             .resource(token)
             .ok_or_else(|| no_schema(token))?;
-        Ok(Kind::new(scope, resource))
+        Ok(ResourceType::new(scope, resource))
     }
 }
 
@@ -78,13 +78,13 @@ fn no_schema(what: &str) -> Error {
     ))
 }
 
-struct StandIn {
+struct SimulatedProvider {
     sandbox: Sandbox,
     plugin: String,
     version: String,
 }
 
-impl Provider for StandIn {
+impl Provider for SimulatedProvider {
     fn version(&self) -> &str {
         &self.version
     }
@@ -118,7 +118,7 @@ impl Provider for StandIn {
             return Ok(CheckResponse::new(inputs));
         };
         let failures = check::config(kind.inputs, &inputs);
-        kind.cursor.conceal(&mut inputs);
+        kind.cursor.mark_secrets(&mut inputs);
         Ok(CheckResponse::new(inputs).with_failures(failures))
     }
 
@@ -135,7 +135,7 @@ impl Provider for StandIn {
         let kind = self.sandbox.kind(&request.target.token)?;
         let mut inputs = request.inputs;
         let failures = check::inputs(kind.inputs, &inputs);
-        kind.cursor.conceal(&mut inputs);
+        kind.cursor.mark_secrets(&mut inputs);
         Ok(CheckResponse::new(inputs).with_failures(failures))
     }
 
@@ -168,17 +168,27 @@ impl Provider for StandIn {
     }
 
     async fn invoke(&self, _: &Context, request: InvokeRequest) -> Result<InvokeResponse> {
-        Ok(match self.sandbox.answer(&request.token, &request.args)? {
-            Ok(result) => InvokeResponse::new(result),
-            Err(failures) => InvokeResponse::failed(failures),
-        })
+        Ok(
+            match self
+                .sandbox
+                .function_result(&request.token, &request.args)?
+            {
+                Ok(result) => InvokeResponse::new(result),
+                Err(failures) => InvokeResponse::failed(failures),
+            },
+        )
     }
 
     async fn call(&self, _: &Context, request: CallRequest) -> Result<CallResponse> {
-        Ok(match self.sandbox.answer(&request.token, &request.args)? {
-            Ok(result) => CallResponse::new(result),
-            Err(failures) => CallResponse::failed(failures),
-        })
+        Ok(
+            match self
+                .sandbox
+                .function_result(&request.token, &request.args)?
+            {
+                Ok(result) => CallResponse::new(result),
+                Err(failures) => CallResponse::failed(failures),
+            },
+        )
     }
 
     async fn construct(&self, _: &Context, request: ConstructRequest) -> Result<ConstructResponse> {

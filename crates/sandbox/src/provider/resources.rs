@@ -16,19 +16,19 @@ use crate::shape::{Fields, Scope, is_set};
 use crate::store::{Lookup, Record};
 
 /// A type of resource.
-pub struct Kind<'a> {
+pub struct ResourceType<'a> {
     pub inputs: Fields<'a>,
     pub outputs: Fields<'a>,
     pub cursor: Cursor<'a>,
 }
 
-impl<'a> Kind<'a> {
-    pub fn new(scope: Scope<'a>, resource: &'a Resource) -> Kind<'a> {
+impl<'a> ResourceType<'a> {
+    pub fn new(scope: Scope<'a>, resource: &'a Resource) -> ResourceType<'a> {
         let (inputs, outputs) = (
             scope.fields(&resource.inputs),
             scope.fields(&resource.outputs),
         );
-        Kind {
+        ResourceType {
             inputs,
             outputs,
             cursor: Cursor::new([inputs, outputs]),
@@ -39,7 +39,7 @@ impl<'a> Kind<'a> {
     pub fn sample_inputs(&self, seed: Seed) -> Properties {
         let none = Properties::new();
         let mut inputs = Filler::default().complete(self.inputs, &none, seed, &|p| p.required);
-        self.cursor.conceal(&mut inputs);
+        self.cursor.mark_secrets(&mut inputs);
         inputs
     }
 
@@ -64,9 +64,9 @@ impl<'a> Kind<'a> {
                 }
             }
         }
-        let kept = record.outputs.iter().filter(|(name, _)| !is_given(name));
-        state.extend(kept.map(|(name, value)| (name.clone(), value.clone())));
-        self.cursor.conceal(&mut state);
+        let stored = record.outputs.iter().filter(|(name, _)| !is_given(name));
+        state.extend(stored.map(|(name, value)| (name.clone(), value.clone())));
+        self.cursor.mark_secrets(&mut state);
         state
     }
 }
@@ -124,7 +124,7 @@ impl Sandbox {
         };
         let response = ReadResponse::new(&record.id, kind.state(&record));
         let mut inputs = record.inputs;
-        kind.cursor.conceal(&mut inputs);
+        kind.cursor.mark_secrets(&mut inputs);
         Ok(Some(response.with_inputs(inputs)))
     }
 
@@ -149,8 +149,8 @@ impl Sandbox {
     }
 
     /// Stores a resource with the outputs that were made up for it, and gives all of its outputs.
-    fn save(&self, kind: &Kind<'_>, record: &mut Record) -> Result<Properties> {
-        kind.cursor.conceal(&mut record.inputs);
+    fn save(&self, kind: &ResourceType<'_>, record: &mut Record) -> Result<Properties> {
+        kind.cursor.mark_secrets(&mut record.inputs);
         let state = kind.state(record);
         record.outputs = state.clone();
         let inputs = &record.inputs;

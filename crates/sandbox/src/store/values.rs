@@ -70,9 +70,9 @@ impl Codec {
             }
             _ if value.contains_secret() => {
                 let nonce = random::<NONCE>().map_err(|error| error.to_string())?;
-                let sealed = self.0.encrypt(&nonce.into(), bytes()?.as_slice());
-                let sealed = sealed.map_err(|_| "a secret is too large to encrypt")?;
-                json!({ SECRET: BASE64.encode([&nonce[..], &sealed].concat()) })
+                let encrypted = self.0.encrypt(&nonce.into(), bytes()?.as_slice());
+                let encrypted = encrypted.map_err(|_| "a secret is too large to encrypt")?;
+                json!({ SECRET: BASE64.encode([&nonce[..], &encrypted].concat()) })
             }
             _ => json!({ WIRE: BASE64.encode(bytes()?) }),
         })
@@ -90,12 +90,12 @@ impl Codec {
         let bytes = |json: &Json| BASE64.decode(json.as_str()?).ok();
         match json {
             Json::Object(fields) if fields.contains_key(SECRET) => {
-                let opened = bytes(&fields[SECRET]).and_then(|bytes| {
-                    let (nonce, sealed) = bytes.split_first_chunk::<NONCE>()?;
-                    self.0.decrypt(&(*nonce).into(), sealed).ok()
+                let decrypted = bytes(&fields[SECRET]).and_then(|bytes| {
+                    let (nonce, encrypted) = bytes.split_first_chunk::<NONCE>()?;
+                    self.0.decrypt(&(*nonce).into(), encrypted).ok()
                 });
-                let opened = opened.ok_or("a secret is damaged, or is another sandbox's")?;
-                wire::decode_value(&opened).map_err(|error| error.to_string())
+                let decrypted = decrypted.ok_or("a secret is damaged, or is another sandbox's")?;
+                wire::decode_value(&decrypted).map_err(|error| error.to_string())
             }
             Json::Object(fields) if fields.contains_key(WIRE) => {
                 let bytes = bytes(&fields[WIRE]).ok_or("`$wire` is not base64")?;

@@ -36,7 +36,7 @@ pub(super) fn required_cycles(objects: &BTreeMap<String, ObjectType>) -> Option<
                 Some(Visit::Done) => {}
                 Some(Visit::Open(index)) => {
                     let cycle: Vec<_> = path[*index..].iter().map(|(t, _)| t.as_str()).collect();
-                    return Some(ROOT.at("types").at(next).says(format!(
+                    return Some(ROOT.at("types").at(next).diagnostic(format!(
                         "required properties form a cycle, so no value can be written: \
                          {} -> {next}; make one of them optional",
                         cycle.join(" -> ")

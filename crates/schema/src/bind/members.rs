@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, HashMap};
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
-use super::{Binder, given};
+use super::{Binder, non_empty};
 use crate::error::Place;
 use crate::spec::{self, AliasSpec, FunctionSpec, ObjectSpec, ResourceSpec};
 use crate::{Function, Property, Resource, Returns};
@@ -20,19 +20,19 @@ impl Binder {
     ) -> Resource {
         let methods = spec.methods.unwrap_or_default();
         for (name, function) in &methods {
-            if let Err(message) = adopt(token, function, functions) {
-                self.fault(&place.at("methods").at(name), message);
+            if let Err(message) = make_method(token, function, functions) {
+                self.error(&place.at("methods").at(name), message);
             }
         }
         let aliases = spec.aliases.into_iter().flatten();
         let aliases = aliases.filter_map(|alias| match alias {
-            AliasSpec::Token(token) => given(Some(token)),
-            AliasSpec::Object { r#type } => given(r#type),
+            AliasSpec::Token(token) => non_empty(Some(token)),
+            AliasSpec::Object { r#type } => non_empty(r#type),
         });
         Resource {
             token: token.into(),
             description: spec.description.unwrap_or_default(),
-            deprecation: given(spec.deprecation_message),
+            deprecation: non_empty(spec.deprecation_message),
             inputs: self.properties(
                 place,
                 ("inputProperties", spec.input_properties),
@@ -43,7 +43,8 @@ impl Binder {
                 ("properties", spec.properties),
                 ("required", spec.required),
             ),
-            state_inputs: (spec.state_inputs).map(|spec| self.bag(&place.at("stateInputs"), spec)),
+            state_inputs: (spec.state_inputs)
+                .map(|spec| self.object_properties(&place.at("stateInputs"), spec)),
             aliases: aliases.collect(),
             methods,
             replace_on_changes: Vec::new(),
@@ -53,15 +54,16 @@ impl Binder {
         }
     }
 
-    fn bag(&mut self, place: &Place, spec: ObjectSpec) -> Vec<Property> {
+    fn object_properties(&mut self, place: &Place, spec: ObjectSpec) -> Vec<Property> {
         self.object(place, "", spec).properties
     }
 
     pub(super) fn function(&mut self, place: &Place, token: &str, spec: FunctionSpec) -> Function {
-        let mut inputs = self.bag(&place.at("inputs"), spec.inputs.unwrap_or_default());
+        let mut inputs =
+            self.object_properties(&place.at("inputs"), spec.inputs.unwrap_or_default());
         let order = spec.multi_argument_inputs.unwrap_or_default();
         if !order.is_empty() {
-            self.arrange(&place.at("multiArgumentInputs"), &mut inputs, &order);
+            self.order_inputs(&place.at("multiArgumentInputs"), &mut inputs, &order);
         }
         let (key, result) = match (spec.outputs, spec.return_type) {
             (Some(outputs), _) if !outputs.is_empty() => ("outputs", outputs),
@@ -70,7 +72,7 @@ impl Binder {
         Function {
             token: token.into(),
             description: spec.description.unwrap_or_default(),
-            deprecation: given(spec.deprecation_message),
+            deprecation: non_empty(spec.deprecation_message),
             inputs,
             positional: !order.is_empty(),
             returns: (self.returns(&place.at(key), token, result)).unwrap_or(Returns::Nothing),
@@ -79,18 +81,18 @@ impl Binder {
         }
     }
 
-    fn arrange(&mut self, place: &Place, inputs: &mut [Property], order: &[String]) {
+    fn order_inputs(&mut self, place: &Place, inputs: &mut [Property], order: &[String]) {
         let mut positions = HashMap::new();
         for (position, name) in order.iter().enumerate() {
             if inputs.binary_search_by(|i| i.name.cmp(name)).is_err() {
-                self.fault(place, format!("`{name}` is not an input"));
+                self.error(place, format!("`{name}` is not an input"));
             } else if positions.insert(name, position).is_some() {
-                self.fault(place, format!("`{name}` is listed twice"));
+                self.error(place, format!("`{name}` is listed twice"));
             }
         }
         for input in inputs.iter() {
             if input.name != SELF && !positions.contains_key(&input.name) {
-                self.fault(place, format!("the input `{}` is not listed", input.name));
+                self.error(place, format!("the input `{}` is not listed", input.name));
             }
         }
         inputs.sort_by_key(|input| positions.get(&input.name).copied());
@@ -115,9 +117,9 @@ impl Binder {
         spec: Map<String, Value>,
     ) -> Option<T> {
         let parsed = spec::reparse(Value::Object(spec)).map_err(|(keys, message)| {
-            let mut fault = place.says(message);
-            fault.place.push_str(&keys);
-            self.faults.push(fault);
+            let mut error = place.diagnostic(message);
+            error.place.push_str(&keys);
+            self.errors.push(error);
         });
         parsed.ok()
     }
@@ -126,7 +128,7 @@ impl Binder {
 const SELF: &str = "__self__";
 
 /// Makes a function a method of `resource`.
-fn adopt(
+fn make_method(
     resource: &str,
     token: &str,
     functions: &mut BTreeMap<String, Function>,

@@ -7,7 +7,7 @@ use regex_lite::Regex;
 use semver::Version;
 use serde_json::Value;
 
-use super::{Binder, ROOT, check_length, given};
+use super::{Binder, ROOT, check_length, non_empty};
 use crate::error::Place;
 use crate::spec::{DependencySpec, PackageSpec, ParameterizationSpec};
 use crate::{Dependency, Parameter, Parameterization, Plugin};
@@ -17,16 +17,16 @@ impl Binder {
     pub(super) fn header(&mut self, spec: &mut PackageSpec) -> Option<Parameterization> {
         self.name = self.package_name(ROOT, spec.name.take());
         if self.name == "pulumi" {
-            self.fault(&ROOT.at("name"), "the name `pulumi` is the engine's own");
+            self.error(&ROOT.at("name"), "the name `pulumi` is the engine's own");
         }
-        self.version = given(spec.version.take()).map(|text| self.version(ROOT, Some(text)));
+        self.version = non_empty(spec.version.take()).map(|text| self.version(ROOT, Some(text)));
         self.prefixes.insert(self.name.clone());
         self.prefixes
             .extend(spec.allowed_package_names.take().unwrap_or_default());
-        if let Some(format) = given(spec.meta.take().and_then(|meta| meta.module_format)) {
+        if let Some(format) = non_empty(spec.meta.take().and_then(|meta| meta.module_format)) {
             match Regex::new(&format) {
                 Ok(format) => self.module_format = Some(format),
-                Err(error) => self.fault(
+                Err(error) => self.error(
                     &ROOT.at("meta/moduleFormat"),
                     format!("not a regular expression: {error}"),
                 ),
@@ -46,12 +46,12 @@ impl Binder {
             (None, Some(spec)) => ("extensionParameterization", spec, true),
             (Some(_), Some(_)) => {
                 let message = "a package cannot also have `extensionParameterization`";
-                self.fault(&ROOT.at("parameterization"), message);
+                self.error(&ROOT.at("parameterization"), message);
                 return None;
             }
         };
         if self.version.is_none() {
-            self.fault(&ROOT.at("version"), "a parameterized package needs one");
+            self.error(&ROOT.at("version"), "a parameterized package needs one");
         }
         let bound = self.parameterization(&ROOT.at(key), parameterization, extension);
         if extension {
@@ -84,8 +84,8 @@ impl Binder {
         let at = place.at("parameterization");
         Dependency {
             name: self.package_name(place, spec.name),
-            version: given(spec.version).map(|text| self.version(place, Some(text))),
-            download_url: given(spec.download_url),
+            version: non_empty(spec.version).map(|text| self.version(place, Some(text))),
+            download_url: non_empty(spec.download_url),
             parameterization: spec.parameterization.map(|spec| Parameter {
                 name: self.package_name(&at, spec.name),
                 version: self.version(&at, spec.version),
@@ -97,14 +97,14 @@ impl Binder {
     fn package_name(&mut self, owner: &Place, name: Option<String>) -> String {
         let name = name.unwrap_or_default();
         if let Err(message) = check_package_name(&name) {
-            self.fault(&owner.at("name"), message);
+            self.error(&owner.at("name"), message);
         }
         name
     }
 
     fn version(&mut self, owner: &Place, text: Option<String>) -> Version {
         parse_version(&text.unwrap_or_default()).unwrap_or_else(|message| {
-            self.fault(&owner.at("version"), message);
+            self.error(&owner.at("version"), message);
             Version::new(0, 0, 0)
         })
     }
@@ -112,7 +112,7 @@ impl Binder {
     fn bytes(&mut self, place: &Place, text: Option<String>) -> Vec<u8> {
         let decoded = base64::engine::general_purpose::STANDARD.decode(text.unwrap_or_default());
         decoded.unwrap_or_else(|error| {
-            self.fault(place, format!("not base64: {error}"));
+            self.error(place, format!("not base64: {error}"));
             Vec::new()
         })
     }
@@ -134,9 +134,9 @@ pub(super) fn check_package_name(name: &str) -> Result<(), String> {
 
 /// Accepts a leading `v` and a missing minor or patch number, as Pulumi does.
 pub(super) fn parse_version(text: &str) -> Result<Version, String> {
-    let bare = text.trim().strip_prefix('v').unwrap_or(text.trim());
-    let padding = ".0".repeat(2usize.saturating_sub(bare.matches('.').count()));
-    Version::parse(&format!("{bare}{padding}"))
+    let number = text.trim().strip_prefix('v').unwrap_or(text.trim());
+    let padding = ".0".repeat(2usize.saturating_sub(number.matches('.').count()));
+    Version::parse(&format!("{number}{padding}"))
         .map_err(|error| format!("`{text}` is not a semantic version: {error}"))
 }
 

@@ -34,7 +34,7 @@ struct Binder {
     objects: HashMap<String, BTreeMap<String, String>>,
     enums: BTreeMap<String, EnumType>,
     resources: HashSet<String>,
-    faults: Vec<Diagnostic>,
+    errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
 }
 
@@ -61,7 +61,7 @@ fn package(mut spec: PackageSpec) -> Result<Package, Error> {
     if !is_extension {
         binder.resources.insert(provider_token.clone());
     } else if spec.provider.is_some() {
-        binder.fault(&ROOT.at("provider"), "an extension cannot have a provider");
+        binder.error(&ROOT.at("provider"), "an extension cannot have a provider");
     }
     let objects = binder.declare_types(spec.types.unwrap_or_default());
 
@@ -87,16 +87,16 @@ fn package(mut spec: PackageSpec) -> Result<Package, Error> {
         ("defaults", config.defaults),
     );
 
-    binder.faults.extend(cycles::required_cycles(&objects));
+    binder.errors.extend(cycles::required_cycles(&objects));
     let finder = replace::Finder::new(&objects);
     for resource in resources.values_mut().chain(&mut provider) {
         match finder.paths(&resource.outputs) {
             Ok(paths) => resource.replace_on_changes = paths,
-            Err(message) => binder.fault(&ROOT.at("resources").at(&resource.token), message),
+            Err(message) => binder.error(&ROOT.at("resources").at(&resource.token), message),
         }
     }
-    if !binder.faults.is_empty() {
-        return Err(Error::Invalid(binder.faults));
+    if !binder.errors.is_empty() {
+        return Err(Error::Invalid(binder.errors));
     }
     Ok(Package {
         name: binder.name,
@@ -108,7 +108,7 @@ fn package(mut spec: PackageSpec) -> Result<Package, Error> {
         attribution: spec.attribution.unwrap_or_default(),
         repository: spec.repository.unwrap_or_default(),
         publisher: spec.publisher.unwrap_or_default(),
-        plugin_download_url: given(spec.plugin_download_url),
+        plugin_download_url: non_empty(spec.plugin_download_url),
         parameterization,
         dependencies: binder.dependencies,
         module_hints: metadata::module_hints(spec.language.unwrap_or_default()),
@@ -124,17 +124,17 @@ fn package(mut spec: PackageSpec) -> Result<Package, Error> {
 }
 
 /// Pulumi does not tell an empty string from an absent one.
-fn given(text: Option<String>) -> Option<String> {
+fn non_empty(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.is_empty())
 }
 
 impl Binder {
-    fn fault(&mut self, place: &Place, message: impl Into<String>) {
-        self.faults.push(place.says(message));
+    fn error(&mut self, place: &Place, message: impl Into<String>) {
+        self.errors.push(place.diagnostic(message));
     }
 
     fn warn(&mut self, place: &Place, message: impl Into<String>) {
-        self.warnings.push(place.says(message));
+        self.warnings.push(place.diagnostic(message));
     }
 
     /// Binds the enums, and notes enough of the objects for references to them to be bound.
@@ -169,7 +169,7 @@ impl Binder {
             .map(|(token, spec)| {
                 let place = parent.at(&token);
                 if let Err(message) = self.check_token(section, &token) {
-                    self.fault(&place, message);
+                    self.error(&place, message);
                 }
                 let item = bind(self, &place, &token, spec);
                 (token, item)

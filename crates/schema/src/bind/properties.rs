@@ -4,7 +4,7 @@ use pulumi_value::MAX_INTEGER;
 use serde_json::Value;
 
 use super::references::primitive;
-use super::{Binder, check_length, given};
+use super::{Binder, check_length, non_empty};
 use crate::error::Place;
 use crate::spec::{ObjectSpec, Properties, PropertySpec, Required};
 use crate::{Constant, EnumType, EnumValue, ObjectType, Property, Type};
@@ -35,7 +35,7 @@ impl Binder {
         let element = spec.kind.as_deref().and_then(primitive).unwrap_or_else(|| {
             let message =
                 "a named type is an object, or an enum of string, integer, number or boolean";
-            self.fault(&place.at("type"), message);
+            self.error(&place.at("type"), message);
             Type::Any
         });
         let mut values = Vec::new();
@@ -43,10 +43,10 @@ impl Binder {
             let key = format!("enum/{index}/value");
             let value = self.constant(&place.at(&key), &spec.value.unwrap_or_default(), &element);
             values.extend(value.map(|value| EnumValue {
-                name: given(spec.name),
+                name: non_empty(spec.name),
                 value,
                 description: spec.description.unwrap_or_default(),
-                deprecation: given(spec.deprecation_message),
+                deprecation: non_empty(spec.deprecation_message),
             }));
         }
         EnumType {
@@ -72,7 +72,7 @@ impl Binder {
         for name in required.iter().flatten().map(|name| &**name) {
             match properties.binary_search_by(|property| property.name.as_str().cmp(name)) {
                 Ok(index) => properties[index].required = true,
-                Err(_) => self.fault(
+                Err(_) => self.error(
                     &owner.at(required_key),
                     format!("`{name}` is required, but it is not in `{key}`"),
                 ),
@@ -84,7 +84,7 @@ impl Binder {
     fn property(&mut self, owner: &Place, name: String, spec: PropertySpec) -> Property {
         let place = &owner.at(&name);
         if let Err(message) = check_length(&name) {
-            self.fault(place, message);
+            self.error(place, message);
         }
         let ty = self.ty(place, &spec, 0);
         let mut constant =
@@ -98,7 +98,7 @@ impl Binder {
             computed: false,
             plain: spec.plain.unwrap_or_default(),
             description: spec.description.unwrap_or_default(),
-            deprecation: given(spec.deprecation_message),
+            deprecation: non_empty(spec.deprecation_message),
             environment: (spec.default_info.and_then(|info| info.environment)).unwrap_or_default(),
             secret: spec.secret.unwrap_or_default(),
             replace_on_changes: spec.replace_on_changes.unwrap_or_default(),
@@ -116,7 +116,7 @@ impl Binder {
                 Type::String => "a string",
                 _ => "a boolean, number or string of the property's type",
             };
-            self.fault(place, format!("expected {expected}, found {value}"));
+            self.error(place, format!("expected {expected}, found {value}"));
         }
         constant
     }

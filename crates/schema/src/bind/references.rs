@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use percent_encoding::percent_decode_str;
 
 use super::metadata::{check_package_name, parse_version};
-use super::{Binder, given};
+use super::{Binder, non_empty};
 use crate::error::Place;
 use crate::spec::{DiscriminatorSpec, PropertySpec};
 use crate::{Dependency, Discriminator, External, ExternalKind, MAX_TYPE_DEPTH, Type, Union};
@@ -30,7 +30,7 @@ impl Binder {
     pub(super) fn ty(&mut self, place: &Place, spec: &PropertySpec, depth: usize) -> Type {
         if depth > MAX_TYPE_DEPTH {
             let message = format!("lists, maps and unions nest more than {MAX_TYPE_DEPTH} deep");
-            self.fault(place, message);
+            self.error(place, message);
             return Type::Any;
         }
         let kind = spec.kind.as_deref().unwrap_or_default();
@@ -65,13 +65,13 @@ impl Binder {
                 ),
             },
         };
-        self.fault(place, message);
+        self.error(place, message);
         Type::Any
     }
 
     fn union(&mut self, place: &Place, mut union: Union, tag: Option<&DiscriminatorSpec>) -> Type {
         if union.members.is_empty() {
-            self.fault(&place.at("oneOf"), "a union needs members");
+            self.error(&place.at("oneOf"), "a union needs members");
             return Type::Any;
         }
         union.discriminator =
@@ -85,8 +85,8 @@ impl Binder {
         spec: &DiscriminatorSpec,
         union: &Union,
     ) -> Option<Discriminator> {
-        let Some(property) = given(spec.property_name.clone()) else {
-            self.fault(place, "a discriminator needs `propertyName`");
+        let Some(property) = non_empty(spec.property_name.clone()) else {
+            self.error(place, "a discriminator needs `propertyName`");
             return None;
         };
         let mut mapping = BTreeMap::new();
@@ -119,7 +119,7 @@ impl Binder {
         match self.resolve(reference) {
             Ok(ty) => ty,
             Err(Unresolved::Malformed(why)) => {
-                self.fault(place, format!("`{reference}` is not a reference: {why}"));
+                self.error(place, format!("`{reference}` is not a reference: {why}"));
                 Type::Any
             }
             // Published schemas have these, and Pulumi's generators allow them.

@@ -71,9 +71,9 @@ impl Writer {
             Tag::Strong => self.line.push_str("**"),
             Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
                 // A relative link leads nowhere from rustdoc, which takes it for an item's path.
-                let kept = is_web(&dest_url) && !self.in_link();
-                self.links.push(kept.then(|| dest_url.to_string()));
-                if kept {
+                let is_link = is_web(&dest_url) && !self.in_link();
+                self.links.push(is_link.then(|| dest_url.to_string()));
+                if is_link {
                     if self.line.ends_with('!') {
                         self.line.insert(self.line.len() - 1, '\\');
                     }

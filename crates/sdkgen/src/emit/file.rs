@@ -27,7 +27,7 @@ pub(super) struct Shared<'a> {
 
 impl<'a> Shared<'a> {
     pub(super) fn new(plan: &'a Plan<'a>, options: &'a Options, sdk: &'a Sdk) -> Self {
-        let parts = sdk.parts.iter().chain([&Part::Front]);
+        let parts = sdk.parts.iter().chain([&Part::Facade]);
         Shared {
             plan,
             options,

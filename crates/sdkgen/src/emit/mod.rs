@@ -45,13 +45,13 @@ pub(crate) fn sources<'a>(
         .map(|((part, module), gate)| (*part, module, gate))
         .collect();
     let tree = |part: &Part| {
-        let own = |home: &&Home| [home.0, Part::Front].contains(part);
+        let own = |home: &&Home| [home.0, Part::Facade].contains(part);
         let modules = homes.iter().filter(own).map(|home| home.1).collect();
-        (*part, Tree::new(modules, *part != Part::Front))
+        (*part, Tree::new(modules, *part != Part::Facade))
     };
     let mut emitter = Emitter {
         shared: Shared::new(plan, options, sdk),
-        trees: sdk.parts.iter().chain([&Part::Front]).map(tree).collect(),
+        trees: sdk.parts.iter().chain([&Part::Facade]).map(tree).collect(),
         files: BTreeMap::new(),
     };
     let mut config = "";
@@ -88,7 +88,7 @@ pub(crate) fn sources<'a>(
             if (union.module, &union.name) != (item.module, name) {
                 let path = union.module.path(&["unions", &union.name]);
                 emitter
-                    .tree(Part::Front)
+                    .tree(Part::Facade)
                     .add_alias(item.module, &path, name, gate);
             }
         }
@@ -120,10 +120,10 @@ impl<'a> Emitter<'a> {
         self.files.insert(part.folder() + &path, text);
         self.tree(part)
             .export(module, (None, &private), gate, exports);
-        if part != Part::Front {
+        if part != Part::Facade {
             let library = self.shared.sdk.library_of(part);
             let file = (Some(&*library), &*private);
-            self.tree(Part::Front).export(module, file, gate, exports);
+            self.tree(Part::Facade).export(module, file, gate, exports);
         }
     }
 
@@ -131,26 +131,26 @@ impl<'a> Emitter<'a> {
         let sdk = self.shared.sdk;
         let (common, visibility) = match sdk.parts.first() {
             Some(common) => (*common, "pub "),
-            None => (Part::Front, ""),
+            None => (Part::Facade, ""),
         };
-        let (mut markers, mut borrowed) = ("", "__PACKAGE");
+        let (mut markers, mut imported) = ("", "__PACKAGE");
         if !self.shared.required.is_empty() {
             let path = common.folder() + "src/required.rs";
             self.files.insert(path, root::markers(&self.shared));
             // If rustc saw them as hidden too, its errors would show each with its whole path.
             markers = "\n/// The names of required inputs, as a builder's type shows those it lacks.\n\
                        #[cfg_attr(doc, doc(hidden))]\npub mod required;\n";
-            borrowed = "{__PACKAGE, required}";
+            imported = "{__PACKAGE, required}";
         }
         for (part, tree) in &self.trees {
             let (header, config) = match part {
-                Part::Front => (root::header(&self.shared, sdk), config),
+                Part::Facade => (root::header(&self.shared, sdk), config),
                 _ => (root::part_header(sdk), ""),
             };
             let root = match *part == common {
                 true => header + &root::plugin(sdk, visibility) + config + markers,
                 false => format!(
-                    "{header}use ::{}::{borrowed};\n{config}",
+                    "{header}use ::{}::{imported};\n{config}",
                     sdk.library_of(common)
                 ),
             };

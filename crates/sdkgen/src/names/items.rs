@@ -84,7 +84,7 @@ impl<'a> Namer<'a> {
 }
 
 /// Puts first the tokens whose name is kept as it is, so that they win a contested one.
-fn by_claim<'a>(tokens: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
+fn in_priority_order<'a>(tokens: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let mut tokens: Vec<&str> = tokens.map(String::as_str).collect();
     tokens.sort();
     tokens.sort_by_cached_key(|token| {
@@ -104,10 +104,10 @@ impl<'a> Names<'a> {
             scopes: HashMap::default(),
         };
         let resources = package.resources.values().filter(|r| !r.is_overlay);
-        let resources = by_claim(resources.map(|r| &r.token));
+        let resources = in_priority_order(resources.map(|r| &r.token));
         let objects = package.objects.values().filter(|o| !o.is_overlay);
         let enums = package.enums.values().filter(|e| !e.is_overlay);
-        let types = by_claim(objects.map(|o| &o.token).chain(enums.map(|e| &e.token)));
+        let types = in_priority_order(objects.map(|o| &o.token).chain(enums.map(|e| &e.token)));
         let functions = package.functions.values().filter(|f| !f.is_overlay);
         let functions = functions
             .filter(|f| f.method_of.is_none())

@@ -159,7 +159,7 @@ pub fn member(name: &str, owner: Owner) -> String {
     } else {
         hashed(&words::snake(name), "x", name)
     };
-    legal(identifier)
+    escape_identifier(identifier)
 }
 
 /// The identifiers of one owner's properties, in the same order.
@@ -189,7 +189,7 @@ pub fn type_name(name: &str) -> String {
     if starts_well && name.bytes().all(|b| b.is_ascii_alphanumeric() || b == b'_') {
         let mut name = name.to_owned();
         name[..1].make_ascii_uppercase();
-        return legal(name);
+        return escape_identifier(name);
     }
     hashed(&words::pascal(name), "X", name)
 }
@@ -207,7 +207,7 @@ pub fn variants(enumeration: &EnumType) -> Vec<String> {
         let name = match words::pascal(&words::spell_symbols(&text)) {
             name if name.is_empty() => "Empty".into(),
             name if name == UNLISTED => name + "_",
-            name => legal(name),
+            name => escape_identifier(name),
         };
         scope.claim(name, &text)
     };
@@ -242,7 +242,7 @@ fn hashed(readable: &str, otherwise: &str, original: &str) -> String {
     )
 }
 
-fn legal(word: String) -> String {
+fn escape_identifier(word: String) -> String {
     if word.starts_with(|c: char| c.is_ascii_digit()) {
         format!("_{word}")
     } else if KEYWORDS.contains(&&*word) {

@@ -1,6 +1,6 @@
 //! Modules, and their features, folders and files.
 
-use super::{hashed, legal, words};
+use super::{escape_identifier, hashed, words};
 
 /// The modules that the SDK puts in each of the schema's.
 const NAMESPACES: &[&str] = &["builders", "inputs", "results", "types", "unions"];
@@ -30,7 +30,7 @@ impl Module {
                 name.push('_');
             }
             if !name.is_empty() {
-                segments.push(legal(name));
+                segments.push(escape_identifier(name));
             }
         }
         Module { segments }
@@ -43,11 +43,11 @@ impl Module {
 
     /// The feature that turns it on. The root is always on.
     pub fn feature(&self) -> Option<String> {
-        let bare = self
+        let words = self
             .segments
             .iter()
             .map(|s| s.trim_start_matches("r#").trim_matches('_'));
-        match bare.collect::<Vec<_>>().join("-") {
+        match words.collect::<Vec<_>>().join("-") {
             name if name.is_empty() => None,
             name if name == "default" || name == "full" => Some(name + "_"),
             name => Some(name),

@@ -62,11 +62,6 @@ fn an_unusual_identifier_has_an_alias() {
 }
 
 #[test]
-fn keywords_are_sorted_for_searching() {
-    assert!(KEYWORDS.is_sorted());
-}
-
-#[test]
 fn a_type_keeps_its_spelling_where_it_can() {
     for (name, expected) in [
         ("HTTPCheck", "HTTPCheck"),

@@ -23,7 +23,7 @@ const ITEM: usize = 8;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Part {
     /// The one that programs name, which exports the items of all the others.
-    Front,
+    Facade,
     /// The one that every other depends on.
     Common,
     Side(usize),
@@ -38,7 +38,7 @@ impl Part {
     /// What follows the SDK's name in the crate's, and names its folder.
     pub(crate) fn suffix(self) -> Option<String> {
         match self {
-            Part::Front => None,
+            Part::Facade => None,
             // Projects have this name in their profiles.
             Part::Common => Some("types".into()),
             Part::Side(index) => Some(format!("part{}", index + 1)),
@@ -57,7 +57,7 @@ impl Graph<'_> {
         let nodes = self.edges.len();
         let refers_outside = self.foreign.iter().any(|named| !named.is_empty());
         if refers_outside || self.properties.iter().sum::<usize>() <= UNDIVIDED {
-            return vec![Part::Front; nodes];
+            return vec![Part::Facade; nodes];
         }
 
         let weight = |node: usize| ITEM + self.properties[node];
@@ -105,7 +105,7 @@ impl Graph<'_> {
                 }
             }
         }
-        let or_front = |part: Option<Part>| part.unwrap_or(Part::Front);
-        parts.into_iter().map(or_front).collect()
+        let or_facade = |part: Option<Part>| part.unwrap_or(Part::Facade);
+        parts.into_iter().map(or_facade).collect()
     }
 }

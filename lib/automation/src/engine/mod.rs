@@ -15,14 +15,14 @@ use std::time::Duration;
 use tokio::sync::mpsc::UnboundedSender;
 
 pub(crate) use inline::Program;
-pub(crate) use request::Plan;
+pub(crate) use request::Request;
 
-use crate::cli::{SKIP_CHECKPOINTS, refusal};
+use crate::cli::{SKIP_CHECKPOINTS, known_failure};
 use crate::jobs::Job;
 use crate::paths::private_folder;
 use crate::{Error, ErrorKind, Event, Op, Result};
 use process::Engine;
-use progress::Tally;
+use progress::Progress;
 
 /// How often the engine and its log are looked at.
 const TICK: Duration = Duration::from_millis(10);
@@ -36,22 +36,22 @@ pub(crate) struct Finished {
 }
 
 pub(crate) async fn run(
-    mut plan: Plan,
+    mut request: Request,
     job: Job,
     reader: Option<UnboundedSender<Event>>,
 ) -> Result<Finished> {
-    plan.refusal.take().map_or(Ok(()), Err)?;
+    request.refusal.take().map_or(Ok(()), Err)?;
     // The engine writes to files, which never hold it up. A pipe would kill it if this process died.
     let folder = private_folder()?;
     let [events, display, stderr, code] =
         ["events", "display", "stderr", "code"].map(|name| folder.path().join(name));
     let create = |path: &Path| File::create(path).map_err(Error::io("make a temporary file"));
 
-    let (cli, dry) = (plan.cli.clone(), plan.dry);
-    let host = plan.is_inline().then(|| plan.program.clone());
+    let (cli, dry_run) = (request.cli.clone(), request.dry_run);
+    let host = request.is_inline().then(|| request.program.clone());
     let host = (host.map(|program| inline::serve(program, job.clone()))).transpose()?;
     let client = host.as_ref().map(|host| host.address);
-    let call = plan.into_call(folder.path(), client, &code)?;
+    let call = request.into_call(folder.path(), client, &code)?;
     let call = call.option("--event-log", &events);
 
     let mut command = cli.command(&call);
@@ -62,14 +62,14 @@ pub(crate) async fn run(
         // Reveals `--event-log`.
         .env("PULUMI_DEBUG_COMMANDS", "true");
     // A preview throws each checkpoint away, and to make them costs the square of the resources.
-    if dry {
+    if dry_run {
         command.env(SKIP_CHECKPOINTS, "true");
     }
     create(&events)?;
     let mut log = Log {
         file: BufReader::new(File::open(&events).map_err(Error::io("open a temporary file"))?),
         line: Vec::new(),
-        tally: Tally::default(),
+        progress: Progress::default(),
         reader,
         redact: &|text| cli.hide(&call, text),
     };
@@ -81,17 +81,17 @@ pub(crate) async fn run(
     let output = text(&display)? + &stderr;
     if status.success() {
         return Ok(Finished {
-            changes: log.tally.changes,
+            changes: log.progress.changes,
             output: cli.hide(&call, &output),
             code: code.exists().then(|| text(&code)).transpose()?,
         });
     }
-    let kind = match refusal(status, &stderr) {
+    let kind = match known_failure(status, &stderr) {
         Some(kind) => kind,
         None if job.is_stopping() => ErrorKind::Cancelled,
-        None => log.tally.blame(host.map(|host| host.failed())),
+        None => log.progress.error_kind(host.map(|host| host.failed())),
     };
-    let reasons = log.tally.reasons(kind) + &stderr;
+    let reasons = log.progress.reasons(kind) + &stderr;
     Err(cli.failure(&call, kind, status, &reasons, &output))
 }
 
@@ -103,7 +103,7 @@ async fn watch(engine: &mut Engine, log: &mut Log<'_>, job: &Job) -> io::Result<
         if let Some(status) = status {
             return read.map(|()| status);
         }
-        if job.is_stopping() && log.tally.is_deploying() {
+        if job.is_stopping() && log.progress.is_deploying() {
             engine.interrupt();
         }
         tokio::time::sleep(TICK).await;
@@ -115,7 +115,7 @@ struct Log<'a> {
     file: BufReader<File>,
     /// The start of a line whose end has not been written yet.
     line: Vec<u8>,
-    tally: Tally,
+    progress: Progress,
     reader: Option<UnboundedSender<Event>>,
     redact: &'a dyn Fn(&str) -> String,
 }
@@ -125,7 +125,7 @@ impl Log<'_> {
         while self.file.read_until(b'\n', &mut self.line)? > 0 && self.line.ends_with(b"\n") {
             let mut event = Event::parse(&String::from_utf8_lossy(&self.line));
             self.line.clear();
-            self.tally.note(&event.kind);
+            self.progress.record(&event.kind);
             if let Some(reader) = &self.reader {
                 event.redact(self.redact);
                 // The reader may have gone.

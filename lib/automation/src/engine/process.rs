@@ -13,7 +13,7 @@ use send_ctrlc::{Interruptible, InterruptibleChild, InterruptibleCommand};
 pub(super) struct Engine {
     child: InterruptibleChild,
     interrupted: bool,
-    deputy: Option<Deputy>,
+    watchdog: Option<Watchdog>,
 }
 
 impl Engine {
@@ -21,7 +21,7 @@ impl Engine {
         let child = command.spawn_interruptible()?;
         Ok(Engine {
             // With no shell, the engine of a dead process runs on to its end, which is safe too.
-            deputy: Deputy::start(child.id(), log).ok(),
+            watchdog: Watchdog::start(child.id(), log).ok(),
             interrupted: false,
             child,
         })
@@ -33,7 +33,7 @@ impl Engine {
 
     /// Sends `SIGTERM`, or Ctrl-Break on Windows, the first time that it is called.
     pub fn interrupt(&mut self) {
-        self.deputy = None;
+        self.watchdog = None;
         if !std::mem::replace(&mut self.interrupted, true) {
             // If it cannot be reached it runs on to its end.
             let _ = self.child.terminate();
@@ -42,33 +42,33 @@ impl Engine {
 }
 
 /// A shell that sends the signal if this process dies first, which closes the shell's input.
-struct Deputy(Child);
+struct Watchdog(Child);
 
-const DEPUTY: &str = r#"
+const WATCHDOG: &str = r#"
 read -r _
 until [ -s "$2" ]; do kill -0 "$1" && sleep 0.01 || exit; done
 grep -Eq '^[{]"sequence":[0-9]+,"timestamp":[0-9]+,"(summary|cancel)Event"' "$2" || kill -s TERM "$1"
 "#;
 
-impl Deputy {
-    fn start(engine: u32, log: &Path) -> io::Result<Deputy> {
+impl Watchdog {
+    fn start(engine: u32, log: &Path) -> io::Result<Watchdog> {
         if !cfg!(unix) {
             return Err(io::ErrorKind::Unsupported.into());
         }
         let mut shell = Command::new("/bin/sh");
         #[cfg(unix)]
         std::os::unix::process::CommandExt::process_group(&mut shell, 0);
-        (shell.args(["-c", DEPUTY, "pulumi-deputy", &engine.to_string()]))
+        (shell.args(["-c", WATCHDOG, "pulumi-watchdog", &engine.to_string()]))
             .arg(log)
             .stdin(Stdio::piped())
             .stdout(Stdio::null())
             .stderr(Stdio::null())
             .spawn()
-            .map(Deputy)
+            .map(Watchdog)
     }
 }
 
-impl Drop for Deputy {
+impl Drop for Watchdog {
     fn drop(&mut self) {
         // Both fail only when it is gone already.
         let _ = self.0.kill();

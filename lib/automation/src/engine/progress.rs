@@ -20,7 +20,7 @@ const BUILD_FAILURES: [&str; 3] = [
 const TYPESCRIPT_FAILURE: &str = "Unable to compile TypeScript";
 
 #[derive(Default)]
-pub(super) struct Tally {
+pub(super) struct Progress {
     pub changes: BTreeMap<Op, u64>,
     begun: bool,
     ending: bool,
@@ -33,16 +33,16 @@ pub(super) struct Tally {
     build: String,
 }
 
-impl Tally {
-    pub fn note(&mut self, event: &EventKind) {
+impl Progress {
+    pub fn record(&mut self, event: &EventKind) {
         self.begun = true;
         match event {
             EventKind::StepStarted(step) => self.registered |= step.op != Op::Refresh,
             EventKind::StepFailed(_) => self.step_failed = true,
-            EventKind::Diagnostic(said) => match said.severity {
-                Severity::Error => self.errors.push(said.clone()),
+            EventKind::Diagnostic(diagnostic) => match diagnostic.severity {
+                Severity::Error => self.errors.push(diagnostic.clone()),
                 Severity::Info | Severity::Stderr if !self.registered => {
-                    self.build += said.message.trim_end();
+                    self.build += diagnostic.message.trim_end();
                     self.build += "\n";
                 }
                 _ => {}
@@ -67,7 +67,7 @@ impl Tally {
     }
 
     /// `inline_failed` says whether an inline program's run ended in a failure.
-    pub fn blame(&self, inline_failed: Option<bool>) -> ErrorKind {
+    pub fn error_kind(&self, inline_failed: Option<bool>) -> ErrorKind {
         // The first error is the cause: a program also fails when one of its resources does.
         let first = self.errors.first();
         if !self.violations.is_empty() {
@@ -86,9 +86,10 @@ impl Tally {
     }
 
     fn build_failed(&self) -> bool {
-        let said = |words| (self.errors.iter()).any(|error| error.message.contains(words));
-        let in_build = |words| self.build.contains(words) || said(words);
-        (!self.registered && BUILD_FAILURES.into_iter().any(in_build)) || said(TYPESCRIPT_FAILURE)
+        let in_errors = |text| (self.errors.iter()).any(|error| error.message.contains(text));
+        let in_build = |text| self.build.contains(text) || in_errors(text);
+        (!self.registered && BUILD_FAILURES.into_iter().any(in_build))
+            || in_errors(TYPESCRIPT_FAILURE)
     }
 
     pub fn reasons(&self, kind: ErrorKind) -> String {
@@ -105,9 +106,9 @@ impl Tally {
 }
 
 /// The resource that a message is about, unless that is the stack itself.
-fn resource(said: &Diagnostic) -> Option<&str> {
+fn resource(diagnostic: &Diagnostic) -> Option<&str> {
     let is_resource = |urn: &&str| Urn::parse(urn).is_some_and(|urn| urn.token() != STACK_TOKEN);
-    said.urn.as_deref().filter(is_resource)
+    diagnostic.urn.as_deref().filter(is_resource)
 }
 
 #[cfg(test)]
@@ -117,40 +118,40 @@ mod tests {
     use super::*;
     use crate::Event;
 
-    fn after(events: &[serde_json::Value]) -> Tally {
-        let mut tally = Tally::default();
+    fn after(events: &[serde_json::Value]) -> Progress {
+        let mut progress = Progress::default();
         for event in events {
-            tally.note(&Event::parse(&event.to_string()).kind);
+            progress.record(&Event::parse(&event.to_string()).kind);
         }
-        tally
+        progress
     }
 
     #[test]
     fn only_a_mandatory_policy_is_blamed() {
         let violation = |level| {
-            let said =
+            let diagnostic =
                 json!({ "policyName": "small", "message": "too big\n", "enforcementLevel": level });
-            json!({ "policyEvent": said })
+            json!({ "policyEvent": diagnostic })
         };
-        let tally = after(&[violation("mandatory")]);
-        assert_eq!(tally.blame(Some(true)), ErrorKind::Policy);
-        let reasons = tally.reasons(ErrorKind::Policy);
+        let progress = after(&[violation("mandatory")]);
+        assert_eq!(progress.error_kind(Some(true)), ErrorKind::Policy);
+        let reasons = progress.reasons(ErrorKind::Policy);
         assert_eq!(reasons, "the stack: violates `small`: too big\n");
         assert_eq!(
-            after(&[violation("advisory")]).blame(None),
+            after(&[violation("advisory")]).error_kind(None),
             ErrorKind::Other
         );
     }
 
     #[test]
     fn a_compilers_words_count_only_before_the_program_has_run() {
-        let said =
+        let diagnostic =
             json!({ "severity": "error", "message": "error in compiling Go: exit status 1" });
-        let said = json!({ "diagnosticEvent": said });
+        let diagnostic = json!({ "diagnosticEvent": diagnostic });
         let step = json!({ "op": "same", "urn": "", "type": STACK_TOKEN });
         let step = json!({ "resourcePreEvent": { "metadata": step } });
-        let events = [step, said];
-        assert_eq!(after(&events[1..]).blame(None), ErrorKind::Compile);
-        assert_eq!(after(&events).blame(None), ErrorKind::Program);
+        let events = [step, diagnostic];
+        assert_eq!(after(&events[1..]).error_kind(None), ErrorKind::Compile);
+        assert_eq!(after(&events).error_kind(None), ErrorKind::Program);
     }
 }

@@ -9,13 +9,13 @@ use crate::cli::{Call, Cli};
 use crate::{Error, Result};
 
 /// All that has been said of an operation.
-pub(crate) struct Plan {
+pub(crate) struct Request {
     pub cli: Arc<Cli>,
     pub stack: String,
     pub program: Option<Program>,
     pub call: Call,
     /// Whether it changes nothing.
-    pub dry: bool,
+    pub dry_run: bool,
     /// Each pack's folder and its configuration file.
     pub policy_packs: Vec<(PathBuf, Option<PathBuf>)>,
     /// The text of the file of resources, for an import.
@@ -25,7 +25,7 @@ pub(crate) struct Plan {
     pub refusal: Option<Error>,
 }
 
-impl Plan {
+impl Request {
     /// Whether we are the language host. An inline workspace needs no other even when it has no
     /// program, but `pulumi import` cannot be given one.
     pub(super) fn is_inline(&self) -> bool {
@@ -44,7 +44,7 @@ impl Plan {
             std::fs::write(&path, text).map_err(Error::io("write a temporary file"))?;
             Ok::<_, Error>(path)
         };
-        let mut call = match (self.call.words, self.dry) {
+        let mut call = match (self.call.subcommand, self.dry_run) {
             ("preview", _) => self.call,
             (_, true) => self.call.flag("--preview-only"),
             (_, false) => self.call.flag("--yes").flag("--skip-preview"),

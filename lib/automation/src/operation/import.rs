@@ -74,7 +74,8 @@ impl Operation<Import> {
             }
         }
         let names: BTreeMap<_, _> = variables.iter().map(|(urn, name)| (name, urn)).collect();
-        self.plan.imports = Some(json!({ "nameTable": names, "resources": resources }).to_string());
+        self.request.imports =
+            Some(json!({ "nameTable": names, "resources": resources }).to_string());
         self
     }
 }

@@ -16,8 +16,8 @@ use tokio::sync::mpsc;
 pub use import::ImportResource;
 
 use crate::cli::Call;
-use crate::engine::{self, Finished, Plan};
-use crate::jobs::{Length, Pending};
+use crate::engine::{self, Finished, Request};
+use crate::jobs::{JobKind, Pending};
 use crate::{Error, Event, Op, Result};
 
 /// The kind of [`Stack::up`](crate::Stack::up).
@@ -42,53 +42,53 @@ pub enum Import {}
 /// saved, and the lock is released. The stack's next command waits for that.
 #[must_use = "an operation does nothing until it is awaited or started"]
 pub struct Operation<Kind> {
-    plan: Plan,
+    request: Request,
     kind: PhantomData<fn() -> Kind>,
 }
 
 impl<Kind> Operation<Kind> {
-    pub(crate) fn new(plan: Plan) -> Self {
+    pub(crate) fn new(request: Request) -> Self {
         Operation {
-            plan,
+            request,
             kind: PhantomData,
         }
     }
 
     pub(crate) fn needing_program(self) -> Self {
-        if self.plan.program.is_some() || self.plan.cli.scratch.is_none() {
+        if self.request.program.is_some() || self.request.cli.scratch.is_none() {
             return self;
         }
         self.refuse("the workspace is inline, so give the stack a program with `with_program`")
     }
 
-    pub(crate) fn dry(mut self) -> Self {
-        self.plan.dry = true;
+    pub(crate) fn dry_run(mut self) -> Self {
+        self.request.dry_run = true;
         self
     }
 
     fn refuse(mut self, why: &str) -> Self {
-        let message = format!("cannot run {}: {why}", self.plan.call.title());
-        self.plan.refusal.get_or_insert(Error::invalid(message));
+        let message = format!("cannot run {}: {why}", self.request.call.title());
+        self.request.refusal.get_or_insert(Error::invalid(message));
         self
     }
 
     fn with(mut self, change: impl FnOnce(Call) -> Call) -> Self {
-        self.plan.call = change(self.plan.call);
+        self.request.call = change(self.request.call);
         self
     }
 
     /// Begins the operation now. It goes on whether or not you read its events.
     pub fn start(self) -> Running {
         let (sender, events) = mpsc::unbounded_channel();
-        let pending = launch(self.plan, Some(sender));
+        let pending = launch(self.request, Some(sender));
         Running { pending, events }
     }
 }
 
-fn launch(plan: Plan, events: Option<mpsc::UnboundedSender<Event>>) -> Pending<Outcome> {
-    let (jobs, stack) = (plan.cli.jobs.clone(), plan.stack.clone());
-    let work = async move |job| engine::run(plan, job, events).await.map(Outcome);
-    jobs.start(Some(&stack), Length::Long, work)
+fn launch(request: Request, events: Option<mpsc::UnboundedSender<Event>>) -> Pending<Outcome> {
+    let (jobs, stack) = (request.cli.jobs.clone(), request.stack.clone());
+    let work = async move |job| engine::run(request, job, events).await.map(Outcome);
+    jobs.start(Some(&stack), JobKind::Operation, work)
 }
 
 impl<Kind> IntoFuture for Operation<Kind> {
@@ -96,14 +96,14 @@ impl<Kind> IntoFuture for Operation<Kind> {
     type IntoFuture = BoxFuture<'static, Result<Outcome>>;
 
     fn into_future(self) -> Self::IntoFuture {
-        let plan = self.plan;
-        Box::pin(async move { launch(plan, None).wait().await })
+        let request = self.request;
+        Box::pin(async move { launch(request, None).wait().await })
     }
 }
 
 impl<Kind> fmt::Debug for Operation<Kind> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Operation({})", self.plan.call.title())
+        write!(f, "Operation({})", self.request.call.title())
     }
 }
 

@@ -102,14 +102,14 @@ options!(Up, Preview => {
 
     /// Enforces the policy pack in a folder.
     pub fn policy_pack(mut self, dir: impl AsRef<Path>) -> Self {
-        self.plan.policy_packs.push((absolute(dir.as_ref()), None));
+        self.request.policy_packs.push((absolute(dir.as_ref()), None));
         self
     }
 
     /// Enforces the policy pack in a folder, with the configuration in a JSON file.
     pub fn policy_pack_with_config(mut self, dir: impl AsRef<Path>, file: impl AsRef<Path>) -> Self {
         let pack = (absolute(dir.as_ref()), Some(absolute(file.as_ref())));
-        self.plan.policy_packs.push(pack);
+        self.request.policy_packs.push(pack);
         self
     }
 });
@@ -124,7 +124,7 @@ options!(Up, Destroy => {
 options!(Refresh, Destroy, Import => {
     /// Whether it only says what it would do.
     pub fn preview_only(mut self, only: bool) -> Self {
-        self.plan.dry = only;
+        self.request.dry_run = only;
         self
     }
 });
@@ -165,7 +165,7 @@ impl Operation<Import> {
 
     /// Whether the outcome has the [code](crate::Outcome::generated_code) that declares them.
     pub fn generate_code(mut self, generate: bool) -> Self {
-        self.plan.generate_code = generate;
+        self.request.generate_code = generate;
         self
     }
 }

@@ -154,8 +154,8 @@ fn check_version(text: String) -> Result<()> {
         Ok(found) => format!("the Pulumi CLI is version {found}"),
         Err(_) => format!("the Pulumi CLI gives {text:?} as its version"),
     };
-    let cure = "https://www.pulumi.com/docs/install/";
-    let message = format!("{problem}; install {OLDEST_CLI} or a later 3.x ({cure})");
+    let url = "https://www.pulumi.com/docs/install/";
+    let message = format!("{problem}; install {OLDEST_CLI} or a later 3.x ({url})");
     Err(Error::new(ErrorKind::CliVersion, message))
 }
 

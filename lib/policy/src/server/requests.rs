@@ -7,11 +7,11 @@ use pulumi_proto::{output, pulumirpc as rpc};
 use pulumi_value::wire;
 use serde_json::Value as Json;
 
-use crate::context::Facts;
+use crate::context::StackInfo;
 use crate::subject::Record;
 use crate::{Level, Options, PackError};
 
-pub(super) fn facts(request: rpc::AnalyzerStackConfigureRequest) -> Facts {
+pub(super) fn stack_info(request: rpc::AnalyzerStackConfigureRequest) -> StackInfo {
     let secret = BTreeSet::from_iter(request.config_secret_keys);
     let entry = |(key, text): (String, String)| match secret.contains(&key) {
         true => (key, Value::from(text).into_secret()),
@@ -19,7 +19,7 @@ pub(super) fn facts(request: rpc::AnalyzerStackConfigureRequest) -> Facts {
     };
     let config = Value::Object(request.config.into_iter().map(entry).collect());
     output::hide_within([&config]);
-    Facts {
+    StackInfo {
         organization: request.organization,
         project: request.project,
         name: request.stack,

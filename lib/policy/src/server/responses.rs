@@ -82,13 +82,17 @@ pub(super) fn diagnostics(pack: &Pack, found: Findings) -> rpc::AnalyzeResponse 
             severity: rpc::PolicySeverity::Unspecified.into(),
         }
     };
-    let passed_over = |(policy_name, reason)| rpc::PolicyNotApplicable {
+    let not_applicable = |(policy_name, reason)| rpc::PolicyNotApplicable {
         policy_name,
         reason,
     };
     rpc::AnalyzeResponse {
         diagnostics: found.violations.into_iter().map(diagnostic).collect(),
-        not_applicable: found.not_applicable.into_iter().map(passed_over).collect(),
+        not_applicable: found
+            .not_applicable
+            .into_iter()
+            .map(not_applicable)
+            .collect(),
     }
 }
 

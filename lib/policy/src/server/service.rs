@@ -6,7 +6,7 @@ use tonic::{Request, Response, Status};
 
 use super::{requests, responses};
 use crate::analyzer::Analyzer;
-use crate::context::Facts;
+use crate::context::StackInfo;
 use crate::guard::guard;
 use crate::{Pack, PackError, Stack};
 
@@ -43,9 +43,9 @@ impl Service {
 }
 
 impl State {
-    fn load(&self, facts: Facts) -> Result<Arc<Analyzer>, PackError> {
-        let stack = Stack::new(facts);
-        let pack = guard(&stack.witness, || (self.build)(&stack));
+    fn load(&self, info: StackInfo) -> Result<Arc<Analyzer>, PackError> {
+        let stack = Stack::new(info);
+        let pack = guard(&stack.accesses, || (self.build)(&stack));
         let pack = pack.map_err(|reason| PackError(format!("the policy pack failed: {reason}")))?;
         let analyzer = Arc::new(Analyzer::new(pack, stack)?);
         *lock(&self.analyzer) = Some(Arc::clone(&analyzer));
@@ -54,7 +54,7 @@ impl State {
 
     fn analyzer(&self) -> Result<Arc<Analyzer>, PackError> {
         let loaded = lock(&self.analyzer).clone();
-        loaded.map_or_else(|| self.load(Facts::default()), Ok)
+        loaded.map_or_else(|| self.load(StackInfo::default()), Ok)
     }
 }
 
@@ -72,7 +72,7 @@ impl analyzer_server::Analyzer for Service {
         request: Request<rpc::AnalyzerStackConfigureRequest>,
     ) -> Reply<rpc::AnalyzerStackConfigureResponse> {
         let work = |state: &State, request| {
-            state.load(requests::facts(request))?;
+            state.load(requests::stack_info(request))?;
             Ok(rpc::AnalyzerStackConfigureResponse {})
         };
         self.work(request, work).await

@@ -9,10 +9,10 @@ use pulumi_value::{Properties, wire};
 use pulumi_view::internal::lock;
 
 use super::names::provider_urn;
-use super::{World, values};
+use super::{Inner, values};
 use crate::Call;
 
-impl World {
+impl Inner {
     pub(super) async fn invoke(&self, mut call: Invocation) -> Result<Reply, String> {
         if call.token == "pulumi:pulumi:getResource" {
             return self.get_resource(&call.arguments);
@@ -26,7 +26,7 @@ impl World {
             return Ok(unknown());
         }
         for argument in call.arguments.values_mut() {
-            values::detach(argument, &mut BTreeSet::new());
+            values::strip_dependencies(argument, &mut BTreeSet::new());
         }
         let provider = provider_urn(&call.target.provider);
         lock(&self.state).calls.push(Call {

@@ -24,9 +24,9 @@ use crate::resource::Record;
 /// By their numbers in the protocol: functions and methods take values with dependencies.
 const FEATURES: [u8; 4] = [15, 16, 17, 18];
 
-pub(crate) struct MockEngine(Arc<World>);
+pub(crate) struct MockEngine(Arc<Inner>);
 
-struct World {
+struct Inner {
     project: String,
     stack: String,
     preview: bool,
@@ -49,7 +49,7 @@ struct State {
 
 impl MockEngine {
     pub fn new(settings: &Settings, mocks: Mocks) -> MockEngine {
-        MockEngine(Arc::new(World {
+        MockEngine(Arc::new(Inner {
             project: settings.project.clone(),
             stack: settings.stack.clone(),
             preview: settings.preview,
@@ -77,12 +77,12 @@ impl Engine for MockEngine {
             return Box::pin(ready(Err(EngineError(error.to_string()))));
         }
         // A task of its own keeps mocks out of the run, whose outputs they could not wait for.
-        let (world, request) = (Arc::clone(&self.0), request.clone());
-        let task = tokio::spawn(Arc::clone(&world).answer(request));
+        let (inner, request) = (Arc::clone(&self.0), request.clone());
+        let task = tokio::spawn(Arc::clone(&inner).answer(request));
         Box::pin(async move {
             let answer = task.await.unwrap_or_else(|stopped| {
                 if let Ok(panic) = stopped.try_into_panic() {
-                    lock(&world.state).panic.get_or_insert(panic);
+                    lock(&inner.state).panic.get_or_insert(panic);
                 }
                 Err("its mock panicked".into())
             });
@@ -96,20 +96,20 @@ impl Engine for MockEngine {
     }
 }
 
-impl World {
-    async fn answer(self: Arc<World>, request: Request) -> Result<Reply, String> {
+impl Inner {
+    async fn answer(self: Arc<Inner>, request: Request) -> Result<Reply, String> {
         match request {
             Request::Register(resource) => self.register(*resource).await,
             Request::Read(resource) => self.read(*resource),
             Request::Invoke(call) => self.invoke(*call).await,
             Request::Call(call) => self.call(*call),
             Request::Exists(call, id) => self.exists(&call, &id),
-            other => Ok(self.note(other)),
+            other => Ok(self.answer_directly(other)),
         }
     }
 
     /// Answers a request that no provider sees.
-    fn note(&self, request: Request) -> Reply {
+    fn answer_directly(&self, request: Request) -> Reply {
         let (mut state, mut reply) = (lock(&self.state), Reply::default());
         match request {
             Request::Outputs(urn, outputs) => {

@@ -3,7 +3,7 @@
 use pulumi::internal::{AliasSpec, Registration};
 use pulumi_value::Urn;
 
-use super::World;
+use super::Inner;
 use crate::resource::STACK;
 
 /// The URN in a reference to a provider, `URN::ID`.
@@ -20,7 +20,7 @@ fn urn(stack: &str, project: &str, parent: &str, token: &str, name: &str) -> Str
     }
 }
 
-impl World {
+impl Inner {
     pub(super) fn urn(&self, resource: &Registration) -> String {
         let parent = resource.parent.as_deref().unwrap_or_default();
         let Registration { token, name, .. } = resource;

@@ -9,14 +9,14 @@ use pulumi_value::{Properties, wire};
 use pulumi_view::internal::lock;
 
 use super::names::provider_urn;
-use super::{World, values};
+use super::{Inner, values};
 use crate::Options;
 use crate::resource::{Kind, Record};
 
 const STACK_REFERENCE: &str = "pulumi:pulumi:StackReference";
 const STASH: &str = "pulumi:index:Stash";
 
-impl World {
+impl Inner {
     pub(super) async fn register(&self, mut resource: Registration) -> Result<Reply, String> {
         let is_provider = resource.token.starts_with("pulumi:providers:");
         if (resource.custom || resource.remote) && resource.token.split(':').count() != 3 {
@@ -31,7 +31,7 @@ impl World {
             let urns = resource.property_dependencies.entry(key.clone());
             let urns = urns.or_default();
             let mut all = BTreeSet::from_iter(urns.drain(..));
-            values::detach(input, &mut all);
+            values::strip_dependencies(input, &mut all);
             urns.extend(all);
         }
 

@@ -10,9 +10,9 @@ use pulumi::internal::{AliasSpec, Answer, Incoming, Invocation, Registration};
 use pulumi_value::wire::{self, Reader, WireError, Writer};
 use pulumi_view::internal::lock;
 
-use super::{World, values};
+use super::{Inner, values};
 
-impl World {
+impl Inner {
     /// Its own transforms come first, then those of each ancestor upwards, and then the stack's.
     pub(super) async fn transform_resource(
         &self,
@@ -30,7 +30,7 @@ impl World {
         if !resource.transforms.is_empty() {
             for (key, urns) in std::mem::take(&mut resource.property_dependencies) {
                 if let Some(input) = resource.inputs.get_mut(&key) {
-                    values::attach(input, &urns);
+                    values::add_dependencies(input, &urns);
                 }
             }
         }

@@ -7,23 +7,27 @@ use pulumi::Value;
 use pulumi_value::{OutputValue, Properties};
 
 /// Takes the dependencies out of a value, which leaves it as a provider is given it.
-pub(super) fn detach(value: &mut Value, urns: &mut BTreeSet<Arc<str>>) {
+pub(super) fn strip_dependencies(value: &mut Value, urns: &mut BTreeSet<Arc<str>>) {
     while let Value::Output(output) = value {
         urns.extend(output.dependencies.iter().map(|urn| urn.as_str().into()));
         *value = std::mem::take(&mut output.value);
     }
     match value {
-        Value::Secret(inner) => detach(inner, urns),
-        Value::List(items) => items.iter_mut().for_each(|item| detach(item, urns)),
-        Value::Object(fields) => fields.values_mut().for_each(|field| detach(field, urns)),
+        Value::Secret(inner) => strip_dependencies(inner, urns),
+        Value::List(items) => items
+            .iter_mut()
+            .for_each(|item| strip_dependencies(item, urns)),
+        Value::Object(fields) => fields
+            .values_mut()
+            .for_each(|field| strip_dependencies(field, urns)),
         _ => {}
     }
 }
 
 /// Makes a value carry its dependencies, as a transform is shown it.
-pub(super) fn attach(value: &mut Value, urns: &[Arc<str>]) {
+pub(super) fn add_dependencies(value: &mut Value, urns: &[Arc<str>]) {
     let mut carried = BTreeSet::new();
-    detach(&mut value.clone(), &mut carried);
+    strip_dependencies(&mut value.clone(), &mut carried);
     if !urns.iter().all(|urn| carried.contains(urn)) {
         *value = Value::Output(Box::new(OutputValue {
             value: std::mem::take(value),

@@ -20,7 +20,7 @@ const VALUES: &str = "stack color config exclude message parallel replace target
     verbose tracing otel-traces memprofilerate output parent properties provider type dest source \
     import-pending-creates copy-config-from dependency-edge-color parent-edge-color dot-fragment";
 
-fn among(list: &str, word: &str) -> bool {
+fn is_listed(list: &str, word: &str) -> bool {
     list.split(' ').any(|listed| listed == word)
 }
 
@@ -30,7 +30,7 @@ fn refuse<T>(what: String, why: &'static str) -> Result<T, Error> {
 
 /// What must be ready before a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Purpose {
+pub enum CommandKind {
     /// The stack and the providers.
     Deploy,
     /// The stack.
@@ -45,7 +45,7 @@ pub enum Purpose {
 pub struct Arguments {
     /// What to give `pulumi`. The command comes first, so that no flag can be read in its place.
     pub words: Vec<String>,
-    pub purpose: Purpose,
+    pub kind: CommandKind,
     pub stack: Option<String>,
     /// Whether its stack becomes the one that later commands use.
     pub selects: bool,
@@ -62,13 +62,13 @@ struct Parts {
 }
 
 impl Arguments {
-    pub fn vet(arguments: Vec<OsString>, current_dir: &Path) -> Result<Arguments, Error> {
+    pub fn validate(arguments: Vec<OsString>, current_dir: &Path) -> Result<Arguments, Error> {
         let words = arguments.into_iter().map(OsString::into_string);
         let Ok(words) = words.collect::<Result<Vec<_>, _>>() else {
             return refuse("an argument".into(), "it is not valid Unicode");
         };
         let mut parts = Parts::of(words)?;
-        let purpose = parts.purpose()?;
+        let kind = parts.kind()?;
         let from_here = |path: &str| current_dir.join(path).display().to_string();
 
         let mut stack = None;
@@ -76,12 +76,12 @@ impl Arguments {
             if flag == "stack" {
                 *value = stack_name(value)?.to_owned();
                 stack = Some(value.clone());
-            } else if among(PATHS, flag) && value != "-" {
+            } else if is_listed(PATHS, flag) && value != "-" {
                 *value = from_here(value);
             }
         }
         let is_select = parts.is("stack", "select");
-        if is_select || purpose == Purpose::NewStack {
+        if is_select || kind == CommandKind::NewStack {
             let named = parts.positional.get_mut(2).or(parts.literal.first_mut());
             if let Some(name) = named {
                 *name = stack_name(name)?.to_owned();
@@ -96,8 +96,8 @@ impl Arguments {
                 .skip(2)
                 .chain(&mut parts.literal);
             paths.for_each(|path| *path = from_here(path));
-        } else if parts.is("stack", "import") && purpose == Purpose::UseStack {
-            vet_state(
+        } else if parts.is("stack", "import") && kind == CommandKind::UseStack {
+            check_state_file(
                 parts
                     .values
                     .iter()
@@ -107,9 +107,9 @@ impl Arguments {
         }
         let stays = parts.switches.iter().any(|switch| switch == "--no-select");
         Ok(Arguments {
-            selects: (is_select || purpose == Purpose::NewStack) && !stays,
+            selects: (is_select || kind == CommandKind::NewStack) && !stays,
             words: parts.into_words(),
-            purpose,
+            kind,
             stack,
         })
     }
@@ -137,9 +137,9 @@ impl Parts {
                 parts.positional.push(word);
                 continue;
             };
-            vet_flag(&flag)?;
+            check_flag(&flag)?;
             let takes_value =
-                among(PATHS, &flag) || among(VALUES, &flag) || parts.also_takes(&flag);
+                is_listed(PATHS, &flag) || is_listed(VALUES, &flag) || parts.also_takes(&flag);
             match value.map(str::to_owned) {
                 Some(value) => parts.values.push((flag, value)),
                 None if !takes_value => parts.switches.push(format!("--{flag}")),
@@ -181,7 +181,7 @@ impl Parts {
             ('o', "stack") => "organization",
             ('p', "stack") => "project",
             ('t', "stack") => "tag",
-            _ if !among(DEPLOY, command) => return None,
+            _ if !is_listed(DEPLOY, command) => return None,
             ('c', _) => "config",
             ('m', _) => "message",
             ('p', _) => "parallel",
@@ -193,14 +193,14 @@ impl Parts {
 
     /// Whether a flag that is a switch elsewhere has a value in this command.
     fn also_takes(&self, flag: &str) -> bool {
-        self.is("config", "set-all") && among("json plaintext secret", flag)
+        self.is("config", "set-all") && is_listed("json plaintext secret", flag)
             || self.is("stack", "export") && flag == "version"
-            || self.is("stack", "list ls") && among("organization project tag", flag)
-            || self.is("stack", "history") && among("count page page-size", flag)
+            || self.is("stack", "list ls") && is_listed("organization project tag", flag)
+            || self.is("stack", "history") && is_listed("count page page-size", flag)
     }
 
     fn is(&self, command: &str, subcommands: &str) -> bool {
-        matches!(&self.positional[..], [first, second, ..] if first == command && among(subcommands, second))
+        matches!(&self.positional[..], [first, second, ..] if first == command && is_listed(subcommands, second))
     }
 
     fn command(&self) -> String {
@@ -208,15 +208,15 @@ impl Parts {
         let group = self
             .positional
             .first()
-            .is_some_and(|first| among("stack config state", first));
+            .is_some_and(|first| is_listed("stack config state", first));
         let words: Vec<_> = words.take(if group { 2 } else { 1 }).collect();
         format!("`pulumi {}`", words.join(" "))
     }
 
-    fn purpose(&self) -> Result<Purpose, Error> {
+    fn kind(&self) -> Result<CommandKind, Error> {
         let words: Vec<&str> = self.positional.iter().map(String::as_str).collect();
-        let purpose = match words[..] {
-            [] if self.literal.is_empty() => Purpose::NoStack,
+        let kind = match words[..] {
+            [] if self.literal.is_empty() => CommandKind::NoStack,
             [
                 "up" | "update" | "preview" | "pre" | "refresh" | "destroy" | "down" | "dn",
                 ..,
@@ -225,17 +225,17 @@ impl Parts {
                            is a flag's value, write `--flag=value`";
                 return refuse(format!("{} with an argument", self.command()), why);
             }
-            [command, ..] if among(DEPLOY, command) => Purpose::Deploy,
-            ["version" | "whoami" | "help", ..] => Purpose::NoStack,
-            ["about" | "cancel", ..] | ["stack" | "config" | "state"] => Purpose::UseStack,
-            ["stack", "init" | "new" | "create", ..] => Purpose::NewStack,
-            ["stack", "remove" | "rm" | "delete" | "list" | "ls", ..] => Purpose::NoStack,
-            ["stack", "select", ..] => Purpose::UseStack,
+            [command, ..] if is_listed(DEPLOY, command) => CommandKind::Deploy,
+            ["version" | "whoami" | "help", ..] => CommandKind::NoStack,
+            ["about" | "cancel", ..] | ["stack" | "config" | "state"] => CommandKind::UseStack,
+            ["stack", "init" | "new" | "create", ..] => CommandKind::NewStack,
+            ["stack", "remove" | "rm" | "delete" | "list" | "ls", ..] => CommandKind::NoStack,
+            ["stack", "select", ..] => CommandKind::UseStack,
             _ if self.is("stack", STACK)
                 || self.is("config", CONFIG)
                 || self.is("state", STATE) =>
             {
-                Purpose::UseStack
+                CommandKind::UseStack
             }
             _ => {
                 let why = "it could reach a real backend, plugin or service. Run it without the \
@@ -246,11 +246,11 @@ impl Parts {
         let wants_help = self
             .switches
             .iter()
-            .any(|switch| among("-h --help", switch));
+            .any(|switch| is_listed("-h --help", switch));
         Ok(if wants_help {
-            Purpose::NoStack
+            CommandKind::NoStack
         } else {
-            purpose
+            kind
         })
     }
 
@@ -269,14 +269,14 @@ impl Parts {
     }
 }
 
-fn vet_flag(flag: &str) -> Result<(), Error> {
+fn check_flag(flag: &str) -> Result<(), Error> {
     let why = match flag {
         "cwd" => "change to the project's folder, and run the sandbox there",
         "config-file" => "it keeps its own configuration. `--stack NAME` follows Pulumi.NAME.yaml",
         "secrets-provider" => "it encrypts with a passphrase of its own",
         "from" => "it runs no converter plugin",
         "client" => "it runs only this project's program",
-        _ if among("esc-config override-env override-import", flag)
+        _ if is_listed("esc-config override-env override-import", flag)
             || flag.starts_with("remote")
             || flag.starts_with("neo") =>
         {
@@ -288,7 +288,7 @@ fn vet_flag(flag: &str) -> Result<(), Error> {
 }
 
 /// A state file names its secrets provider, which the engine would then call.
-fn vet_state(file: Option<&str>) -> Result<(), Error> {
+fn check_state_file(file: Option<&str>) -> Result<(), Error> {
     let what = || "`pulumi stack import`".to_owned();
     let Some(path) = file.filter(|file| *file != "-").map(Path::new) else {
         return refuse(

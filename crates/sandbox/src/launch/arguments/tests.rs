@@ -1,7 +1,7 @@
 use super::*;
 
-fn vet(line: &str) -> Result<Arguments, Error> {
-    Arguments::vet(
+fn validate(line: &str) -> Result<Arguments, Error> {
+    Arguments::validate(
         line.split(' ').map(OsString::from).collect(),
         Path::new("here"),
     )
@@ -34,7 +34,7 @@ fn whatever_could_leave_the_sandbox_is_refused() {
         ("import --from terraform state", "`--from`"),
         ("up -s a\\..\\b", "a stack's name"),
     ] {
-        let refusal = vet(line).unwrap_err().to_string();
+        let refusal = validate(line).unwrap_err().to_string();
         assert!(
             refusal.starts_with("the sandbox refuses") && refusal.contains(named),
             "{refusal}"
@@ -67,14 +67,14 @@ fn everything_else_keeps_its_meaning() {
             "import shop:index:Shelf left 7 --yes",
         ),
     ] {
-        assert_eq!(vet(line).unwrap().words.join(" "), words);
+        assert_eq!(validate(line).unwrap().words.join(" "), words);
     }
 }
 
 #[test]
 fn a_path_is_from_where_the_user_is() {
     let expected = format!("--file={}", Path::new("here").join("list.json").display());
-    assert_eq!(vet("import -f list.json").unwrap().words[1], expected);
+    assert_eq!(validate("import -f list.json").unwrap().words[1], expected);
 }
 
 #[test]
@@ -85,7 +85,7 @@ fn state_that_a_key_service_encrypted_is_not_imported() {
         std::fs::write(folder.path().join("state.json"), state.to_string()).unwrap();
         let words = ["stack", "import", "--file", "state.json"].map(OsString::from);
         assert_eq!(
-            Arguments::vet(words.into(), folder.path()).is_ok(),
+            Arguments::validate(words.into(), folder.path()).is_ok(),
             is_allowed
         );
     }
