@@ -1,4 +1,4 @@
-//! `cargo xtask env`: a shell in which `pulumi` and `cargo pulumi` run this checkout.
+//! `cargo xtask env` sets up a shell in which `pulumi` and `cargo pulumi` run this checkout.
 
 use std::path::Path;
 
@@ -20,7 +20,7 @@ pub fn print(release: bool) -> Result<()> {
     Ok(())
 }
 
-/// A line for a POSIX shell that puts `dirs` first on `PATH`.
+/// Returns a line for a POSIX shell that puts `dirs` first on `PATH`.
 fn export(dirs: &[&Path]) -> Result<String> {
     let dirs = std::env::join_paths(dirs).context("the checkout or the cache cannot go on PATH")?;
     let dirs = (dirs.to_str()).with_context(|| format!("{} is not UTF-8", dirs.display()))?;

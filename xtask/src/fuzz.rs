@@ -1,4 +1,4 @@
-//! `cargo xtask fuzz`: the targets of `tests/fuzz` under libFuzzer.
+//! `cargo xtask fuzz` runs the targets of `tests/fuzz` under libFuzzer.
 //!
 //! The product has no unsafe code, so it needs no sanitizer, and so no nightly compiler.
 

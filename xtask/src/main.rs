@@ -47,7 +47,7 @@ enum Task {
     },
     /// Run the checks that need the corpus in ../shared
     Corpus {
-        /// Take only a sample of the programs, and of the giant schemas' modules
+        /// Take only a sample of the programs, and of the largest schemas' modules
         #[arg(long)]
         sample: bool,
     },

@@ -1,4 +1,5 @@
-//! `cargo xtask proto`: the gRPC code, from the descriptors that the vendors' Go modules register.
+//! `cargo xtask proto` generates the gRPC code from the descriptors that the vendors' Go modules
+//! have.
 
 use std::fs::File;
 use std::path::Path;

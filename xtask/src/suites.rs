@@ -1,4 +1,4 @@
-//! The commands that get what a suite of tests needs, and then run it.
+//! These commands get what a suite of tests needs, and then run it.
 //!
 //! Tests get what they need by themselves. Doing it here first shows its progress, and reports a
 //! missing prerequisite once.
@@ -57,7 +57,7 @@ fn hand_over(command: &mut Command) -> Result<ExitCode> {
     Ok(code.map_or(ExitCode::FAILURE, ExitCode::from))
 }
 
-/// `cargo test` for some targets of the workspace, up to the arguments of the test binaries.
+/// Prepares `cargo test` for some targets of the workspace, up to the test binaries' arguments.
 fn cargo_test(targets: &[&str]) -> Result<Command> {
     let binaries = checkout::build_binaries(&["--bins", "--tests", "--examples"])?;
     let mut cargo = checkout::cargo();

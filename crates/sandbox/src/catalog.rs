@@ -1,4 +1,4 @@
-//! The packages that the sandbox stands in for.
+//! The catalog holds the schemas of the packages that the sandbox simulates.
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
@@ -58,7 +58,7 @@ impl Catalog {
             .find_map(|scope| Some((scope, scope.package.functions.get(token)?)))
     }
 
-    /// The plugin that the engine starts for each package, and its version.
+    /// Returns the plugin that the engine starts for each package, and its version.
     pub fn plugins(&self) -> impl Iterator<Item = (&str, Option<&Version>)> {
         self.packages().map(|package| {
             let outermost = package.parameterization.as_ref();

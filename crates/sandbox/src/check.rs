@@ -11,14 +11,14 @@ use crate::shape::{Fields, Shape, Typed, is_secret, is_set};
 /// How many of an enum's values a message lists.
 const CHOICES_SHOWN: usize = 12;
 
-/// Everything that is wrong with a resource's inputs or a function's arguments.
+/// Returns everything that is wrong with a resource's inputs or a function's arguments.
 pub fn inputs(fields: Fields<'_>, given: &Properties) -> Vec<Failure> {
     let mut checker = Checker::default();
     checker.object(fields, given);
     checker.failures()
 }
 
-/// Everything that is wrong with a provider's configuration.
+/// Returns everything that is wrong with a provider's configuration.
 ///
 /// Nothing is required, because the sandbox needs no credentials, and the engine adds keys of its
 /// own. A stack's configuration holds only strings, so other types may come as JSON.
@@ -50,12 +50,13 @@ struct Checker {
     path: PropertyPath,
     in_secret: bool,
     problems: Vec<String>,
-    /// What each union made of each value. Without it, recursive unions take exponential time.
+    /// Each union's problems with each value. Without this cache, recursive unions take exponential
+    /// time.
     union_problems: HashMap<(*const Union, *const Value), Vec<String>>,
 }
 
 impl Checker {
-    /// The place goes in the text, for the engine would print the value at a failure's path.
+    /// Turns the problems into failures with no path, since the engine would print the value there.
     fn failures(self) -> Vec<Failure> {
         let failure = |problem| Failure::new(PropertyPath::default(), problem);
         self.problems.into_iter().map(failure).collect()
@@ -74,7 +75,7 @@ impl Checker {
         self.in_secret = in_secret;
     }
 
-    /// The step to a key that the program chose, and not the schema.
+    /// Returns the step to a key that the program chose, and not the schema.
     fn map_key(&self, key: &str) -> Segment {
         match self.in_secret {
             true => Segment::Each,

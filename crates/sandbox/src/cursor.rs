@@ -6,7 +6,7 @@ use pulumi_value::{Properties, Value};
 
 use crate::shape::{Fields, Shape, Typed, is_secret};
 
-/// A place in a resource's properties.
+/// A `Cursor` is a place in a resource's properties.
 ///
 /// Some schemas put their flags on the inputs and some on the outputs, whose types may differ, and
 /// a union has many types. So a place has a set of types, and a flag on any of them counts.
@@ -50,7 +50,7 @@ impl<'a> Cursor<'a> {
         next
     }
 
-    /// Each type is kept once, or a recursive union would double the set at every step.
+    /// Adds a type to the set once, or a recursive union would double the set at every step.
     fn add(&mut self, typed: Typed<'a>) {
         match typed.shape() {
             Shape::Union(union) => {

@@ -8,7 +8,7 @@ use pulumi_value::{Properties, PropertyPath, Segment, Value};
 use crate::cursor::Cursor;
 use crate::shape::{is_secret, is_set};
 
-/// Each change at its deepest path, but never at a path that leads into a secret.
+/// Returns each change at its deepest path, but never at a path that leads into a secret.
 pub fn changes(
     root: &Cursor<'_>,
     old: &Properties,
@@ -102,7 +102,7 @@ fn same(old: &Value, new: &Value) -> bool {
     }
 }
 
-/// Whether the value is, or sets inside it, a property whose change replaces the resource.
+/// Returns whether the value is, or sets inside it, a property whose change replaces the resource.
 fn forces_replacement(cursor: &Cursor<'_>, value: &Value) -> bool {
     cursor.replaces
         || match value.unwrapped() {

@@ -1,7 +1,7 @@
 use std::io;
 use std::path::{Path, PathBuf};
 
-/// Why the sandbox could not do its work.
+/// `Error` says why the sandbox could not do its work.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -10,7 +10,7 @@ pub enum Error {
     Refused {
         /// The command, flag or argument.
         what: String,
-        /// The reason and the cure.
+        /// Why it is refused, and what to do instead.
         why: &'static str,
     },
     /// There is no project.

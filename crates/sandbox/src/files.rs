@@ -1,4 +1,4 @@
-//! Reading and writing whole files.
+//! Reads and writes whole files.
 
 use std::fs;
 use std::io::{ErrorKind, Write};
@@ -9,7 +9,7 @@ use tempfile::NamedTempFile;
 
 use crate::Error;
 
-/// A file's text without any byte order mark, or `None` if there is no such file.
+/// Returns a file's text without any byte order mark, or `None` if there is no such file.
 pub fn read(path: &Path) -> Result<Option<String>, Error> {
     match fs::read_to_string(path) {
         Ok(text) => Ok(Some(text.trim_start_matches('\u{feff}').to_owned())),
@@ -18,7 +18,7 @@ pub fn read(path: &Path) -> Result<Option<String>, Error> {
     }
 }
 
-/// A project's or a stack's settings. A file that is missing holds none.
+/// Returns a project's or a stack's settings. A file that is missing holds none.
 pub fn read_settings(path: &Path) -> Result<Mapping, Error> {
     match pulumi_files::read_mapping(path, pulumi_files::MAX_SETTINGS_BYTES) {
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(Mapping::new()),

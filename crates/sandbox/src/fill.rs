@@ -13,7 +13,7 @@ use crate::shape::{Fields, Shape, Typed, is_secret, is_set};
 /// unroll a recursion into types that would have millions.
 const SOFT_LIMIT: usize = 300;
 
-/// How many it gets before required parts are left out too, and how deep its objects go.
+/// Past these limits on its values and its depth, required parts are left out too.
 const HARD_LIMIT: usize = 3000;
 const MAX_DEPTH: usize = 24;
 
@@ -113,7 +113,7 @@ impl<'a> Filler<'a> {
         }
     }
 
-    /// A value for the property `name`, or `None` where a recursion or a limit ends it.
+    /// Returns a value for the property `name`, or `None` where a recursion or a limit ends it.
     pub fn make(&mut self, typed: Typed<'a>, name: &str, seed: Seed) -> Option<Value> {
         if self.unknown {
             return Some(Value::Unknown);

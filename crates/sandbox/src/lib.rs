@@ -1,4 +1,4 @@
-//! A provider that stands in for any other, given its schema, and the launcher that runs the
+//! The sandbox is a provider that simulates any other from its schema, and a launcher that runs the
 //! engine with it.
 //!
 //! [`Sandbox`] is the make-believe cloud. [`Launch`] is `cargo pulumi sandbox`. Neither may ever

@@ -1,10 +1,10 @@
-//! Made-up scalars. Each depends only on its seed, and is in a form that programs can parse.
+//! Makes up scalars. Each depends only on its seed, and is in a form that programs can parse.
 
 use std::hash::Hasher;
 
 use fnv::FnvHasher;
 
-/// A hash of where a value is. It must never be fed a secret.
+/// A `Seed` is a hash of a value's place. It must never be fed a secret.
 #[derive(Clone, Copy)]
 pub struct Seed(u64);
 
@@ -27,7 +27,7 @@ impl Seed {
         format!("{:016x}", self.0)
     }
 
-    /// Nine digits, which fit a 32-bit integer.
+    /// Returns an id of nine digits, which fits a 32-bit integer.
     pub fn id(self) -> u32 {
         100_000_000 + self.below(900_000_000)
     }
@@ -37,7 +37,8 @@ impl Seed {
     }
 }
 
-/// The last word of a property's name, in the singular: `id` for both `subnetIds` and `subnet_id`.
+/// Returns the last word of a property's name, in the singular: `id` for both `subnetIds` and
+/// `subnet_id`.
 fn last_word(name: &str) -> String {
     let start = name.char_indices().rev().find_map(|(at, c)| {
         let after_lower = name[..at].ends_with(|c: char| !c.is_uppercase());
@@ -64,7 +65,8 @@ pub fn integer(name: &str, seed: Seed) -> f64 {
     })
 }
 
-/// Addresses and hosts are from the ranges that are reserved for documentation, and lead nowhere.
+/// Makes up text to suit a property's name. Addresses and hosts are reserved ones that lead
+/// nowhere.
 pub fn string(name: &str, seed: Seed) -> String {
     let tag = &seed.hex()[8..];
     let host = 1 + seed.below(254);
@@ -83,7 +85,7 @@ pub fn string(name: &str, seed: Seed) -> String {
     }
 }
 
-/// A physical name in the style of Pulumi's auto-naming.
+/// Returns a physical name in the style of Pulumi's auto-naming.
 pub fn auto_name(logical_name: &str, seed: Seed) -> String {
     let low_bits = (seed.0 << 36).to_be_bytes();
     pulumi_provider::internal::auto_name(logical_name, usize::MAX, &low_bits)

@@ -1,11 +1,11 @@
-//! A schema's types with their references followed, across packages too.
+//! Follows the references in a schema's types, across packages too.
 
 use pulumi_schema::{EnumType, ExternalKind, Package, Property, Type, Union};
 use pulumi_value::Value;
 
 use crate::catalog::Catalog;
 
-/// The package in which tokens are looked up.
+/// `Scope` is the package in which tokens are looked up.
 #[derive(Clone, Copy)]
 pub struct Scope<'a> {
     pub catalog: &'a Catalog,
@@ -31,7 +31,7 @@ impl<'a> Scope<'a> {
     }
 }
 
-/// The properties of an object, or a resource's or function's inputs or outputs.
+/// `Fields` holds the properties of an object, or a resource's or function's inputs or outputs.
 #[derive(Clone, Copy)]
 pub struct Fields<'a> {
     pub scope: Scope<'a>,
@@ -98,7 +98,7 @@ impl<'a> Typed<'a> {
         }
     }
 
-    /// Whether an unwrapped value is of the right kind, whatever lies inside it.
+    /// Returns whether an unwrapped value is of the right kind, whatever lies inside it.
     pub fn accepts(self, value: &Value) -> bool {
         match (self.shape(), value) {
             (Shape::Enum(choices), _) => self.scope.typed(&choices.element).accepts(value),
@@ -118,8 +118,8 @@ impl<'a> Typed<'a> {
         }
     }
 
-    /// The members of a union that an unwrapped value could be: the one that its tag names, or
-    /// else those of its kind.
+    /// Returns the members of a union that an unwrapped value could be: the one that its tag names,
+    /// or else those of its kind.
     pub fn members_for(self, union: &'a Union, value: &Value) -> impl Iterator<Item = Typed<'a>> {
         let tagged = union.discriminator.as_ref().and_then(|discriminator| {
             let tag = value.as_object()?.get(&discriminator.property)?;
@@ -130,7 +130,7 @@ impl<'a> Typed<'a> {
         members.filter(move |member| member.accepts(value))
     }
 
-    /// The kind of value that it takes, in words.
+    /// Returns the kind of value that it takes, in words.
     pub fn describe(self) -> String {
         match self.shape() {
             Shape::Boolean => "a boolean".into(),
@@ -156,12 +156,12 @@ impl<'a> Typed<'a> {
     }
 }
 
-/// Whether a property counts as set. An explicit null does not.
+/// Returns whether a property counts as set. An explicit null does not.
 pub fn is_set(value: &&Value) -> bool {
     *value.unwrapped() != Value::Null
 }
 
-/// Whether this very value is a secret, as opposed to something inside it.
+/// Returns whether this very value is a secret, as opposed to something inside it.
 pub fn is_secret(value: &Value) -> bool {
     match value {
         Value::Secret(_) => true,

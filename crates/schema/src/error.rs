@@ -1,8 +1,8 @@
-//! What is wrong with a schema, and where.
+//! These types say what is wrong with a schema, and where.
 
 use std::fmt;
 
-/// One fault or warning, at one place in a schema.
+/// A `Diagnostic` is one error or warning, at one place in a schema.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Diagnostic {
     /// The keys that lead to the place, such as `#/resources/shop:index:Shelf/requiredInputs`.
@@ -25,7 +25,7 @@ impl fmt::Display for Diagnostic {
     }
 }
 
-/// Why a schema was refused.
+/// `Error` says why a schema was refused.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {
@@ -35,7 +35,7 @@ pub enum Error {
     /// The text is not JSON of a schema's shape. The message has the line and the column.
     #[error("the schema cannot be read as UTF-8 JSON: {0}")]
     Syntax(Diagnostic),
-    /// The schema contradicts itself. There is at least one fault.
+    /// The schema contradicts itself. There is at least one error.
     #[error("the schema is not valid: {}", summary(.0))]
     Invalid(Vec<Diagnostic>),
 }
@@ -49,7 +49,7 @@ fn summary(errors: &[Diagnostic]) -> String {
     lines.join("\n  ")
 }
 
-/// A place in the schema that costs nothing until a diagnostic needs its text.
+/// This is a place in the schema that costs nothing until a diagnostic needs its text.
 #[derive(Clone, Copy)]
 pub(crate) struct Place<'a> {
     parent: Option<&'a Place<'a>>,

@@ -1,4 +1,5 @@
-//! Lean forms of JSON's strings and objects. A large schema has hundreds of thousands of each.
+//! These are lean forms of JSON's strings and objects. A large schema has hundreds of thousands of
+//! each.
 
 use std::borrow::Cow;
 use std::fmt;
@@ -8,7 +9,7 @@ use std::ops::Deref;
 use serde::de::{MapAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
-/// A string that the model does not keep. It is copied only if it has escapes.
+/// `Text` is a string that the model does not keep. It is copied only if it has escapes.
 #[derive(Deserialize)]
 #[serde(transparent)]
 pub(crate) struct Text<'a>(#[serde(borrow)] Cow<'a, str>);
@@ -21,7 +22,7 @@ impl Deref for Text<'_> {
     }
 }
 
-/// The entries of an object, sorted by key. Of those with one key, the last counts.
+/// `Entries` holds the entries of an object, sorted by key. Of those with one key, the last counts.
 ///
 /// Most objects have a few, and a `BTreeMap` would make room for eleven.
 pub(crate) struct Entries<T>(pub Vec<(String, T)>);

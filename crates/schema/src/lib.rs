@@ -1,4 +1,4 @@
-//! A Pulumi package schema, parsed, bound and checked.
+//! Parses a Pulumi package schema, resolves its references and checks it.
 //!
 //! [`Package::parse`] turns the JSON that a provider publishes into a model in which every
 //! reference inside the package resolves and every default, constant and enum value has the type

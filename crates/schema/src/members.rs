@@ -1,16 +1,17 @@
-//! Resources and functions.
+//! These types model resources and functions.
 
 use std::collections::BTreeMap;
 
 use crate::{ObjectType, Property, Type};
 
-/// A custom resource, a remote component or a provider. Properties are sorted by name.
+/// A `Resource` is a custom resource, a remote component or a provider. Properties are sorted by
+/// name.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Resource {
     /// Its type token. A provider's is `pulumi:providers:NAME`.
     pub token: String,
-    /// Markdown.
+    /// Its documentation, in Markdown.
     pub description: String,
     /// Why not to use it.
     pub deprecation: Option<String>,
@@ -36,20 +37,20 @@ pub struct Resource {
 }
 
 impl Resource {
-    /// Its inputs, state inputs and outputs.
+    /// Returns its inputs, state inputs and outputs.
     pub fn properties(&self) -> impl Iterator<Item = &Property> {
         let state = self.state_inputs.iter().flatten();
         self.inputs.iter().chain(state).chain(&self.outputs)
     }
 }
 
-/// A function, or a method of a resource.
+/// This is a function, or a method of a resource.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Function {
     /// Its token.
     pub token: String,
-    /// Markdown.
+    /// Its documentation, in Markdown.
     pub description: String,
     /// Why not to use it.
     pub deprecation: Option<String>,
@@ -66,7 +67,7 @@ pub struct Function {
     pub is_overlay: bool,
 }
 
-/// The result of a [`Function`].
+/// `Returns` holds the result of a [`Function`].
 #[derive(Clone, Debug, PartialEq)]
 pub enum Returns {
     /// No result.
@@ -79,7 +80,7 @@ pub enum Returns {
 }
 
 impl Returns {
-    /// The type of the value, or of each property of the object.
+    /// Returns the type of the value, or of each property of the object.
     pub fn types(&self) -> impl Iterator<Item = &Type> {
         let (properties, value) = match self {
             Returns::Nothing => (&[][..], None),

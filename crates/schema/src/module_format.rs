@@ -1,4 +1,4 @@
-//! A schema's `moduleFormat`: how to find the module in the middle part of a token.
+//! Finds the module in the middle part of a token, by the schema's `moduleFormat`.
 
 use regex_lite::Regex;
 
@@ -6,7 +6,7 @@ use regex_lite::Regex;
 /// so matching them all as a regular expression would take as long as reading the schema.
 const BEFORE_LAST_SLASH: &str = "(.*)(?:/[^/]*)";
 
-/// The module of a token. The root module is `""`.
+/// Returns the module of a token. The root module is `""`.
 pub(crate) fn module_of<'t>(format: Option<&Regex>, token: &'t str) -> &'t str {
     let mut parts = token.split(':');
     let (Some(package), Some(written)) = (parts.next(), parts.next()) else {

@@ -1,4 +1,4 @@
-//! The package as a whole.
+//! These types model the package as a whole.
 
 use std::collections::BTreeMap;
 
@@ -8,21 +8,21 @@ use semver::Version;
 use crate::module_format::module_of;
 use crate::{Diagnostic, EnumType, Function, ObjectType, Property, Resource, Type};
 
-/// A checked schema. Text that the schema leaves out is empty.
+/// A `Package` is a checked schema. Text that the schema leaves out is empty.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Package {
-    /// A letter, and then letters, digits, `-` and `_`.
+    /// Its name: a letter, and then letters, digits, `-` and `_`.
     pub name: String,
-    /// Many published schemas have none until their provider is built.
+    /// Its version. Many published schemas have none until their provider is built.
     pub version: Option<Version>,
     /// The name to show to people.
     pub display_name: String,
-    /// Markdown.
+    /// Its documentation, in Markdown.
     pub description: String,
-    /// Not always a URL.
+    /// Its home page, which is not always a URL.
     pub homepage: String,
-    /// Not always an SPDX expression.
+    /// Its licence, which is not always an SPDX expression.
     pub license: String,
     /// Credit for work that the package derives from.
     pub attribution: String,
@@ -32,7 +32,7 @@ pub struct Package {
     pub publisher: String,
     /// Where the engine downloads the plugin from.
     pub plugin_download_url: Option<String>,
-    /// Present if another package's plugin serves this one.
+    /// How another package's plugin serves this one, if one does.
     pub parameterization: Option<Parameterization>,
     /// How to load the packages that this one refers to. It need not list all of them.
     pub dependencies: Vec<Dependency>,
@@ -50,20 +50,21 @@ pub struct Package {
     pub objects: BTreeMap<String, ObjectType>,
     /// Enums by token.
     pub enums: BTreeMap<String, EnumType>,
-    /// Faults that were worked around, such as a reference to a type that does not exist.
+    /// Errors that were worked around, such as a reference to a type that does not exist.
     pub warnings: Vec<Diagnostic>,
     pub(crate) module_format: Option<Regex>,
 }
 
 impl Package {
-    /// The resource with this token, which may be the provider's.
+    /// Returns the resource with this token, which may be the provider's.
     pub fn resource(&self, token: &str) -> Option<&Resource> {
         self.resources
             .get(token)
             .or_else(|| self.provider.as_ref().filter(|p| p.token == token))
     }
 
-    /// The other packages that this one refers to, by name, each at the highest version named.
+    /// Returns the other packages that this one refers to, by name, each at the highest version
+    /// named.
     pub fn references(&self) -> BTreeMap<&str, &Dependency> {
         let resources = self.resources.values().chain(&self.provider);
         let properties = (resources.flat_map(Resource::properties))
@@ -90,18 +91,18 @@ impl Package {
         found
     }
 
-    /// The module of a token under the package's `moduleFormat`. The root module is `""`.
+    /// Returns the module of a token under the package's `moduleFormat`. The root module is `""`.
     pub fn module_of<'t>(&self, token: &'t str) -> &'t str {
         module_of(self.module_format.as_ref(), token)
     }
 }
 
-/// The last part of a token: `Bucket` in `aws:s3/bucket:Bucket`.
+/// Returns the last part of a token: `Bucket` in `aws:s3/bucket:Bucket`.
 pub fn name_of(token: &str) -> &str {
     token.rsplit(':').next().unwrap_or(token)
 }
 
-/// A plugin, or a provider, at one version.
+/// This is a plugin, or a provider, at one version.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Plugin {
     /// Its name.
@@ -110,7 +111,7 @@ pub struct Plugin {
     pub version: Version,
 }
 
-/// How another package's provider is made to serve this one.
+/// `Parameterization` says how another package's provider is made to serve this one.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Parameterization {
@@ -124,7 +125,7 @@ pub struct Parameterization {
     pub base_parameterization: Option<Box<Parameterization>>,
 }
 
-/// What the engine's loader needs to find a package.
+/// `Dependency` holds what the engine's loader needs to find a package.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Dependency {
     /// The plugin's name.
@@ -138,14 +139,14 @@ pub struct Dependency {
 }
 
 impl Dependency {
-    /// The name of the package, which differs from the plugin's if it is parameterized.
+    /// Returns the name of the package, which differs from the plugin's if it is parameterized.
     pub fn package_name(&self) -> &str {
         self.parameterization
             .as_ref()
             .map_or(&self.name, |p| &p.name)
     }
 
-    /// The version of the package.
+    /// Returns the version of the package.
     pub fn package_version(&self) -> Option<&Version> {
         match &self.parameterization {
             Some(parameter) => Some(&parameter.version),
@@ -154,7 +155,7 @@ impl Dependency {
     }
 }
 
-/// A parameterized package in a [`Dependency`].
+/// A `Parameter` is a parameterized package in a [`Dependency`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Parameter {
     /// The package's name.

@@ -1,4 +1,5 @@
-//! The schema as it is written. Every field is optional because Pulumi reads `null` as absent.
+//! These types mirror the schema as it is written. Every field is optional because Pulumi reads
+//! `null` as absent.
 
 use std::collections::BTreeMap;
 
@@ -119,7 +120,7 @@ pub(crate) struct ConfigSpec<'a> {
     pub defaults: Required<'a>,
 }
 
-/// An object type or an enum.
+/// An `ObjectSpec` is an object type or an enum.
 #[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a type definition")]
 pub(crate) struct ObjectSpec<'a> {
@@ -143,7 +144,7 @@ pub(crate) struct EnumValueSpec {
     pub deprecation_message: Option<String>,
 }
 
-/// A property, or a bare type, which has only the first seven fields.
+/// A `PropertySpec` is a property, or just a type, which has only the first seven fields.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase", expecting = "a type")]
 pub(crate) struct PropertySpec<'a> {

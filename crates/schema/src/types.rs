@@ -1,4 +1,4 @@
-//! Types and properties.
+//! These types model a schema's types and properties.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +6,7 @@ use pulumi_value::Value;
 
 use crate::Dependency;
 
-/// The type of a property. The tokens in it are those of items that the package has.
+/// `Type` is the type of a property. The tokens in it are those of items that the package has.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Type {
     /// `true` or `false`.
@@ -52,11 +52,11 @@ impl Type {
     }
 }
 
-/// A `oneOf`, as written: members may repeat, and may be unions.
+/// A `Union` is a `oneOf`, as written: members may repeat, and may be unions.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Union {
-    /// At least one type.
+    /// Its members, of which there is at least one.
     pub members: Vec<Type>,
     /// The primitive type that stands for the union where unions cannot be expressed.
     pub default_type: Option<Type>,
@@ -64,7 +64,7 @@ pub struct Union {
     pub discriminator: Option<Discriminator>,
 }
 
-/// The property whose value says which member of a union an object is.
+/// `Discriminator` is the property whose value says which member of a union an object is.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Discriminator {
@@ -75,7 +75,7 @@ pub struct Discriminator {
     pub mapping: BTreeMap<String, Type>,
 }
 
-/// A reference into another package, which has not been checked.
+/// An `External` is a reference into another package, which has not been checked.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct External {
@@ -87,7 +87,7 @@ pub struct External {
     pub token: String,
 }
 
-/// What an [`External`] refers to.
+/// `ExternalKind` says what an [`External`] refers to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ExternalKind {
     /// An object type or an enum.
@@ -96,7 +96,7 @@ pub enum ExternalKind {
     Resource,
 }
 
-/// A default, a constant or an enum's value.
+/// A `Constant` is a default, a constant or an enum's value.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Constant {
     /// A boolean.
@@ -110,7 +110,7 @@ pub enum Constant {
 }
 
 impl Constant {
-    /// The value as it travels.
+    /// Converts it to the value that the engine is sent.
     pub fn to_value(&self) -> Value {
         match self {
             Constant::Boolean(value) => Value::from(*value),
@@ -121,7 +121,7 @@ impl Constant {
     }
 }
 
-/// An input, an output, a field of an object or a configuration variable.
+/// A `Property` is an input, an output, a field of an object or a configuration variable.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Property {
@@ -129,7 +129,7 @@ pub struct Property {
     pub name: String,
     /// Its type.
     pub ty: Type,
-    /// Markdown.
+    /// Its documentation, in Markdown.
     pub description: String,
     /// Why not to use it.
     pub deprecation: Option<String>,
@@ -154,22 +154,22 @@ pub struct Property {
     pub will_replace_on_changes: bool,
 }
 
-/// A type with named properties.
+/// An `ObjectType` is a type with named properties.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct ObjectType {
     /// Its token.
     pub token: String,
-    /// Markdown.
+    /// Its documentation, in Markdown.
     pub description: String,
-    /// Sorted by name.
+    /// Its properties, sorted by name.
     pub properties: Vec<Property>,
     /// Whether it is written by hand in each SDK.
     pub is_overlay: bool,
 }
 
 impl ObjectType {
-    /// The property with this name.
+    /// Returns the property with this name.
     pub fn property(&self, name: &str) -> Option<&Property> {
         let found = self
             .properties
@@ -178,23 +178,23 @@ impl ObjectType {
     }
 }
 
-/// A primitive type with a list of known values.
+/// An `EnumType` is a primitive type with a list of known values.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EnumType {
     /// Its token.
     pub token: String,
-    /// Markdown.
+    /// Its documentation, in Markdown.
     pub description: String,
     /// [`Type::String`], [`Type::Integer`], [`Type::Number`] or [`Type::Boolean`].
     pub element: Type,
-    /// In the schema's order. A value may be listed twice.
+    /// Its values, in the schema's order. A value may be listed twice.
     pub values: Vec<EnumValue>,
     /// Whether it is written by hand in each SDK.
     pub is_overlay: bool,
 }
 
-/// One value of an [`EnumType`].
+/// An `EnumValue` is one value of an [`EnumType`].
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct EnumValue {
@@ -202,7 +202,7 @@ pub struct EnumValue {
     pub name: Option<String>,
     /// The value.
     pub value: Constant,
-    /// Markdown.
+    /// Its documentation, in Markdown.
     pub description: String,
     /// Why not to use it.
     pub deprecation: Option<String>,

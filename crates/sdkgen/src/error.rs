@@ -1,9 +1,9 @@
-//! Why an SDK could not be generated or written.
+//! This is the generator's error type.
 
 use std::io;
 use std::path::PathBuf;
 
-/// Why an SDK could not be generated or written.
+/// `Error` says why an SDK could not be generated or written.
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum Error {

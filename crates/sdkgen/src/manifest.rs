@@ -1,4 +1,4 @@
-//! The SDK's Cargo.toml.
+//! Writes the SDK's Cargo.toml.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -61,7 +61,7 @@ pub(crate) fn manifest(
     Ok(format!("# {MARK}\n{document}"))
 }
 
-/// Writes the manifest of a part, which has the front's features. The front turns them on in all.
+/// Writes the manifest of a part. It has the same features as the facade, which turns them on.
 pub(crate) fn part_manifest(options: &Options, sdk: &Sdk, part: Part) -> Result<String, Error> {
     let description = format!("A part of {}", sdk.crate_name);
     let mut document = start(sdk, &sdk.crate_of(part), &sdk.library_of(part), description);
@@ -81,7 +81,7 @@ pub(crate) fn part_manifest(options: &Options, sdk: &Sdk, part: Part) -> Result<
     Ok(format!("# {MARK}\n{document}"))
 }
 
-/// The dependency on a part, where `up` leads to the SDK's folder.
+/// Returns the dependency on a part, where `up` leads to the SDK's folder.
 fn beside(up: &str, part: Part) -> Result<Item, Error> {
     let folder = format!("{up}{}", part.suffix().unwrap_or_default());
     dependency(&Source::Path(folder.into())).map(value)

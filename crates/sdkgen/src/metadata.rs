@@ -1,10 +1,10 @@
-//! `[package.metadata.pulumi]`, from which the language host learns what a program needs.
+//! `[package.metadata.pulumi]` tells the language host which plugin a program needs.
 
 use base64::Engine;
 use pulumi_schema::{Package, Version};
 use serde::Deserialize;
 
-/// The `[package.metadata.pulumi]` table of an SDK's manifest.
+/// `Metadata` is the `[package.metadata.pulumi]` table of an SDK's manifest.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -25,7 +25,7 @@ pub struct Metadata {
     pub extension: Option<Parameter>,
 }
 
-/// A parameterized package in [`Metadata`].
+/// A `Parameter` is a parameterized package in [`Metadata`].
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[non_exhaustive]
 pub struct Parameter {

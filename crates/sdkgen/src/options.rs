@@ -1,4 +1,4 @@
-//! What the caller decides.
+//! These are the settings that the caller passes to the generator.
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;
@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use pulumi_schema::{Package, Version};
 
-/// Where Cargo finds a crate.
+/// `Source` says where Cargo finds a crate.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Source {
     /// A folder, absolute or relative to the SDK's own.
@@ -15,7 +15,7 @@ pub enum Source {
     Version(String),
 }
 
-/// Another package that the schema refers to, and its SDK.
+/// A `Reference` is another package that the schema refers to, and its SDK.
 #[derive(Clone, Debug)]
 pub struct Reference {
     /// The schema that the other SDK was generated from. Its version may differ from the one
@@ -25,7 +25,7 @@ pub struct Reference {
     pub source: Source,
 }
 
-/// How to generate an SDK.
+/// `Options` says how to generate an SDK.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Options {
@@ -44,7 +44,7 @@ pub struct Options {
 }
 
 impl Options {
-    /// The options for an SDK that refers to no other package.
+    /// Makes the options for an SDK that refers to no other package.
     pub fn new(runtime: Source) -> Options {
         Options {
             runtime,
@@ -56,7 +56,8 @@ impl Options {
     }
 }
 
-/// A program that shows how to use an item. It is shown, and never run as a doctest.
+/// An `Example` is a program that shows how to use an item. It is shown, and never run as a
+/// doctest.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Example {
     /// Its heading, in plain text. It may be empty.

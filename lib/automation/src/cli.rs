@@ -1,4 +1,4 @@
-//! How a command line is made, run, and judged when it fails.
+//! Builds and runs the CLI's command lines, and explains their failures.
 
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
@@ -15,20 +15,21 @@ use crate::{Error, ErrorKind, Result};
 /// Makes the engine save its state once, at the end, and not after each step.
 pub(crate) const SKIP_CHECKPOINTS: &str = "PULUMI_SKIP_CHECKPOINTS";
 
-/// The CLI, with all that it is told apart from its arguments.
+/// A `Cli` is the `pulumi` executable, with the folder and the environment that it runs in.
 pub(crate) struct Cli {
     pub program: PathBuf,
     pub dir: PathBuf,
-    /// Later entries win. `None` removes an inherited variable.
+    /// Its variables, of which later ones win. `None` removes an inherited one.
     pub env: Vec<(OsString, Option<OsString>)>,
     /// Texts to cut from all that the CLI says.
     pub hidden: Vec<String>,
-    /// `dir`, if it is ours to delete.
+    /// The guard that deletes `dir`, if that is an inline workspace's temporary folder.
     pub scratch: Option<TempDir>,
     pub jobs: Arc<Jobs>,
 }
 
-/// One command line. Whatever a user gives is a flag's value or follows `--`, so it is never a flag.
+/// A `Call` is one command line. Whatever a user gives is a flag's value or follows `--`, so it is
+/// never a flag.
 pub(crate) struct Call {
     pub subcommand: &'static str,
     stack: Option<String>,
@@ -135,7 +136,8 @@ impl Cli {
         pending.wait().await
     }
 
-    /// Standard output may hold secrets, so it is kept off the disk and out of errors.
+    /// Runs a command now, and returns its output. That may hold secrets, so it reaches no file or
+    /// error.
     pub fn capture(&self, call: &Call) -> Result<String> {
         let mut child = (self.command(call).stdin(Stdio::piped()))
             .stdout(Stdio::piped())
@@ -201,7 +203,7 @@ impl Cli {
     }
 }
 
-/// Why the CLI itself refused a command, if it says so by its exit code or in words that we know.
+/// Recognises the CLI's own failures, by their exit code or their wording.
 pub(crate) fn known_failure(status: ExitStatus, stderr: &str) -> Option<ErrorKind> {
     const PHRASES: [(&str, ErrorKind); 6] = [
         ("stack is currently locked by", ErrorKind::ConcurrentUpdate),

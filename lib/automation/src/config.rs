@@ -1,4 +1,4 @@
-//! A stack's configuration.
+//! Reads and writes a stack's configuration.
 
 use std::collections::BTreeMap;
 
@@ -10,7 +10,8 @@ use crate::cli::Call;
 use crate::jobs::{JobKind, last_part};
 use crate::{Error, Result, Stack, json};
 
-/// Where a configuration value goes. Text converts to a key, such as `region` or `aws:region`.
+/// `ConfigKey` says where a configuration value goes. Text converts to a key, such as `region` or
+/// `aws:region`.
 #[derive(Clone, Debug)]
 pub struct ConfigKey {
     text: String,
@@ -18,7 +19,7 @@ pub struct ConfigKey {
 }
 
 impl ConfigKey {
-    /// A place inside an object or a list, such as `database.replicas[0].zone`.
+    /// Names a place inside an object or a list, such as `database.replicas[0].zone`.
     pub fn path(path: impl Into<String>) -> ConfigKey {
         ConfigKey {
             text: path.into(),
@@ -44,7 +45,7 @@ impl<T: AsRef<str>> From<T> for ConfigKey {
     }
 }
 
-/// A value as `pulumi config --json` writes it.
+/// An `Entry` is a value as `pulumi config --json` writes it.
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
 struct Entry {
@@ -129,8 +130,8 @@ impl Stack {
         self.cli.run(call).await
     }
 
-    /// All values, by their full keys, such as `shop:region`. Each is text, a list or an object,
-    /// inside a [`Value::Secret`] if any part of it is secret.
+    /// Returns all values, by their full keys, such as `shop:region`. Each is text, a list or an
+    /// object, inside a [`Value::Secret`] if any part of it is secret.
     pub async fn config(&self) -> Result<BTreeMap<String, Value>> {
         let call = self.call("config").flag("--json").flag("--show-secrets");
         let All(values) = self.cli.read(call, json::parse).await?;

@@ -1,11 +1,11 @@
-//! The one error type, and its kinds.
+//! This is the crate's one error type, with its kinds.
 
 use std::{fmt, io};
 
-/// The result of this crate's functions.
+/// `Result` is the result of this crate's functions.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
-/// What went wrong, for code to act on.
+/// `ErrorKind` says what went wrong, for code to act on.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum ErrorKind {
@@ -47,7 +47,7 @@ pub enum ErrorKind {
     Other,
 }
 
-/// A failure. Its text has the engine's own errors, and no secret.
+/// An `Error` is a failure of a command. Its text has the engine's own errors, and no secret.
 pub struct Error(Box<Details>);
 
 struct Details {
@@ -71,7 +71,7 @@ impl Error {
         Error::new(ErrorKind::InvalidInput, message)
     }
 
-    /// For `map_err`. `action` completes "cannot".
+    /// Makes a closure for `map_err`, whose message is "cannot ACTION".
     pub(crate) fn io(action: impl fmt::Display) -> impl FnOnce(io::Error) -> Error {
         move |cause| Error::new(ErrorKind::Io, format!("cannot {action}: {cause}"))
     }
@@ -81,17 +81,17 @@ impl Error {
         self
     }
 
-    /// What went wrong.
+    /// Returns what went wrong.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind
     }
 
-    /// The CLI's exit code, if it ran and had one.
+    /// Returns the CLI's exit code, if it ran and had one.
     pub fn exit_code(&self) -> Option<i32> {
         self.0.exit_code
     }
 
-    /// What the CLI displayed, if it ran.
+    /// Returns what the CLI displayed, if it ran.
     pub fn output(&self) -> &str {
         &self.0.output
     }
@@ -103,7 +103,7 @@ impl fmt::Display for Error {
     }
 }
 
-/// This is what a `main` that returns the error prints, so it keeps the message's lines.
+/// Keeps the message's lines, since this is what a `main` that returns the error prints.
 impl fmt::Debug for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{:?}: {self}", self.0.kind)

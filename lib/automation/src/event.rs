@@ -1,5 +1,5 @@
-//! What the engine reports while it works. It withholds every secret: in properties, each is a
-//! [`Value::Secret`](pulumi::Value::Secret) that holds `Value::Unknown`.
+//! These are the events that the engine reports while it works. It withholds every secret: in
+//! properties, each is a [`Value::Secret`](pulumi::Value::Secret) that holds `Value::Unknown`.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -10,7 +10,7 @@ use serde_json::{Map, Value as Json, from_value};
 
 use crate::{ResourceState, json, resource};
 
-/// One report of the engine.
+/// An `Event` is one report of the engine.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Event {
@@ -23,7 +23,7 @@ pub struct Event {
     json: String,
 }
 
-/// What an [`Event`] says.
+/// `EventKind` is the content of an [`Event`].
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum EventKind {
@@ -47,7 +47,7 @@ pub enum EventKind {
     Other(String),
 }
 
-/// What a step does to its resource.
+/// `Op` says what a step does to its resource.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
@@ -87,14 +87,14 @@ pub enum Op {
     Other(String),
 }
 
-/// The engine's name for it, such as `create-replacement`.
+/// Writes the engine's name for it, such as `create-replacement`.
 impl fmt::Display for Op {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.serialize(f)
     }
 }
 
-/// What the engine does, or in a preview would do, to one resource.
+/// `Step` holds what the engine does, or in a preview would do, to one resource.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -122,31 +122,31 @@ pub struct Step {
 }
 
 impl Step {
-    /// The name that the program gave the resource.
+    /// Returns the name that the program gave the resource.
     pub fn name(&self) -> &str {
         resource::name_in(&self.urn)
     }
 
-    /// Whether the resource is a provider that the engine made by itself. The CLI does not display
-    /// such a step, and does not count it.
+    /// Returns whether the resource is a provider that the engine made by itself. The CLI does not
+    /// display such a step, and does not count it.
     pub fn is_default_provider(&self) -> bool {
         self.token.starts_with("pulumi:providers:") && self.name().starts_with("default")
     }
 }
 
-/// How one property differs.
+/// `PropertyDiff` says how one property differs.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct PropertyDiff {
-    /// `add`, `update` or `delete`, followed by `-replace` if it forces a replacement.
+    /// The kind of change: `add`, `update` or `delete`, with `-replace` if it forces a replacement.
     #[serde(rename = "diffKind")]
     pub kind: String,
     /// Whether the new input was compared with the old input, and not with the old output.
     pub input_diff: bool,
 }
 
-/// A message.
+/// A `Diagnostic` is a message from the program, a provider or the engine.
 #[derive(Clone, Debug, Deserialize)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -162,7 +162,7 @@ pub struct Diagnostic {
     pub ephemeral: bool,
 }
 
-/// How grave a [`Diagnostic`] is.
+/// `Severity` says how serious a [`Diagnostic`] is.
 #[derive(Clone, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
@@ -183,7 +183,7 @@ pub enum Severity {
     Other(String),
 }
 
-/// A policy's complaint.
+/// A `PolicyViolation` is what a policy found wrong.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -194,7 +194,7 @@ pub struct PolicyViolation {
     /// The name of the policy's pack.
     #[serde(rename = "policyPackName")]
     pub pack: String,
-    /// Such as `advisory` or `mandatory`.
+    /// The policy's level, such as `advisory` or `mandatory`.
     pub enforcement_level: String,
     /// Its text.
     pub message: String,
@@ -203,7 +203,7 @@ pub struct PolicyViolation {
     pub urn: Option<String>,
 }
 
-/// The totals of a deployment.
+/// `Summary` holds the totals of a deployment.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -218,12 +218,12 @@ pub struct Summary {
 }
 
 impl Event {
-    /// All that the engine said, as one line of JSON.
+    /// Returns all that the engine said, as one line of JSON.
     pub fn json(&self) -> &str {
         &self.json
     }
 
-    /// Whatever cannot be read is still passed on, as [`EventKind::Other`].
+    /// Parses a line of the event log. What cannot be read is passed on as [`EventKind::Other`].
     pub(crate) fn parse(line: &str) -> Event {
         let mut fields: Map<String, Json> = json::parse(line).unwrap_or_default();
         let mut number = |name| fields.remove(name).and_then(|n| n.as_u64()).unwrap_or(0);

@@ -1,4 +1,4 @@
-//! A stack's past updates.
+//! Reads a stack's past updates.
 
 use std::collections::BTreeMap;
 
@@ -7,16 +7,16 @@ use serde::Deserialize;
 
 use crate::{Op, Result, Stack, config, json};
 
-/// An entry of a stack's history.
+/// An `Update` is an entry of a stack's history.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
 pub struct Update {
     /// Its number. Only Pulumi Cloud counts updates; elsewhere it is 0.
     pub version: u64,
-    /// Such as `update`, `refresh`, `destroy` or `resource-import`.
+    /// The operation, such as `update`, `refresh`, `destroy` or `resource-import`.
     pub kind: String,
-    /// Such as `succeeded`, `failed` or `in-progress`.
+    /// How it ended, such as `succeeded`, `failed` or `in-progress`.
     pub result: String,
     /// The message that it was given, or else that of the project's latest commit.
     pub message: String,
@@ -36,7 +36,7 @@ pub struct Update {
 }
 
 impl Stack {
-    /// At most `limit` updates, the latest first.
+    /// Returns at most `limit` updates, the latest first.
     pub async fn history(&self, limit: u32) -> Result<Vec<Update>> {
         // The CLI would take it for no limit.
         if limit == 0 {

@@ -7,17 +7,18 @@ use tokio::sync::{oneshot, watch};
 
 use crate::{Error, ErrorKind, Result, lock};
 
-/// Enough to parse the deepest JSON that the engine writes. Only what is used is ever mapped.
+/// This is enough to parse the deepest JSON that the engine writes. Only what is used is ever
+/// mapped.
 const STACK_SIZE: usize = 64 << 20;
 
-/// The commands of one workspace that have not ended.
+/// `Jobs` holds the commands of one workspace that have not ended.
 #[derive(Default)]
 pub(crate) struct Jobs(Mutex<Vec<Job>>);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) enum JobKind {
-    /// It cannot be stopped once it has begun. Those of one stack take turns, because they read and
-    /// write its settings file with no lock.
+    /// A short command, which cannot be stopped once it has begun. Those of one stack take turns,
+    /// because they read and write its settings file with no lock.
     Command,
     /// An operation of the engine.
     Operation,
@@ -60,7 +61,7 @@ impl Job {
     }
 }
 
-/// `dev` and `organization/project/dev` are one stack.
+/// Returns a stack's unqualified name, since `dev` and `organization/project/dev` are one stack.
 pub(crate) fn last_part(stack: &str) -> &str {
     stack.rsplit('/').next().unwrap_or(stack)
 }
@@ -145,7 +146,7 @@ fn block_on<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     result
 }
 
-/// Ends a job however its thread ends.
+/// This guard ends a job however its thread ends.
 struct EndOnDrop(Arc<Jobs>, Job);
 
 impl Drop for EndOnDrop {
@@ -164,7 +165,7 @@ impl Drop for StopOnDrop {
     }
 }
 
-/// A job's result to come. To drop this asks the job to stop.
+/// `Pending` is a job's future result. Dropping it asks the job to stop.
 pub(crate) struct Pending<T> {
     job: StopOnDrop,
     result: Result<oneshot::Receiver<Result<T>>>,

@@ -11,8 +11,7 @@ use crate::{Error, ErrorKind, Result};
 const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
 const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 
-/// Properties nest deeper than `serde_json` allows by default, so this is only for the engine's own
-/// text, and for a job's thread.
+/// Parses JSON with no limit on depth, so use it only for the engine's text and on a job's thread.
 pub(crate) fn parse<T: DeserializeOwned>(text: impl AsRef<str>) -> Result<T> {
     let mut reader = serde_json::Deserializer::from_str(text.as_ref());
     reader.disable_recursion_limit();
@@ -24,7 +23,7 @@ pub(crate) fn parse<T: DeserializeOwned>(text: impl AsRef<str>) -> Result<T> {
     })
 }
 
-/// Go writes an empty map or list as `null`.
+/// Reads `null` as the default, since that is how Go writes an empty map or list.
 pub(crate) fn or_default<'de, D: Deserializer<'de>, T: Deserialize<'de> + Default>(
     reader: D,
 ) -> Result<T, D::Error> {
@@ -44,7 +43,7 @@ fn fields(fields: serde_json::Map<String, Json>) -> Properties {
     fields.into_iter().map(convert).collect()
 }
 
-/// A secret whose content the engine withheld holds [`Value::Unknown`].
+/// Converts JSON to a value. A secret whose content the engine withheld holds [`Value::Unknown`].
 pub(crate) fn value(json: Json) -> Value {
     match json {
         Json::Null => Value::Null,

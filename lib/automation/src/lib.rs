@@ -1,4 +1,4 @@
-//! The Automation API: drives the Pulumi engine from your own code.
+//! The Automation API drives the Pulumi engine from your own code.
 //!
 //! A [`Workspace`] is a project, and the settings with which the `pulumi` CLI runs in it. It gives
 //! [`Stack`]s, whose program is the project's own or a closure.
@@ -53,7 +53,7 @@ pub use workspace::{StackSummary, Workspace, WorkspaceBuilder};
 #[doc = include_str!("../../../docs/automation.md")]
 struct Manual;
 
-/// What these locks guard is whole after every step, so a panic elsewhere does not spoil it.
+/// Locks a mutex even if it is poisoned, since what these locks guard is valid after every step.
 fn lock<T>(mutex: &std::sync::Mutex<T>) -> std::sync::MutexGuard<'_, T> {
     (mutex.lock()).unwrap_or_else(std::sync::PoisonError::into_inner)
 }

@@ -1,4 +1,4 @@
-//! The paths and temporary folders that the engine is given.
+//! Prepares the paths and temporary folders that the engine is given.
 
 use std::path::{Path, PathBuf};
 
@@ -6,12 +6,13 @@ use tempfile::TempDir;
 
 use crate::{Error, Result};
 
-/// The engine runs in another folder than this process. An empty path is left for it to refuse.
+/// Makes a path absolute, as the engine runs in another folder. An empty one is left for it to
+/// refuse.
 pub(crate) fn absolute(path: &Path) -> PathBuf {
     std::path::absolute(path).unwrap_or_else(|_| path.to_owned())
 }
 
-/// A temporary folder that other users cannot read.
+/// Makes a temporary folder that other users cannot read.
 pub(crate) fn private_folder() -> Result<TempDir> {
     let mut builder = tempfile::Builder::new();
     builder.prefix("pulumi-automation-");

@@ -1,4 +1,4 @@
-//! One resource, as a stack's state and the engine's events describe it.
+//! Reads one resource from a stack's state or from an event.
 
 use std::collections::BTreeMap;
 
@@ -7,8 +7,8 @@ use serde::Deserialize;
 
 use crate::json;
 
-/// A resource, as the state or an event has it. Assets and references to resources are objects in
-/// the engine's own notation.
+/// A `ResourceState` is a resource, as the state or an event has it. Assets and references to
+/// resources are objects in the engine's own notation.
 #[derive(Clone, Debug, Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
 #[non_exhaustive]
@@ -40,7 +40,7 @@ pub struct ResourceState {
 }
 
 impl ResourceState {
-    /// The name that the program gave it.
+    /// Returns the name that the program gave it.
     pub fn name(&self) -> &str {
         name_in(&self.urn)
     }

@@ -1,4 +1,4 @@
-//! A stack, and the operations on it.
+//! A stack is where operations start.
 
 use std::fmt;
 use std::sync::Arc;
@@ -12,13 +12,14 @@ use crate::{Error, ImportResource, Operation, Result};
 
 pub(crate) const NAME_RULE: &str = "use 1 to 100 ASCII letters, digits, `-`, `_` and `.`";
 
-/// The engine's rule, but for `.` and `..`, which a file backend would take for folders.
+/// Checks a name by the engine's rule, and refuses `.` and `..`, which a file backend takes for
+/// folders.
 pub(crate) fn is_name(name: &str) -> bool {
     let allowed = |byte: u8| byte.is_ascii_alphanumeric() || b"-_.".contains(&byte);
     name.len() <= 100 && name.bytes().all(allowed) && !["", ".", ".."].contains(&name)
 }
 
-/// One stack of a [`Workspace`](crate::Workspace). Clones are cheap.
+/// A `Stack` is one stack of a [`Workspace`](crate::Workspace). Clones are cheap.
 #[derive(Clone)]
 pub struct Stack {
     pub(crate) cli: Arc<Cli>,
@@ -60,7 +61,7 @@ impl Stack {
         })
     }
 
-    /// Its name, as it was given.
+    /// Returns its name, as it was given.
     pub fn name(&self) -> &str {
         &self.name
     }

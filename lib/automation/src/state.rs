@@ -1,4 +1,4 @@
-//! A stack's state.
+//! Reads, exports and imports a stack's state.
 
 use std::fmt;
 
@@ -6,8 +6,8 @@ use serde::Deserialize;
 
 use crate::{ResourceState, Result, Stack, json};
 
-/// A stack's whole state, as the text of `pulumi stack export`. It is never parsed here, so nothing
-/// in it is lost.
+/// A `State` is a stack's whole state, as the text of `pulumi stack export`. It is never parsed
+/// here, so nothing in it is lost.
 #[derive(Clone, PartialEq, Eq)]
 pub struct State(String);
 
@@ -17,13 +17,13 @@ impl State {
         State(text.as_ref().trim_start_matches('\u{feff}').to_owned())
     }
 
-    /// Its text.
+    /// Returns its text.
     pub fn as_json(&self) -> &str {
         &self.0
     }
 }
 
-/// It leaves out the text, which may hold secrets.
+/// Leaves out the text, which may hold secrets.
 impl fmt::Debug for State {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "State({} bytes)", self.0.len())
@@ -43,20 +43,21 @@ struct Deployment {
 }
 
 impl Stack {
-    /// The resources in the state, each secret decrypted inside a [`pulumi::Value::Secret`].
+    /// Returns the resources in the state, each secret decrypted inside a
+    /// [`pulumi::Value::Secret`].
     pub async fn resources(&self) -> Result<Vec<ResourceState>> {
         let call = self.call("stack export").flag("--show-secrets");
         let export: Export = self.cli.read(call, json::parse).await?;
         Ok(export.deployment.resources)
     }
 
-    /// The state, with its secrets encrypted.
+    /// Returns the state, with its secrets encrypted.
     pub async fn export_state(&self) -> Result<State> {
         let call = self.call("stack export");
         self.cli.read(call, |text| Ok(State(text))).await
     }
 
-    /// The state, with its secrets as plain text.
+    /// Returns the state, with its secrets as plain text.
     pub async fn export_state_with_secrets(&self) -> Result<State> {
         let call = self.call("stack export").flag("--show-secrets");
         self.cli.read(call, |text| Ok(State(text))).await

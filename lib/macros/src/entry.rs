@@ -46,7 +46,7 @@ pub(crate) fn expand(arguments: TokenStream, function: TokenStream) -> TokenStre
     ])
 }
 
-/// The name that follows `async fn`.
+/// Returns the name that follows `async fn`.
 fn async_name(function: TokenStream) -> Option<TokenTree> {
     let is = |token: &TokenTree, word: &str| matches!(token, TokenTree::Ident(ident) if ident.to_string() == word);
     let mut rest = function

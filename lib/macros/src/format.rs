@@ -62,7 +62,7 @@ pub(crate) fn expand(input: TokenStream) -> TokenStream {
     group(Delimiter::Brace, block)
 }
 
-/// The token inside the invisible group that `macro_rules` puts around a fragment.
+/// Returns the token inside the invisible group that `macro_rules` puts around a fragment.
 fn ungroup(token: TokenTree) -> TokenTree {
     match &token {
         TokenTree::Group(inner) => inner.stream().into_iter().next().map_or(token, ungroup),
@@ -82,7 +82,7 @@ fn argument(token: TokenTree) -> Option<Argument> {
     })
 }
 
-/// The names in the `{name}` and `{name:spec}` holes of a string literal's source text.
+/// Returns the names in the `{name}` and `{name:spec}` holes of a string literal's source text.
 fn captured_names(literal: &str) -> Vec<String> {
     let raw = literal.starts_with('r');
     let mut names = Vec::new();

@@ -1,4 +1,4 @@
-//! The procedural macros of Rust for Pulumi. Use them through the `pulumi` crate.
+//! These are the procedural macros of Rust for Pulumi. Use them through the `pulumi` crate.
 //!
 //! Every program compiles this crate, so it must never depend on `syn` or `quote`: they would cost
 //! a cold build more than the whole runtime does.
@@ -20,7 +20,7 @@ pub fn main(arguments: TokenStream, function: TokenStream) -> TokenStream {
     entry::expand(arguments, function)
 }
 
-/// The second half of `pulumi::format!`, which has already split its arguments.
+/// Does the second half of `pulumi::format!`, which has already split its arguments.
 #[doc(hidden)]
 #[proc_macro]
 pub fn format_parts(input: TokenStream) -> TokenStream {

@@ -14,7 +14,7 @@ use crate::policy::{Code, Definition, Rule};
 use crate::subject::Record;
 use crate::{Draft, Level, Pack, PackError, Resources, Stack, Subject};
 
-/// What a policy found wrong, or that it could not run.
+/// `Violation` holds what a policy found wrong, or that it could not run.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Violation {
@@ -40,7 +40,7 @@ pub(crate) struct Findings {
 #[derive(Clone)]
 struct Setting {
     level: Level,
-    /// It may be an error only while the policy is disabled, or before it is configured.
+    /// Its configuration, which may be an error only while it is disabled or not yet configured.
     config: Result<Config, String>,
 }
 
@@ -48,11 +48,11 @@ struct Setting {
 pub(crate) struct Analyzer {
     pub pack: Pack,
     stack: Stack,
-    /// One for each of the pack's policies.
+    /// The setting of each of the pack's policies, in the same order.
     settings: Vec<Setting>,
 }
 
-/// How a call of a policy's code ended.
+/// `CallResult` says how a call of a policy's code ended.
 enum CallResult {
     Done,
     /// It needed an unknown value, and gave up.
@@ -104,7 +104,8 @@ impl Analyzer {
         })
     }
 
-    /// The engine can only warn of what a remediation reports, so one that fails is an error.
+    /// Runs the remediations. One that fails is an error, as the engine would only warn of a
+    /// report.
     pub fn remediate(&self, mut record: Arc<Record>) -> Result<Findings, PackError> {
         let mut found = Findings::default();
         for active in self.enabled() {
@@ -170,7 +171,7 @@ fn matching<'a, T>(rules: &'a [Rule<T>], record: &'a Record) -> impl Iterator<It
     rules.iter().filter(fits).map(|(_, code)| code)
 }
 
-/// One policy at work.
+/// An `ActivePolicy` is a policy that is enabled, with its setting.
 struct ActivePolicy<'a> {
     analyzer: &'a Analyzer,
     policy: &'a Definition,
@@ -251,7 +252,7 @@ impl ActivePolicy<'_> {
         }
     }
 
-    /// The resource after the policy's remediations. One that gives up changes nothing.
+    /// Returns the resource after the policy's remediations. One that gives up changes nothing.
     fn correct(&self, record: &Arc<Record>, found: &mut Findings) -> Result<Arc<Record>, String> {
         let mut corrected = Arc::clone(record);
         for code in matching(&self.policy.remediations, record) {
@@ -272,7 +273,8 @@ impl ActivePolicy<'_> {
         Ok(corrected)
     }
 
-    /// Without this, to make a pack mandatory would turn off each policy that only remediates.
+    /// Reports what a remediation would change as a violation. Otherwise, making a pack mandatory
+    /// would turn off each policy that only remediates.
     fn check_by_correcting(&self, record: &Arc<Record>, found: &mut Findings) {
         let (level, message) = match self.correct(record, found) {
             Err(message) => (Level::Mandatory, message),

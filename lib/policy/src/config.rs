@@ -1,4 +1,4 @@
-//! A policy's configuration, and its schema.
+//! Parses a policy's configuration, and derives its schema.
 
 use std::any::Any;
 use std::sync::Arc;
@@ -13,7 +13,7 @@ use serde_json::Value as Json;
 
 pub(crate) type Config = Arc<dyn Any + Send + Sync>;
 
-/// All that the engine takes of a JSON schema.
+/// `Schema` holds all that the engine takes of a JSON schema.
 #[derive(Clone)]
 pub(crate) struct Schema {
     pub properties: Properties,

@@ -1,4 +1,4 @@
-//! What a policy is given beside its resource.
+//! These types are what a policy is given beside its resource.
 
 use std::fmt::{self, Display};
 use std::ops::Deref;
@@ -11,7 +11,8 @@ use pulumi_view::internal::{AccessLog, Document, Missing, lock};
 use crate::Deployed;
 use crate::config::Config;
 
-/// What the engine says of the stack. It says nothing if it only lists or publishes a pack.
+/// `StackInfo` holds what the engine says of the stack. It says nothing if it only lists or
+/// publishes a pack.
 #[derive(Clone, Default)]
 pub(crate) struct StackInfo {
     pub organization: String,
@@ -23,7 +24,7 @@ pub(crate) struct StackInfo {
     pub config: Arc<Value>,
 }
 
-/// The stack that is being checked.
+/// `Stack` is the stack that is being checked.
 #[derive(Clone)]
 pub struct Stack {
     pub(crate) info: Arc<StackInfo>,
@@ -38,32 +39,33 @@ impl Stack {
         }
     }
 
-    /// The organization's name.
+    /// Returns the organization's name.
     pub fn organization(&self) -> &str {
         &self.info.organization
     }
 
-    /// The project's name.
+    /// Returns the project's name.
     pub fn project(&self) -> &str {
         &self.info.project
     }
 
-    /// The stack's own name.
+    /// Returns the stack's own name.
     pub fn name(&self) -> &str {
         &self.info.name
     }
 
-    /// Whether the run is a preview.
+    /// Returns whether the run is a preview.
     pub fn is_preview(&self) -> bool {
         self.info.preview
     }
 
-    /// Its tags.
+    /// Returns its tags.
     pub fn tags(&self) -> &Map<String> {
         &self.info.tags
     }
 
-    /// The text of one of its configuration values. A key with no namespace is the project's.
+    /// Returns the text of one of its configuration values. A key with no namespace is the
+    /// project's.
     pub fn config(&self, key: &str) -> Property<String> {
         let (title, all) = ("the stack's configuration".into(), &self.info.config);
         let all = Document::new(title, Arc::clone(all), Missing::Absent, &self.accesses);
@@ -88,7 +90,7 @@ impl fmt::Debug for Stack {
     }
 }
 
-/// What a check has reported, with its secrets still in it.
+/// `Reported` holds what a check has reported, with its secrets still in it.
 #[derive(Default)]
 pub(crate) struct Reported {
     /// Each message, and the URN that it is about.
@@ -96,7 +98,7 @@ pub(crate) struct Reported {
     pub not_applicable: Option<String>,
 }
 
-/// One call of a policy's code.
+/// An `Invocation` is one call of a policy's code.
 pub(crate) struct Invocation {
     pub stack: Stack,
     pub config: Result<Config, String>,
@@ -120,19 +122,19 @@ impl Invocation {
     }
 }
 
-/// A policy's configuration, and the stack.
+/// A `Context` is a policy's configuration, and the stack.
 pub struct Context<C = ()> {
     stack: Stack,
     config: Arc<C>,
 }
 
 impl<C> Context<C> {
-    /// The policy's configuration.
+    /// Returns the policy's configuration.
     pub fn config(&self) -> &C {
         &self.config
     }
 
-    /// The stack that is being checked.
+    /// Returns the stack that is being checked.
     pub fn stack(&self) -> &Stack {
         &self.stack
     }
@@ -144,7 +146,7 @@ impl<C> fmt::Debug for Context<C> {
     }
 }
 
-/// Takes what a check finds. It is a [`Context`] too.
+/// A `Report` collects what a check finds. It is a [`Context`] too.
 ///
 /// Each secret that the check has read is cut from its messages, as is any part of one that is four
 /// bytes or longer.

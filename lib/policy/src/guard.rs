@@ -4,7 +4,7 @@ use pulumi::Result;
 use pulumi_value::panics::{self, OnAbort};
 use pulumi_view::internal::AccessLog;
 
-/// Gives the reason for a failure without the secrets that `accesses` has seen.
+/// Runs the code. A failure's reason is given without the secrets in `accesses`.
 pub(crate) fn guard<T>(
     accesses: &AccessLog,
     code: impl FnOnce() -> Result<T>,

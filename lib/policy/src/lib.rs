@@ -1,4 +1,4 @@
-//! Policy packs: rules that the engine applies to the resources of a program in any language.
+//! A policy pack holds rules that the engine applies to the resources of a program in any language.
 //!
 //! A [`Pack`] holds [`Policy`]s, which check resources, correct them, or check a whole stack.
 //! [`serve`] is a pack's `main`, and [`Pack::test`] runs one with no engine.

@@ -6,7 +6,7 @@ use crate::{Level, Policy, Trial};
 
 const LONGEST_NAME: usize = 100;
 
-/// A named set of policies.
+/// A `Pack` is a named set of policies.
 #[derive(Clone)]
 #[must_use]
 pub struct Pack {
@@ -17,12 +17,12 @@ pub struct Pack {
     pub(crate) policies: Vec<Definition>,
 }
 
-/// A pack cannot be used, or cannot be configured as it was asked to be, or a remediation failed.
+/// A `PackError` means that a pack or its configuration is invalid, or that a remediation failed.
 #[derive(Clone, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
 pub struct PackError(pub(crate) String);
 
-/// A test that returns an error shows it with `Debug`.
+/// Shows just the message, since a test that returns an error prints it with `Debug`.
 impl fmt::Debug for PackError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0)
@@ -30,7 +30,7 @@ impl fmt::Debug for PackError {
 }
 
 impl Pack {
-    /// An empty pack. Its name has at most 100 letters, digits, `-`, `_` and `.`.
+    /// Makes an empty pack. Its name has at most 100 letters, digits, `-`, `_` and `.`.
     pub fn new(name: impl Into<String>) -> Pack {
         Pack {
             name: name.into(),

@@ -12,7 +12,7 @@ use crate::context::Invocation;
 use crate::subject::tokens;
 use crate::{Context, Draft, Report, Resources, Subject};
 
-/// What a violation of a policy does.
+/// `Level` says what a violation of a policy does.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Level {
@@ -26,7 +26,7 @@ pub enum Level {
     Disabled,
 }
 
-/// How much a violation matters. It changes only how one is shown.
+/// `Severity` says how much a violation matters. It changes only how one is shown.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Severity {
@@ -45,7 +45,7 @@ pub(crate) type Code<T> = Arc<dyn Fn(&T, &Invocation) -> Result<()> + Send + Syn
 /// A rule is code for the resources with one of some tokens, or with `None` for all.
 pub(crate) type Rule<T> = (Option<Vec<String>>, Code<T>);
 
-/// A policy without the type of its configuration.
+/// A `Definition` is a policy without the type of its configuration.
 #[derive(Clone)]
 pub(crate) struct Definition {
     pub at: &'static Location<'static>,
@@ -63,7 +63,7 @@ pub(crate) struct Definition {
     pub stack_checks: Vec<Code<Resources>>,
 }
 
-/// One rule, whose configuration is a `C`.
+/// A `Policy` is one rule, whose configuration is a `C`.
 ///
 /// It has any number of checks and remediations of resources, or else checks of the stack. If one
 /// of them returns an error or panics, the update stops, whatever the policy's level. But if it
@@ -72,7 +72,7 @@ pub(crate) struct Definition {
 pub struct Policy<C = ()>(pub(crate) Definition, PhantomData<fn() -> C>);
 
 impl Policy {
-    /// A policy with no configuration. Its description is shown above each violation.
+    /// Makes a policy with no configuration. Its description is shown above each violation.
     #[track_caller]
     pub fn new(name: impl Into<String>, description: impl Into<String>) -> Policy {
         let definition = Definition {
@@ -93,8 +93,8 @@ impl Policy {
         Policy(definition, PhantomData)
     }
 
-    /// A policy that is configured by the struct `C`. The engine checks the configuration that it
-    /// is given against the schema of `C`.
+    /// Makes a policy that is configured by the struct `C`. The engine checks the configuration
+    /// that it is given against the schema of `C`.
     #[track_caller]
     pub fn with_config<C>(name: impl Into<String>, description: impl Into<String>) -> Policy<C>
     where
@@ -128,7 +128,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         self
     }
 
-    /// Says how to mend a violation by hand.
+    /// Says how to fix a violation by hand.
     pub fn remediation_steps(mut self, steps: impl Into<String>) -> Self {
         self.0.remediation_steps = steps.into();
         self
@@ -148,7 +148,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         self.add_check(Some(tokens::<R>().map(Into::into).collect()), check)
     }
 
-    /// Like [`check`](Self::check), for a type with no SDK.
+    /// Works like [`check`](Self::check), for a type with no SDK.
     pub fn check_by_token(
         self,
         token: impl Into<String>,
@@ -157,7 +157,8 @@ impl<C: Send + Sync + 'static> Policy<C> {
         self.add_check::<Resource>(Some(vec![token.into()]), check)
     }
 
-    /// Like [`check`](Self::check), for every resource: components, providers and the stack too.
+    /// Works like [`check`](Self::check), for every resource: components, providers and the stack
+    /// too.
     pub fn check_every(
         self,
         check: impl Fn(&Subject, &Report<C>) -> Result<()> + Send + Sync + 'static,
@@ -176,7 +177,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         self.add_remediation(Some(tokens::<R>().map(Into::into).collect()), correct)
     }
 
-    /// Like [`remediate`](Self::remediate), for a type with no SDK.
+    /// Works like [`remediate`](Self::remediate), for a type with no SDK.
     pub fn remediate_by_token(
         self,
         token: impl Into<String>,
@@ -185,7 +186,7 @@ impl<C: Send + Sync + 'static> Policy<C> {
         self.add_remediation::<Resource>(Some(vec![token.into()]), correct)
     }
 
-    /// Like [`remediate`](Self::remediate), for every resource.
+    /// Works like [`remediate`](Self::remediate), for every resource.
     pub fn remediate_every(
         self,
         correct: impl Fn(&Draft, &Context<C>) -> Result<()> + Send + Sync + 'static,

@@ -1,4 +1,4 @@
-//! A whole stack, as a check of it sees it.
+//! These types show a whole stack to a check of it.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -11,7 +11,7 @@ use pulumi_view::internal::Missing;
 use crate::subject::{Record, tokens};
 use crate::{Options, Stack, Subject};
 
-/// All of a stack's resources, in the order of their URNs.
+/// `Resources` holds all of a stack's resources, in the order of their URNs.
 #[derive(Clone)]
 pub struct Resources {
     /// Sorted by URN.
@@ -20,17 +20,17 @@ pub struct Resources {
 }
 
 impl Resources {
-    /// Every resource: components, providers and the stack's own too.
+    /// Returns every resource: components, providers and the stack's own too.
     pub fn all(&self) -> Vec<Deployed> {
         (0..self.records.len()).map(|at| self.at(at)).collect()
     }
 
-    /// The resources of type `R`.
+    /// Returns the resources of type `R`.
     pub fn of<R: TypedResource>(&self) -> Vec<Deployed<R>> {
         self.all().iter().filter_map(Deployed::downcast).collect()
     }
 
-    /// The resource with this URN.
+    /// Returns the resource with this URN.
     pub fn by_urn(&self, urn: &str) -> Option<Deployed> {
         let found = (self.records).binary_search_by(|record| record.urn.as_str().cmp(urn));
         Some(self.at(found.ok()?))
@@ -56,8 +56,8 @@ impl fmt::Debug for Resources {
     }
 }
 
-/// A resource of type `R`, as an update leaves it or as a preview expects it. Two are equal if
-/// their URNs are.
+/// `Deployed` is a resource of type `R`, as an update leaves it or as a preview expects it. Two
+/// are equal if their URNs are.
 pub struct Deployed<R = Resource> {
     resources: Resources,
     position: usize,
@@ -69,23 +69,23 @@ impl<R> Deployed<R> {
         &self.resources.records[self.position]
     }
 
-    /// Its name in the program.
+    /// Returns its name in the program.
     pub fn name(&self) -> &str {
         &self.record().name
     }
 
-    /// Its type's token.
+    /// Returns its type's token.
     pub fn token(&self) -> &str {
         &self.record().token
     }
 
-    /// Its URN.
+    /// Returns its URN.
     pub fn urn(&self) -> &str {
         &self.record().urn
     }
 
-    /// Its outputs. In a preview, a provider may leave out those that it cannot know yet. Such an
-    /// output is absent, except to `to_value`, for which it is unknown.
+    /// Returns its outputs. In a preview, a provider may leave out those that it cannot know yet.
+    /// Such an output is absent, except to `to_value`, for which it is unknown.
     pub fn outputs(&self) -> Property<R::Outputs>
     where
         R: ResourceType,
@@ -99,34 +99,34 @@ impl<R> Deployed<R> {
         outputs.root()
     }
 
-    /// Its options.
+    /// Returns its options.
     pub fn options(&self) -> &Options {
         &self.record().options
     }
 
-    /// Its provider, explicit or default, whose inputs are its configuration.
+    /// Returns its provider, explicit or default, whose inputs are its configuration.
     pub fn provider(&self) -> Option<Subject> {
         let provider = self.record().provider.as_ref()?;
         Some(Subject::new(provider, &self.resources.stack.accesses))
     }
 
-    /// Its parent.
+    /// Returns its parent.
     pub fn parent(&self) -> Option<Deployed> {
         self.resources.by_urn(self.options().parent.as_ref()?)
     }
 
-    /// What it directly depends on.
+    /// Returns what it directly depends on.
     pub fn dependencies(&self) -> Vec<Deployed> {
         self.resources.find(&self.record().dependencies)
     }
 
-    /// What one input depends on, by its name in the schema.
+    /// Returns what one input depends on, by its name in the schema.
     pub fn input_dependencies(&self, input: &str) -> Vec<Deployed> {
         let urns = self.record().input_dependencies.get(input);
         self.resources.find(urns.into_iter().flatten())
     }
 
-    /// The same resource with the type `U`, if it is of that type.
+    /// Returns the same resource with the type `U`, if it is of that type.
     pub fn downcast<U: TypedResource>(&self) -> Option<Deployed<U>> {
         tokens::<U>()
             .any(|it| it == self.token())

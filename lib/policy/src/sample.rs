@@ -10,7 +10,7 @@ use pulumi_view::internal::{AccessLog, Missing, builder_properties, properties};
 use crate::Options;
 use crate::subject::Record;
 
-/// A resource of type `R` that a unit test makes up. Its outputs start as its inputs.
+/// A `Sample` is a resource of type `R` that a unit test makes up. Its outputs start as its inputs.
 ///
 /// Its methods panic if they are given something that has no value.
 #[must_use]
@@ -21,8 +21,8 @@ pub struct Sample<R = Resource> {
 }
 
 impl<R: TypedResource> Sample<R> {
-    /// A resource with the inputs of a builder, which need not have the required ones. An input
-    /// may be [`Unknown`](crate::Unknown), or a `pulumi::secret`.
+    /// Makes a resource with the inputs of a builder, which need not have the required ones. An
+    /// input may be [`Unknown`](crate::Unknown), or a `pulumi::secret`.
     #[track_caller]
     pub fn new<S>(name: &str, builder: impl Register<R, S>) -> Self {
         Sample::make(R::INFO.token, name, builder_properties(builder.mode()))
@@ -30,7 +30,7 @@ impl<R: TypedResource> Sample<R> {
 }
 
 impl Sample {
-    /// A resource of a type with no SDK. `inputs` is a map.
+    /// Makes a resource of a type with no SDK. `inputs` is a map.
     #[track_caller]
     pub fn by_token(token: &str, name: &str, inputs: impl Input<Value>) -> Sample {
         Sample::make(token, name, properties(inputs.into_expr()))
@@ -58,7 +58,7 @@ impl<R> Sample<R> {
         }
     }
 
-    /// Its URN, which has only its type and its name in it.
+    /// Returns its URN, which has only its type and its name in it.
     pub fn urn(&self) -> &str {
         &self.record.urn
     }
@@ -110,7 +110,7 @@ impl<R> Sample<R> {
         self
     }
 
-    /// The same resource without its type, to put in a list with others.
+    /// Returns the same resource without its type, to put in a list with others.
     pub fn untyped(&self) -> Sample {
         self.cast()
     }
@@ -123,7 +123,7 @@ impl<R> Sample<R> {
         }
     }
 
-    /// As a check of the stack is shown it.
+    /// Returns its record as a check of the stack sees it, with outputs in place of inputs.
     pub(crate) fn deployed(&self) -> Record {
         Record {
             properties: Arc::clone(&self.outputs),

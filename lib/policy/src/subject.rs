@@ -1,4 +1,4 @@
-//! One resource, as a check or a remediation sees it.
+//! These types show one resource to a check or a remediation.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -9,7 +9,7 @@ use pulumi::{Map, Resource, ResourceType, TypedResource, Value};
 use pulumi_view::Property;
 use pulumi_view::internal::{AccessLog, Document, Missing};
 
-/// The options of a resource that the engine shows to policies.
+/// `Options` holds the options of a resource that the engine shows to policies.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Options {
@@ -35,7 +35,7 @@ pub struct Options {
     pub read_timeout: Option<Duration>,
 }
 
-/// What the engine says of a resource. Other resources are named by their URNs.
+/// `Record` holds what the engine says of a resource. Other resources are named by their URNs.
 #[derive(Clone, Default)]
 pub(crate) struct Record {
     pub token: String,
@@ -67,7 +67,7 @@ pub(crate) fn tokens<R: TypedResource>() -> impl Iterator<Item = &'static str> {
     std::iter::once(R::INFO.token).chain(R::INFO.aliases.iter().copied())
 }
 
-/// A resource of type `R` that the engine is about to create, change or keep.
+/// A `Subject` is a resource of type `R` that the engine is about to create, change or keep.
 pub struct Subject<R = Resource, const EDITABLE: bool = false> {
     record: Arc<Record>,
     pub(crate) inputs: Arc<Document>,
@@ -75,7 +75,7 @@ pub struct Subject<R = Resource, const EDITABLE: bool = false> {
     of: PhantomData<fn() -> R>,
 }
 
-/// A [`Subject`] whose inputs a remediation can set.
+/// A `Draft` is a [`Subject`] whose inputs a remediation can set.
 pub type Draft<R = Resource> = Subject<R, true>;
 
 impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
@@ -97,22 +97,22 @@ impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
         }
     }
 
-    /// Its name in the program.
+    /// Returns its name in the program.
     pub fn name(&self) -> &str {
         &self.record.name
     }
 
-    /// Its type's token.
+    /// Returns its type's token.
     pub fn token(&self) -> &str {
         &self.record.token
     }
 
-    /// Its URN.
+    /// Returns its URN.
     pub fn urn(&self) -> &str {
         &self.record.urn
     }
 
-    /// Its inputs, with the defaults that its provider has added.
+    /// Returns its inputs, with the defaults that its provider has added.
     pub fn inputs(&self) -> Property<R::Inputs, EDITABLE>
     where
         R: ResourceType,
@@ -120,17 +120,17 @@ impl<R, const EDITABLE: bool> Subject<R, EDITABLE> {
         self.inputs.root()
     }
 
-    /// Its options.
+    /// Returns its options.
     pub fn options(&self) -> &Options {
         &self.record.options
     }
 
-    /// Its provider, explicit or default, whose inputs are its configuration.
+    /// Returns its provider, explicit or default, whose inputs are its configuration.
     pub fn provider(&self) -> Option<Subject> {
         Some(Subject::new(self.record.provider.as_ref()?, &self.accesses))
     }
 
-    /// The same resource with the type `U`, if it is of that type.
+    /// Returns the same resource with the type `U`, if it is of that type.
     pub fn downcast<U: TypedResource>(&self) -> Option<Subject<U, EDITABLE>> {
         tokens::<U>()
             .any(|it| it == self.token())

@@ -1,4 +1,4 @@
-//! Unit tests of a pack.
+//! Runs a pack in a unit test.
 
 use std::fmt;
 use std::marker::PhantomData;
@@ -15,7 +15,7 @@ use crate::context::StackInfo;
 use crate::subject::Record;
 use crate::{Level, Pack, PackError, Sample, Stack, Violation};
 
-/// A pack with its configuration, to apply to [`Sample`]s with no engine.
+/// A `Trial` is a pack with its configuration, to apply to [`Sample`]s with no engine.
 ///
 /// It starts as an update of the stack `organization/project/stack`.
 #[derive(Clone)]
@@ -85,7 +85,7 @@ impl Trial {
         self
     }
 
-    /// Like [`stack_config`](Self::stack_config), for a secret.
+    /// Works like [`stack_config`](Self::stack_config), for a secret.
     pub fn secret_stack_config(mut self, key: &str, value: &str) -> Trial {
         let value = Value::from(value).into_secret();
         self.stack_config.push((key.into(), value));
@@ -154,7 +154,7 @@ impl fmt::Debug for Trial {
     }
 }
 
-/// What a pack made of a resource of type `R`.
+/// A `Verdict` is the result of applying a pack to a resource of type `R`.
 pub struct Verdict<R = Resource> {
     violations: Vec<Violation>,
     remediated_by: Vec<String>,
@@ -163,22 +163,22 @@ pub struct Verdict<R = Resource> {
 }
 
 impl<R> Verdict<R> {
-    /// The violations, with those that say that a policy failed or could not run.
+    /// Returns the violations, with those that say that a policy failed or could not run.
     pub fn violations(&self) -> &[Violation] {
         &self.violations
     }
 
-    /// Whether the engine would refuse the resource.
+    /// Returns whether the engine would refuse the resource.
     pub fn is_refused(&self) -> bool {
         (self.violations.iter()).any(|violation| violation.level == Level::Mandatory)
     }
 
-    /// The names of the policies that changed its inputs, in order.
+    /// Returns the names of the policies that changed its inputs, in order.
     pub fn remediated_by(&self) -> &[String] {
         &self.remediated_by
     }
 
-    /// Its inputs, after any remediations.
+    /// Returns its inputs, after any remediations.
     pub fn inputs(&self) -> Property<R::Inputs>
     where
         R: ResourceType,

@@ -1,4 +1,4 @@
-//! What a run did.
+//! These types record what a run did.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -43,12 +43,13 @@ impl Recorded {
     }
 }
 
-/// All that a program asked of the engine. Lists of resources are in the order of their URNs.
+/// `Deployment` holds all that a program asked of the engine. Lists of resources are in the order
+/// of their URNs.
 #[derive(Clone)]
 pub struct Deployment(pub(crate) Arc<Recorded>);
 
 impl Deployment {
-    /// The resource of type `R` with this name.
+    /// Returns the resource of type `R` with this name.
     ///
     /// # Panics
     /// Unless there is exactly one.
@@ -57,7 +58,7 @@ impl Deployment {
         self.only(R::INFO.token, name, self.resources())
     }
 
-    /// The resource of any type with this name.
+    /// Returns the resource of any type with this name.
     ///
     /// # Panics
     /// Unless there is exactly one.
@@ -79,51 +80,51 @@ impl Deployment {
         }
     }
 
-    /// The resource with this URN.
+    /// Returns the resource with this URN.
     pub fn by_urn(&self, urn: &str) -> Option<Registered> {
         let position = (self.0.resources).binary_search_by(|record| record.urn.as_str().cmp(urn));
         Some(Registered::new(self, position.ok()?))
     }
 
-    /// The resources of type `R`.
+    /// Returns the resources of type `R`.
     pub fn resources<R: TypedResource>(&self) -> Vec<Registered<R>> {
         self.all().iter().filter_map(Registered::downcast).collect()
     }
 
-    /// Every resource, component and explicit provider.
+    /// Returns every resource, component and explicit provider.
     pub fn all(&self) -> Vec<Registered> {
         let positions = 0..self.0.resources.len();
         positions.map(|at| Registered::new(self, at)).collect()
     }
 
-    /// One of the stack's outputs. A run that fails has none.
+    /// Returns one of the stack's outputs. A run that fails has none.
     pub fn export(&self, name: &str) -> Property<Value> {
         self.exports().get(name)
     }
 
-    /// All of the stack's outputs, as a map.
+    /// Returns all of the stack's outputs, as a map.
     pub fn exports(&self) -> Property<Value> {
         let title = "the stack's outputs".to_owned();
         view(title, &self.0.exports, Missing::Absent)
     }
 
-    /// The functions and methods that were called, in order.
+    /// Returns the functions and methods that were called, in order.
     pub fn calls(&self) -> &[Call] {
         &self.0.calls
     }
 
-    /// What the program and the runtime logged, in order.
+    /// Returns what the program and the runtime logged, in order.
     pub fn logs(&self) -> &[Log] {
         &self.0.logs
     }
 
-    /// The messages of the warnings among the [logs](Self::logs).
+    /// Returns the messages of the warnings among the [logs](Self::logs).
     pub fn warnings(&self) -> Vec<&str> {
         let warnings = self.logs().iter().filter(|log| log.level == Level::Warning);
         warnings.map(|log| log.message.as_str()).collect()
     }
 
-    /// The resources and the stack's outputs, to compare with a file or to draw.
+    /// Returns the resources and the stack's outputs, to compare with a file or to draw.
     pub fn snapshot(&self) -> Snapshot {
         Snapshot(self.clone())
     }
@@ -135,7 +136,7 @@ impl fmt::Debug for Deployment {
     }
 }
 
-/// A call of a function or a method, after any transforms.
+/// This is a call of a function or a method, after any transforms.
 #[derive(Clone, Debug)]
 pub struct Call {
     pub(crate) token: String,
@@ -144,24 +145,24 @@ pub struct Call {
 }
 
 impl Call {
-    /// The function's token.
+    /// Returns the function's token.
     pub fn token(&self) -> &str {
         &self.token
     }
 
-    /// Its arguments, by their names in the schema.
+    /// Returns its arguments, by their names in the schema.
     pub fn arguments(&self) -> Property<Value> {
         let title = format!("the arguments of {}", self.token);
         view(title, &self.arguments, Missing::Absent)
     }
 
-    /// The URN of its provider, unless that is the default one.
+    /// Returns the URN of its provider, unless that is the default one.
     pub fn provider_urn(&self) -> Option<&str> {
         self.provider.as_deref()
     }
 }
 
-/// A message that the engine would show.
+/// A `Log` is a message that the engine would show.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Log {
@@ -173,7 +174,7 @@ pub struct Log {
     pub urn: Option<String>,
 }
 
-/// How serious a [`Log`] is.
+/// `Level` says how serious a [`Log`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 #[non_exhaustive]
 pub enum Level {
@@ -187,7 +188,7 @@ pub enum Level {
     Error,
 }
 
-/// A run that failed.
+/// `Failed` is the error of a run that failed.
 #[derive(Clone)]
 pub struct Failed {
     errors: Vec<String>,
@@ -199,12 +200,12 @@ impl Failed {
         Failed { errors, deployment }
     }
 
-    /// The errors that the engine would show.
+    /// Returns the errors that the engine would show.
     pub fn errors(&self) -> &[String] {
         &self.errors
     }
 
-    /// What the run did in spite of them. A resource that failed is not in it.
+    /// Returns what the run did in spite of them. A resource that failed is not in it.
     pub fn deployment(&self) -> &Deployment {
         &self.deployment
     }
@@ -231,7 +232,7 @@ impl fmt::Display for Failed {
     }
 }
 
-/// A test that returns or unwraps an error shows it with `Debug`.
+/// Shows the messages, since a test that returns or unwraps an error prints it with `Debug`.
 impl fmt::Debug for Failed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

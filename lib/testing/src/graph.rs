@@ -1,4 +1,4 @@
-//! A snapshot as a drawing.
+//! Draws a snapshot as a graph.
 
 use std::collections::BTreeMap;
 
@@ -13,8 +13,8 @@ enum Edge {
 }
 
 impl Snapshot {
-    /// The resources as a Graphviz graph. An arrow leads from a resource to what it depends on,
-    /// and a dashed one to its parent or its provider. It shows names and types, and no values.
+    /// Returns the resources as a Graphviz graph. An arrow leads from a resource to what it depends
+    /// on, and a dashed one to its parent or its provider. It shows names and types, and no values.
     pub fn to_dot(&self) -> String {
         let mut text = String::from("digraph stack {\n  rankdir=RL;\n  node [shape=box];\n");
         for (at, record) in self.0.0.resources.iter().enumerate() {
@@ -37,7 +37,7 @@ impl Snapshot {
         text + "}\n"
     }
 
-    /// The same graph as [`to_dot`](Self::to_dot) gives, as a Mermaid flowchart.
+    /// Returns the same graph as [`to_dot`](Self::to_dot) gives, as a Mermaid flowchart.
     pub fn to_mermaid(&self) -> String {
         let mut text = String::from("flowchart RL\n");
         for (at, record) in self.0.0.resources.iter().enumerate() {
@@ -76,7 +76,7 @@ impl Snapshot {
     }
 }
 
-/// Graphviz reads both backslash escapes and HTML entities in a label.
+/// Escapes a label for Graphviz, which reads both backslash escapes and HTML entities.
 fn dot(text: &str) -> String {
     let escape = |character| match character {
         '"' | '\\' => format!("\\{character}"),
@@ -87,7 +87,7 @@ fn dot(text: &str) -> String {
     text.chars().map(escape).collect()
 }
 
-/// Mermaid reads HTML, Markdown, directives and icons (`fa:fa-name`) in a label.
+/// Escapes a label for Mermaid, which reads HTML, Markdown, directives and icons (`fa:fa-name`).
 fn mermaid(text: &str) -> String {
     let escape = |character: char| match character {
         control if control.is_control() => char::REPLACEMENT_CHARACTER.into(),

@@ -1,4 +1,4 @@
-//! Unit tests for Pulumi programs, with mocks in place of the engine and the providers.
+//! Runs Pulumi programs in unit tests, with mocks in place of the engine and the providers.
 //!
 //! A [`Test`] holds the configuration and the mocks, and runs a program, or a part of one, in
 //! memory. The [`Deployment`] that it gives has each resource's inputs, typed by its SDK, with its

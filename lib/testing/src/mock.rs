@@ -1,4 +1,4 @@
-//! What a mock is shown, and how its answer is read.
+//! Calls the mocks, and reads their answers.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -24,7 +24,7 @@ pub(crate) struct Mocks {
 
 #[derive(Clone)]
 pub(crate) struct ResourceMock {
-    /// `None` matches every type.
+    /// The type that it mocks, or `None` for every type.
     pub token: Option<String>,
     pub code: Code<MockResource>,
 }
@@ -32,20 +32,20 @@ pub(crate) struct ResourceMock {
 #[derive(Clone)]
 pub(crate) struct CallMock {
     pub token: String,
-    /// Those that a call must have.
+    /// The arguments that a call must have.
     pub arguments: Properties,
     /// Whether the result travels as the reply's only property.
     pub scalar: bool,
     pub code: Code<MockCall>,
 }
 
-/// What a provider is asked, and what it answers.
+/// `Exchange` holds what a provider is asked, and what it answers.
 struct Exchange {
     token: String,
     preview: bool,
     request: Arc<Document>,
     response: Arc<Document>,
-    /// One for each, since what a provider answers is not secret just because it read a secret.
+    /// A log for each, since what a provider answers is not secret just because it read a secret.
     accesses: [AccessLog; 2],
 }
 
@@ -157,7 +157,7 @@ struct ResourceRequest {
     id: Mutex<String>,
 }
 
-/// A resource of type `R` on its way to its provider, which a mock plays.
+/// A `MockResource` is a resource of type `R` on its way to its provider, which a mock plays.
 pub struct MockResource<R = Resource>(Arc<ResourceRequest>, PhantomData<fn() -> R>);
 
 impl<R: ResourceType> MockResource<R> {
@@ -165,27 +165,27 @@ impl<R: ResourceType> MockResource<R> {
         MockResource(Arc::clone(&self.0), PhantomData)
     }
 
-    /// Its name in the program.
+    /// Returns its name in the program.
     pub fn name(&self) -> &str {
         &self.0.name
     }
 
-    /// Its type's token.
+    /// Returns its type's token.
     pub fn token(&self) -> &str {
         &self.0.exchange.token
     }
 
-    /// Whether the program reads it, with `get` or `look_up`, and does not manage it.
+    /// Returns whether the program reads it, with `get` or `look_up`, and does not manage it.
     pub fn is_read(&self) -> bool {
         self.0.is_read
     }
 
-    /// Whether the run is a preview.
+    /// Returns whether the run is a preview.
     pub fn is_preview(&self) -> bool {
         self.0.exchange.preview
     }
 
-    /// The id that it is read or imported by, or else the one that an update gives it.
+    /// Returns the id that it is read or imported by, or else the one that an update gives it.
     pub fn id(&self) -> String {
         lock(&self.0.id).clone()
     }
@@ -195,7 +195,7 @@ impl<R: ResourceType> MockResource<R> {
         *lock(&self.0.id) = id.into();
     }
 
-    /// Its inputs, after any transforms.
+    /// Returns its inputs, after any transforms.
     ///
     /// A mock that returns the error of reading an unknown input does not fail: the outputs that
     /// it has not set by then stay unknown.
@@ -203,7 +203,7 @@ impl<R: ResourceType> MockResource<R> {
         self.0.exchange.request.root()
     }
 
-    /// Its outputs, to set.
+    /// Returns its outputs, to set.
     pub fn outputs(&self) -> Editable<R::Outputs> {
         self.0.exchange.response.root()
     }
@@ -215,7 +215,7 @@ impl<R> fmt::Debug for MockResource<R> {
     }
 }
 
-/// A call of a function or a method that returns `T`, which a mock answers.
+/// A `MockCall` is a call of a function or a method that returns `T`, which a mock answers.
 pub struct MockCall<T = Value>(Arc<Exchange>, PhantomData<fn() -> T>);
 
 impl<T: Type> MockCall<T> {
@@ -223,17 +223,17 @@ impl<T: Type> MockCall<T> {
         MockCall(Arc::clone(&self.0), PhantomData)
     }
 
-    /// Whether the run is a preview.
+    /// Returns whether the run is a preview.
     pub fn is_preview(&self) -> bool {
         self.0.preview
     }
 
-    /// Its arguments, by their names in the schema.
+    /// Returns its arguments, by their names in the schema.
     pub fn arguments(&self) -> Property<Value> {
         self.0.request.root()
     }
 
-    /// For a method, the name of the resource that it is called on.
+    /// Returns the name of the resource that a method is called on.
     pub fn receiver(&self) -> Option<String> {
         let arguments = self.0.request.value();
         match arguments.as_object()?.get("__self__")?.unwrapped() {
@@ -242,7 +242,7 @@ impl<T: Type> MockCall<T> {
         }
     }
 
-    /// Its result, to set.
+    /// Returns its result, to set.
     pub fn result(&self) -> Editable<T> {
         self.0.response.root()
     }

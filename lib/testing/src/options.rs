@@ -4,8 +4,9 @@ use pulumi::internal::Registration;
 use pulumi::{Map, Value};
 use pulumi_value::Hooks;
 
-/// A resource's options as they take effect: with what it inherits, what its schema adds and what
-/// transforms change. Its parent, provider and dependencies are on [`Registered`](crate::Registered).
+/// `Options` holds a resource's options as they take effect: with what it inherits, what its schema
+/// adds and what transforms change. Its parent, provider and dependencies are on
+/// [`Registered`](crate::Registered).
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Options {

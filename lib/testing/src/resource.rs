@@ -20,7 +20,8 @@ pub(crate) enum Kind {
     Component,
 }
 
-/// What the engine would keep of a resource. Other resources are named by their URNs.
+/// `Record` holds what the engine would keep of a resource. Other resources are named by their
+/// URNs.
 pub(crate) struct Record {
     pub urn: String,
     pub token: String,
@@ -39,7 +40,8 @@ pub(crate) struct Record {
     pub transforms: Vec<Callback>,
 }
 
-/// A resource of type `R` that a program registered or read. Two are equal if their URNs are.
+/// `Registered` is a resource of type `R` that a program registered or read. Two are equal if
+/// their URNs are.
 pub struct Registered<R = Resource> {
     deployment: Deployment,
     position: usize,
@@ -59,70 +61,70 @@ impl<R> Registered<R> {
         &self.deployment.0.resources[self.position]
     }
 
-    /// Its name in the program.
+    /// Returns its name in the program.
     pub fn name(&self) -> &str {
         &self.record().name
     }
 
-    /// Its type's token.
+    /// Returns its type's token.
     pub fn token(&self) -> &str {
         &self.record().token
     }
 
-    /// Its URN.
+    /// Returns its URN.
     pub fn urn(&self) -> &str {
         &self.record().urn
     }
 
-    /// Its id. A component has none, nor has a new resource in a preview.
+    /// Returns its id. A component has none, nor has a new resource in a preview.
     pub fn id(&self) -> Option<&str> {
         self.record().id.as_deref()
     }
 
-    /// Whether it is a component, of this program or of a provider.
+    /// Returns whether it is a component, of this program or of a provider.
     pub fn is_component(&self) -> bool {
         self.record().kind == Kind::Component
     }
 
-    /// Whether the program reads it, and does not manage it.
+    /// Returns whether the program reads it, and does not manage it.
     pub fn is_read(&self) -> bool {
         self.record().kind == Kind::Read
     }
 
-    /// Its options.
+    /// Returns its options.
     pub fn options(&self) -> &Options {
         &self.record().options
     }
 
-    /// Its parent, unless that is the stack.
+    /// Returns its parent, unless that is the stack.
     pub fn parent(&self) -> Option<Registered> {
         self.deployment.by_urn(self.record().parent.as_deref()?)
     }
 
-    /// The resources whose parent it is.
+    /// Returns the resources whose parent it is.
     pub fn children(&self) -> Vec<Registered> {
         let mut all = self.deployment.all();
         all.retain(|other| other.record().parent.as_deref() == Some(self.urn()));
         all
     }
 
-    /// Its provider, given or inherited, unless that is the default one.
+    /// Returns its provider, given or inherited, unless that is the default one.
     pub fn provider(&self) -> Option<Registered> {
         self.deployment.by_urn(self.record().provider.as_deref()?)
     }
 
-    /// What it directly depends on, through its inputs or through `depends_on`.
+    /// Returns what it directly depends on, through its inputs or through `depends_on`.
     pub fn dependencies(&self) -> Vec<Registered> {
         self.find(&self.record().dependencies)
     }
 
-    /// What one input depends on, by its name in the schema.
+    /// Returns what one input depends on, by its name in the schema.
     pub fn input_dependencies(&self, input: &str) -> Vec<Registered> {
         let urns = self.record().input_dependencies.get(input);
         self.find(urns.into_iter().flatten())
     }
 
-    /// Whether it depends on `other`, directly or by way of further dependencies.
+    /// Returns whether it depends on `other`, directly or by way of further dependencies.
     pub fn depends_on<U>(&self, other: &Registered<U>) -> bool {
         let (mut seen, mut next) = (BTreeSet::new(), self.dependencies());
         while let Some(one) = next.pop() {
@@ -135,12 +137,12 @@ impl<R> Registered<R> {
         false
     }
 
-    /// The same resource without its type.
+    /// Returns the same resource without its type.
     pub fn untyped(&self) -> Registered {
         Registered::new(&self.deployment, self.position)
     }
 
-    /// The same resource with the type `U`, if it is of that type.
+    /// Returns the same resource with the type `U`, if it is of that type.
     pub fn downcast<U: TypedResource>(&self) -> Option<Registered<U>> {
         (self.token() == U::INFO.token).then(|| Registered::new(&self.deployment, self.position))
     }
@@ -152,13 +154,13 @@ impl<R> Registered<R> {
 }
 
 impl<R: ResourceType> Registered<R> {
-    /// Its inputs, after any transforms.
+    /// Returns its inputs, after any transforms.
     pub fn inputs(&self) -> Property<R::Inputs> {
         let title = format!("the inputs of {self:?}");
         view(title, &self.record().inputs, Missing::Absent)
     }
 
-    /// The outputs that its mocks gave it, or that a component registered.
+    /// Returns the outputs that its mocks gave it, or that a component registered.
     pub fn outputs(&self) -> Property<R::Outputs> {
         let missing = match self.deployment.0.preview && self.record().has_provider {
             true => Missing::Unknown,

@@ -1,5 +1,5 @@
-//! The text of a snapshot. Users keep it in files, so format 1 must never change: an option that
-//! is added later may only add lines for the resources that use it.
+//! Writes and compares the text of a snapshot. Users keep it in files, so format 1 must never
+//! change: an option that is added later may only add lines for the resources that use it.
 
 use std::fmt::{self, Write};
 use std::path::Path;
@@ -15,7 +15,7 @@ const HEADER: &str = "# pulumi_testing snapshot, format ";
 const FORMAT: u32 = 1;
 const UPDATE: &str = "UPDATE_SNAPSHOTS";
 
-/// A deployment's resources, inputs, options, dependencies and exports.
+/// A `Snapshot` is a deployment's resources, inputs, options, dependencies and exports.
 ///
 /// `Display` gives them as text with one fact on each line. It shows no secret, and does not
 /// depend on the order in which work was done. It leaves out ids, outputs and plugin versions.
@@ -61,7 +61,7 @@ fn too_new(saved: &str) -> Option<String> {
     })
 }
 
-/// The lines from the first that differs to the last.
+/// Returns the lines from the first that differs to the last.
 fn difference(saved: &str, actual: &str) -> Option<String> {
     const SHOWN: usize = 20;
     let [saved, actual] = [saved, actual].map(|text| Vec::from_iter(text.trim_end().lines()));
@@ -245,12 +245,12 @@ fn join(path: &str, key: &str) -> String {
     }
 }
 
-/// As JSON, whose escapes do not vary with the version of Rust or of Unicode.
+/// Quotes text as JSON, whose escapes do not vary with the version of Rust or of Unicode.
 fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string()
 }
 
-/// A URN without the stack and the project, which are the same for all.
+/// Returns a URN without the stack and the project, which are the same for all.
 fn short(urn: &str) -> String {
     let short = Urn::parse(urn).map(|urn| format!("{}::{}", urn.qualified_type, urn.name));
     quoted(short.as_deref().unwrap_or(urn))

@@ -1,4 +1,4 @@
-//! Setting up a test, and running it.
+//! Sets a test up, and runs it.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -15,7 +15,7 @@ use crate::engine::MockEngine;
 use crate::mock::{CallMock, MockCall, MockResource, Mocks, ResourceMock};
 use crate::{Deployment, Failed};
 
-/// A stack's configuration and mocks, against which to run programs.
+/// A `Test` is a stack's configuration and mocks, against which to run programs.
 ///
 /// It can be run any number of times, and cloned to vary it. All mocks that match something run,
 /// in the order in which they were given, so a later one can change what an earlier one set. A mock
@@ -39,7 +39,7 @@ impl Default for Test {
 }
 
 impl Test {
-    /// A test of the stack `organization/project/stack`, with no configuration and no mocks.
+    /// Makes a test of the stack `organization/project/stack`, with no configuration and no mocks.
     pub fn new() -> Test {
         Test {
             organization: "organization".into(),
@@ -86,7 +86,7 @@ impl Test {
         self.set_config(key.into(), value, false)
     }
 
-    /// Like [`config`](Self::config), for a secret.
+    /// Works like [`config`](Self::config), for a secret.
     #[track_caller]
     pub fn secret_config(self, key: impl Into<String>, value: impl Input<Value>) -> Test {
         self.set_config(key.into(), value, true)
@@ -126,7 +126,7 @@ impl Test {
         self.add_resource(Some(R::INFO.token.into()), mock)
     }
 
-    /// Like [`resource`](Self::resource), for a type with no SDK.
+    /// Works like [`resource`](Self::resource), for a type with no SDK.
     pub fn resource_by_token(
         self,
         token: impl Into<String>,
@@ -135,7 +135,7 @@ impl Test {
         self.add_resource::<Resource>(Some(token.into()), mock)
     }
 
-    /// Like [`resource`](Self::resource), for every resource that a provider serves.
+    /// Works like [`resource`](Self::resource), for every resource that a provider serves.
     pub fn every_resource(
         self,
         mock: impl Fn(&MockResource) -> Result<()> + Send + Sync + 'static,
@@ -296,7 +296,7 @@ impl fmt::Debug for Test {
     }
 }
 
-/// A mistake in a test's own set-up fails the test at its line.
+/// Unwraps part of a test's own set-up, so that a mistake fails the test at its line.
 #[track_caller]
 fn expect_valid<T>(what: &str, given: Result<T, impl fmt::Display>) -> T {
     match given {

@@ -7,7 +7,8 @@ use pulumi::internal::inspect;
 use crate::PropertyError;
 use crate::document::lock;
 
-/// What one call of a policy or a mock has read, which decides what it may say and write.
+/// An `AccessLog` records what one call of a policy or a mock has read. That decides what is cut
+/// from its messages, and which of its writes are secret.
 #[derive(Clone, Default)]
 pub struct AccessLog(Arc<Mutex<Entries>>);
 
@@ -24,7 +25,7 @@ struct Entries {
 }
 
 impl AccessLog {
-    /// A witness for code that may know all that this one's does.
+    /// Copies the log, for code that may know all that has been read so far.
     pub fn fork(&self) -> AccessLog {
         AccessLog(Arc::new(Mutex::new(lock(&self.0).clone())))
     }
@@ -61,17 +62,17 @@ impl AccessLog {
         first.get_or_insert_with(|| error.clone());
     }
 
-    /// The first unknown value that the code needed.
+    /// Returns the first unknown value that the code needed.
     pub fn unknown(&self) -> Option<PropertyError> {
         lock(&self.0).unknown.clone()
     }
 
-    /// The first write that failed.
+    /// Returns the first write that failed.
     pub fn bad_write(&self) -> Option<PropertyError> {
         lock(&self.0).bad_write.clone()
     }
 
-    /// The message without the secrets that the code was handed, or parts of them.
+    /// Returns the message without the secrets that the code was handed, or parts of them.
     pub fn redact(&self, message: &str) -> String {
         let message = self.redact_own(message);
         inspect::without_secrets(&message, &lock(&lock(&self.0).texts))

@@ -1,4 +1,4 @@
-//! A value that is being looked at, and a place in it.
+//! A document is a value that a test or a policy looks at, and a place is a path into it.
 
 use std::fmt;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -11,12 +11,12 @@ use crate::access_log::AccessLog;
 use crate::error::{Problem, PropertyError};
 use crate::property::Property;
 
-/// No lock is held while the user's code runs, so a poisoned one still guards whole data.
+/// Locks a mutex even if it is poisoned, which is safe as none is held while the user's code runs.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// What it means that a document lacks a property at its top.
+/// `Missing` says what it means that a document lacks a property at its top.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Missing {
     /// It is not set.
@@ -27,7 +27,7 @@ pub enum Missing {
     Either,
 }
 
-/// The inputs or the outputs of something.
+/// A `Document` holds the inputs or the outputs of a resource, a call or a stack.
 pub struct Document {
     pub(crate) value: Mutex<Arc<Value>>,
     /// What messages call it, as in `the inputs of …`.
@@ -37,7 +37,7 @@ pub struct Document {
 }
 
 impl Document {
-    /// A document whose reads and writes `accesses` notes.
+    /// Makes a document whose reads and writes go into `accesses`.
     pub fn new(
         title: String,
         value: Arc<Value>,
@@ -52,7 +52,7 @@ impl Document {
         })
     }
 
-    /// All of it, with a type.
+    /// Returns the whole document as a typed property.
     pub fn root<T: Type, const EDITABLE: bool>(self: &Arc<Self>) -> Property<T, EDITABLE> {
         Property::at(PropertyMode(Place {
             document: Arc::clone(self),
@@ -61,13 +61,13 @@ impl Document {
         }))
     }
 
-    /// Its value now.
+    /// Returns its value now.
     pub fn value(&self) -> Arc<Value> {
         Arc::clone(&lock(&self.value))
     }
 }
 
-/// A place in a document, which need hold nothing.
+/// This is a place in a document, which need hold nothing.
 #[derive(Clone)]
 pub(crate) struct Place {
     pub document: Arc<Document>,
@@ -98,14 +98,14 @@ impl Place {
         PropertyError { property, problem }
     }
 
-    /// The error for code that needs the value, which a preview cannot know.
+    /// Returns the error for code that needs the value, which a preview cannot know.
     pub fn unknown(&self) -> PropertyError {
         let error = self.error(Problem::Unknown);
         self.document.accesses.record_error(&error);
         error
     }
 
-    /// The error for code that needs the value, which is not there.
+    /// Returns the error for code that needs the value, which is not there.
     pub fn absent(&self) -> PropertyError {
         match self.document.missing == Missing::Either && self.is_missing_at_top() {
             true => self.unknown(),
@@ -120,7 +120,8 @@ impl Place {
         }
     }
 
-    /// What is here: null if nothing is, and secret or unknown if it lies in something that is.
+    /// Returns what is here: null if nothing is, and secret or unknown if it lies in something that
+    /// is.
     pub fn find(&self) -> Result<Value, PropertyError> {
         if self.document.missing == Missing::Unknown && self.is_missing_at_top() {
             return Ok(Value::Unknown);
@@ -145,7 +146,7 @@ impl Place {
         })
     }
 
-    /// Like [`find`](Self::find), but it is an error if any part is unknown.
+    /// Works like [`find`](Self::find), but it is an error if any part is unknown.
     pub fn known(&self) -> Result<Value, PropertyError> {
         match self.find()? {
             value if value.contains_unknown() => Err(self.unknown()),
@@ -158,7 +159,7 @@ pub(crate) fn not_a_container(other: &Value) -> String {
     format!("it would lie inside {}", other.kind())
 }
 
-/// Whether all of a value is secret.
+/// Returns whether all of a value is secret.
 pub(crate) fn is_secret(value: &Value) -> bool {
     match value {
         Value::Output(output) => is_secret(&output.value),
@@ -166,7 +167,7 @@ pub(crate) fn is_secret(value: &Value) -> bool {
     }
 }
 
-/// The mode of the getters that a [`Property`] has.
+/// `PropertyMode` is the mode of the getters that a [`Property`] has.
 #[derive(Clone)]
 pub struct PropertyMode<const EDITABLE: bool>(pub(crate) Place);
 

@@ -1,4 +1,4 @@
-//! Writing properties.
+//! Writes properties.
 
 use std::sync::Arc;
 
@@ -11,12 +11,12 @@ use crate::document::{Place, lock, not_a_container};
 use crate::error::{Problem, PropertyError};
 use crate::property::Property;
 
-/// A [`Property`] that can be set, as can all that lies inside it.
+/// An `Editable` is a [`Property`] that can be set, as can all that lies inside it.
 ///
 /// A write that cannot be made fails the mock or the remediation when that returns.
 pub type Editable<T> = Property<T, true>;
 
-/// An input of any type that a preview cannot know.
+/// `Unknown` is an input of any type that a preview cannot know.
 #[derive(Clone, Copy, Debug)]
 pub struct Unknown;
 
@@ -105,7 +105,7 @@ impl Place {
         }
     }
 
-    /// A key cannot be secret by itself, so one that was made from a secret makes its map so.
+    /// Makes a map secret if its new key holds a secret, since a key cannot be secret by itself.
     fn hide_keys(&self) {
         let accesses = &self.document.accesses;
         let has_secret =
@@ -128,7 +128,7 @@ impl Place {
     }
 }
 
-/// The value beneath any wrappers, which stay in place.
+/// Returns the value beneath any wrappers, which stay in place.
 fn unwrapped_mut(value: &mut Value) -> &mut Value {
     match value {
         Value::Secret(inner) => unwrapped_mut(inner),
@@ -185,7 +185,7 @@ fn each_secret(fields: Properties) -> Properties {
     fields.into_iter().map(hide).collect()
 }
 
-/// The properties of an object that is given as an input. If it is secret, each of them is.
+/// Returns the properties of an object that is given as an input. If it is secret, each of them is.
 pub fn properties(object: Expr) -> Result<Properties, String> {
     match inspect::constant(object)? {
         Some(Value::Object(fields)) => Ok(fields),
@@ -197,7 +197,7 @@ pub fn properties(object: Expr) -> Result<Properties, String> {
     }
 }
 
-/// The properties that a builder has been given.
+/// Returns the properties that a builder has been given.
 pub fn builder_properties<S, K>(bag: &Bag<S, K>) -> Result<Properties, String> {
     properties(inspect::given(bag))
 }

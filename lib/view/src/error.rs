@@ -16,12 +16,12 @@ pub(crate) enum Problem {
 }
 
 impl PropertyError {
-    /// Whether the property is not set.
+    /// Returns whether the property is not set.
     pub fn is_absent(&self) -> bool {
         self.problem == Problem::Absent
     }
 
-    /// Whether a preview cannot know the property, or a part of it.
+    /// Returns whether a preview cannot know the property, or a part of it.
     pub fn is_unknown(&self) -> bool {
         self.problem == Problem::Unknown
     }
@@ -42,7 +42,7 @@ impl fmt::Display for PropertyError {
     }
 }
 
-/// A test that returns an error shows it with `Debug`.
+/// Shows just the message, since a test that returns an error prints it with `Debug`.
 impl fmt::Debug for PropertyError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Display::fmt(self, f)

@@ -1,4 +1,4 @@
-//! A resource's properties, typed by its SDK, as unit tests and policies read and change them.
+//! Gives unit tests and policies a resource's properties to read and change, typed by its SDK.
 //!
 //! The getters that an SDK already has are generic over a mode, so this crate adds a mode, and an
 //! SDK compiles nothing for it. Use it through `pulumi_testing` or `pulumi_policy`.
@@ -16,7 +16,8 @@ pub use edit::{Editable, Unknown};
 pub use error::PropertyError;
 pub use property::Property;
 
-/// For `pulumi_testing` and `pulumi_policy`. It is not covered by the promise of compatibility.
+/// This serves `pulumi_testing` and `pulumi_policy`, and is not covered by the promise of
+/// compatibility.
 #[doc(hidden)]
 pub mod internal {
     pub use crate::access_log::AccessLog;

@@ -10,7 +10,7 @@ use crate::error::{Problem, PropertyError};
 
 type Result<T> = std::result::Result<T, PropertyError>;
 
-/// A property of type `T`, which may be absent, unknown or secret.
+/// This is a property of type `T`, which may be absent, unknown or secret.
 ///
 /// It has the getters of `T`, and each gives another `Property`. They never fail: what lies inside
 /// something absent, unknown or secret is so too. Where one of the methods here hides a getter of
@@ -34,32 +34,33 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
         &T::mode(&self.0).0
     }
 
-    /// Whether it is known not to be set. A null counts as not set.
+    /// Returns whether it is known not to be set. A null counts as not set.
     pub fn is_absent(&self) -> bool {
         let found = self.place().find();
         if found.as_ref().map(Value::unwrapped) == Ok(&Value::Unknown) {
-            // It may yet turn out to be absent, so a policy's verdict is not final.
+            // It may yet turn out to be absent, so a policy's result is not final.
             self.place().unknown();
         }
         found == Ok(Value::Null)
     }
 
-    /// Whether a preview cannot know it, or some part of it.
+    /// Returns whether a preview cannot know it, or some part of it.
     pub fn is_unknown(&self) -> bool {
         (self.place().find()).is_ok_and(|value| value.contains_unknown())
     }
 
-    /// Whether all of it is secret. An unknown value can be secret, and an absent one cannot.
+    /// Returns whether all of it is secret. An unknown value can be secret, and an absent one
+    /// cannot.
     pub fn is_secret(&self) -> bool {
         self.place().find().is_ok_and(|value| is_secret(&value))
     }
 
-    /// Whether any part of it is secret.
+    /// Returns whether any part of it is secret.
     pub fn contains_secret(&self) -> bool {
         (self.place().find()).is_ok_and(|value| value.contains_secret())
     }
 
-    /// Its value, even if that is secret.
+    /// Returns its value, even if that is secret.
     ///
     /// # Errors
     /// If it is absent, unknown, or of another type.
@@ -67,7 +68,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
         self.to_option()?.ok_or_else(|| self.place().absent())
     }
 
-    /// Its value, even if that is secret, or `None` if it is absent.
+    /// Returns its value, even if that is secret, or `None` if it is absent.
     ///
     /// # Errors
     /// If it is unknown, or of another type.
@@ -77,12 +78,12 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
         self.typed(value)
     }
 
-    /// The same property without its type, to read what the schema does not list.
+    /// Returns the same property without its type, to read what the schema does not list.
     pub fn untyped(&self) -> Property<Value, EDITABLE> {
         self.cast()
     }
 
-    /// The same property with another type.
+    /// Returns the same property with another type.
     pub fn cast<U: Type>(&self) -> Property<U, EDITABLE> {
         Property::at(PropertyMode(self.place().clone()))
     }
@@ -116,7 +117,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
         Property::at(PropertyMode(self.place().step(segment)))
     }
 
-    /// The error for what was found in place of a list or a map.
+    /// Returns the error for what was found in place of a list or a map.
     fn not_a(&self, wanted: &str, found: &Value) -> PropertyError {
         match found {
             Value::Unknown => self.place().unknown(),
@@ -159,12 +160,12 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
 macro_rules! lists {
     ($([$($generics:tt)*] $list:ty => $item:ty;)*) => {$(
         impl<$($generics)* const EDITABLE: bool> Property<$list, EDITABLE> {
-            /// The item at an index.
+            /// Returns the item at an index.
             pub fn index(&self, index: usize) -> Property<$item, EDITABLE> {
                 self.child(Segment::Index(index))
             }
 
-            /// Its items, some of which may be unknown. An absent list has none.
+            /// Returns its items, some of which may be unknown. An absent list has none.
             ///
             /// # Errors
             /// If the list itself is unknown, or is no list.
@@ -178,12 +179,12 @@ macro_rules! lists {
 macro_rules! maps {
     ($([$($generics:tt)*] $map:ty => $item:ty;)*) => {$(
         impl<$($generics)* const EDITABLE: bool> Property<$map, EDITABLE> {
-            /// The value at a key.
+            /// Returns the value at a key.
             pub fn get(&self, key: impl Into<String>) -> Property<$item, EDITABLE> {
                 self.child(Segment::Key(key.into()))
             }
 
-            /// Its keys and values, some of which may be unknown. An absent map has none.
+            /// Returns its keys and values, some of which may be unknown. An absent map has none.
             ///
             /// # Errors
             /// If the map itself is unknown, or is no map.

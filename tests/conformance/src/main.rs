@@ -1,4 +1,5 @@
-//! `cargo xtask conformance`: Pulumi's own language conformance suite, against our language host.
+//! `cargo xtask conformance` runs Pulumi's own language conformance suite against our language
+//! host.
 //!
 //! Pulumi's runner generates, builds, runs and judges each program. This crate only starts it and
 //! counts. It must never supply a program of its own, or count as passed a test that did not run.

@@ -1,4 +1,4 @@
-//! The runner and the language hosts, as processes.
+//! Starts the runner and the language hosts as processes.
 
 use std::env::consts::EXE_SUFFIX;
 use std::fs::File;
@@ -10,7 +10,7 @@ use anyhow::{Result, ensure};
 use testbed::cache::Entry;
 use testbed::{CommandExt, checkout, tools};
 
-/// Pulumi's runner, at the version of the pinned engine.
+/// Builds Pulumi's runner, at the version of the pinned engine.
 pub fn build_runner() -> Result<PathBuf> {
     const PACKAGE: &str = "github.com/pulumi/pulumi/pkg/v3/testing/pulumi-test-language";
     let module = checkout::root().join("tools/engine");
@@ -27,7 +27,7 @@ pub fn build_runner() -> Result<PathBuf> {
     Ok(dir.join(binary))
 }
 
-/// A gRPC server, which is ended when this is dropped.
+/// A `Server` is a gRPC server, which is ended when this is dropped.
 pub struct Server {
     /// A host also ends when its input closes, so none outlives this process.
     _process: (testbed::Server, ChildStdin),
@@ -58,7 +58,7 @@ impl Server {
         Ok(server)
     }
 
-    /// The place in its log at which it will write next.
+    /// Returns the place in its log at which it will write next.
     pub fn log_position(&self) -> Result<u64> {
         Ok(self.log.metadata()?.len())
     }

@@ -1,4 +1,4 @@
-//! Counts the outcomes of the tests, and words them.
+//! Counts and prints the outcomes of the tests.
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display, Write};

@@ -31,7 +31,7 @@ pub struct Suite<'a> {
     work_dir: &'a WorkDir,
 }
 
-/// A language host, and the token that makes the runner use it.
+/// A `Worker` is a language host, and the token that makes the runner use it.
 struct Worker {
     number: usize,
     host: Server,
@@ -50,7 +50,7 @@ impl<'a> Suite<'a> {
         Ok(Suite { runner, work_dir })
     }
 
-    /// The names of all tests, in order.
+    /// Returns the names of all tests, in order.
     pub fn tests(&self) -> Result<Vec<String>> {
         let mut tests = block_on(async {
             let mut runner = LanguageTestClient::new(connect(&self.runner.address())?);
@@ -73,7 +73,7 @@ impl<'a> Suite<'a> {
         };
         // The hosts run Cargo offline, which spares each test a visit to the registry.
         (checkout::cargo().args(["fetch", "--quiet", "--target=host-tuple"])).show()?;
-        // Preparing a lane empties the folder that they share, so all come before any test.
+        // Preparing a worker empties the folder that they share, so all come before any test.
         let workers = (0..jobs.min(rest.len()).max(1)).map(|number| self.worker(number));
         let workers = workers.collect::<Result<Vec<_>>>()?;
 
@@ -81,7 +81,7 @@ impl<'a> Suite<'a> {
         record(first, self.test(&workers[0], first)?);
         (1..workers.len()).try_for_each(|number| self.work_dir.seed(number))?;
 
-        // The first lane keeps its builds between runs, and only it compiles what plugins need.
+        // The first worker keeps its builds between runs, and only it compiles what plugins need.
         let with_plugin = |test: &&String| WITH_PLUGIN.iter().any(|it| test.starts_with(it));
         let (mut own, shared): (Vec<_>, Vec<_>) = rest.iter().partition(with_plugin);
         let (shared, next) = (&shared, &AtomicUsize::new(0));

@@ -1,4 +1,4 @@
-//! Where the suite works.
+//! Manages the folder in which the suite works.
 //!
 //! The folder is outside the checkout, where Cargo would take each project for a member of our
 //! workspace. Its path never changes, because Cargo names what it builds after the path of its
@@ -13,7 +13,7 @@ use testbed::{cache, files};
 /// Past this many bytes, a target directory is mostly builds of earlier runtimes.
 const TARGET_LIMIT: u64 = 2 << 30;
 
-/// The folder, which no other run uses until this is dropped.
+/// A `WorkDir` is the suite's folder, which no other run uses until this is dropped.
 pub struct WorkDir {
     dir: PathBuf,
     _lock: File,
@@ -36,12 +36,13 @@ impl WorkDir {
         Ok(work_dir)
     }
 
-    /// The runner's own, which it empties first. It leaves the projects of failed tests there.
+    /// Returns the runner's own folder, which it empties first, and where it leaves failed tests'
+    /// projects.
     pub fn temporary(&self) -> PathBuf {
         self.dir.join("tmp")
     }
 
-    /// What was generated, as it was before it was built.
+    /// Returns the folder of what was generated, as it was before it was built.
     pub fn snapshots(&self) -> PathBuf {
         self.dir.join("generated")
     }
@@ -58,7 +59,8 @@ impl WorkDir {
         self.dir.join("home")
     }
 
-    /// Each lane builds in a directory of its own, because Cargo locks one for a whole build.
+    /// Returns a worker's own target directory. Cargo locks one for a whole build, so none is
+    /// shared.
     pub fn target(&self, worker: usize) -> PathBuf {
         match worker {
             0 => self.dir.join("target"),
@@ -66,7 +68,7 @@ impl WorkDir {
         }
     }
 
-    /// Gives a lane what the first one has built.
+    /// Gives a worker what the first one has built.
     pub fn seed(&self, worker: usize) -> Result<()> {
         let (from, to) = (self.target(0), self.target(worker));
         remove(&to)?;
@@ -79,7 +81,7 @@ impl WorkDir {
         Ok(())
     }
 
-    /// Removes the programs that a lane has built, which no later test or run can use.
+    /// Removes the programs that a worker has built, which no later test or run can use.
     pub fn remove_programs(&self, worker: usize) -> Result<()> {
         let target = self.target(worker);
         remove(&target.join("pulumi"))?;

@@ -1,5 +1,5 @@
-//! Well-formed PCL from a fuzzer's bytes. Damaged text seldom gets past the parser, so this is
-//! what reaches the corners of the binder and the generator.
+//! Makes well-formed PCL from a fuzzer's bytes. Damaged text seldom gets past the parser, so this
+//! is what reaches the corners of the binder and the generator.
 
 use pulumi_pcl::Builtin;
 
@@ -44,7 +44,7 @@ const PLACES: &[&str] = &[
     "& photo = @", "& options { range = @ }", "& options { dependsOn = @ }", "& options { aliases = @ }",
 ];
 
-/// Each byte makes one choice.
+/// `Choices` reads the fuzzer's bytes, each of which makes one choice.
 struct Choices<'a>(std::slice::Iter<'a, u8>);
 
 impl Choices<'_> {
@@ -67,7 +67,7 @@ impl Choices<'_> {
     }
 }
 
-/// The prelude, and one more declaration that uses its names.
+/// Returns the prelude, and one more declaration that uses its names.
 pub fn program(data: &[u8]) -> String {
     let mut choices = Choices(data.iter());
     let place = choices.pick(PLACES);

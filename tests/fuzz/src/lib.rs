@@ -1,4 +1,4 @@
-//! Fuzz targets for the parsers that we wrote, and for the decoding of the wire.
+//! These are fuzz targets for the parsers that we wrote, and for the decoding of the wire.
 //!
 //! Each is a plain function, which `cargo xtask fuzz` drives with libFuzzer and this crate's test
 //! with seeded mutations. A target panics if the product does, or if the result breaks a rule that
@@ -18,7 +18,7 @@ mod examples {
     pub mod yaml;
 }
 
-/// One thing to fuzz.
+/// A `Target` is one thing to fuzz.
 pub struct Target {
     /// Its name for `cargo xtask fuzz`.
     pub name: &'static str,

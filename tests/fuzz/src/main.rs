@@ -1,4 +1,4 @@
-//! The targets under libFuzzer, for `cargo xtask fuzz`.
+//! Runs the targets under libFuzzer, for `cargo xtask fuzz`.
 #![no_main]
 
 use std::path::Path;

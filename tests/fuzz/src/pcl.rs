@@ -1,4 +1,4 @@
-//! PCL: it is refused with a place, or bound soundly and written as Rust.
+//! Fuzzes PCL, which must be refused with a place, or else bound soundly and written as Rust.
 
 use std::sync::{Arc, LazyLock};
 

@@ -1,4 +1,5 @@
-//! What the runtime reads: configuration, the engine's replies and calls, and the host's frames.
+//! Fuzzes what the runtime reads: configuration, the engine's replies and calls, and the host's
+//! frames.
 
 use std::io::{self, Write};
 use std::net::{Ipv4Addr, Shutdown, TcpListener};
@@ -21,7 +22,7 @@ pub const CONFIGS: &[&str] = &[
     r#"["\u00e9", null]"#,
 ];
 
-/// Any text can be read as text, and no error shows a secret.
+/// Checks that any configuration can be read as text, and that no error shows a secret.
 pub fn config(data: &[u8]) -> bool {
     let text = String::from_utf8_lossy(data);
     let marked = text.replace('a', "hunter2");
@@ -60,7 +61,7 @@ const METHODS: [&str; 6] = [
 /// How many callbacks [`program`] has.
 const CALLBACKS: u8 = 5;
 
-/// An engine that is sound, but for one method's reply or one call of a callback.
+/// `Faulty` is an engine that is sound, but for one method's reply or one call of a callback.
 #[derive(Default)]
 struct Faulty {
     reply: Option<(&'static str, Vec<u8>)>,
@@ -128,7 +129,8 @@ async fn program(ctx: Context) -> Result<()> {
     Ok(())
 }
 
-/// Whether the program succeeds. The runtime turns a panic into an error, so those are searched.
+/// Returns whether the program succeeds. The runtime turns panics into errors, so it searches
+/// those.
 fn run(engine: impl Transport + 'static, settings: Settings) -> bool {
     let engine = Arc::new(Remote(Box::new(engine)));
     let outcome = block_on(execute(settings, engine, program));
@@ -141,7 +143,7 @@ fn assert_no_panic(error: &str) {
     assert!(!error.starts_with("panicked"), "{error}");
 }
 
-/// The first byte picks the method.
+/// Gives the input as the reply of the method that its first byte picks.
 pub fn reply(data: &[u8]) -> bool {
     let [method, reply @ ..] = data else {
         return false;
@@ -177,7 +179,7 @@ fn seed(first: u8, fields: &[(u32, &[u8])]) -> Vec<u8> {
     [vec![first], rest].concat()
 }
 
-/// The first byte picks the callback, which must answer.
+/// Sends the input to the callback that its first byte picks, which must answer.
 pub fn callback(data: &[u8]) -> bool {
     let [token, request @ ..] = data else {
         return false;
@@ -204,7 +206,7 @@ pub fn callbacks() -> Vec<Vec<u8>> {
     ]
 }
 
-/// The input is all that a host says. The run ends, at the latest when the host hangs up.
+/// Plays a host that says just the input. The run must end, at the latest when the host hangs up.
 pub fn frames(data: &[u8]) -> bool {
     static HOST: LazyLock<TcpListener> =
         LazyLock::new(|| TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).expect("loopback is there"));

@@ -1,4 +1,4 @@
-//! Schemas and their descriptions: one is refused, or gives an SDK that is well formed.
+//! Fuzzes schemas and their descriptions. Each must be refused, or give a well-formed SDK.
 
 use std::path::{Component, Path};
 
@@ -53,7 +53,7 @@ pub fn package(data: &[u8]) -> bool {
     generate(data).is_some()
 }
 
-/// Whatever a description holds, rustdoc finds no HTML in it and nothing to run.
+/// Checks that rustdoc finds no HTML and nothing to run, whatever a description holds.
 pub fn description(data: &[u8]) -> bool {
     let Ok(text) = str::from_utf8(data) else {
         return false;

@@ -1,4 +1,4 @@
-//! YAML: the settings of a project or a stack, and the examples in a schema.
+//! Fuzzes YAML: the settings of a project or a stack, and the examples in a schema.
 
 use pulumi_files::yaml;
 
@@ -17,7 +17,7 @@ pub const WORDS: &[&str] = &[
     "\u{85}", "${", "[\"", "\"]", "fn::invoke", "fn::select", "fn::secret", "function", "arguments", "return", "get", ".inf",
 ];
 
-/// The copy that the sandbox gives the engine holds what the user's file does.
+/// Checks that the copy that the sandbox gives the engine holds what the user's file does.
 pub fn yaml(data: &[u8]) -> bool {
     let Ok(fields) = yaml::parse(&String::from_utf8_lossy(data)) else {
         return false;

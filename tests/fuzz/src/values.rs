@@ -1,4 +1,4 @@
-//! Values on the wire, and the small languages of paths, URNs and durations.
+//! Fuzzes values on the wire, and the small languages of paths, URNs and durations.
 
 use pulumi_value::wire::{self, WireError};
 use pulumi_value::{
@@ -52,7 +52,7 @@ pub fn duration(data: &[u8]) -> bool {
     true
 }
 
-/// The input is a secret, a NUL and a message.
+/// Redacts a message. The input is a secret, a NUL and the message.
 pub fn redaction(data: &[u8]) -> bool {
     let text = String::from_utf8_lossy(data);
     let Some((secret, message)) = text.split_once('\0') else {
@@ -68,7 +68,7 @@ pub fn redaction(data: &[u8]) -> bool {
     true
 }
 
-/// Properties with a value of every kind.
+/// Returns properties with a value of every kind.
 pub fn properties() -> Vec<u8> {
     let resource = ResourceRef {
         urn: URN.into(),
@@ -94,7 +94,7 @@ pub fn properties() -> Vec<u8> {
     wire::encode_properties(&properties).expect("the values are valid")
 }
 
-/// What is decoded can be sent on, and keeps its secrecy when it is.
+/// Checks that what is decoded can be sent on, and keeps its secrecy when it is.
 pub fn wire(data: &[u8]) -> bool {
     let Ok(properties) = wire::decode_properties(data) else {
         return false;

@@ -1,5 +1,5 @@
-//! The facts of a crate's public API: what `public_api` lists, less what no program can rely on,
-//! and with what makes an addition a break.
+//! Lists the facts of a crate's public API. They are what `public_api` finds, less what no program
+//! can rely on, and with what makes an addition a break.
 
 use std::collections::{BTreeSet, VecDeque};
 
@@ -13,7 +13,8 @@ use crate::rustdoc::Rustdoc;
 /// The auto traits whose loss would break programs.
 const AUTO_TRAITS: [&str; 2] = ["Send", "Sync"];
 
-/// The facts of the crate `name`, without the items of its root that are named in `left_out`.
+/// Returns the facts of the crate `name`, without the items of its root that are named in
+/// `left_out`.
 pub fn facts(rustdoc: &Rustdoc, name: &str, left_out: &[&str]) -> Result<Vec<String>> {
     let mut krate = rustdoc.read(name)?;
     hide(&mut krate, left_out);
@@ -72,7 +73,7 @@ fn hide(krate: &mut Value, left_out: &[&str]) {
     });
 }
 
-/// A trait also lists its impls for the types that only our own code can name.
+/// Drops the impls that a trait lists for types that only our own code can name.
 fn drop_impls_for_unnamed(krate: &mut Value, named: &BTreeSet<String>) {
     let paths = krate["paths"].clone();
     retain(krate, |item| {
@@ -119,7 +120,7 @@ fn name_once(krate: &mut Value, name: &str) -> (BTreeSet<String>, BTreeSet<Strin
     (modules, shown)
 }
 
-/// `pub struct Id(_, _)` may have any fields tomorrow.
+/// Drops the fields from `pub struct Id(_, _)`, since private ones may change.
 fn without_private_fields(line: &str) -> &str {
     let stripped = line
         .strip_suffix("_)")
@@ -148,8 +149,8 @@ fn is_promised(krate: &Value, own: &Value, parent: &Value) -> bool {
     }
 }
 
-/// The members that a program may have had to list in full, so that one more would break it: an
-/// exhaustive type's variants or fields, and what a trait requires.
+/// Returns the members that a program may have had to list in full, so that one more would break
+/// it: an exhaustive type's variants or fields, and what a trait requires.
 fn closed_set<'a>(krate: &'a Value, own: &'a Value) -> Option<BTreeSet<&'a str>> {
     if list(&own["attrs"]).iter().any(|it| it == "non_exhaustive") {
         return None;

@@ -1,4 +1,4 @@
-//! The commands and flags of `cargo pulumi`, as its help lists them.
+//! Records the commands and flags of `cargo pulumi`, as its help lists them.
 
 use anyhow::Result;
 use testbed::Project;
@@ -31,7 +31,8 @@ fn section<'a>(help: &'a str, heading: &'a str) -> impl Iterator<Item = &'a str>
     lines.take_while(|line| !line.is_empty()).map(str::trim)
 }
 
-/// The facts of one command. An argument is known by its place, since no user types its name.
+/// Returns the facts of one command. An argument is known by its place, since no user types its
+/// name.
 fn parse(help: &str) -> Vec<String> {
     let usage = help.lines().find(|line| line.starts_with("Usage:"));
     let required = usage.unwrap_or_default().split(' ').filter_map(|word| {

@@ -1,4 +1,4 @@
-//! The crates that users write against.
+//! Records the crates that users write against.
 
 use std::process::Command;
 
@@ -48,7 +48,7 @@ pub fn records(rustdoc: &Rustdoc) -> Result<Vec<Record>> {
     Ok(records)
 }
 
-/// The packages of the workspace in which `cargo` is set to run.
+/// Returns the packages of the workspace in which `cargo` is set to run.
 pub fn packages(cargo: &mut Command) -> Result<Vec<Value>> {
     cargo.args(["metadata", "--no-deps", "--offline", "--format-version=1"]);
     Ok(list(&cargo.capture()?.json()?["packages"]).to_vec())
@@ -64,7 +64,7 @@ pub fn features(package: &Value) -> Vec<&str> {
     features.map(|(name, _)| name.as_str()).collect()
 }
 
-/// What a user's `Cargo.toml` may rely on.
+/// Returns the facts of a package that a user's `Cargo.toml` may rely on.
 pub fn manifest(package: &Value) -> Vec<String> {
     let (name, library) = (&package["name"], library_name(package).unwrap_or_default());
     let mut facts = vec![format!("package {name} has the library {library}")];
@@ -75,7 +75,8 @@ pub fn manifest(package: &Value) -> Vec<String> {
     facts
 }
 
-/// What a prebuilt program has compiled in, and will say to every later host.
+/// Records the constants that a prebuilt program has compiled in, and will send to every later
+/// host.
 fn frames(rustdoc: &Rustdoc) -> Result<Record> {
     let krate = rustdoc.read("pulumi_value")?;
     let children = |module: &Value| {

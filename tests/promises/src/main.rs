@@ -1,4 +1,4 @@
-//! `cargo xtask promises`: holds the product against the record of what it has promised.
+//! `cargo xtask promises` compares the product with the record of what it has promised.
 //!
 //! A record is a file in `records` with one fact on each line. A fact that no longer holds is a
 //! break. This must never drop a fact that `excused.txt` does not excuse, and never link the

@@ -1,4 +1,4 @@
-//! The schemas of our providers, from which SDKs in every language get their names.
+//! Records the schemas of our providers, from which SDKs in every language get their names.
 
 use std::collections::BTreeSet;
 use std::env::consts::EXE_SUFFIX;

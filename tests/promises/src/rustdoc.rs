@@ -19,7 +19,7 @@ pub const FOLDER_VAR: &str = "PROMISES_RUSTDOC_FOLDER";
 /// The file of the arguments with which a crate can use the runtime.
 const RUNTIME: &str = "runtime.args";
 
-/// A folder of rustdoc's JSON.
+/// A `Rustdoc` is a folder of rustdoc's JSON.
 pub struct Rustdoc(PathBuf);
 
 impl Rustdoc {

@@ -1,4 +1,4 @@
-//! The names in a generated SDK.
+//! Records the names in a generated SDK.
 
 use std::path::Path;
 
@@ -40,8 +40,8 @@ fn generate(project: &Project, schema: &Path) -> Result<Value> {
         .context("the engine made no SDK")
 }
 
-/// What a fact says in the words of the manual. The rest is the runtime's hidden machinery: its
-/// traits, and the modes that are the type parameters of an SDK's structs.
+/// Returns what a fact says in the words of the manual. The rest is the runtime's hidden machinery:
+/// its traits, and the modes that are the type parameters of an SDK's structs.
 fn documented(fact: &str, name: &str) -> Option<String> {
     let fact = fact.split(" = ").next()?;
     let is_machinery = match fact.split_once(' ')? {

@@ -1,4 +1,4 @@
-//! What only the files of the checkout can say.
+//! Records what only the files of the checkout can say.
 
 use std::collections::BTreeSet;
 
@@ -20,7 +20,7 @@ const PREFIXES: [&str; 8] = [
     "YC_",
 ];
 
-/// Those that only our tests set, or that only processes of one release pass to each other.
+/// These variables are set only by our tests, or passed only between processes of one release.
 const INTERNAL: [&str; 2] = ["PULUMI_RUST_TEST_", "PULUMI_RUST_PROJECT_ROOT"];
 
 /// Folders that are no part of the product, or that are generated.
@@ -37,7 +37,7 @@ const SAMPLES: [&str; 7] = [
     "providers/yandex/tests/yandex/stored-v1.json",
 ];
 
-/// The variables whose names are string literals in the product.
+/// Returns the variables whose names are string literals in the product.
 pub fn variables() -> Result<Record> {
     let is_variable = |text: &&str| {
         let begins = |prefix: &&str| text.starts_with(prefix);
@@ -61,7 +61,7 @@ pub fn variables() -> Result<Record> {
     Ok(Record::new("variables", about, Vec::from_iter(names)))
 }
 
-/// A sample that is edited to suit a change proves nothing, so each is held by its digest.
+/// Records each sample's digest, since a sample that is edited to suit a change proves nothing.
 pub fn samples() -> Result<Record> {
     let mut facts = Vec::new();
     for path in SAMPLES {

@@ -1,4 +1,4 @@
-//! How long rust-analyzer takes to offer a setter of "web", and its memory by then.
+//! Measures how long rust-analyzer takes to offer a setter of "web", and its memory by then.
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::process::Stdio;
@@ -57,7 +57,7 @@ pub fn first_completion(project: &Project) -> Result<Cost> {
     })
 }
 
-/// The next message that is a response.
+/// Returns the next message that is a response.
 fn answer(output: &mut BufReader<impl Read>) -> Result<Value> {
     loop {
         let mut header = String::new();

@@ -1,4 +1,4 @@
-//! What a command costs, with all the processes under it.
+//! Measures what a command costs, with all the processes under it.
 //!
 //! The system keeps one high-water mark for all the children that a process has ever reaped, so
 //! each measurement is made by a process of its own: `xtask measure`.
@@ -13,7 +13,7 @@ use testbed::{CommandExt, Project, Run, files};
 /// The unit of the times in /proc.
 const TICKS: f64 = 100.0;
 
-/// What some work cost.
+/// `Cost` holds what some work cost.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cost {
     pub seconds: f64,
@@ -21,7 +21,7 @@ pub struct Cost {
 }
 
 impl Cost {
-    /// The cost of this work, followed by `next`.
+    /// Returns the cost of this work, followed by `next`.
     pub fn then(self, next: Self) -> Self {
         Self {
             seconds: self.seconds + next.seconds,
@@ -29,7 +29,8 @@ impl Cost {
         }
     }
 
-    /// The median time and the median memory of one or more runs; of two middles, the greater.
+    /// Returns the median time and the median memory of one or more runs; of two middles, the
+    /// greater.
     pub fn median(mut runs: Vec<Self>) -> Self {
         let middle = runs.len() / 2;
         runs.sort_by(|a, b| a.seconds.total_cmp(&b.seconds));
@@ -44,7 +45,7 @@ impl Cost {
     }
 }
 
-/// What `xtask measure` found. The memory is that of the largest process.
+/// `Usage` holds what `xtask measure` found. The memory is that of the largest process.
 pub struct Usage {
     pub wall: Cost,
     pub cpu: Cost,
@@ -67,7 +68,7 @@ impl Usage {
     }
 }
 
-/// The command that measures `words` in a project, and the file that it writes.
+/// Returns the command that measures `words` in a project, and the file that it writes.
 pub fn meter(
     project: &Project,
     limit: Option<u64>,
@@ -88,7 +89,7 @@ pub fn measure(project: &Project, words: &[OsString]) -> Result<(Cost, Run)> {
     Ok((Usage::read(&report)?.wall, run))
 }
 
-/// The CPU seconds of a process, and then those of the children that it has reaped.
+/// Returns the CPU seconds of a process, and then those of the children that it has reaped.
 pub fn cpu_seconds(id: u32) -> Result<[f64; 2]> {
     let stat = files::read(Path::new(&format!("/proc/{id}/stat")))?;
     let fields = stat.rsplit(')').next().unwrap_or_default();
@@ -97,7 +98,7 @@ pub fn cpu_seconds(id: u32) -> Result<[f64; 2]> {
     Ok([0, 2].map(|at| times.iter().skip(at).take(2).sum::<f64>() / TICKS))
 }
 
-/// The peak memory of a process that is still running.
+/// Returns the peak memory of a process that is still running.
 pub fn peak_bytes(id: u32) -> Result<u64> {
     let status = files::read(Path::new(&format!("/proc/{id}/status")))?;
     let mut words = status.split_whitespace();
@@ -115,7 +116,7 @@ pub struct Options {
     command: Vec<OsString>,
 }
 
-/// The body of `xtask measure`.
+/// Runs `xtask measure`.
 #[cfg(target_os = "linux")]
 pub fn run(options: &Options) -> Result<()> {
     use std::sync::mpsc::{RecvTimeoutError, channel};

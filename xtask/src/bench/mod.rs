@@ -1,4 +1,4 @@
-//! `cargo xtask bench`: the same programs in four languages, side by side in one run.
+//! `cargo xtask bench` measures the same programs in four languages, side by side in one run.
 //!
 //! docs/performance.md states the method.
 

@@ -1,4 +1,4 @@
-//! The figures, as Markdown tables and a chart.
+//! Prints the figures as Markdown tables and a chart.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -6,7 +6,7 @@ use std::fmt;
 use super::measure::Cost;
 use super::targets;
 
-/// A column.
+/// A `Language` is a column of the report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, clap::ValueEnum)]
 pub enum Language {
     Rust,
@@ -30,7 +30,7 @@ impl fmt::Display for Language {
     }
 }
 
-/// A row.
+/// A `Case` is a row of the report.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Case {
     Cold,

@@ -1,4 +1,4 @@
-//! Large programs: each language alone against a stub of the engine, and then on the real one.
+//! Measures large programs against a stub of the engine, and then on the real one.
 
 use std::ffi::OsString;
 use std::io::{BufRead, Write};
@@ -18,8 +18,8 @@ pub const LIMIT: u64 = 30;
 /// The engine's setting that `cargo pulumi preview` turns on.
 const SKIP: &str = "PULUMI_SKIP_CHECKPOINTS";
 
-/// A row, the program's name for it, its size, and the least that the stub must then have counted:
-/// resources, dependencies and bytes.
+/// A `Shape` is a row, the program's name for it, its size, and the least that the stub must then
+/// have counted: resources, dependencies and bytes.
 type Shape = (Case, &'static str, usize, [usize; 3]);
 
 const fn wide(case: Case, size: usize) -> Shape {
@@ -33,7 +33,7 @@ const SHAPES: [Shape; 4] = [
     (Case::Large, "large", 100_000_000, [3, 0, 100_000_000]),
 ];
 
-/// A program that is compiled, and the command that runs it.
+/// This is a program that is compiled, and the command that runs it.
 struct Program<'a> {
     language: Language,
     project: &'a Project,

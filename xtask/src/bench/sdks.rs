@@ -1,4 +1,4 @@
-//! What the SDKs of giant providers cost to generate and to build.
+//! Measures what the SDKs of large providers cost to generate and to build.
 
 use std::path::Path;
 
@@ -39,7 +39,7 @@ pub fn generate(project: &Project, schema: &Path, report: &mut Report) -> Result
     Ok(())
 }
 
-/// Builds a program on each giant, from cold.
+/// Builds a program on each large provider, from cold.
 pub fn build(project: impl Fn(&str) -> Result<Project>, report: &mut Report) -> Result<()> {
     for (package, schema, modules) in LARGE_PROVIDERS {
         let mut project = project("giant")?;

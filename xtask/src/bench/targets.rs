@@ -1,4 +1,4 @@
-//! What the figures must come to.
+//! Sets the targets that the figures must meet.
 
 use std::fmt;
 
@@ -6,7 +6,7 @@ use super::report::Language::{Engine, Go, Python, Rust, TypeScript};
 use super::report::{Case, Language, Report};
 use super::sdks::LARGE_PROVIDERS;
 
-/// A figure of ours, and the most that it may be.
+/// A `Target` is a figure of ours, and the most that it may be.
 pub struct Target {
     what: String,
     figure: Option<f64>,

@@ -1,4 +1,4 @@
-//! How the "web" program is set up, edited and previewed in each language.
+//! Sets up, edits and previews the "web" program in each language.
 
 use std::ffi::OsString;
 
@@ -20,7 +20,7 @@ const GO_BUILD: &str = "go build -trimpath -o web.bin ./web";
 /// Where Rust projects share what they compile.
 const CACHE: &str = "PULUMI_RUST_BUILD_CACHE";
 
-/// The program in one language, with everything downloaded and nothing compiled.
+/// `WebProgram` is the program in one language, with everything downloaded and nothing compiled.
 pub struct WebProgram {
     pub language: Language,
     pub project: Project,
@@ -74,7 +74,7 @@ impl WebProgram {
         })
     }
 
-    /// The name and version of the compiler or interpreter.
+    /// Returns the name and version of the compiler or interpreter.
     pub fn version(&self) -> Result<String> {
         let (command, name) = match self.language {
             Language::Rust => (words("rustc --version"), ""),
@@ -87,7 +87,7 @@ impl WebProgram {
         Ok(format!("{name}{}", version.trim()))
     }
 
-    /// The first preview, with empty build caches.
+    /// Times the first preview, with empty build caches.
     pub fn cold_preview(&mut self) -> Result<Cost> {
         let cache = self.project.scratch().join("cache");
         std::fs::create_dir(&cache).context("the build is not cold")?;
@@ -109,7 +109,7 @@ impl WebProgram {
         Ok(built.then(self.preview()?))
     }
 
-    /// The first preview of another Rust project, once this one has had its own.
+    /// Times the first preview of another Rust project, once this one has had its own.
     pub fn second_project(&self, project: Project, schema: &Path) -> Result<Cost> {
         let mut second = WebProgram::prepare(self.language, project, schema)?;
         second
@@ -203,7 +203,7 @@ pub fn preview(
     Ok(cost)
 }
 
-/// A YAML program with one output and no resource: the least that any preview costs.
+/// A `Floor` is a YAML program with one output and no resource: the least that any preview costs.
 pub struct Floor {
     project: Project,
 }

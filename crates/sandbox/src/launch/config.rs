@@ -86,8 +86,8 @@ pub fn copy(engine: &Engine<'_>, notify: &mut impl FnMut(&str)) -> Result<(), Er
     files::write(&record_path, &yaml::write(&stack))
 }
 
-/// The user's file for a stack of this name. The default stack falls back on `dev`'s, and then on
-/// the only one there is.
+/// Returns the user's file for a stack of this name. The default stack falls back on `dev`'s, and
+/// then on the only one there is.
 fn source(project: &Project, stack: &str) -> Option<PathBuf> {
     let extension = project.extension;
     let file_of = |stack| {

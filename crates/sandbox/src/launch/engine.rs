@@ -1,4 +1,4 @@
-//! The `pulumi` command, with an environment that leads only into the sandbox.
+//! Builds the `pulumi` command, with an environment that leads only into the sandbox.
 
 use std::env;
 use std::ffi::OsStr;
@@ -18,7 +18,7 @@ pub struct Engine<'a> {
 }
 
 impl Engine<'_> {
-    /// Where the engine runs.
+    /// Returns the folder in which the engine runs.
     pub fn project_dir(&self) -> PathBuf {
         self.folder.join("project")
     }
@@ -72,8 +72,8 @@ impl Engine<'_> {
     }
 }
 
-/// The engine escapes nothing itself, not even in a relative URL, so it would keep the state of a
-/// project in `C#/site` in the folder `C`.
+/// Writes a folder as an escaped `file://` URL. The engine escapes nothing itself, so it would keep
+/// the state of a project in `C#/site` in the folder `C`.
 fn file_url(folder: &Path) -> String {
     const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
     let path = folder.to_string_lossy().replace(MAIN_SEPARATOR, "/");
@@ -81,9 +81,8 @@ fn file_url(folder: &Path) -> String {
     format!("file:///{}", utf8_percent_encode(path, ESCAPED))
 }
 
-/// The engine reads backends, tokens, plugins and every flag from `PULUMI_*`, and each release adds
-/// more. So all are dropped but ours, the one that stands for `--yes`, and the one that reveals
-/// `--event-log`.
+/// Returns whether a variable is kept from the engine, which reads backends, tokens, plugins and
+/// flags from `PULUMI_*`. Only ours pass, with those for `--yes` and for `--event-log`.
 fn is_dropped(name: &OsStr) -> bool {
     let name = name.to_string_lossy().to_uppercase();
     name.starts_with("PULUMI_")

@@ -1,4 +1,4 @@
-//! `cargo pulumi sandbox`: runs the engine so that it can reach nothing real.
+//! `cargo pulumi sandbox` runs the engine so that it can reach nothing real.
 //!
 //! The engine never reads the user's `Pulumi.yaml` or stack files. It runs in a project of the
 //! sandbox's own, which holds only what was copied there on purpose and whose `main` is the user's
@@ -30,10 +30,10 @@ const DEFAULT_STACK: &str = "sandbox";
 /// The providers that ship beside the engine, which it finds whatever the environment says.
 const BUNDLED_PLUGINS: [&str; 2] = ["pulumi-nodejs", "pulumi-python"];
 
-/// Room for recursion over the deepest value, in a build that is not optimized.
+/// This leaves room for recursion over the deepest value, in a build that is not optimized.
 const STACK_SIZE: usize = 16 << 20;
 
-/// One run of `pulumi` in a project's sandbox.
+/// A `Launch` is one run of `pulumi` in a project's sandbox.
 pub struct Launch {
     project: Project,
     arguments: Arguments,
@@ -42,7 +42,7 @@ pub struct Launch {
 }
 
 impl Launch {
-    /// Finds the project at or above `current_dir`, and vets the arguments for `pulumi`.
+    /// Finds the project at or above `current_dir`, and checks the arguments for `pulumi`.
     /// `language_host_dir` holds `pulumi-language-rust`. Nothing is written yet.
     pub fn new(
         current_dir: impl AsRef<Path>,
@@ -59,12 +59,12 @@ impl Launch {
         })
     }
 
-    /// The folder of the project's program.
+    /// Returns the folder of the project's program.
     pub fn program_dir(&self) -> &Path {
         &self.project.program_dir
     }
 
-    /// Has the sandbox stand in for the package with this schema.
+    /// Makes the sandbox simulate the package with this schema.
     pub fn schema(&mut self, path: impl Into<PathBuf>) {
         self.schemas.push(path.into());
     }

@@ -1,4 +1,4 @@
-//! The user's project, and the copy of it that the engine sees.
+//! Reads the user's project, and writes the copy of it that the engine sees.
 
 use std::path::{Path, PathBuf};
 
@@ -6,10 +6,10 @@ use pulumi_files::yaml::{self, Mapping, Node};
 
 use crate::{Error, files};
 
-/// In the order in which the engine tries them.
+/// These are the extensions of a project file, in the order in which the engine tries them.
 const EXTENSIONS: [&str; 3] = ["json", "yaml", "yml"];
 
-/// What is copied. `backend`, `plugins`, `packages` and whatever else may lead outside are not.
+/// Only these keys are copied, since `backend`, `plugins`, `packages` and others may lead outside.
 const COPIED: [&str; 6] = [
     "name",
     "runtime",

@@ -1,4 +1,4 @@
-//! Remote components.
+//! Simulates remote components.
 //!
 //! A schema does not say what a component creates. It does say which types of resource its outputs
 //! refer to, so the component gets one child of each, and a program can read through those.
@@ -75,7 +75,7 @@ impl Sandbox {
         Ok(response)
     }
 
-    /// The child that stands for a type of resource, if the sandbox can make one.
+    /// Returns the child that stands for a type of resource, if the sandbox can make one.
     fn child(
         &self,
         component: &ConstructRequest,

@@ -1,4 +1,4 @@
-//! Functions and methods.
+//! Simulates functions and methods.
 
 use pulumi_provider::{Failure, Result};
 use pulumi_schema::{Returns, Type};
@@ -15,7 +15,8 @@ use crate::shape::Shape;
 const SCALAR_RESULT: &str = "res";
 
 impl Sandbox {
-    /// A result that echoes the arguments and makes up the rest, or what is wrong with them.
+    /// Returns a result that echoes the arguments and makes up the rest, or what is wrong with
+    /// them.
     pub(super) fn function_result(
         &self,
         token: &str,
@@ -58,7 +59,7 @@ fn seed_of_fields(seed: Seed, fields: &Properties) -> Seed {
     (fields.iter()).fold(seed, |seed, (key, value)| seed_of(seed.and(key), value))
 }
 
-/// Different arguments give different results, but no result reveals anything of a secret.
+/// Mixes a value into a seed, so that results differ by argument. Secrets are left out.
 fn seed_of(seed: Seed, value: &Value) -> Seed {
     match value {
         Value::Bool(flag) => seed.and(&flag.to_string()),

@@ -1,4 +1,4 @@
-//! The provider itself.
+//! Implements the provider that simulates all the others.
 
 mod component;
 mod functions;
@@ -20,7 +20,7 @@ use crate::store::Store;
 use crate::{check, diff, files};
 use resources::ResourceType;
 
-/// A make-believe cloud: some packages' schemas, and a folder of their resources.
+/// A `Sandbox` is a simulated cloud: some packages' schemas, and a folder of their resources.
 ///
 /// It keeps nothing about any one provider resource, so one server answers for all of them.
 #[derive(Clone)]
@@ -38,12 +38,12 @@ impl Sandbox {
         })
     }
 
-    /// The names of the plugins that the engine would start for these packages.
+    /// Returns the names of the plugins that the engine would start for these packages.
     pub fn plugins(&self) -> BTreeSet<&str> {
         self.catalog.plugins().map(|(name, _)| name).collect()
     }
 
-    /// The provider that takes the place of a plugin.
+    /// Returns the provider that takes the place of a plugin.
     pub fn provider(&self, plugin: &str) -> impl Provider + use<> {
         let versions = self.catalog.plugins().filter(|(name, _)| *name == plugin);
         let newest = versions.filter_map(|(_, version)| version).max();

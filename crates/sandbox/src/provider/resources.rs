@@ -1,4 +1,4 @@
-//! The life cycle of custom resources.
+//! Simulates the life cycle of custom resources.
 
 use pulumi_provider::{
     CreateRequest, CreateResponse, DiffRequest, DiffResponse, Error, ReadRequest, ReadResponse,
@@ -15,7 +15,7 @@ use crate::samples::{self, Seed};
 use crate::shape::{Fields, Scope, is_set};
 use crate::store::{Lookup, Record};
 
-/// A type of resource.
+/// A `ResourceType` is the inputs and outputs that the schema gives one type of resource.
 pub struct ResourceType<'a> {
     pub inputs: Fields<'a>,
     pub outputs: Fields<'a>,
@@ -35,7 +35,7 @@ impl<'a> ResourceType<'a> {
         }
     }
 
-    /// Made-up values for the required inputs.
+    /// Returns made-up values for the required inputs.
     pub fn sample_inputs(&self, seed: Seed) -> Properties {
         let none = Properties::new();
         let mut inputs = Filler::default().complete(self.inputs, &none, seed, &|p| p.required);
@@ -43,7 +43,7 @@ impl<'a> ResourceType<'a> {
         inputs
     }
 
-    /// A resource's outputs. With no id yet, what the program did not give is unknown.
+    /// Returns a resource's outputs. With no id yet, what the program did not give is unknown.
     fn state(&self, record: &Record) -> Properties {
         let seed = Seed::new(&record.token).and(&record.id);
         let mut filler = Filler::default();

@@ -1,4 +1,4 @@
-//! The sandbox's resources on disk, one file each. `docs/sandbox.md` describes the format.
+//! Stores the sandbox's resources on disk, one file each. `docs/sandbox.md` describes the format.
 
 mod values;
 
@@ -17,7 +17,7 @@ use values::Codec;
 /// The version of the folder's layout and of each resource's file.
 const VERSION: u32 = 1;
 
-/// A resource that the sandbox holds.
+/// A `Record` is a resource that the sandbox holds.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Record {
     pub token: String,
@@ -85,7 +85,8 @@ impl Store {
         &self.passphrase
     }
 
-    /// An id that no resource of this type has had. A fresh sandbox gives a URN the same one.
+    /// Returns an id that no resource of this type has had. A fresh sandbox gives a URN the same
+    /// one.
     pub fn new_id(&self, token: &str, urn: &str) -> Result<String, Error> {
         let mut seed = Seed::new(urn);
         loop {
@@ -195,7 +196,7 @@ fn unknown_version(path: &Path, version: &str) -> Error {
     Error::invalid(path, reason)
 }
 
-/// A name that is safe and distinct on every file system, whatever the text holds.
+/// Returns a name that is safe and distinct on every file system, whatever the text holds.
 fn file_name(text: &str) -> String {
     if (1..=20).contains(&text.len()) && text.bytes().all(|byte| byte.is_ascii_digit()) {
         return text.to_owned();

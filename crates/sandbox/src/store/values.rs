@@ -1,4 +1,4 @@
-//! Values as JSON that a person can edit, with secrets encrypted.
+//! Encodes values as JSON that a person can edit, with secrets encrypted.
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD as BASE64;
@@ -15,7 +15,7 @@ const SECRET: &str = "$secret";
 /// The only key of an object that holds the wire bytes of a value that JSON cannot hold.
 const WIRE: &str = "$wire";
 
-/// Anything deeper is kept as wire bytes, for serde_json reads only 128 levels.
+/// Values below this depth are stored as wire bytes, since serde_json reads only 128 levels.
 const JSON_DEPTH: usize = 100;
 
 const NONCE: usize = 12;
@@ -25,7 +25,7 @@ fn random<const N: usize>() -> Result<[u8; N], getrandom::Error> {
     getrandom::fill(&mut bytes).map(|()| bytes)
 }
 
-/// A random key as text, which also serves as the engine's passphrase.
+/// Returns a random key as text, which also serves as the engine's passphrase.
 pub fn new_passphrase() -> Result<String, Error> {
     Ok(BASE64.encode(random::<32>().map_err(Error::start)?))
 }

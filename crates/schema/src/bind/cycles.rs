@@ -1,4 +1,4 @@
-//! Objects that require each other, so that no value of them can be written.
+//! Finds objects that require each other, so that no value of them can be written.
 
 use std::collections::BTreeMap;
 
@@ -8,7 +8,7 @@ use super::ROOT;
 use crate::{Diagnostic, ObjectType, Type};
 
 enum Visit {
-    /// On the current path, at this index.
+    /// The object is on the current path, at this index.
     Open(usize),
     Done,
 }

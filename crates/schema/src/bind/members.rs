@@ -1,4 +1,4 @@
-//! Resources, functions and methods.
+//! Binds resources, functions and methods.
 
 use std::collections::{BTreeMap, HashMap};
 

@@ -1,4 +1,4 @@
-//! The package's name, version, module format, parameterization and dependencies.
+//! Binds the package's name, version, module format, parameterization and dependencies.
 
 use std::collections::BTreeMap;
 
@@ -132,7 +132,7 @@ pub(super) fn check_package_name(name: &str) -> Result<(), String> {
     ))
 }
 
-/// Accepts a leading `v` and a missing minor or patch number, as Pulumi does.
+/// Parses a version. As in Pulumi, it may start with `v` and lack its minor or patch number.
 pub(super) fn parse_version(text: &str) -> Result<Version, String> {
     let number = text.trim().strip_prefix('v').unwrap_or(text.trim());
     let padding = ".0".repeat(2usize.saturating_sub(number.matches('.').count()));
@@ -140,7 +140,8 @@ pub(super) fn parse_version(text: &str) -> Result<Version, String> {
         .map_err(|error| format!("`{text}` is not a semantic version: {error}"))
 }
 
-/// Where languages disagree, Rust's own section wins, and then those whose modules are paths.
+/// Merges the languages' `moduleToPackage` maps. Rust's wins, and then those whose modules are
+/// paths.
 pub(super) fn module_hints(languages: BTreeMap<String, Value>) -> BTreeMap<String, String> {
     let mut hints = BTreeMap::new();
     for language in ["rust", "nodejs", "go"] {

@@ -1,5 +1,5 @@
-//! From the schema as written to the checked model. Binding goes on past a fault, so that one
-//! run reports them all.
+//! Binding turns the schema as written into the checked model. It goes on past an error, so that
+//! one run reports them all.
 
 mod cycles;
 mod members;
@@ -123,7 +123,7 @@ fn package(mut spec: PackageSpec) -> Result<Package, Error> {
     })
 }
 
-/// Pulumi does not tell an empty string from an absent one.
+/// Treats an empty string as absent, as Pulumi does.
 fn non_empty(text: Option<String>) -> Option<String> {
     text.filter(|text| !text.is_empty())
 }

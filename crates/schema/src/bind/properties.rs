@@ -1,4 +1,4 @@
-//! Properties, objects, enums and the constants in them.
+//! Binds properties, objects, enums and the constants in them.
 
 use pulumi_value::MAX_INTEGER;
 use serde_json::Value;

@@ -1,4 +1,4 @@
-//! Type expressions: primitives, lists, maps, unions and `$ref`s.
+//! Binds type expressions: primitives, lists, maps, unions and `$ref`s.
 
 use std::collections::BTreeMap;
 
@@ -178,7 +178,7 @@ impl Binder {
         }
     }
 
-    /// The package that the part of a reference before `#` names, unless it is this one.
+    /// Returns the package that the part of a reference before `#` names, unless it is this one.
     fn document(&self, document: &str) -> Result<Option<Dependency>, String> {
         if document.is_empty() {
             return Ok(None);

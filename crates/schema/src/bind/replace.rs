@@ -1,4 +1,4 @@
-//! The property paths that a resource's `replaceOnChanges` flags stand for.
+//! Finds the property paths that a resource's `replaceOnChanges` flags stand for.
 
 use std::collections::BTreeMap;
 
@@ -20,7 +20,7 @@ struct Walk<'a> {
     paths: Vec<String>,
 }
 
-/// The type under any lists and maps, and how many of those there are.
+/// Returns the type under any lists and maps, and how many of those there are.
 fn element(mut ty: &Type) -> (&Type, usize) {
     let mut levels = 0;
     while let Type::Array(inner) | Type::Map(inner) = ty {

@@ -1,4 +1,5 @@
-//! Descriptions that are one line of words and code spans, as most are.
+//! Skips the Markdown parser for descriptions that are one line of words and code spans, as most
+//! are.
 //!
 //! Setting the Markdown parser up costs more than all the rest of converting such a line.
 
@@ -6,7 +7,7 @@ use pulldown_cmark::Event;
 
 use super::source::all_bytes;
 
-/// What the parser would find in the only paragraph of `source`, if it is such a line.
+/// Returns what the parser would find in the only paragraph of `source`, if it is such a line.
 pub(super) fn events(source: &str) -> Option<Vec<Event<'_>>> {
     let line = source.trim_end_matches([' ', '\n']);
     if !line.starts_with(|c: char| c.is_ascii_alphabetic())

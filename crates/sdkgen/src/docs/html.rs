@@ -1,9 +1,9 @@
-//! HTML in descriptions. Markup is dropped, and what only looks like it, such as `<name>`, is text.
+//! Drops the HTML in descriptions. What only looks like markup, such as `<name>`, stays as text.
 
 use foldhash::HashSet;
 use pulldown_cmark::{CowStr, Event};
 
-/// Follows the tags of one description.
+/// `Html` follows the tags of one description.
 pub(super) struct Html {
     /// The names that the description has an end tag for.
     closed: HashSet<String>,
@@ -29,7 +29,7 @@ impl Html {
         }
     }
 
-    /// What to show for one tag or comment.
+    /// Returns what to show for one tag or comment.
     pub(super) fn tag(&mut self, tag: &str) -> Option<Event<'static>> {
         let text = |text: String| Some(Event::Text(CowStr::from(text)));
         let is_end = tag.starts_with("</");

@@ -1,4 +1,4 @@
-//! A schema's descriptions as rustdoc.
+//! Converts a schema's descriptions to rustdoc.
 //!
 //! Descriptions are written for Pulumi's website, in Markdown with HTML and markers of its own.
 //! They are parsed and written again, so that the result has no HTML, no link that rustdoc would
@@ -19,7 +19,7 @@ use crate::Example;
 use html::Html;
 use writer::Writer;
 
-/// A description as Markdown for rustdoc. It is empty, or ends with a line break.
+/// Returns a description as Markdown for rustdoc. It is empty, or ends with a line break.
 pub(crate) fn markdown(description: &str) -> String {
     let source = source::prepare(description);
     let events = fast_path::events(&source).unwrap_or_else(|| parse(&source));
@@ -43,7 +43,7 @@ fn write(events: Vec<Event>, bytes: usize) -> String {
     writer.finish()
 }
 
-/// The first paragraph of converted Markdown, if it starts with one, and the rest.
+/// Returns the first paragraph of converted Markdown, if it starts with one, and the rest.
 pub(crate) fn split_summary(markdown: &str) -> (&str, &str) {
     if markdown.starts_with(['#', '>', '|', '-'])
         || markdown.starts_with("```")
@@ -59,17 +59,17 @@ pub(crate) fn split_summary(markdown: &str) -> (&str, &str) {
     split.unwrap_or((markdown, ""))
 }
 
-/// A deprecation message for the compiler to show, without Pulumi's markers.
+/// Returns a deprecation message for the compiler to show, without Pulumi's markers.
 pub(crate) fn note(message: &str) -> String {
     source::prepare(message).trim().into()
 }
 
-/// Plain text as Markdown that shows it unchanged, on one line.
+/// Returns plain text as Markdown that shows it unchanged, on one line.
 pub(crate) fn plain(text: &str) -> String {
     inline(Event::Text(text.into()))
 }
 
-/// Text as a Markdown code span.
+/// Returns text as a Markdown code span.
 pub(crate) fn code(text: &str) -> String {
     inline(Event::Code(text.into()))
 }
@@ -80,7 +80,7 @@ fn inline(event: Event) -> String {
     writer.finish().trim_end().into()
 }
 
-/// The section that shows Rust examples.
+/// Returns the section that shows Rust examples.
 pub(crate) fn examples(examples: &[Example]) -> String {
     let mut text = String::from("## Examples\n");
     for example in examples {
@@ -134,7 +134,8 @@ struct Filter<'a> {
 }
 
 impl<'a> Filter<'a> {
-    /// `keep` makes an event outlive `source`, if that is not the description itself.
+    /// Filters the events of `source`. `keep` makes one outlive a `source` that is not the
+    /// description.
     fn read<'s>(&mut self, source: &'s str, in_html: bool, keep: fn(Event<'s>) -> Event<'a>) {
         let mut parser = Parser::new_ext(source, Options::ENABLE_TABLES);
         let mut in_heading = false;
@@ -202,7 +203,7 @@ impl<'a> Filter<'a> {
     }
 }
 
-/// The text of the code or HTML block that has just started.
+/// Returns the text of the code or HTML block that has just started.
 fn block_text(parser: &mut Parser) -> String {
     let mut text = String::new();
     while let Some(Event::Text(part) | Event::Html(part)) = parser.next() {

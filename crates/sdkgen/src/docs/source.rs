@@ -1,4 +1,4 @@
-//! What is done to a description before it is read as Markdown: Pulumi's own markers.
+//! Resolves Pulumi's own markers in a description, before it is read as Markdown.
 
 use std::borrow::Cow;
 
@@ -7,7 +7,7 @@ use pulumi_schema::name_of;
 
 use crate::names;
 
-/// What stands where examples were, so that a heading with nothing else under it goes too.
+/// This replaces removed examples, so that a heading with nothing else under it goes too.
 const EXAMPLE: &str = "\n\n```go\n```\n\n";
 
 const CHOOSER: [&str; 2] = [
@@ -15,7 +15,7 @@ const CHOOSER: [&str; 2] = [
     "<!--End PulumiCodeChooser -->",
 ];
 
-/// Whether a character is invisible, and either refused by rustc or able to disguise text.
+/// Returns whether a character is invisible, and either refused by rustc or able to disguise text.
 fn is_hidden(c: char) -> bool {
     (c.is_control() && c != '\n' && c != '\t')
         || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{feff}')
@@ -25,7 +25,7 @@ fn has_hidden(text: &str) -> bool {
     !all_bytes(text, |b| matches!(b, b' '..=b'~' | b'\n')) && text.contains(is_hidden)
 }
 
-/// The text without its hidden characters.
+/// Returns the text without its hidden characters.
 pub(super) fn visible(text: &str) -> Cow<'_, str> {
     match has_hidden(text) {
         true => text.replace(is_hidden, "").into(),
@@ -33,7 +33,7 @@ pub(super) fn visible(text: &str) -> Cow<'_, str> {
     }
 }
 
-/// Unlike `all`, this does not stop early, which lets it test many bytes at once.
+/// Tests every byte. Unlike `all`, it does not stop early, which lets it test many bytes at once.
 pub(super) fn all_bytes(text: &str, test: impl Fn(u8) -> bool) -> bool {
     text.bytes().fold(true, |all, byte| all & test(byte))
 }
@@ -78,7 +78,7 @@ fn replace_between(text: &mut Cow<str>, [open, close]: [&str; 2], with: impl Fn(
     }
 }
 
-/// The Rust name of what `#/resources/TOKEN/properties/NAME` and its like point at.
+/// Returns the Rust name of what `#/resources/TOKEN/properties/NAME` and its like point at.
 fn reference(target: &str) -> String {
     let fragment = target.split_once('#').map_or(target, |(_, after)| after);
     let parts: Vec<&str> = fragment.trim().split('/').skip(1).collect();
@@ -92,7 +92,7 @@ fn reference(target: &str) -> String {
     format!("`{name}`")
 }
 
-/// Bridged providers give a name in each language's spelling, around a default one.
+/// Picks the Rust spelling from a span in which a bridged provider gives a name for each language.
 fn span(inside: &str) -> String {
     let (attributes, default) = inside.split_once("\">").unwrap_or(("", inside));
     let attributes = format!("\" pulumi-lang-{attributes}");

@@ -1,4 +1,4 @@
-//! Markdown events back to text that rustdoc reads the same way, with nothing left to guess.
+//! Writes Markdown events back as text that rustdoc reads the same way.
 
 use std::borrow::Cow;
 
@@ -34,7 +34,7 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    /// A writer for about this many bytes.
+    /// Makes a writer for about this many bytes.
     pub(super) fn with_capacity(bytes: usize) -> Writer {
         Writer {
             out: String::with_capacity(bytes),
@@ -155,7 +155,7 @@ impl Writer {
         }
     }
 
-    /// Emphasis around nothing would be read as a list's marker or a rule.
+    /// Ends an emphasis, or drops an empty one, which would be read as a list's marker or a rule.
     fn close_emphasis(&mut self, marker: &str) {
         let content = self.line.trim_end_matches(['*', ' ']);
         if content.is_empty() {
@@ -278,7 +278,7 @@ impl Writer {
     }
 }
 
-/// Rustdoc runs a block with no language, or with one of many words, so only known ones stay.
+/// Picks a code block's language from those that rustdoc is known not to run as a doctest.
 fn language(kind: &CodeBlockKind) -> &'static str {
     let known = [
         "sh", "bash", "shell", "console", "json", "yaml", "xml", "sql",
@@ -287,7 +287,7 @@ fn language(kind: &CodeBlockKind) -> &'static str {
     known.into_iter().find(|l| *l == written).unwrap_or("text")
 }
 
-/// The visible text, with a space for each of these control characters.
+/// Returns the visible text, with a space for each of these control characters.
 fn on_one_line<'t>(text: &'t str, spaces: &[char]) -> Cow<'t, str> {
     match all_bytes(text, |b| matches!(b, b' '..=b'~')) {
         true => text.into(),
@@ -306,7 +306,8 @@ fn destination(url: &str) -> String {
     utf8_percent_encode(url, UNSAFE).to_string()
 }
 
-/// The text before the first bare URL, the URL without the punctuation after it, and the rest.
+/// Returns the text before the first bare URL, the URL without the punctuation after it, and the
+/// rest.
 fn split_at_url(text: &str) -> Option<(&str, &str, &str)> {
     if all_bytes(text, |b| b != b'/') {
         return None;

@@ -1,4 +1,4 @@
-//! One generated file, and how types, docs and literals are written in it.
+//! Writes the types, docs and literals of one generated file.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
@@ -11,7 +11,7 @@ use crate::plan::{Part, Plan, Ty};
 use crate::sdk::MARK;
 use crate::{Options, Sdk, docs, names};
 
-/// What all the files of an SDK share.
+/// `Shared` holds what all the files of an SDK share.
 pub(super) struct Shared<'a> {
     pub plan: &'a Plan<'a>,
     pub options: &'a Options,
@@ -90,14 +90,14 @@ impl<'s, 'a> File<'s, 'a> {
         self.body.push('\n');
     }
 
-    /// A blank line between items, but not at the start of a block.
+    /// Writes a blank line between items, but not at the start of a block.
     pub(super) fn gap(&mut self) {
         if !self.body.ends_with("{\n") {
             self.body.push('\n');
         }
     }
 
-    /// How to write a name of the runtime's here.
+    /// Returns how to spell one of the runtime's names in this file, and imports it if need be.
     pub(super) fn runtime(&mut self, name: &'static str) -> Cow<'static, str> {
         if self.defined.contains(name) {
             return format!("rt::{name}").into();
@@ -144,7 +144,7 @@ impl<'s, 'a> File<'s, 'a> {
             .into()
     }
 
-    /// How to write here the path of one of the plan's items or unions.
+    /// Returns how to spell the path of one of the plan's items or unions in this file.
     fn path(&self, node: usize, path: &str) -> Cow<'static, str> {
         match self.shared.plan.parts[node] {
             part if part == self.part => ["crate::", path].concat().into(),
@@ -180,7 +180,7 @@ impl<'s, 'a> File<'s, 'a> {
         }
     }
 
-    /// The docs of a resource or a function, with its Rust examples.
+    /// Writes the docs of a resource or a function, with its Rust examples.
     pub(super) fn item_docs(&mut self, depth: usize, description: &'a str, token: &str) {
         let description = self.markdown(description);
         let examples = self.shared.options.examples.get(token);
@@ -206,7 +206,7 @@ pub(super) fn comment(out: &mut String, prefix: &str, paragraphs: &[&str]) {
     }
 }
 
-/// A constant as a Rust literal of its own type.
+/// Returns a constant as a Rust literal of its own type.
 pub(super) fn literal(constant: &Constant) -> String {
     match constant {
         Constant::Boolean(value) => value.to_string(),
@@ -216,7 +216,7 @@ pub(super) fn literal(constant: &Constant) -> String {
     }
 }
 
-/// A constant as the runtime's `Constant`.
+/// Returns a constant as the runtime's `Constant`.
 pub(super) fn constant(constant: Option<&Constant>) -> String {
     match constant {
         None => "rt::Constant::None".into(),
@@ -227,7 +227,7 @@ pub(super) fn constant(constant: Option<&Constant>) -> String {
     }
 }
 
-/// A slice of string literals.
+/// Returns a slice of string literals.
 pub(super) fn strings<T: AsRef<str>>(items: impl IntoIterator<Item = T>) -> String {
     let literals: Vec<String> = items
         .into_iter()

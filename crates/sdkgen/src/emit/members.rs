@@ -1,4 +1,4 @@
-//! Resources, functions and methods.
+//! Writes resources, functions and methods.
 
 use pulumi_schema::name_of;
 
@@ -96,7 +96,8 @@ impl<'a> File<'_, 'a> {
         }
     }
 
-    /// An optional input that the state has too gets one setter for both builders.
+    /// Writes a resource's setters. An optional input that its state has too gets one for both
+    /// builders.
     fn resource_setters(&mut self, name: &str, alias: &str, item: &'a ResourceItem<'a>) {
         let builder = Builder {
             of_resource: true,
@@ -119,7 +120,7 @@ impl<'a> File<'_, 'a> {
         out.add(Namespace::Module, call.item.name());
     }
 
-    /// The function or method that starts a call.
+    /// Writes the function or method that starts a call.
     fn entry(&mut self, call: &'a Call<'a>) {
         let (function, name, builder) = (call.function, call.item.name(), call_type(call));
         let is_method = function.method_of.is_some();
@@ -164,7 +165,7 @@ impl<'a> File<'_, 'a> {
         put!(self, "{indent}    {body}\n{indent}}}");
     }
 
-    /// The builder of a call, and its result.
+    /// Writes the builder of a call, and its result.
     fn call(&mut self, call: &'a Call<'a>, out: &mut Exports) {
         let (function, builder) = (call.function, call_type(call));
         let (result, returns) = match &call.result {
@@ -228,7 +229,7 @@ fn call_builder<'n>(call: &Call, name: &'n str) -> Builder<'n> {
     }
 }
 
-/// Whether one of `fields` has the very setter that `field` has, and both are optional.
+/// Returns whether one of `fields` has the very setter that `field` has, and both are optional.
 fn has_setter(fields: &[Field], field: &Field) -> bool {
     let same = |other: &Field| {
         let (ours, theirs) = (field.property, other.property);

@@ -1,4 +1,4 @@
-//! From the plan to the text of each file.
+//! Turns the plan into the text of each file.
 //!
 //! Generated code is a thin veneer: each item is one call of a runtime macro, and each property
 //! one line that passes its wire name on. Text from the schema is written only as an escaped
@@ -21,10 +21,10 @@ use crate::{Options, Sdk};
 use file::{File, Shared};
 use tree::{Exports, Tree};
 
-/// Where something is defined: in which crate and module, and behind which features.
+/// `Home` says where something is defined: in which crate and module, and behind which features.
 type Home<'a> = (Part, &'a Module, &'a Gate);
 
-/// Things that share a file: those of one home whose names start alike.
+/// `Families` holds things that share a file: those of one home whose names start alike.
 type Families<'a, T> = HashMap<(Part, &'a Module, &'a str, &'a Gate), Vec<&'a T>>;
 
 struct Emitter<'a> {

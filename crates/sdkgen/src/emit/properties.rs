@@ -1,4 +1,4 @@
-//! Getters, setters and presets.
+//! Writes getters, setters and presets.
 
 use pulumi_schema::Property;
 
@@ -9,14 +9,14 @@ use crate::plan::{Field, Preset, Setter, Ty};
 /// The runtime knows tuples up to this length. More required inputs nest.
 const TUPLE: usize = 12;
 
-/// How much of a description to repeat.
+/// `Detail` says how much of a description to repeat.
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Detail {
     Full,
     Summary,
 }
 
-/// How a builder's type is written.
+/// `Builder` says how a builder's type is written.
 #[derive(Clone, Copy)]
 pub(super) struct Builder<'n> {
     pub name: &'n str,
@@ -34,7 +34,7 @@ impl<'n> Builder<'n> {
         }
     }
 
-    /// The type with this state of its required inputs.
+    /// Returns the type with this state of its required inputs.
     pub(super) fn with(self, state: &str) -> String {
         match self.mode {
             Some(mode) => format!("{}<rt::{mode}<{state}>>", self.name),
@@ -43,7 +43,7 @@ impl<'n> Builder<'n> {
     }
 }
 
-/// The state of a builder's required inputs, with `leaf` giving the type for each.
+/// Returns the state of a builder's required inputs, with `leaf` giving the type for each.
 fn state(count: usize, leaf: &impl Fn(usize) -> String) -> String {
     nested(0..count, &|range| {
         (range.len() == 1).then(|| leaf(range.start))
@@ -67,7 +67,8 @@ fn nested(
     format!("({}{comma})", parts.join(", "))
 }
 
-/// The state with input `index` as `own`, and a parameter for each part that does not hold it.
+/// Returns the state with input `index` as `own`, and a parameter for each part that does not hold
+/// it.
 fn state_around(count: usize, index: usize, own: &str) -> String {
     nested(0..count, &|range| match range.contains(&index) {
         false => Some(format!("S{}", range.start)),
@@ -83,7 +84,7 @@ fn required<'f, 'a>(fields: &'f [Field<'a>]) -> Vec<&'f Field<'a>> {
 }
 
 impl<'a> File<'_, 'a> {
-    /// The state of a new builder.
+    /// Returns the state of a new builder.
     pub(super) fn missing(&mut self, fields: &'a [Field<'a>]) -> String {
         let required = required(fields);
         self.shared
@@ -94,7 +95,7 @@ impl<'a> File<'_, 'a> {
         })
     }
 
-    /// The state of a builder that has all its required inputs.
+    /// Returns the state of a builder that has all its required inputs.
     pub(super) fn complete(&mut self, fields: &[Field]) -> String {
         match required(fields).len() {
             0 => "()".into(),
@@ -105,7 +106,7 @@ impl<'a> File<'_, 'a> {
         }
     }
 
-    /// The getters of `owner` in one of the runtime's getter modes, `Read` or `Inputs`.
+    /// Writes the getters of `owner` in one of the runtime's getter modes, `Read` or `Inputs`.
     pub(super) fn getters(
         &mut self,
         (owner, side): (&str, &'static str),
@@ -133,7 +134,7 @@ impl<'a> File<'_, 'a> {
         put!(self, "}}");
     }
 
-    /// The setters of a builder.
+    /// Writes the setters of a builder.
     pub(super) fn setters(&mut self, builder: Builder, fields: &[Field<'a>]) {
         self.required_setters(builder, fields);
         let header = format!("impl<S> {}", builder.with("S"));
@@ -211,7 +212,7 @@ impl<'a> File<'_, 'a> {
         );
     }
 
-    /// The type of a parameter that sets a field.
+    /// Returns the type of a parameter that sets a field.
     pub(super) fn input(&mut self, field: &Field) -> String {
         let bound = match field.setter {
             Setter::Required => self.runtime("Input"),
@@ -243,7 +244,7 @@ impl<'a> File<'_, 'a> {
         self.deprecation(depth, &field.property.deprecation);
     }
 
-    /// A slice of presets whose closing bracket is indented by `depth` levels.
+    /// Returns a slice of presets whose closing bracket is indented by `depth` levels.
     pub(super) fn presets(&self, depth: usize, presets: &[Preset]) -> String {
         if presets.is_empty() {
             return "&[]".into();
@@ -272,7 +273,7 @@ pub(super) fn preset(preset: &Preset) -> String {
     )
 }
 
-/// A type's name where the parameters `M`, `S` and `K` are in scope.
+/// Returns a type's name where the parameters `M`, `S` and `K` are in scope.
 pub(super) fn unshadowed(name: &str) -> String {
     match name {
         "M" | "S" | "K" => format!("self::{name}"),
@@ -280,7 +281,7 @@ pub(super) fn unshadowed(name: &str) -> String {
     }
 }
 
-/// What the schema says about an input apart from its description.
+/// Returns what the schema says about an input apart from its description.
 fn notes(field: &Field) -> String {
     let property = field.property;
     let replaces = property.replace_on_changes || property.will_replace_on_changes;

@@ -1,4 +1,4 @@
-//! What only the crate's root has: its docs, the plugin, the configuration and the markers.
+//! Writes what only the crate's root has: its docs, the plugin, the configuration and the markers.
 
 use std::collections::BTreeSet;
 
@@ -8,7 +8,7 @@ use crate::plan::{Field, Preset};
 use crate::sdk::MARK;
 use crate::{ABI, Sdk, docs};
 
-/// The start of lib.rs.
+/// Returns the start of lib.rs.
 pub(super) fn header(shared: &Shared, sdk: &Sdk) -> String {
     let package = shared.plan.crates.own.package;
     let title = match &*package.display_name {
@@ -46,7 +46,7 @@ pub(super) fn header(shared: &Shared, sdk: &Sdk) -> String {
     out + &preamble()
 }
 
-/// The start of the lib.rs of a part.
+/// Returns the start of the lib.rs of a part.
 pub(super) fn part_header(sdk: &Sdk) -> String {
     let owner = &sdk.library_name;
     format!(
@@ -63,7 +63,7 @@ fn preamble() -> String {
     )
 }
 
-/// The static that names the plugin, with `visibility` before it.
+/// Returns the static that names the plugin, with `visibility` before it.
 pub(super) fn plugin(sdk: &Sdk, visibility: &str) -> String {
     let metadata = &sdk.metadata;
     let (mut plugin, mut version) = (&metadata.plugin, metadata.version.as_deref());
@@ -103,7 +103,7 @@ pub(super) fn plugin(sdk: &Sdk, visibility: &str) -> String {
     )
 }
 
-/// The module `required`.
+/// Returns the module `required`.
 pub(super) fn markers(shared: &Shared) -> String {
     let markers = BTreeSet::from_iter(&shared.required)
         .into_iter()
@@ -112,7 +112,7 @@ pub(super) fn markers(shared: &Shared) -> String {
 }
 
 impl<'a> File<'_, 'a> {
-    /// The module `config`.
+    /// Writes the module `config`.
     pub(super) fn config(&mut self, fields: &[Field<'a>], presets: &[Preset]) {
         let package = &self.shared.plan.crates.own.package.name;
         for (field, variable) in fields.iter().zip(presets) {

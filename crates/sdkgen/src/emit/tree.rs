@@ -1,4 +1,4 @@
-//! The module tree: which files each module has, what it exports, and behind which features.
+//! Builds the module tree: each module's files and exports, and the features that they are behind.
 //!
 //! Items are defined in private modules, one for each file, and exported from the namespace of
 //! their kind. So the names of files never matter to a program.
@@ -23,7 +23,7 @@ pub(super) enum Namespace {
     Unions,
 }
 
-/// The public names of one file.
+/// `Exports` holds the public names of one file.
 #[derive(Default)]
 pub(super) struct Exports(BTreeMap<Namespace, Vec<String>>);
 
@@ -154,8 +154,8 @@ impl<'a> Tree<'a> {
         uses.push((format!("crate::{path} as {name}"), gate));
     }
 
-    /// The gate on a module itself. Where several features need parts of it, it has none, so that
-    /// a missing item is reported with its own feature.
+    /// Returns the gate on a module itself. Where several features need parts of it, it has none,
+    /// so that a missing item is reported with its own feature.
     fn gate(&self, module: &Module) -> Option<&'a Gate> {
         let gates = &self.nodes[module].gates;
         let only = gates

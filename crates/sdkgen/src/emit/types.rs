@@ -1,4 +1,4 @@
-//! Objects, enums and unions.
+//! Writes objects, enums and unions.
 
 use std::collections::BTreeSet;
 
@@ -111,7 +111,7 @@ impl<'a> File<'_, 'a> {
         out.add(Namespace::Unions, name);
     }
 
-    /// The members, and whatever a setter of one of them would take in its place.
+    /// Returns the members, and whatever a setter of one of them would take in its place.
     fn accepted(&self, union: &Union<'a>) -> BTreeSet<Ty<'a>> {
         let mut accepted = BTreeSet::new();
         for member in &union.members {

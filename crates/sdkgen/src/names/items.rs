@@ -1,4 +1,4 @@
-//! Where each of a package's tokens is in its SDK.
+//! Decides where each of a package's tokens is in its SDK.
 
 use std::sync::Arc;
 
@@ -7,7 +7,7 @@ use pulumi_schema::{Package, name_of};
 
 use super::{Module, Owner, Scope, member, type_name};
 
-/// A resource, a function, a method or a type in an SDK.
+/// An `Item` is a resource, a function, a method or a type in an SDK.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Item {
     module: Arc<Module>,
@@ -17,22 +17,23 @@ pub struct Item {
 }
 
 impl Item {
-    /// The schema's module that it is in.
+    /// Returns the schema's module that it is in.
     pub fn module(&self) -> &Module {
         &self.module
     }
 
-    /// Its identifier.
+    /// Returns its identifier.
     pub fn name(&self) -> &str {
         &self.name
     }
 
-    /// What the names of its builder, call and result start with.
+    /// Returns what the names of its builder, call and result start with.
     pub fn stem(&self) -> &str {
         &self.stem
     }
 
-    /// Its path from the crate's root, such as `ec2::types::Route`. A method has none of its own.
+    /// Returns its path from the crate's root, such as `ec2::types::Route`. A method has none of
+    /// its own.
     pub fn path(&self) -> String {
         match self.namespace {
             Some(namespace) => self.module.path(&[namespace, &self.name]),
@@ -41,7 +42,7 @@ impl Item {
     }
 }
 
-/// The items of a package's SDK, by token. Overlays have none.
+/// `Names` holds the items of a package's SDK, by token. Overlays have none.
 #[derive(Clone, Debug, Default)]
 pub struct Names<'a> {
     resources: HashMap<&'a str, Item>,
@@ -83,7 +84,7 @@ impl<'a> Namer<'a> {
     }
 }
 
-/// Puts first the tokens whose name is kept as it is, so that they win a contested one.
+/// Sorts first the tokens whose name needs no respelling, so that they win a collision.
 fn in_priority_order<'a>(tokens: impl Iterator<Item = &'a String>) -> Vec<&'a str> {
     let mut tokens: Vec<&str> = tokens.map(String::as_str).collect();
     tokens.sort();
@@ -179,17 +180,17 @@ impl<'a> Names<'a> {
         }
     }
 
-    /// The resource or the provider with this token.
+    /// Returns the resource or the provider with this token.
     pub fn resource(&self, token: &str) -> Option<&Item> {
         self.resources.get(token)
     }
 
-    /// The function or the method with this token.
+    /// Returns the function or the method with this token.
     pub fn function(&self, token: &str) -> Option<&Item> {
         self.functions.get(token)
     }
 
-    /// The object type or the enum with this token.
+    /// Returns the object type or the enum with this token.
     pub fn named_type(&self, token: &str) -> Option<&Item> {
         self.types.get(token)
     }

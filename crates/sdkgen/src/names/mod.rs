@@ -1,4 +1,4 @@
-//! Every identifier, file name and feature of an SDK.
+//! Decides every identifier, file name and feature of an SDK.
 //!
 //! A name is a function of the schema's name alone, so it stays the same when the schema grows.
 //! The rules map different names to different identifiers wherever they can. Where two still
@@ -69,7 +69,7 @@ const RESOURCE_METHODS: &[&str] = &[
 /// The variant that the runtime adds to every enum and union.
 pub(crate) const UNLISTED: &str = "Unlisted";
 
-/// What a property belongs to, which decides the names that the SDK keeps for itself.
+/// `Owner` says what a property belongs to, which decides the names that the SDK keeps for itself.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub enum Owner {
@@ -101,7 +101,7 @@ impl Owner {
     }
 }
 
-/// The name of a package's SDK in Cargo: `pulumi-rs-aws`.
+/// Returns the name of a package's SDK in Cargo: `pulumi-rs-aws`.
 pub fn crate_name(package: &str) -> String {
     // The names that this project's own crates have, or are kept for.
     const OURS: &[&str] = &[
@@ -124,12 +124,12 @@ pub fn crate_name(package: &str) -> String {
     format!("pulumi-rs-{name}{suffix}")
 }
 
-/// The name of a package's SDK in a program: `pulumi_google_native`.
+/// Returns the name of a package's SDK in a program: `pulumi_google_native`.
 pub fn library_name(package: &str) -> String {
     format!("pulumi_{}", package.to_ascii_lowercase().replace('-', "_"))
 }
 
-/// The identifier of a function, or of a property's getter and setter.
+/// Returns the identifier of a function, or of a property's getter and setter.
 pub fn member(name: &str, owner: Owner) -> String {
     let lower_words = |separator| {
         let is_lower = |b: u8| b.is_ascii_lowercase() || b.is_ascii_digit();
@@ -162,14 +162,14 @@ pub fn member(name: &str, owner: Owner) -> String {
     escape_identifier(identifier)
 }
 
-/// The identifiers of one owner's properties, in the same order.
+/// Returns the identifiers of one owner's properties, in the same order.
 pub fn members<'a>(names: impl IntoIterator<Item = &'a str>, owner: Owner) -> Vec<String> {
     let mut scope = Scope::default();
     let claim = |name| scope.claim(member(name, owner), name);
     names.into_iter().map(claim).collect()
 }
 
-/// The plain snake case that people will try first, if the identifier is not that.
+/// Returns the plain snake case that people will try first, if the identifier is not that.
 pub(crate) fn alias(name: &str, identifier: &str) -> Option<String> {
     let bytes = identifier.as_bytes();
     let usual = !bytes.ends_with(b"_") && !bytes.windows(2).any(|pair| pair == b"__");
@@ -179,7 +179,7 @@ pub(crate) fn alias(name: &str, identifier: &str) -> Option<String> {
     Some(words::snake(name)).filter(|snake| !snake.is_empty() && snake != identifier)
 }
 
-/// The identifier of a resource, an object type or an enum.
+/// Returns the identifier of a resource, an object type or an enum.
 pub fn type_name(name: &str) -> String {
     let starts_well = match name.as_bytes() {
         [b'_', next, ..] => next.is_ascii_digit(),
@@ -194,7 +194,7 @@ pub fn type_name(name: &str) -> String {
     hashed(&words::pascal(name), "X", name)
 }
 
-/// The variant for each of an enum's values, in the same order.
+/// Returns the variant for each of an enum's values, in the same order.
 pub fn variants(enumeration: &EnumType) -> Vec<String> {
     let mut scope = Scope::with([UNLISTED]);
     let variant = |value: &pulumi_schema::EnumValue| {
@@ -214,8 +214,8 @@ pub fn variants(enumeration: &EnumType) -> Vec<String> {
     enumeration.values.iter().map(variant).collect()
 }
 
-/// The identifier of a positional parameter. One that starts with a capital could be taken for a
-/// pattern, such as `None`.
+/// Returns the identifier of a positional parameter. One that starts with a capital could be taken
+/// for a pattern, such as `None`.
 pub(crate) fn parameter(setter: &str) -> String {
     if setter.starts_with(|c: char| c.is_ascii_uppercase()) {
         return format!("_{setter}");
@@ -223,7 +223,7 @@ pub(crate) fn parameter(setter: &str) -> String {
     setter.into()
 }
 
-/// The word that decides which file a type shares with its relatives.
+/// Returns the word that decides which file a type shares with its relatives.
 pub(crate) fn family(type_name: &str) -> &str {
     let mut words = words::camel(type_name);
     words.find(|word| *word != "Get").unwrap_or(type_name)
@@ -254,7 +254,7 @@ fn escape_identifier(word: String) -> String {
     }
 }
 
-/// Names that must differ from each other.
+/// `Scope` holds names that must differ from each other.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Scope(HashSet<String>);
 
@@ -279,7 +279,7 @@ impl Scope {
     }
 }
 
-/// What a property adds to its owner's name, in the name of a union.
+/// Returns what a property adds to its owner's name, in the name of a union.
 pub(crate) fn union_suffix(property: &str) -> String {
     words::pascal(property)
 }

@@ -1,4 +1,4 @@
-//! Modules, and their features, folders and files.
+//! Names modules, and their features, folders and files.
 
 use super::{escape_identifier, hashed, words};
 
@@ -6,17 +6,18 @@ use super::{escape_identifier, hashed, words};
 const NAMESPACES: &[&str] = &["builders", "inputs", "results", "types", "unions"];
 const ROOT_NAMESPACES: &[&str] = &["config", "required"];
 
-/// Well under any file system's limit, with room for the folders above.
+/// This length of a file's name is well under any file system's limit.
 const MAX_STEM: usize = 64;
 
-/// A module of an SDK. Schema modules that differ only in case or punctuation are one module.
+/// This is a module of an SDK. Schema modules that differ only in case or punctuation are one
+/// module.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Module {
     segments: Vec<String>,
 }
 
 impl Module {
-    /// The module for a schema's, such as `compute/v1`.
+    /// Returns the module for a schema's, such as `compute/v1`.
     pub fn new(schema_module: &str) -> Module {
         let mut segments: Vec<String> = Vec::new();
         for written in schema_module.split('/') {
@@ -36,12 +37,12 @@ impl Module {
         Module { segments }
     }
 
-    /// Its identifiers from the crate's root, of which the root itself has none.
+    /// Returns its identifiers from the crate's root, of which the root itself has none.
     pub fn segments(&self) -> &[String] {
         &self.segments
     }
 
-    /// The feature that turns it on. The root is always on.
+    /// Returns the feature that turns it on. The root is always on.
     pub fn feature(&self) -> Option<String> {
         let words = self
             .segments
@@ -54,7 +55,7 @@ impl Module {
         }
     }
 
-    /// The path from the crate's root to something in it.
+    /// Returns the path from the crate's root to something in it.
     pub fn path(&self, rest: &[&str]) -> String {
         let segments = self.segments.iter().map(String::as_str);
         let all: Vec<&str> = segments.chain(rest.iter().copied()).collect();
@@ -66,7 +67,7 @@ impl Module {
         Module { segments }
     }
 
-    /// The module that holds it, and its name there.
+    /// Returns the module that holds it, and its name there.
     pub(crate) fn parent(&self) -> Option<(Module, &str)> {
         let (name, segments) = self.segments.split_last()?;
         let segments = segments.to_vec();
@@ -74,12 +75,12 @@ impl Module {
     }
 }
 
-/// The folder of a module with this identifier.
+/// Returns the folder of a module with this identifier.
 pub(crate) fn folder(identifier: &str) -> String {
     portable(identifier.trim_start_matches("r#").into())
 }
 
-/// The name of the file for an item, without `.rs`. It is not unique.
+/// Returns the name of the file for an item, without `.rs`. It is not unique.
 pub(crate) fn file_stem(identifier: &str) -> String {
     portable(words::snake(identifier.trim_start_matches("r#")))
 }

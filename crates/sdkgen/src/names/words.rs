@@ -1,6 +1,7 @@
-//! Breaking text into words, and the hash that tells apart what the words do not.
+//! Breaks text into words, and hashes names that their words do not tell apart.
 
-/// The words of an ASCII camelCase name: a run of capitals and what follows up to the next one.
+/// Returns the words of an ASCII camelCase name: a run of capitals and what follows up to the next
+/// one.
 pub(super) fn camel(name: &str) -> impl Iterator<Item = &str> {
     let mut rest = name;
     std::iter::from_fn(move || {
@@ -13,7 +14,7 @@ pub(super) fn camel(name: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// The ASCII letters and digits of any text, in the runs that other characters separate.
+/// Returns the ASCII letters and digits of any text, in the runs that other characters separate.
 pub(super) fn runs(text: &str) -> Vec<String> {
     let mut ascii = String::new();
     for c in text.chars() {
@@ -26,14 +27,15 @@ pub(super) fn runs(text: &str) -> Vec<String> {
     runs.filter(|run| !run.is_empty()).map(Into::into).collect()
 }
 
-/// Any text in lower snake case, which may be empty.
+/// Returns any text in lower snake case, which may be empty.
 pub(super) fn snake(text: &str) -> String {
     let runs = runs(text);
     let words: Vec<&str> = runs.iter().flat_map(|run| camel(run)).collect();
     words.join("_").to_ascii_lowercase()
 }
 
-/// Any text in Pascal case, which may be empty. Numbers that meet stay apart: `v1.2` is `V1_2`.
+/// Returns any text in Pascal case, which may be empty. Numbers that meet stay apart: `v1.2` is
+/// `V1_2`.
 pub(super) fn pascal(text: &str) -> String {
     let digit = |c: char| c.is_ascii_digit();
     let mut name = String::new();
@@ -50,7 +52,8 @@ pub(super) fn pascal(text: &str) -> String {
     name
 }
 
-/// Four hex digits that depend only on `text`. Programs contain them, so this must never change.
+/// Returns four hex digits that depend only on `text`. Programs contain them, so this must never
+/// change.
 pub(super) fn hash(text: &str) -> String {
     let fnv1a = text.bytes().fold(0x811c_9dc5_u32, |hash, byte| {
         (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193)
@@ -58,7 +61,7 @@ pub(super) fn hash(text: &str) -> String {
     format!("{:04x}", (fnv1a >> 16) ^ (fnv1a & 0xffff))
 }
 
-/// A table of our own, because a library's could change, and with it the names in programs.
+/// Spells a letter in ASCII. A library's table could change, and with it the names in programs.
 fn transliterate(c: char) -> Option<&'static str> {
     Some(match c {
         'À'..='Å' => "A",

@@ -1,4 +1,4 @@
-//! Which features compile each item, and which items a program builds.
+//! Decides which features compile each item, and which items need a builder.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,10 +10,10 @@ use super::{Body, Named, Plan, Ty};
 /// seconds, so it has every feature on by default.
 const SMALL: usize = 8_000;
 
-/// The features of which any one turns something on, sorted. With none, it is always on.
+/// A `Gate` is a sorted list of features, any of which turns an item on. If empty, it is always on.
 pub(crate) type Gate = Vec<String>;
 
-/// The features to turn on in other packages' SDKs, by package.
+/// `Needs` holds the features to turn on in other packages' SDKs, by package.
 pub(crate) type Needs = BTreeMap<String, BTreeSet<String>>;
 
 pub(crate) struct Features {
@@ -24,7 +24,8 @@ pub(crate) struct Features {
     pub is_small: bool,
 }
 
-/// What refers to what. The nodes are the plan's items, and then its unions.
+/// The `Graph` says which item refers to which. The nodes are the plan's items, and then its
+/// unions.
 pub(super) struct Graph<'a> {
     pub edges: Vec<Vec<usize>>,
     pub foreign: Vec<Vec<Named<'a>>>,
@@ -124,7 +125,7 @@ impl<'a> Graph<'a> {
         }
     }
 
-    /// Whether each node needs a builder: all do but those that only outputs reach.
+    /// Returns whether each node needs a builder: all do but those that only outputs reach.
     pub(super) fn built_by_programs(&self, plan: &Plan) -> Vec<bool> {
         let is_type = |node: usize| {
             let body = plan.items.get(node).map(|item| &item.body);

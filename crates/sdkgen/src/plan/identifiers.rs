@@ -1,4 +1,4 @@
-//! The identifiers of properties. A large schema repeats each name many times, and it is spelled once.
+//! Caches the identifiers of properties, since a large schema repeats each name many times.
 
 use bumpalo::Bump;
 use foldhash::{HashMap, HashSet};
@@ -19,7 +19,7 @@ impl<'a> Identifiers<'a> {
         }
     }
 
-    /// What [`names::members`] gives for one owner's properties.
+    /// Returns what [`names::members`] gives for one owner's properties.
     pub(super) fn of(&mut self, properties: &'a [Property], owner: Owner) -> Vec<&'a str> {
         let arena = self.arena;
         let keep = |identifier: String| &*arena.alloc_str(&identifier);

@@ -1,5 +1,5 @@
-//! From a schema to the items of its SDK: their names, their Rust types and their features.
-//! Everything is decided here, and nothing is written.
+//! Plans the items of a schema's SDK: their names, their Rust types and their features. Everything
+//! is decided here, and nothing is written.
 
 mod features;
 mod identifiers;
@@ -26,13 +26,13 @@ use crate::names::{self, Module, Names, Owner};
 use identifiers::Identifiers;
 use types::Lowering;
 
-/// A package and the names in its SDK.
+/// A `Crate` is a package and the names in its SDK.
 pub(crate) struct Crate<'a> {
     pub package: &'a Package,
     pub names: Names<'a>,
 }
 
-/// This package, and those that it refers to.
+/// `Crates` holds this package, and those that it refers to.
 pub(crate) struct Crates<'a> {
     pub own: Crate<'a>,
     pub others: BTreeMap<&'a str, Crate<'a>>,
@@ -68,7 +68,7 @@ pub(crate) struct Plan<'a> {
     pub parts: Vec<Part>,
 }
 
-/// Something that is compiled or left out as a whole.
+/// An `Item` is something that is compiled or left out as a whole.
 pub(crate) struct Item<'a> {
     pub module: &'a Module,
     pub name: &'a str,
@@ -84,7 +84,7 @@ pub(crate) enum Body<'a> {
     Object {
         object: &'a ObjectType,
         fields: Vec<Field<'a>>,
-        /// Absent if the type is only ever read.
+        /// The defaults of its builder. It has no builder if the type is only ever read.
         presets: Option<Vec<Preset<'a>>>,
     },
     Enum(&'a EnumType),
@@ -100,7 +100,7 @@ pub(crate) struct ResourceItem<'a> {
     pub methods: Vec<Call<'a>>,
 }
 
-/// A function or a method.
+/// A `Call` is a function or a method.
 pub(crate) struct Call<'a> {
     pub function: &'a Function,
     pub item: &'a names::Item,
@@ -130,7 +130,7 @@ pub(crate) enum Setter {
     None,
 }
 
-/// What is sent for a property that the program leaves unset.
+/// `Preset` holds what is sent for a property that the program leaves unset.
 pub(crate) struct Preset<'a> {
     pub key: &'a str,
     pub environment: &'a [String],
@@ -279,7 +279,7 @@ impl<'a> Planner<'a> {
         });
     }
 
-    /// A union in a property is named with the property between `before` and `after`.
+    /// Plans fields. A union is named with its property's name between `before` and `after`.
     fn fields(
         &mut self,
         properties: &'a [Property],

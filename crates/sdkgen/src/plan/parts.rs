@@ -19,7 +19,7 @@ const UNDIVIDED: usize = 4_000;
 /// What an item costs to compile before its first property, counted in properties.
 const ITEM: usize = 8;
 
-/// The crate that defines an item.
+/// `Part` is the crate that defines an item.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Part {
     /// The one that programs name, which exports the items of all the others.
@@ -30,12 +30,12 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    /// The crates of a divided SDK besides the front.
+    /// Lists the crates of a divided SDK besides the facade.
     pub(crate) fn inner() -> impl Iterator<Item = Part> {
         [Part::Common].into_iter().chain((0..PARTS).map(Part::Side))
     }
 
-    /// What follows the SDK's name in the crate's, and names its folder.
+    /// Returns what follows the SDK's name in the crate's, and names its folder.
     pub(crate) fn suffix(self) -> Option<String> {
         match self {
             Part::Facade => None,
@@ -45,14 +45,14 @@ impl Part {
         }
     }
 
-    /// The start of the paths of its files.
+    /// Returns the start of the paths of its files.
     pub(crate) fn folder(self) -> String {
         self.suffix().map(|name| name + "/").unwrap_or_default()
     }
 }
 
 impl Graph<'_> {
-    /// The part of each node.
+    /// Assigns each node to a part.
     pub(super) fn divide(&self, plan: &Plan) -> Vec<Part> {
         let nodes = self.edges.len();
         let refers_outside = self.foreign.iter().any(|named| !named.is_empty());

@@ -1,4 +1,4 @@
-//! Which inputs a program must set, and what is sent for those that it does not.
+//! Decides which inputs a program must set, and what is sent for those that it does not.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -7,10 +7,10 @@ use pulumi_schema::{Constant, Property, Type};
 
 use super::{Crates, Field, Preset, Setter, Ty, Union};
 
-/// An object's discriminator properties, and the values that unions know it by.
+/// `Tags` holds an object's discriminator properties, and the values that unions know it by.
 pub(super) type Tags<'a> = BTreeMap<&'a str, BTreeSet<&'a str>>;
 
-/// The tags of this package's objects, by token.
+/// Returns the tags of this package's objects, by token.
 pub(super) fn tags<'a>(unions: &[Union<'a>]) -> HashMap<&'a str, Tags<'a>> {
     let mut tags: HashMap<&str, Tags> = HashMap::default();
     for member in unions.iter().flat_map(|union| &union.members) {

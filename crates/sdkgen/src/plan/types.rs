@@ -1,4 +1,4 @@
-//! The Rust type of each schema type.
+//! Decides the Rust type of each schema type.
 
 use std::collections::BTreeSet;
 
@@ -9,7 +9,8 @@ use super::unions::{Key, Union};
 use super::{Crate, Crates};
 use crate::names::{Item, Module, Scope};
 
-/// A Rust type. The order of the variants is the order in which a union tries its members.
+/// A `Ty` is a Rust type. The order of the variants is the order in which a union tries its
+/// members.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(crate) enum Ty<'a> {
     Named(Named<'a>),
@@ -53,7 +54,7 @@ impl Ty<'_> {
         }
     }
 
-    /// The type under any lists and maps.
+    /// Returns the type under any lists and maps.
     pub(crate) fn element(&self) -> &Self {
         match self {
             Ty::List(inner) | Ty::Map(inner) => inner.element(),
@@ -88,7 +89,7 @@ impl<'a> Crates<'a> {
         &self.of(named.package).package.enums[named.token]
     }
 
-    /// The primitive type that a primitive or an enum travels as.
+    /// Returns the primitive type that a primitive or an enum travels as.
     pub(crate) fn scalar(&self, ty: &Ty<'a>) -> Option<Ty<'a>> {
         match ty {
             Ty::Bool | Ty::Integer | Ty::Number | Ty::String => Some(ty.clone()),
@@ -100,10 +101,10 @@ impl<'a> Crates<'a> {
     }
 }
 
-/// Makes the name that a union would have at this place. Most places have no union.
+/// A `UnionName` lazily makes the name that a union would have here. Most places have no union.
 pub(super) type UnionName<'n> = &'n dyn Fn() -> String;
 
-/// The names of unions in one module.
+/// `UnionNames` holds the names of unions in one module.
 #[derive(Default)]
 pub(super) struct UnionNames {
     pub(super) scope: Scope,

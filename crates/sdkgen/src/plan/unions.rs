@@ -1,4 +1,4 @@
-//! Unions, reduced to their distinct members and shared between the places that use them.
+//! Reduces unions to their distinct members, and shares them between the places that use them.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,7 +8,7 @@ use super::types::{Lowering, UnionName, UnionNames};
 use super::{Kind, Ty};
 use crate::names::{Module, Scope, UNLISTED};
 
-/// What makes two unions one type: each member, and the tags that pick it.
+/// `Key` holds what makes two unions one type: each member, and the tags that pick it.
 pub(super) type Key<'a> = BTreeMap<Ty<'a>, BTreeSet<(&'a str, &'a str)>>;
 
 pub(crate) struct Union<'a> {
@@ -103,7 +103,7 @@ impl<'a> Lowering<'a> {
         Ty::Union(index)
     }
 
-    /// A type that takes a value of any of these, if there are any.
+    /// Returns a type that takes a value of any of these, if there are any.
     fn any_of(&mut self, types: Vec<Ty<'a>>, name: UnionName) -> Option<Ty<'a>> {
         if types.len() < 2 {
             return types.into_iter().next();

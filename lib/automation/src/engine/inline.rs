@@ -1,4 +1,4 @@
-//! The language host of an inline program, to which `--client` sends the engine.
+//! Serves as the language host of an inline program. The flag `--client` sends the engine here.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -65,7 +65,7 @@ impl LanguageRuntime for Host {
         Ok(Response::new(AboutResponse::default()))
     }
 
-    /// The engine finds each plugin when a resource first needs it.
+    /// Lists no packages, so the engine finds each plugin when a resource first needs it.
     async fn get_required_packages(
         &self,
         _: Request<GetRequiredPackagesRequest>,

@@ -27,7 +27,7 @@ use progress::Progress;
 /// How often the engine and its log are looked at.
 const TICK: Duration = Duration::from_millis(10);
 
-/// What the engine left after a successful operation.
+/// `Finished` holds what the engine left after a successful operation.
 #[derive(Clone)]
 pub(crate) struct Finished {
     pub changes: BTreeMap<Op, u64>,
@@ -110,7 +110,7 @@ async fn watch(engine: &mut Engine, log: &mut Log<'_>, job: &Job) -> io::Result<
     }
 }
 
-/// The file to which the engine appends a line for each event.
+/// `Log` is the file to which the engine appends a line for each event.
 struct Log<'a> {
     file: BufReader<File>,
     /// The start of a line whose end has not been written yet.

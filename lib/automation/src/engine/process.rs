@@ -1,4 +1,4 @@
-//! The engine's process, and the one signal that it may be sent.
+//! Starts the engine's process, and sends it at most one signal.
 //!
 //! From its first event until its summary, the engine takes a signal as a request to stop after the
 //! steps under way. Before and after that it may hold the stack's lock, and a signal kills it. So does
@@ -41,7 +41,7 @@ impl Engine {
     }
 }
 
-/// A shell that sends the signal if this process dies first, which closes the shell's input.
+/// A `Watchdog` is a shell that sends the signal if this process dies, which closes its input.
 struct Watchdog(Child);
 
 const WATCHDOG: &str = r#"

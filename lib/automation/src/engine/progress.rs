@@ -61,12 +61,12 @@ impl Progress {
         }
     }
 
-    /// Whether the engine would take a signal as a request to stop.
+    /// Returns whether the engine would take a signal as a request to stop.
     pub fn is_deploying(&self) -> bool {
         self.begun && !self.ending
     }
 
-    /// `inline_failed` says whether an inline program's run ended in a failure.
+    /// Classifies a failure. `inline_failed` says whether an inline program's run ended in one.
     pub fn error_kind(&self, inline_failed: Option<bool>) -> ErrorKind {
         // The first error is the cause: a program also fails when one of its resources does.
         let first = self.errors.first();
@@ -105,7 +105,7 @@ impl Progress {
     }
 }
 
-/// The resource that a message is about, unless that is the stack itself.
+/// Returns the resource that a message is about, unless that is the stack itself.
 fn resource(diagnostic: &Diagnostic) -> Option<&str> {
     let is_resource = |urn: &&str| Urn::parse(urn).is_some_and(|urn| urn.token() != STACK_TOKEN);
     diagnostic.urn.as_deref().filter(is_resource)

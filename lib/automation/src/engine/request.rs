@@ -1,4 +1,4 @@
-//! An operation's command line.
+//! Builds an operation's command line.
 
 use std::net::SocketAddr;
 use std::path::{Path, PathBuf};
@@ -8,7 +8,7 @@ use super::Program;
 use crate::cli::{Call, Cli};
 use crate::{Error, Result};
 
-/// All that has been said of an operation.
+/// A `Request` is an operation with all its options, before it starts.
 pub(crate) struct Request {
     pub cli: Arc<Cli>,
     pub stack: String,
@@ -26,8 +26,8 @@ pub(crate) struct Request {
 }
 
 impl Request {
-    /// Whether we are the language host. An inline workspace needs no other even when it has no
-    /// program, but `pulumi import` cannot be given one.
+    /// Returns whether we are the language host. An inline workspace needs no other even when it
+    /// has no program, but `pulumi import` cannot be given one.
     pub(super) fn is_inline(&self) -> bool {
         self.imports.is_none() && (self.program.is_some() || self.cli.scratch.is_some())
     }
@@ -75,7 +75,7 @@ impl Request {
     }
 }
 
-/// The CLI reads these flags as CSV, so it would split a path at a comma.
+/// Quotes a path for a flag that the CLI reads as CSV, and would otherwise split at a comma.
 fn csv_field(path: &Path) -> String {
     format!("\"{}\"", path.to_string_lossy().replace('"', "\"\""))
 }

@@ -1,4 +1,4 @@
-//! The resources to import, and the file that tells the CLI of them.
+//! Describes the resources to import, in the file that the CLI reads.
 
 use std::collections::BTreeMap;
 
@@ -7,7 +7,7 @@ use serde_json::json;
 
 use super::{Import, Operation};
 
-/// A resource that exists, for [`Stack::import`](crate::Stack::import).
+/// An `ImportResource` is a resource that exists, for [`Stack::import`](crate::Stack::import).
 #[derive(Clone, Debug, Serialize)]
 pub struct ImportResource {
     #[serde(rename = "type")]
@@ -20,7 +20,8 @@ pub struct ImportResource {
 }
 
 impl ImportResource {
-    /// Takes its type's token, the name that the program will give it, and its provider's id for it.
+    /// Describes a resource by its type's token, its name in the program and its provider's id for
+    /// it.
     pub fn new(token: impl Into<String>, name: impl Into<String>, id: impl Into<String>) -> Self {
         ImportResource {
             token: token.into(),
@@ -32,21 +33,21 @@ impl ImportResource {
         }
     }
 
-    /// The URN of its parent, which is in the stack already.
+    /// Sets the URN of its parent, which is in the stack already.
     #[must_use]
     pub fn parent(mut self, urn: impl Into<String>) -> Self {
         self.parent = Some(urn.into());
         self
     }
 
-    /// The URN of its explicit provider, which is in the stack already.
+    /// Sets the URN of its explicit provider, which is in the stack already.
     #[must_use]
     pub fn provider(mut self, urn: impl Into<String>) -> Self {
         self.provider = Some(urn.into());
         self
     }
 
-    /// The version of its provider.
+    /// Sets the version of its provider.
     #[must_use]
     pub fn version(mut self, version: impl Into<String>) -> Self {
         self.version = Some(version.into());

@@ -1,4 +1,4 @@
-//! An operation of the engine: its options, its events while it runs, and its outcome.
+//! An operation is one run of the engine. It has options, events while it runs, and an outcome.
 
 mod import;
 mod options;
@@ -20,23 +20,23 @@ use crate::engine::{self, Finished, Request};
 use crate::jobs::{JobKind, Pending};
 use crate::{Error, Event, Op, Result};
 
-/// The kind of [`Stack::up`](crate::Stack::up).
+/// This marks the operation of [`Stack::up`](crate::Stack::up).
 pub enum Up {}
 
-/// The kind of [`Stack::preview`](crate::Stack::preview).
+/// This marks the operation of [`Stack::preview`](crate::Stack::preview).
 pub enum Preview {}
 
-/// The kind of [`Stack::refresh`](crate::Stack::refresh).
+/// This marks the operation of [`Stack::refresh`](crate::Stack::refresh).
 pub enum Refresh {}
 
-/// The kind of [`Stack::destroy`](crate::Stack::destroy).
+/// This marks the operation of [`Stack::destroy`](crate::Stack::destroy).
 pub enum Destroy {}
 
-/// The kind of [`Stack::import`](crate::Stack::import).
+/// This marks the operation of [`Stack::import`](crate::Stack::import).
 pub enum Import {}
 
-/// An operation that has not begun. Set its options, then `.await` it, or [`start`](Self::start) it
-/// to read its events. Each kind has only the options that apply to it.
+/// An `Operation` is a run of the engine that has not begun. Set its options, then `.await` it, or
+/// [`start`](Self::start) it to read its events. Each kind has only the options that apply to it.
 ///
 /// To drop its future stops the engine as Ctrl-C does: steps that are under way finish, the state is
 /// saved, and the lock is released. The stack's next command waits for that.
@@ -107,8 +107,9 @@ impl<Kind> fmt::Debug for Operation<Kind> {
     }
 }
 
-/// An operation under way. It is a [`Stream`] of events, which wait in memory until they are read.
-/// `.await` it for its outcome. To drop it stops the engine, as for an [`Operation`].
+/// `Running` is an operation under way. It is a [`Stream`] of events, which wait in memory until
+/// they are read. `.await` it for its outcome. Dropping it stops the engine, as for an
+/// [`Operation`].
 #[must_use = "to drop this stops the operation"]
 pub struct Running {
     pending: Pending<Outcome>,
@@ -116,8 +117,8 @@ pub struct Running {
 }
 
 impl Running {
-    /// The next event, or `None` once the engine has exited and all its events have been read. No
-    /// event is lost if this future is dropped.
+    /// Returns the next event, or `None` once the engine has exited and all its events have been
+    /// read. No event is lost if this future is dropped.
     pub async fn next_event(&mut self) -> Option<Event> {
         self.events.recv().await
     }
@@ -152,39 +153,40 @@ impl fmt::Debug for Running {
     }
 }
 
-/// What a successful operation did, or in a preview would do.
+/// `Outcome` holds what a successful operation did, or in a preview would do.
 #[derive(Clone)]
 pub struct Outcome(Finished);
 
 impl Outcome {
-    /// How many steps of each kind it took. The stack itself counts as a resource.
+    /// Returns how many steps of each kind it took. The stack itself counts as a resource.
     pub fn changes(&self) -> &BTreeMap<Op, u64> {
         &self.0.changes
     }
 
-    /// How many steps of one kind it took.
+    /// Returns how many steps of one kind it took.
     pub fn count(&self, op: Op) -> u64 {
         self.0.changes.get(&op).copied().unwrap_or(0)
     }
 
-    /// Whether any step did more than leave a resource alone, read it or forget what was read.
+    /// Returns whether any step did more than leave a resource alone, read it or forget what was
+    /// read.
     pub fn has_changes(&self) -> bool {
         let idle = [Op::Same, Op::Read, Op::Discard, Op::ReadReplacement];
         (self.0.changes.iter()).any(|(op, count)| *count > 0 && !idle.contains(op))
     }
 
-    /// What the CLI displayed.
+    /// Returns what the CLI displayed.
     pub fn output(&self) -> &str {
         &self.0.output
     }
 
-    /// The code that declares the imported resources, if `generate_code` asked for it.
+    /// Returns the code that declares the imported resources, if `generate_code` asked for it.
     pub fn generated_code(&self) -> Option<&str> {
         self.0.code.as_deref()
     }
 }
 
-/// It leaves out the generated code, which may hold secrets.
+/// Leaves out the generated code, which may hold secrets.
 impl fmt::Debug for Outcome {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Outcome");

@@ -1,4 +1,4 @@
-//! The options of operations. Each is a flag of the CLI's command.
+//! These are the options of operations. Each is a flag of the CLI's command.
 
 use std::path::Path;
 
@@ -13,12 +13,12 @@ macro_rules! options {
 }
 
 impl<Kind> Operation<Kind> {
-    /// A message for the stack's history.
+    /// Sets a message for the stack's history.
     pub fn message(self, message: impl AsRef<str>) -> Self {
         self.with(|call| call.option("--message", message.as_ref()))
     }
 
-    /// How many steps may be under way at once.
+    /// Sets how many steps may be under way at once.
     pub fn parallel(self, steps: u16) -> Self {
         match steps {
             0 => self.refuse("`parallel` must be at least 1"),
@@ -26,12 +26,12 @@ impl<Kind> Operation<Kind> {
         }
     }
 
-    /// Whether the display shows each property's change.
+    /// Sets whether the display shows each property's change.
     pub fn diff(self, show: bool) -> Self {
         self.switch("--diff", show)
     }
 
-    /// Whether debug messages are among the events.
+    /// Sets whether debug messages are among the events.
     pub fn debug(self, show: bool) -> Self {
         self.switch("--debug", show)
     }
@@ -57,7 +57,7 @@ options!(Up, Preview, Refresh, Destroy => {
         }
     }
 
-    /// Whether what depends on a target is a target too.
+    /// Sets whether what depends on a target is a target too.
     pub fn target_dependents(self, too: bool) -> Self {
         self.switch("--target-dependents", too)
     }
@@ -67,7 +67,7 @@ options!(Up, Preview, Refresh, Destroy => {
         self.each("--exclude", urns)
     }
 
-    /// Whether the program runs first, so that a refresh or a destroy has its hooks and its
+    /// Sets whether the program runs first, so that a refresh or a destroy has its hooks and its
     /// providers' present configuration.
     pub fn run_program(self, run: bool) -> Self {
         let operation = self.switch("--run-program", run);
@@ -76,19 +76,19 @@ options!(Up, Preview, Refresh, Destroy => {
 });
 
 options!(Up, Preview, Refresh => {
-    /// Whether what depends on an excluded resource is left alone too.
+    /// Sets whether what depends on an excluded resource is left alone too.
     pub fn exclude_dependents(self, too: bool) -> Self {
         self.switch("--exclude-dependents", too)
     }
 
-    /// Whether any change is an error. An update or a refresh has made the change by then.
+    /// Sets whether any change is an error. An update or a refresh has made the change by then.
     pub fn expect_no_changes(self, expect: bool) -> Self {
         self.switch("--expect-no-changes", expect)
     }
 });
 
 options!(Up, Preview, Destroy => {
-    /// Whether the state is refreshed first.
+    /// Sets whether the state is refreshed first.
     pub fn refresh(self, first: bool) -> Self {
         self.switch("--refresh", first)
     }
@@ -115,14 +115,14 @@ options!(Up, Preview => {
 });
 
 options!(Up, Destroy => {
-    /// Whether steps that do not depend on a failed one go on. The result is still an error.
+    /// Sets whether steps that do not depend on a failed one go on. The result is still an error.
     pub fn continue_on_error(self, go_on: bool) -> Self {
         self.switch("--continue-on-error", go_on)
     }
 });
 
 options!(Refresh, Destroy, Import => {
-    /// Whether it only says what it would do.
+    /// Sets whether it only says what it would do.
     pub fn preview_only(mut self, only: bool) -> Self {
         self.request.dry_run = only;
         self
@@ -144,26 +144,26 @@ impl Operation<Up> {
 }
 
 impl Operation<Refresh> {
-    /// Whether creations that a crashed update left pending are forgotten.
+    /// Sets whether creations that a crashed update left pending are forgotten.
     pub fn clear_pending_creates(self, clear: bool) -> Self {
         self.switch("--clear-pending-creates", clear)
     }
 }
 
 impl Operation<Destroy> {
-    /// Whether protected resources are left alone. Otherwise one is an error.
+    /// Sets whether protected resources are left alone. Otherwise one is an error.
     pub fn exclude_protected(self, exclude: bool) -> Self {
         self.switch("--exclude-protected", exclude)
     }
 }
 
 impl Operation<Import> {
-    /// Whether the resources are protected from deletion. By default they are.
+    /// Sets whether the resources are protected from deletion. By default they are.
     pub fn protect(self, protect: bool) -> Self {
         self.switch("--protect", protect)
     }
 
-    /// Whether the outcome has the [code](crate::Outcome::generated_code) that declares them.
+    /// Sets whether the outcome has the [code](crate::Outcome::generated_code) that declares them.
     pub fn generate_code(mut self, generate: bool) -> Self {
         self.request.generate_code = generate;
         self

@@ -1,4 +1,4 @@
-//! A stack's outputs, as Rust types.
+//! Reads a stack's outputs as Rust types.
 
 mod reader;
 
@@ -13,13 +13,13 @@ use serde::{Deserialize, Deserializer};
 use crate::resource::STACK_TOKEN;
 use crate::{Error, ErrorKind, Result, Stack};
 
-/// What a stack exports. A secret can be read only into a [`Secret`], so none ends up in a plain
-/// field by mistake.
+/// `Outputs` holds what a stack exports. A secret can be read only into a [`Secret`], so none ends
+/// up in a plain field by mistake.
 #[derive(Clone, Debug)]
 pub struct Outputs(Value);
 
 impl Stack {
-    /// The outputs of the latest update. There are none before the first.
+    /// Returns the outputs of the latest update. There are none before the first.
     pub async fn outputs(&self) -> Result<Outputs> {
         // `pulumi stack output` does not say which parts of a value are secret.
         let mut resources = self.resources().await?.into_iter();
@@ -47,25 +47,25 @@ impl Outputs {
         reader::read(&self.0, "")
     }
 
-    /// All outputs untyped, each secret inside a [`Value::Secret`].
+    /// Returns all outputs untyped, each secret inside a [`Value::Secret`].
     pub fn values(&self) -> &BTreeMap<String, Value> {
         static NONE: BTreeMap<String, Value> = BTreeMap::new();
         self.0.as_object().unwrap_or(&NONE)
     }
 }
 
-/// An output, or a part of one, that may be or hold a secret. It cannot be printed or serialized
-/// until it is revealed.
+/// A `Secret` is an output, or a part of one, that may be or hold a secret. It cannot be printed or
+/// serialized until it is revealed.
 #[derive(Clone)]
 pub struct Secret<T>(T);
 
 impl<T> Secret<T> {
-    /// The plain value.
+    /// Returns the plain value.
     pub fn reveal(&self) -> &T {
         &self.0
     }
 
-    /// The plain value, owned.
+    /// Returns the plain value, owned.
     pub fn into_revealed(self) -> T {
         self.0
     }

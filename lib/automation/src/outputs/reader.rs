@@ -1,5 +1,5 @@
-//! A `serde` reader of values, which gives a secret only to [`Secret`](super::Secret), and quotes
-//! none in an error.
+//! Deserializes values. It gives a secret only to [`Secret`](super::Secret), and quotes none in an
+//! error.
 
 use std::fmt;
 
@@ -54,7 +54,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The innermost reader gives an error its path.
+    /// Gives an error this reader's path, unless a reader further in has given it one.
     fn place<T>(self, result: Result<T, Mismatch>) -> Result<T, Mismatch> {
         result.map_err(|mut mismatch| {
             mismatch.path.get_or_insert(self.path);

@@ -1,4 +1,4 @@
-//! A workspace's settings, and what is checked when it opens.
+//! Collects a workspace's settings, and checks them when it opens.
 
 use std::ffi::{OsStr, OsString};
 use std::fmt;
@@ -14,10 +14,11 @@ use crate::paths::{absolute, private_folder};
 use crate::stack::{NAME_RULE, is_name};
 use crate::{Error, ErrorKind, Result};
 
-/// The first whose `config set` has `--raw`, without which a secret loses its last line end.
+/// This is the first CLI with `config set --raw`, without which a secret loses its last line end.
 const OLDEST_CLI: Version = Version::new(3, 247, 0);
 
-/// The settings of a [`Workspace`]. The CLI also inherits this process's environment.
+/// `WorkspaceBuilder` holds the settings of a [`Workspace`]. The CLI also inherits this process's
+/// environment.
 #[must_use = "call `open`"]
 pub struct WorkspaceBuilder {
     project: Project,
@@ -44,29 +45,29 @@ impl WorkspaceBuilder {
         }
     }
 
-    /// Where state is kept, such as `file:///var/lib/stacks` or `s3://bucket`. By default it is the
-    /// project's backend, or that of the latest `pulumi login`.
+    /// Sets where state is kept, such as `file:///var/lib/stacks` or `s3://bucket`. By default it
+    /// is the project's backend, or that of the latest `pulumi login`.
     pub fn backend(self, url: impl AsRef<OsStr>) -> Self {
         self.env("PULUMI_BACKEND_URL", url)
     }
 
-    /// The passphrase that encrypts the stacks' secrets.
+    /// Sets the passphrase that encrypts the stacks' secrets.
     pub fn passphrase(self, passphrase: impl Into<String>) -> Self {
         self.secret_env("PULUMI_CONFIG_PASSPHRASE", passphrase)
     }
 
-    /// What encrypts the secrets of new stacks, such as `awskms://alias/stacks`.
+    /// Sets what encrypts the secrets of new stacks, such as `awskms://alias/stacks`.
     pub fn secrets_provider(mut self, provider: impl Into<String>) -> Self {
         self.secrets_provider = Some(provider.into());
         self
     }
 
-    /// The folder of the CLI's plugins and credentials, instead of `~/.pulumi`.
+    /// Sets the folder of the CLI's plugins and credentials, instead of `~/.pulumi`.
     pub fn home(self, dir: impl AsRef<Path>) -> Self {
         self.env("PULUMI_HOME", absolute(dir.as_ref()))
     }
 
-    /// The CLI's executable, instead of the `pulumi` on `PATH`.
+    /// Sets the CLI's executable, instead of the `pulumi` on `PATH`.
     pub fn cli(mut self, path: impl AsRef<Path>) -> Self {
         self.program = absolute(path.as_ref());
         self
@@ -80,7 +81,8 @@ impl WorkspaceBuilder {
         self
     }
 
-    /// Like [`env`](Self::env), and cuts the value from errors, diagnostics and the CLI's display.
+    /// Works like [`env`](Self::env), and cuts the value from errors, diagnostics and the CLI's
+    /// display.
     pub fn secret_env(mut self, name: impl AsRef<OsStr>, value: impl Into<String>) -> Self {
         let value = value.into();
         self.hidden.push(value.clone());
@@ -121,7 +123,8 @@ impl WorkspaceBuilder {
     }
 }
 
-/// The CLI would look in the folders above too, and might deploy another project.
+/// Requires a project file in the folder itself. The CLI would search above, and might deploy
+/// another.
 fn project_folder(dir: &Path) -> Result<PathBuf> {
     let dir = absolute(dir);
     let names = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
@@ -159,7 +162,7 @@ fn check_version(text: String) -> Result<()> {
     Err(Error::new(ErrorKind::CliVersion, message))
 }
 
-/// It leaves out the environment, which holds credentials.
+/// Leaves out the environment, which holds credentials.
 impl fmt::Debug for WorkspaceBuilder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("WorkspaceBuilder");

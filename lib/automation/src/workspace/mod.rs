@@ -1,4 +1,4 @@
-//! A project, and its stacks.
+//! A workspace is a project, and it creates, finds and removes that project's stacks.
 
 mod builder;
 
@@ -13,15 +13,15 @@ pub use self::builder::WorkspaceBuilder;
 use crate::cli::{Call, Cli};
 use crate::{ErrorKind, Result, Stack, json};
 
-/// A Pulumi project, and the settings with which the CLI runs in it. Clones are cheap, and share
-/// everything.
+/// A `Workspace` is a Pulumi project, and the settings with which the CLI runs in it. Clones are
+/// cheap, and share everything.
 #[derive(Clone)]
 pub struct Workspace {
     pub(crate) cli: Arc<Cli>,
     secrets_provider: Option<String>,
 }
 
-/// A stack, as the backend lists it.
+/// A `StackSummary` is a stack, as the backend lists it.
 #[derive(Clone, Debug, Deserialize)]
 #[serde(rename_all = "camelCase")]
 #[non_exhaustive]
@@ -39,18 +39,19 @@ pub struct StackSummary {
 }
 
 impl Workspace {
-    /// The project in a folder that has a `Pulumi.yaml`, in any language.
+    /// Describes the project in a folder that has a `Pulumi.yaml`, in any language.
     pub fn local(dir: impl Into<PathBuf>) -> WorkspaceBuilder {
         WorkspaceBuilder::new(Project::Folder(dir.into()))
     }
 
-    /// A project of this name, for [inline programs](Stack::with_program). Its folder is temporary,
-    /// so a stack that exists starts with the configuration of its latest update.
+    /// Describes a project of this name, for [inline programs](Stack::with_program). Its folder is
+    /// temporary, so a stack that exists starts with the configuration of its latest update.
     pub fn inline(project: impl Into<String>) -> WorkspaceBuilder {
         WorkspaceBuilder::new(Project::Named(project.into()))
     }
 
-    /// The folder in which the engine runs, and from which it resolves an asset's relative path.
+    /// Returns the folder in which the engine runs, and from which it resolves an asset's relative
+    /// path.
     pub fn dir(&self) -> &Path {
         &self.cli.dir
     }
@@ -89,7 +90,7 @@ impl Workspace {
         }
     }
 
-    /// The project's stacks.
+    /// Returns the project's stacks.
     pub async fn list_stacks(&self) -> Result<Vec<StackSummary>> {
         let call = Call::new("stack ls").flag("--json");
         self.cli.read(call, json::parse).await
@@ -113,7 +114,7 @@ impl Workspace {
     }
 }
 
-/// It leaves out the environment, which holds credentials.
+/// Leaves out the environment, which holds credentials.
 impl fmt::Debug for Workspace {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut fields = f.debug_struct("Workspace");

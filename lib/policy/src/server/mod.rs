@@ -1,4 +1,4 @@
-//! The gRPC server. Wire types are converted here and go no further.
+//! This is the gRPC server. Wire types are converted here and go no further.
 
 mod requests;
 mod responses;
@@ -14,10 +14,10 @@ use tonic::service::Routes;
 
 use crate::{Pack, Stack};
 
-/// Room for recursion over the deepest value, in a build that is not optimized.
+/// This leaves room for recursion over the deepest value, in a build that is not optimized.
 const STACK_SIZE: usize = 16 << 20;
 
-/// A pack could not be served.
+/// A `ServeError` means that a pack could not be served.
 #[derive(thiserror::Error)]
 #[error(transparent)]
 pub struct ServeError(Box<dyn Error + Send + Sync>);
@@ -28,7 +28,7 @@ impl ServeError {
     }
 }
 
-/// A `main` that returns an error shows it with `Debug`.
+/// Shows the message and its causes, since a `main` that returns an error prints it with `Debug`.
 impl fmt::Debug for ServeError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{self}")?;
@@ -37,8 +37,8 @@ impl fmt::Debug for ServeError {
     }
 }
 
-/// The whole of a pack's `main`: tells the engine a port, and serves until the engine stops the
-/// process or goes away. Policies run on threads of their own, so they may block.
+/// Serves a pack until the engine stops the process or goes away. This is the whole of a pack's
+/// `main`. Policies run on threads of their own, so they may block.
 ///
 /// # Errors
 /// If the pack is invalid, or no loopback port can be served.
@@ -47,8 +47,8 @@ pub fn serve(pack: Pack) -> Result<(), ServeError> {
     serve_with(move |_| Ok(pack.clone()))
 }
 
-/// Like [`serve`], for a pack whose policies depend on the stack. When the engine only lists or
-/// publishes the pack, the stack has no name and no configuration.
+/// Works like [`serve`], for a pack whose policies depend on the stack. When the engine only lists
+/// or publishes the pack, the stack has no name and no configuration.
 ///
 /// # Errors
 /// If no loopback port can be served.

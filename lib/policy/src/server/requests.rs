@@ -83,7 +83,7 @@ pub(super) fn record(resource: rpc::AnalyzerResource) -> Result<Record, PackErro
     })
 }
 
-/// Older engines give the parent only beside the options, and only for a whole stack.
+/// Converts a resource's options. A check of the stack may be given the parent only beside them.
 fn options(given: rpc::AnalyzerResourceOptions, parent: String) -> Options {
     let timeouts = given.custom_timeouts.unwrap_or_default();
     let limit = |seconds| (Duration::try_from_secs_f64(seconds).ok()).filter(|d| !d.is_zero());

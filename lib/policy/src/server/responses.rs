@@ -96,8 +96,8 @@ pub(super) fn diagnostics(pack: &Pack, found: Findings) -> rpc::AnalyzeResponse 
     }
 }
 
-/// The engine takes an entry with no diagnostic for new inputs, even if it has none, so a policy
-/// that changed nothing gets no entry.
+/// Converts remediations. The engine takes an entry with no diagnostic for new inputs, even if it
+/// has none, so a policy that changed nothing gets no entry.
 pub(super) fn remediations(
     pack: &Pack,
     found: Findings,

@@ -1,4 +1,4 @@
-//! Functions, methods, and questions of existence.
+//! Answers calls of functions and methods, and whether a resource exists.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

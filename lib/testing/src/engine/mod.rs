@@ -1,4 +1,4 @@
-//! The engine's part of a run, played in memory.
+//! Plays the engine's part of a run, in memory.
 
 mod calls;
 mod names;
@@ -21,7 +21,7 @@ use crate::deployment::{Call, Deployment, Level, Log, Recorded};
 use crate::mock::Mocks;
 use crate::resource::Record;
 
-/// By their numbers in the protocol: functions and methods take values with dependencies.
+/// These are the protocol's numbers for the engine's features that this one claims to have.
 const FEATURES: [u8; 4] = [15, 16, 17, 18];
 
 pub(crate) struct MockEngine(Arc<Inner>);
@@ -36,14 +36,14 @@ struct Inner {
 
 #[derive(Default)]
 struct State {
-    /// By URN.
+    /// The resources so far, by URN.
     resources: BTreeMap<String, Record>,
     calls: Vec<Call>,
     logs: Vec<Log>,
     listener: Option<Listener>,
     resource_transforms: Vec<Callback>,
     invoke_transforms: Vec<Callback>,
-    /// That of the first mock to panic.
+    /// The payload of the first mock to panic.
     panic: Option<Box<dyn Any + Send>>,
 }
 
@@ -58,8 +58,8 @@ impl MockEngine {
         }))
     }
 
-    /// What the run did. An assertion that failed in a mock fails the test here, whatever the
-    /// program made of it.
+    /// Returns what the run did. An assertion that failed in a mock fails the test here, whatever
+    /// the program made of it.
     pub fn finish(&self) -> Deployment {
         let state = std::mem::take(&mut *lock(&self.0.state));
         if let Some(panic) = state.panic {
@@ -136,8 +136,8 @@ impl Inner {
         reply
     }
 
-    /// Whether a preview lacks some of an explicit provider's configuration. The engine then asks
-    /// that provider nothing.
+    /// Returns whether a preview lacks some of an explicit provider's configuration. The engine
+    /// then asks that provider nothing.
     fn is_unconfigured(&self, provider: &str) -> bool {
         let state = lock(&self.state);
         let provider = state.resources.get(names::provider_urn(provider));

@@ -1,4 +1,4 @@
-//! URNs and aliases, as the engine makes them.
+//! Makes URNs and aliases as the engine does.
 
 use pulumi::internal::{AliasSpec, Registration};
 use pulumi_value::Urn;
@@ -6,7 +6,7 @@ use pulumi_value::Urn;
 use super::Inner;
 use crate::resource::STACK;
 
-/// The URN in a reference to a provider, `URN::ID`.
+/// Returns the URN in a reference to a provider, `URN::ID`.
 pub(super) fn provider_urn(reference: &str) -> &str {
     reference.rsplit_once("::").map_or("", |(urn, _)| urn)
 }
@@ -27,8 +27,8 @@ impl Inner {
         urn(&self.stack, &self.project, parent, token, name)
     }
 
-    /// The URNs under which the engine would look for a resource's old state. It passes on only
-    /// the alias that it found a parent by. With no state to look in, this passes on each.
+    /// Returns the URNs under which the engine would look for a resource's old state. It passes on
+    /// only the alias that it found a parent by. With no state to look in, this passes on each.
     pub(super) fn aliases(&self, resource: &Registration, of_parent: &[String]) -> Vec<String> {
         let mut aliases: Vec<_> = (resource.aliases.iter())
             .map(|spec| self.alias(resource, spec))

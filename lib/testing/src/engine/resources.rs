@@ -1,4 +1,4 @@
-//! Registering and reading resources.
+//! Registers and reads resources.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -107,7 +107,7 @@ impl Inner {
         ]))
     }
 
-    /// The runtime has already chosen the provider.
+    /// Gives a child the options that it inherits. The runtime has already chosen its provider.
     fn inherit(&self, child: &mut Registration) {
         let state = lock(&self.state);
         let parent = child.parent.as_deref();

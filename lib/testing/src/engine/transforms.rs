@@ -13,7 +13,7 @@ use pulumi_view::internal::lock;
 use super::{Inner, values};
 
 impl Inner {
-    /// Its own transforms come first, then those of each ancestor upwards, and then the stack's.
+    /// Runs a resource's own transforms, then those of each ancestor upwards, and then the stack's.
     pub(super) async fn transform_resource(
         &self,
         resource: &mut Registration,
@@ -75,7 +75,7 @@ impl Inner {
     }
 }
 
-/// A `TransformRequest`.
+/// Encodes a `TransformRequest`.
 fn resource_request(resource: &Registration) -> Result<Vec<u8>, WireError> {
     let mut out = Writer::default();
     out.string(1, &resource.token);
@@ -87,7 +87,7 @@ fn resource_request(resource: &Registration) -> Result<Vec<u8>, WireError> {
     Ok(out.into_bytes())
 }
 
-/// A message that comes several times is read as all of them joined.
+/// Joins all occurrences of a field, which is how protobuf merges a repeated message.
 fn merged(message: &Message, field: u64) -> Vec<u8> {
     message.all(field).collect::<Vec<_>>().concat()
 }
@@ -151,7 +151,7 @@ fn alias(message: &[u8]) -> Result<AliasSpec, WireError> {
     })
 }
 
-/// A `TransformInvokeRequest`.
+/// Encodes a `TransformInvokeRequest`.
 fn invoke_request(call: &Invocation) -> Result<Vec<u8>, WireError> {
     let mut out = Writer::default();
     out.string(1, &call.token);

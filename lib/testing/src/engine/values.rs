@@ -1,4 +1,4 @@
-//! What the engine does to values on their way to and from a provider.
+//! Changes values as the engine does on their way to and from a provider.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;

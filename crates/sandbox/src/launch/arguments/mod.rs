@@ -14,8 +14,8 @@ const STATE: &str = "get move mv protect unprotect remove rm delete rename repai
 const PATHS: &str =
     "file out import-file plan save-plan policy-pack policy-pack-config profiling event-log";
 
-/// The other flags that take the next word as their value. One that is not listed is taken for a
-/// switch, so the word after it is still vetted.
+/// These flags take the next word as their value. Any other is taken for a switch, so the word
+/// after it is still checked.
 const VALUES: &str = "stack color config exclude message parallel replace target target-replace \
     verbose tracing otel-traces memprofilerate output parent properties provider type dest source \
     import-pending-creates copy-config-from dependency-edge-color parent-edge-color dot-fragment";
@@ -28,7 +28,7 @@ fn refuse<T>(what: String, why: &'static str) -> Result<T, Error> {
     Err(Error::Refused { what, why })
 }
 
-/// What must be ready before a command runs.
+/// `CommandKind` says what must be ready before a command runs.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum CommandKind {
     /// The stack and the providers.
@@ -51,7 +51,7 @@ pub struct Arguments {
     pub selects: bool,
 }
 
-/// A command line taken apart, with each short flag that has a value spelt out.
+/// `Parts` holds a command line taken apart, with each short flag that has a value spelt out.
 #[derive(Default)]
 struct Parts {
     positional: Vec<String>,
@@ -191,7 +191,7 @@ impl Parts {
         })
     }
 
-    /// Whether a flag that is a switch elsewhere has a value in this command.
+    /// Returns whether a flag that is a switch elsewhere has a value in this command.
     fn also_takes(&self, flag: &str) -> bool {
         self.is("config", "set-all") && is_listed("json plaintext secret", flag)
             || self.is("stack", "export") && flag == "version"
@@ -287,7 +287,7 @@ fn check_flag(flag: &str) -> Result<(), Error> {
     refuse(format!("`--{flag}`"), why)
 }
 
-/// A state file names its secrets provider, which the engine would then call.
+/// Refuses a state file whose secrets provider is not a passphrase, since the engine would call it.
 fn check_state_file(file: Option<&str>) -> Result<(), Error> {
     let what = || "`pulumi stack import`".to_owned();
     let Some(path) = file.filter(|file| *file != "-").map(Path::new) else {
@@ -305,7 +305,7 @@ fn check_state_file(file: Option<&str>) -> Result<(), Error> {
     }
 }
 
-/// A stack's own name, without the organization and project that may qualify it.
+/// Returns a stack's own name, without the organization and project that may qualify it.
 pub fn stack_name(qualified: &str) -> Result<&str, Error> {
     let name = qualified.rsplit('/').next().unwrap_or_default();
     let allowed = |c: char| c.is_ascii_alphanumeric() || "-_.".contains(c);
