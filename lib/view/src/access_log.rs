@@ -1,8 +1,7 @@
-use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use pulumi::Value;
-use pulumi::internal::inspect;
+use pulumi_value::redact::{Secrets, without_parts};
 
 use crate::PropertyError;
 use crate::document::lock;
@@ -16,8 +15,8 @@ pub struct AccessLog(Arc<Mutex<Entries>>);
 struct Entries {
     /// The secrets that it was handed.
     secrets: Vec<Value>,
-    /// The texts of all secrets read so far, shared with every fork, since code can store one.
-    texts: Arc<Mutex<BTreeSet<String>>>,
+    /// All secrets read so far, which every fork shares, since code can store one.
+    shared: Secrets,
     /// Whether it was handed a secret, or told something of one.
     tainted: bool,
     unknown: Option<PropertyError>,
@@ -37,7 +36,7 @@ impl AccessLog {
             if let Value::Secret(_) = part {
                 entries.tainted = true;
                 entries.secrets.push(part.clone());
-                lock(&entries.texts).extend(inspect::texts(part));
+                entries.shared.add(part);
             }
             false
         });
@@ -75,12 +74,12 @@ impl AccessLog {
     /// Returns the message without the secrets that the code was handed, or parts of them.
     pub fn redact(&self, message: &str) -> String {
         let message = self.redact_own(message);
-        inspect::without_secrets(&message, &lock(&lock(&self.0).texts))
+        lock(&self.0).shared.redact(&message)
     }
 
     /// Cuts only the secrets that this one call has read.
     pub(crate) fn redact_own(&self, message: &str) -> String {
         let secrets = Value::List(lock(&self.0).secrets.clone());
-        inspect::without_parts(message, &secrets)
+        without_parts(message, &secrets)
     }
 }
