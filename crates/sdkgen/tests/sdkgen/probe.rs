@@ -1,8 +1,6 @@
 //! Writes a test that reaches every item of a schema through its SDK. It sets every input and
 //! reads every property, and compares what travels with the schema's own spelling.
 
-use std::fmt::Write;
-
 use pulumi_schema::{Constant, Function, Package, Property, Resource, Returns, Type};
 use pulumi_sdkgen::names::{self, Names, Owner};
 use serde_json::{Value, json};
@@ -65,43 +63,28 @@ impl<'a> Probe<'a> {
         format!("{}::{}", self.library, item.unwrap().path())
     }
 
+    /// Returns the path of a type that is named after an item, such as its inputs.
+    fn companion(&self, item: &names::Item, module: &str, suffix: &str) -> String {
+        let name = format!("{}{suffix}", item.stem());
+        format!("{}::{}", self.library, item.module().path(&[module, &name]))
+    }
+
     fn expect(&mut self, actual: &str, expected: &Value) {
         let expected = expected.to_string();
-        writeln!(
-            self.checks,
-            "wire::assert_includes(&{actual}, {expected:?});"
-        )
-        .unwrap();
+        self.checks += &format!("wire::assert_includes(&{actual}, {expected:?});\n");
     }
 
     fn resource(&mut self, resource: &'a Resource) {
-        let (token, item) = (
-            &resource.token,
-            self.names.resource(&resource.token).cloned(),
-        );
-        let path = self.path(item.as_ref());
+        let token = &resource.token;
+        let item = self.names.resource(token).cloned().unwrap();
+        let path = self.path(Some(&item));
         let (setters, sent) = self.set(&resource.inputs, Owner::ResourceInputs, true);
-        writeln!(
-            self.program,
-            "{path}::builder(){setters}.register(ctx, {token:?});"
-        )
-        .unwrap();
-        writeln!(
-            self.checks,
-            "assert_eq!(run.resource({token:?}).token, {token:?});"
-        )
-        .unwrap();
+        self.program += &format!("{path}::builder(){setters}.register(ctx, {token:?});\n");
+        self.checks += &format!("assert_eq!(run.resource({token:?}).token, {token:?});\n");
         self.expect(&format!("wire::sent(&run, {token:?})"), &sent);
         self.read(&path, &resource.outputs, Owner::Resource);
-        let item = item.unwrap();
-        let inputs = item
-            .module()
-            .path(&["inputs", &format!("{}Inputs", item.stem())]);
-        self.read(
-            &format!("{}::{inputs}", self.library),
-            &resource.inputs,
-            Owner::ResourceInputs,
-        );
+        let inputs = self.companion(&item, "inputs", "Inputs");
+        self.read(&inputs, &resource.inputs, Owner::ResourceInputs);
     }
 
     fn function(&mut self, function: &'a Function) {
@@ -112,35 +95,22 @@ impl<'a> Probe<'a> {
             arguments.push(self.sample(&input.ty, true).0);
         }
         let (path, arguments) = (self.path(Some(&item)), arguments.join(", "));
-        writeln!(
-            self.program,
-            "let _ = {path}({arguments}){setters}.invoke(ctx);"
-        )
-        .unwrap();
+        self.program += &format!("let _ = {path}({arguments}){setters}.invoke(ctx);\n");
         self.expect(&format!("wire::called(&run, {:?})", function.token), &sent);
         if let Returns::Object(object) = &function.returns {
-            let result = item
-                .module()
-                .path(&["results", &format!("{}Result", item.stem())]);
-            self.read(
-                &format!("{}::{result}", self.library),
-                &object.properties,
-                Owner::Object,
-            );
+            let result = self.companion(&item, "results", "Result");
+            self.read(&result, &object.properties, Owner::Object);
         }
     }
 
     /// Each getter must name its property when it is used as a path.
     fn read(&mut self, path: &str, properties: &[Property], owner: Owner) {
-        writeln!(self.program, "let _: Option<{path}> = None;").unwrap();
+        self.program += &format!("let _: Option<{path}> = None;\n");
         let getters = names::members(properties.iter().map(|p| &*p.name), owner);
         for (property, getter) in properties.iter().zip(getters) {
             let name = &property.name;
-            writeln!(
-                self.checks,
-                "wire::assert_reads::<{path}, _>({name:?}, |p| p.{getter}());"
-            )
-            .unwrap();
+            self.checks +=
+                &format!("wire::assert_reads::<{path}, _>({name:?}, |p| p.{getter}());\n");
         }
     }
 
@@ -149,11 +119,7 @@ impl<'a> Probe<'a> {
             let path = self.path(self.names.named_type(token));
             for (value, variant) in enumeration.values.iter().zip(names::variants(enumeration)) {
                 let value = constant(&value.value).to_string();
-                writeln!(
-                    self.checks,
-                    "wire::assert_round_trip({path}::{variant}, {value:?});"
-                )
-                .unwrap();
+                self.checks += &format!("wire::assert_round_trip({path}::{variant}, {value:?});\n");
             }
         }
     }
@@ -165,7 +131,7 @@ impl<'a> Probe<'a> {
         for (property, setter) in properties.iter().zip(setters) {
             if property.constant.is_none() && (all || property.required) {
                 let (code, value) = self.sample(&property.ty, all);
-                write!(calls, "\n    .{setter}({code})").unwrap();
+                calls += &format!("\n    .{setter}({code})");
                 sent[&property.name] = if property.secret {
                     json!({"$secret": value})
                 } else {
@@ -200,14 +166,9 @@ impl<'a> Probe<'a> {
             Type::Union(union) => return self.sample(&union.members[0], all),
             Type::Enum(token) => {
                 let enumeration = &self.package.enums[token];
-                let (path, variants) = (
-                    self.path(self.names.named_type(token)),
-                    names::variants(enumeration),
-                );
-                return (
-                    format!("{path}::{}", variants[0]),
-                    constant(&enumeration.values[0].value),
-                );
+                let path = self.path(self.names.named_type(token));
+                let code = format!("{path}::{}", names::variants(enumeration)[0]);
+                return (code, constant(&enumeration.values[0].value));
             }
             Type::Object(token) => {
                 let all = all && !self.inside.contains(&&**token);
@@ -215,13 +176,8 @@ impl<'a> Probe<'a> {
                 let (setters, sent) =
                     self.set(&self.package.objects[token].properties, Owner::Object, all);
                 self.inside.pop();
-                return (
-                    format!(
-                        "{}::builder(){setters}",
-                        self.path(self.names.named_type(token))
-                    ),
-                    sent,
-                );
+                let path = self.path(self.names.named_type(token));
+                return (format!("{path}::builder(){setters}"), sent);
             }
             // Any value will do: only the setter's name and the property's are under test.
             Type::Resource(_) | Type::External(_) => ("wire::of_any_type(\"text\")", json!("text")),
