@@ -1,11 +1,10 @@
 //! `cargo xtask check` is the quick check: formatting, Clippy, and the tests that need only Cargo.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
-use std::time::Instant;
+use std::process::Command;
 
-use anyhow::{Context, Result, ensure};
-use serde_json::Value;
+use anyhow::Result;
+use serde_json::json;
 use testbed::{CommandExt, checkout};
 
 /// The integration tests that are left out, because they need the engine or a tool in Go.
@@ -21,47 +20,29 @@ const SLOW_TESTS: [&str; 5] = [
 ];
 
 pub fn run(args: &[String]) -> Result<()> {
-    let start = Instant::now();
+    // Cargo can leave out a test binary only by a selection that compiles dependencies again, with
+    // other features. So it builds them all, and starts each through this program.
+    let runner = json!([std::env::current_exe()?.to_str(), "run-if-quick"]);
     checkout::cargo().args(["fmt", "--all", "--check"]).show()?;
     let clippy = ["clippy", "--workspace", "--all-targets"];
     (checkout::cargo()
         .args(clippy)
         .args(["--", "-D", "warnings"]))
     .show()?;
-
-    // To select fewer targets would change their features, and compile dependencies again.
-    let built = checkout::cargo()
-        .args(["test", "--workspace", "--tests", "--no-run"])
-        .arg("--message-format=json-render-diagnostics")
-        .stderr(Stdio::inherit())
-        .output()?;
-    ensure!(built.status.success(), "the tests do not compile");
-    let mut failed = Vec::new();
-    for made in serde_json::Deserializer::from_slice(&built.stdout).into_iter::<Value>() {
-        let made = made?;
-        let Some((name, executable)) = quick_test(&made) else {
-            continue;
-        };
-        let manifest = made["manifest_path"].as_str().map(Path::new);
-        let package = (manifest.and_then(Path::parent)).context("Cargo names no manifest")?;
-        let (mut test, began) = (Command::new(executable), Instant::now());
-        test.current_dir(package).env("CARGO_MANIFEST_DIR", package);
-        test.args(SLOW_TESTS.map(|it| format!("--skip={it}")));
-        let run = test.arg("--quiet").args(args).capture()?;
-        println!("{name:<24} {:>5.1} s", began.elapsed().as_secs_f64());
-        if !run.status.success() {
-            println!("{}", run.text());
-            failed.push(name.to_owned());
-        }
-    }
-    ensure!(failed.is_empty(), "tests failed in {}", failed.join(", "));
-    println!("The quick check passed in {} s.", start.elapsed().as_secs());
-    Ok(())
+    checkout::cargo()
+        .args(["test", "--workspace", "--tests", "--no-fail-fast"])
+        .arg(format!("--config=target.'cfg(all())'.runner={runner}"))
+        .args(["--", "--quiet"])
+        .args(SLOW_TESTS.map(|it| format!("--skip={it}")))
+        .args(args)
+        .show()
 }
 
-/// Gives the name and the executable of a test binary to run, if Cargo's message is about one.
-fn quick_test(made: &Value) -> Option<(&str, &str)> {
-    let name = made["target"]["name"].as_str()?;
-    let is_quick = made["profile"]["test"] == true && !SLOW_BINARIES.contains(&name);
-    Some((name, made["executable"].as_str().filter(|_| is_quick)?))
+/// Runs a test binary, which Cargo names `TARGET-HASH`, unless it is a slow one.
+pub fn run_if_quick(binary: &Path, args: &[String]) -> Result<()> {
+    let name = binary.file_name().unwrap_or_default().to_string_lossy();
+    match name.rsplit_once('-') {
+        Some((target, _)) if SLOW_BINARIES.contains(&target) => Ok(()),
+        _ => Command::new(binary).args(args).show(),
+    }
 }

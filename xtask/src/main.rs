@@ -93,6 +93,13 @@ enum Task {
     },
     /// Compile and lint every crate that is to be published for another system
     Portable(release::Portable),
+    /// Run a test binary for `check`, unless it is a slow one
+    #[command(hide = true)]
+    RunIfQuick {
+        binary: PathBuf,
+        #[arg(allow_hyphen_values = true, trailing_var_arg = true)]
+        args: Vec<String>,
+    },
     /// Run a command, and write what it cost to a file
     #[command(hide = true)]
     Measure(bench::measure::Options),
@@ -117,6 +124,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::InstallCheck(options) => release::check(&options),
         Task::Package { no_verify } => release::package(no_verify),
         Task::Portable(options) => release::portable(&options),
+        Task::RunIfQuick { binary, args } => check::run_if_quick(&binary, &args),
         Task::Measure(options) => bench::measure::run(&options),
     };
     done.map(|()| ExitCode::SUCCESS)
