@@ -6,11 +6,9 @@ use pulumi_value::Value;
 use serde_core::de::DeserializeOwned;
 use serde_json::Value as Json;
 
-use crate::output::{Resolved, Source};
-use crate::run::Run;
-use crate::types::describe::{at_entry, type_name};
-use crate::types::{Plain, Type};
-use crate::{Output, Serde};
+use crate::expr::{Plain, Source, at_entry, type_name};
+use crate::output::{Output, Serde, Type};
+use crate::run::{Resolved, Run};
 
 type Result<T> = std::result::Result<T, ConfigError>;
 

@@ -1,17 +1,21 @@
+//! The handle through which a program reaches its run.
+
 use std::fmt::{self, Display};
 use std::panic::Location;
 use std::path::Path;
 
 use pulumi_value::Value;
 
+use crate::config::Config;
 use crate::engine::{Request, Settings, Severity};
-use crate::error::{Failure, Place};
-use crate::input::{Expr, Input, IntoOutput, OptionalInput};
-use crate::output::{self, Author, Next, Resolved, Resolver, Source};
-use crate::resource::{AnyProvider, AsResource, Choice, Resource, Routing, Scope};
-use crate::run::{Captures, Hold, Holder, Run};
-use crate::types::Type;
-use crate::{Config, InvokeTransform, Output, ReadError, Result, Transform};
+use crate::error::{ReadError, Result};
+use crate::expr::{Author, Expr, Next, Source};
+use crate::output::{
+    AnyProvider, Input, IntoOutput, OptionalInput, Output, Resolver, Type, into_result_expr,
+};
+use crate::registration::{Choice, InvokeOptions, Options, Routing, Scope};
+use crate::run::{AsResource, Captures, Failure, Hold, Holder, Resolved, Resource, Run};
+use crate::task::Place;
 
 /// The running deployment, and a place in its tree of resources.
 ///
@@ -64,7 +68,21 @@ impl Context {
         }
     }
 
-    pub(crate) fn routing(&self) -> Routing {
+    /// The options that it gives to everything that is registered with it.
+    pub(crate) fn options(&self) -> Options {
+        Options {
+            routing: self.routing(),
+            scope: self.scope.clone(),
+            mistake: self.hold.refusal(),
+            ..Options::default()
+        }
+    }
+
+    pub(crate) fn invoke_options(&self) -> InvokeOptions {
+        InvokeOptions::with(self.routing())
+    }
+
+    fn routing(&self) -> Routing {
         self.hold.note_use();
         Routing {
             parent: Some(self.parent.clone()),
@@ -131,11 +149,14 @@ impl Context {
         self.export_expr(Location::caller(), name.into(), value.into_expr());
     }
 
-    pub(crate) fn export_expr(&self, at: Place, name: String, value: Expr) {
-        match self.hold.refusal() {
-            Some(refusal) => self.run.fail(at, &Failure::new(refusal)),
-            None => self.run.export(at, name, value),
+    pub(crate) fn export_expr(&self, at: Place, name: String, mut value: Expr) {
+        if let Some(problem) = self.hold.refusal().or_else(|| self.run.secret_name(&name)) {
+            let message = format!("export `{name}`: {problem}");
+            return self.run.fail(at, &Failure::new(message));
         }
+        self.run.conceal(&mut value);
+        self.run
+            .export(at, name, Box::new(value.optional_throughout()));
     }
 
     /// A context whose resources are children of `parent`, and use its providers.
@@ -180,7 +201,7 @@ impl Context {
         self.hold.note_use();
         let start = Source::ready(Some(self.run.clone()), Ok(Resolved::default()));
         let author = Author::Spawner(Captures::of(&future), self.parent.clone());
-        let future = Box::pin(async { output::expr(future.await) });
+        let future = Box::pin(async { into_result_expr(future.await) });
         Output::<()>::from_source(start).derive(author, |()| Ok(Next::Later(future)))
     }
 
@@ -192,26 +213,6 @@ impl Context {
     #[track_caller]
     pub fn deferred<T: Type>(&self) -> (Output<T>, Resolver<T>) {
         Resolver::new(&self.run, Location::caller())
-    }
-
-    /// Adds a [`Transform`] for every resource that has not yet gone to the engine. Add it before
-    /// you register any.
-    #[track_caller]
-    pub fn transform(&self, code: impl Fn(&mut Transform) -> Result<()> + Send + Sync + 'static) {
-        self.run.expect_transforms();
-        self.run
-            .add_transform(Transform::handler(code), Request::ResourceTransform);
-    }
-
-    /// Adds an [`InvokeTransform`] for every call of a function that has not yet gone to the engine.
-    #[track_caller]
-    pub fn invoke_transform(
-        &self,
-        code: impl Fn(&mut InvokeTransform) -> Result<()> + Send + Sync + 'static,
-    ) {
-        self.run.expect_invoke_transforms();
-        self.run
-            .add_transform(InvokeTransform::handler(code), Request::InvokeTransform);
     }
 
     /// Checks that the engine's version is in a range, such as `>=3.200.0 <4.0.0`.

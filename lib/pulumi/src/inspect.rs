@@ -8,13 +8,13 @@ use pulumi_value::Value;
 
 pub use crate::engine::protocol::{encode, transform_options};
 pub use crate::engine::{Callback, Lifecycle, Message, Target};
-use crate::input::Expr;
-use crate::output::{Resolved, Source};
-use crate::sdk::Bag;
-pub use crate::types::describe::type_name;
-pub use crate::types::finite::to_json;
-use crate::types::{Plain, Type};
+pub use crate::expr::type_name;
+pub use crate::output::finite::to_json;
 pub use pulumi_value::redact::without_parts;
+
+use crate::expr::{Expr, Plain, Source};
+use crate::output::{Bag, Type};
+use crate::run::Resolved;
 
 /// Gives a known value a type, and sees through its secrets.
 pub fn read<T: Type>(value: Value) -> Result<T, String> {

@@ -21,10 +21,9 @@
 //! This crate must never lose a dependency or a value's secrecy, hang, keep state that outlives a
 //! run, or end the process. It exposes no transport's types.
 
-#[macro_use]
-mod types;
+// The modules are layers, and each imports only from those before it: task, engine, run, error,
+// expr, output, registration, config, context, resource, sdk, derived, program.
 
-mod callback;
 mod config;
 mod context;
 #[cfg(feature = "derive")]
@@ -35,39 +34,44 @@ pub mod derived;
 #[allow(missing_docs)]
 mod engine;
 mod error;
-mod function;
-mod input;
+mod expr;
 mod inspect;
 mod output;
+mod program;
+mod registration;
 mod resource;
 mod run;
 #[doc(hidden)]
 pub mod sdk;
-mod typed;
+mod task;
 
-pub use callback::{
+pub use crate::config::{Config, ConfigError};
+pub use crate::context::Context;
+pub use crate::error::{Error, ReadError, Result};
+pub use crate::output::{AnyProvider, Resources};
+pub use crate::output::{Get, GetOptional, IntoPath, Path, PlainObject, Serde, Type};
+pub use crate::output::{Input, IntoOutput, List, MapInput, OptionalInput, Untyped, list, map};
+pub use crate::output::{Output, Resolver, all, recover, secret, to_json, unsecret};
+pub use crate::registration::Alias;
+pub use crate::registration::InvokeOptions;
+pub use crate::resource::Function;
+pub use crate::resource::{
+    Component, ComponentBuilder, ResourceBuilder, ResourceOptions, ResourceType, StackReference,
+    Stash,
+};
+pub use crate::resource::{
     ErrorHook, Hook, HookBuilder, HookEvent, InvokeTransform, StateMigration, Transform,
 };
-pub use config::{Config, ConfigError};
-pub use context::Context;
+pub use crate::run::{AsResource, Resource};
+pub use crate::sdk::{
+    Builder, CallMethod, CustomResource, Identified, Invoke, Lookup, Register, TypedResource,
+};
 #[cfg(feature = "derive")]
 pub use derived::{ComponentHandle, Construct, Object, Outputs, Structured};
-pub use error::{Error, ReadError, Result};
-pub use function::{Function, InvokeOptions};
-pub use input::{Input, IntoOutput, List, MapInput, OptionalInput, Untyped, list, map};
-pub use output::{Output, Resolver, all, recover, secret, to_json, unsecret};
 #[cfg(feature = "derive")]
 pub use pulumi_derive::{Component, Config, Enum, Object, Outputs, methods};
 pub use pulumi_macros::main;
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource, Value};
-pub use resource::{
-    Alias, AnyProvider, AsResource, Component, ComponentBuilder, Resource, ResourceBuilder,
-    ResourceOptions, ResourceType, Resources, StackReference, Stash,
-};
-pub use typed::{
-    Builder, CallMethod, CustomResource, Identified, Invoke, Lookup, Register, TypedResource,
-};
-pub use types::{Get, GetOptional, IntoPath, Path, PlainObject, Serde, Type};
 
 /// A map, as outputs hold one.
 pub type Map<T> = std::collections::BTreeMap<String, T>;
@@ -94,12 +98,13 @@ pub mod internal {
     pub use pulumi_macros::format_parts;
 
     pub use crate::engine::{
-        AliasSpec, Invocation, Recorder, Recording, Registration, Reply, Request, Severity,
+        AliasSpec, Answer, Engine, EngineError, Incoming, Invocation, Lifecycle, Listener, Pipe,
+        Registration, Remote, Reply, Request, Settings, Severity, Transport,
     };
-    pub use crate::engine::{Answer, BoxFuture, Incoming, Listener, Pipe, Remote, Transport};
-    pub use crate::engine::{Engine, EngineError, Lifecycle, Settings};
     pub use crate::output::{Argument, Displayed, Lifts, Part, Parts};
-    pub use crate::run::{Outcome, block_on, execute, execute_part, install_hook, main};
+    pub use crate::program::{Recorder, Recording, execute, execute_part, main};
+    pub use crate::run::{Outcome, block_on, install_hook};
+    pub use crate::task::BoxFuture;
 
     /// For the crates that test and check programs.
     pub mod inspect {

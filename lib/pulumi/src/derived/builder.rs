@@ -6,11 +6,11 @@ use std::panic::Location;
 use pulumi_value::Value;
 
 use super::{Field, FieldShape, Source, Structured, ValueOf};
-use crate::error::Place;
-use crate::input::expr::Kind;
-use crate::input::{Expr, Input, Later, Now, OptionalInput};
-use crate::output::{Label, Resolved};
-use crate::sdk::Bag;
+
+use crate::expr::{Expr, Kind};
+use crate::output::{Bag, Input, Later, Now, OptionalInput};
+use crate::run::{Label, Resolved};
+use crate::task::Place;
 
 /// The timing of an input that a field with the timing `F` can hold.
 #[diagnostic::on_unimplemented(

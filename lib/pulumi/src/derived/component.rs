@@ -11,14 +11,15 @@ use pulumi_value::shape::Problem;
 use super::reader::{self, Origin, Reader};
 use super::secret_arguments::Tracer;
 use super::{Method, Object, ObjectShape, Outputs, Source, Structured};
-use crate::error::{Failure, Place};
-use crate::input::{Always, Expr, Key, Now, OptionalInput};
-use crate::resource::{Declaration, Kind, Options, Owner, Scope};
-use crate::sdk::Bag;
-use crate::types::Accepts;
-use crate::{
-    Alias, AsResource, Component, Context, Output, Resource, ResourceOptions, ResourceType, Result,
-};
+
+use crate::context::Context;
+use crate::error::Result;
+use crate::expr::{Expr, Key};
+use crate::output::{Accepts, Always, Bag, Now, OptionalInput, Output};
+use crate::registration::{Alias, Declaration, Options, Owner, Scope};
+use crate::resource::{Component, ResourceOptions, ResourceType};
+use crate::run::{AsResource, Failure, Kind, Resource};
+use crate::task::Place;
 
 /// What the derive says of a component.
 #[diagnostic::on_unimplemented(

@@ -8,8 +8,9 @@ use pulumi_value::{Segment, Value};
 
 use super::Structured;
 use super::reader::{Origin, Reader};
-use crate::input::Expr;
-use crate::{Config, ConfigError};
+
+use crate::config::{Config, ConfigError};
+use crate::expr::Expr;
 
 impl Config {
     /// Reads a struct that derives [`Config`](macro@crate::Config), with a key for each field.

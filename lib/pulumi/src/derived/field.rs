@@ -9,10 +9,11 @@ use serde_core::de::DeserializeOwned;
 
 use super::reader::read_as;
 use super::{Given, Source};
-use crate::input::{Expr, Later, Now, OptionalInput};
-use crate::run::Run;
-use crate::types::Read;
-use crate::{AsResource, Output, Resource, Serde, Type, TypedResource};
+
+use crate::expr::Expr;
+use crate::output::{Later, Now, OptionalInput, Output, Read, Serde, Type};
+use crate::run::{AsResource, Resource, Run};
+use crate::sdk::TypedResource;
 
 /// The type of a field.
 #[diagnostic::on_unimplemented(

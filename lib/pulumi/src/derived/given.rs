@@ -10,14 +10,11 @@ use pulumi_value::shape::{FieldShape, ObjectShape, Position, Problem, Rewrite, S
 use super::builder::{Defaults, complete, is_unset, take_entries};
 use super::reader::{self, Origin, Reader};
 use super::{Field, Source, Structured};
-use crate::Resource;
+
 use crate::engine::Urns;
-use crate::error::Failure;
-use crate::input::Expr;
-use crate::input::expr::Kind;
-use crate::output::Resolved;
-use crate::resource::Dependencies;
-use crate::types::{Plain, Type};
+use crate::expr::{Expr, Kind, Plain};
+use crate::output::Type;
+use crate::run::{Dependencies, Failure, Resolved, Resource};
 
 const NOT_PLAIN: &str = "takes a plain value, not an output";
 const SECRET: &str = "is secret, or part of a secret: only an `Output` field keeps it so";

@@ -21,12 +21,13 @@ pub use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, Shape, TypeInf
 pub use served::{Method, MethodCall, MethodResult, NoMethods, Served};
 
 pub use crate::__derived_builder as builder;
-pub use crate::output::Source;
+pub use crate::expr::Source;
 
 use std::sync::LazyLock;
 
-use crate::input::{Expr, Key};
-use crate::{Type, Value};
+use crate::Value;
+use crate::expr::{Expr, Key};
+use crate::output::Type;
 
 /// A struct that derives [`Object`](macro@crate::Object), [`Config`](macro@crate::Config),
 /// [`Outputs`](macro@crate::Outputs) or [`Component`](macro@crate::Component).

@@ -6,10 +6,11 @@ use pulumi_value::Value;
 use pulumi_value::shape::{Checker, Problem};
 
 use super::Source;
-use crate::error::Place;
-use crate::output::Resolved;
-use crate::run::Run;
-use crate::types::{Plain, Type};
+
+use crate::expr::Plain;
+use crate::output::Type;
+use crate::run::{Resolved, Run};
+use crate::task::Place;
 
 /// Where the values that are read come from.
 #[derive(Clone, Copy, PartialEq)]

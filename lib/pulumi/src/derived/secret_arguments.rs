@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashSet};
 
 use pulumi_value::Value;
 
-use crate::input::Expr;
-use crate::input::expr::Kind;
-use crate::output::lineage::{LINEAGE, Lineage};
+use crate::expr::lineage::LINEAGE;
+use crate::expr::lineage::Lineage;
+use crate::expr::{Expr, Kind};
 
 /// Has the lineage of outputs recorded until it is dropped. Nested components share one record.
 pub(super) struct Tracer {

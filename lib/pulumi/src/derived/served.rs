@@ -8,13 +8,15 @@ use pulumi_value::{Properties, ResourceRef, Value};
 use super::component::{Instance, instantiate, owning_its_names};
 use super::reader::{self, Origin, Reader};
 use super::{Construct, Object, ObjectShape, Outputs, Source, Structured, name_fields};
-use crate::engine::{Invocation, Registration, Reply, Urns};
-use crate::error::{Failure, Place};
-use crate::function::RECEIVER;
-use crate::input::{Expr, Key, Marshalled, Receiver};
-use crate::output::{Resolved, Step};
-use crate::resource::{Options, Scope};
-use crate::{AsResource, Component, Context, Error, ReadError, Resource, Result};
+
+use crate::context::Context;
+use crate::engine::{Invocation, RECEIVER, Registration, Reply, Urns};
+use crate::error::{Error, ReadError, Result};
+use crate::expr::{Expr, Key, Marshalled, Receiver, Step};
+use crate::registration::{Options, Scope};
+use crate::resource::Component;
+use crate::run::{AsResource, Failure, Resolved, Resource};
+use crate::task::Place;
 
 type Arguments = (Expr, BTreeMap<String, Urns>);
 
@@ -132,7 +134,7 @@ impl Served {
         let inputs = std::mem::take(&mut request.inputs);
         let urns = std::mem::take(&mut request.property_dependencies);
         let name = std::mem::take(&mut request.name);
-        let mut options = Options::new(&ctx);
+        let mut options = ctx.options();
         for provider in request.providers.values() {
             let malformed = || format!("`{provider}` does not refer to a provider");
             let (urn, id) = provider.rsplit_once("::").ok_or_else(malformed)?;

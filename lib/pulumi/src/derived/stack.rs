@@ -4,10 +4,12 @@ use std::panic::Location;
 
 use super::reader::{self, Origin, Reader};
 use super::{FieldShape, Outputs, Source};
-use crate::error::{Failure, Place};
-use crate::input::Expr;
-use crate::output::{Label, Resolution};
-use crate::{AsResource, Context, StackReference};
+
+use crate::context::Context;
+use crate::expr::Expr;
+use crate::resource::StackReference;
+use crate::run::{AsResource, Failure, Label, Resolution};
+use crate::task::Place;
 
 impl Context {
     /// Makes each field of a struct an output of the stack.

@@ -3,16 +3,8 @@
 use pulumi_value::Properties;
 use pulumi_value::wire::{self, Field, Reader, WireError};
 
-use crate::error::Failure;
-
 /// A message's fields by their numbers. One that is missing reads as protobuf's default.
 pub struct Message<'a>(Vec<(u64, Field<'a>)>);
-
-impl From<WireError> for Failure {
-    fn from(error: WireError) -> Failure {
-        Failure::new(error.to_string())
-    }
-}
 
 impl<'a> Message<'a> {
     pub fn parse(bytes: &'a [u8]) -> Result<Message<'a>, WireError> {

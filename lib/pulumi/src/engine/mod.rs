@@ -1,28 +1,25 @@
 //! What a run asks of the engine, free of any transport.
 
 mod message;
+mod package;
 mod pipe;
 pub(crate) mod protocol;
-mod recorder;
 mod transport;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
-use std::pin::Pin;
 use std::sync::Arc;
 use std::time::Duration;
 
 pub use message::Message;
+pub use package::{Package, Parameterization, ResourceInfo};
 pub(crate) use pipe::GONE;
 pub use pipe::Pipe;
 use pulumi_value::wire::WireError;
 use pulumi_value::{Properties, Value};
-pub use recorder::{Recorder, Recording};
 pub use transport::{Answer, Incoming, Listener, Remote, Transport};
 
-use crate::sdk::Package;
-
-pub type BoxFuture<'a, T> = Pin<Box<dyn Future<Output = T> + Send + 'a>>;
+use crate::task::BoxFuture;
 
 /// The name of the runtime's own threads, none of which can register a resource.
 pub(crate) const OWN_THREAD: &str = "pulumi runtime";
@@ -237,3 +234,6 @@ pub struct Reply {
 /// A request that got no reply.
 #[derive(Clone, Debug)]
 pub struct EngineError(pub String);
+
+/// The argument that holds the resource whose method is called.
+pub(crate) const RECEIVER: &str = "__self__";

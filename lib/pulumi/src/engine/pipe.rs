@@ -11,8 +11,8 @@ use std::time::Duration;
 use pulumi_value::frame::{self, Header};
 use pulumi_value::wire::{Reader, Writer};
 
-use super::{Answer, BoxFuture, Incoming, Listener, OWN_THREAD, Settings, Transport, protocol};
-use crate::run::{Slot, lock};
+use super::{Answer, Incoming, Listener, OWN_THREAD, Settings, Transport, protocol};
+use crate::task::{BoxFuture, Slot, lock};
 
 pub(crate) const GONE: &str = "the language host has gone";
 

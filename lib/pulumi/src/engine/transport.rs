@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use pulumi_value::frame::MAX_MESSAGE;
 
-use super::{BoxFuture, Engine, EngineError, Reply, Request, protocol};
+use super::{Engine, EngineError, Reply, Request, protocol};
+use crate::task::BoxFuture;
 
 /// The message that answers a request, or else the status message of its failure.
 pub type Answer = Result<Vec<u8>, String>;

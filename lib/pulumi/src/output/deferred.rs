@@ -4,35 +4,10 @@ use std::fmt;
 use std::marker::PhantomData;
 use std::sync::Arc;
 
-use super::lineage::Ingredients;
-use super::{Cell, Label, Output};
-use crate::error::{Failure, Place};
-use crate::input::Input;
-use crate::run::Run;
-use crate::types::Type;
-
-/// A deferred output, as its run keeps it.
-#[derive(Clone)]
-pub(crate) struct Deferred {
-    cell: Arc<Cell>,
-    at: Place,
-}
-
-impl Deferred {
-    /// Fails the output if it has no value yet, and says whether it did.
-    pub(crate) fn abandon(&self) -> bool {
-        let pending = !self.cell.is_filled();
-        if pending {
-            self.fail("it depends on itself, or its resolver is never called");
-        }
-        pending
-    }
-
-    fn fail(&self, reason: &str) {
-        let message = format!("this deferred output can never resolve: {reason}");
-        self.cell.fill(Err(Failure::at(self.at, message)));
-    }
-}
+use super::{Input, Output, Type};
+use crate::expr::lineage::Ingredients;
+use crate::run::{Cell, Deferred, Label, Run};
+use crate::task::Place;
 
 /// Gives a [deferred](crate::Context::deferred) output its value.
 #[must_use = "the deferred output has no value until `resolve` is called"]

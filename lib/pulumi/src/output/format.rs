@@ -4,9 +4,8 @@ use std::fmt::Display;
 use std::marker::PhantomData;
 use std::panic::Location;
 
-use super::{Author, Next, Output};
-use crate::input::{Expr, IntoOutput, OptionalInput};
-use crate::types::{Plain, Type};
+use super::{IntoOutput, OptionalInput, Output, Type};
+use crate::expr::{Author, Expr, Next, Plain};
 
 /// Formats text as [`std::format!`] does, from outputs and plain values, and gives an
 /// `Output<String>`. The text is secret if any argument is.

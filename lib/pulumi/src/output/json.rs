@@ -4,9 +4,10 @@ use std::panic::Location;
 
 use pulumi_value::Value;
 
-use super::lineage::Ingredients;
-use super::{Label, Output, Source};
-use crate::input::OptionalInput;
+use super::{OptionalInput, Output};
+use crate::expr::Source;
+use crate::expr::lineage::Ingredients;
+use crate::run::Label;
 
 /// Writes a value, with any outputs in it, as JSON text. The text is secret if any part is.
 ///

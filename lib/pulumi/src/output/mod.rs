@@ -1,12 +1,19 @@
-//! Values that the engine gives later.
+//! Typed outputs, the inputs that setters take, and the types that both can hold.
 
+mod bag;
+mod collections;
 mod deferred;
-mod derive;
+pub(crate) mod finite;
 mod format;
+mod generated;
+mod input;
 mod json;
-pub(crate) mod lineage;
-mod source;
-mod typed;
+mod methods;
+mod mode;
+mod path;
+mod resource;
+mod scalars;
+mod types;
 
 use std::any::TypeId;
 use std::fmt;
@@ -14,19 +21,23 @@ use std::ops::Deref;
 use std::panic::Location;
 use std::sync::Arc;
 
-pub(crate) use deferred::Deferred;
+pub use bag::{Arguments, Bag, Completed, Declared, Fields, Given, Known, MethodArguments, Set};
+pub use collections::{List, ListOf, MapInput, MapOf, Untyped, list, map};
 pub use deferred::Resolver;
-pub(crate) use derive::{Author, Next};
 pub use format::{Argument, Displayed, Lifts, Part, Parts};
+pub use generated::{Feeds, Generated, Inputs, PlainObject, Portable, Read, Yields, retain};
+pub use input::{Allowed, Always, Input, IntoOutput, Later, Maybe, Now, OptionalInput, Prompt};
 pub use json::to_json;
+pub use mode::{Get, GetOptional, Handle, Lifted, Live, Mode, Opaque};
+pub use path::{IntoPath, Path, Route};
 use pulumi_value::Value;
-pub use source::Source;
-pub(crate) use source::{Cell, Label, Resolution, Resolved, Step};
+pub use resource::{AnyProvider, Resources};
+pub(crate) use resource::{id_of, urn_of};
+pub use types::{Accepts, Serde, Type};
 
-use crate::error::{Error, Failure};
-use crate::input::{Expr, Input, IntoOutput};
-use crate::run::Captures;
-use crate::types::{Lifted, Plain, Type};
+use crate::error::Error;
+use crate::expr::{Author, Expr, Next, Plain, Source, lineage};
+use crate::run::{Captures, Failure, Resolution, Resolved};
 
 /// A value that the engine gives later, such as a new server's address.
 ///
@@ -78,7 +89,9 @@ impl<T: Type> Output<T> {
         f: impl FnOnce(T) -> Result<R, Error> + Send + 'static,
     ) -> Output<R::Type> {
         let author = Author::User(Captures::of(&f));
-        self.derive(author, move |value| expr(f(value)).map(Next::Now))
+        self.derive(author, move |value| {
+            into_result_expr(f(value)).map(Next::Now)
+        })
     }
 
     /// Like [`try_apply`](Output::try_apply), for a closure that returns a future. The run waits
@@ -91,7 +104,9 @@ impl<T: Type> Output<T> {
     {
         self.derive(Author::User(Captures::of(&f)), move |value| {
             let future = f(value);
-            Ok(Next::Later(Box::pin(async move { expr(future.await) })))
+            Ok(Next::Later(Box::pin(async move {
+                into_result_expr(future.await)
+            })))
         })
     }
 
@@ -141,7 +156,7 @@ impl<T: Type> Output<T> {
     }
 }
 
-pub(crate) fn expr<R: IntoOutput>(result: Result<R, Error>) -> Result<Expr, Failure> {
+pub(crate) fn into_result_expr<R: IntoOutput>(result: Result<R, Error>) -> Result<Expr, Failure> {
     result.map(R::into_expr).map_err(Error::into_failure)
 }
 

@@ -1,14 +1,18 @@
+//! Components without typed arguments.
+
 use std::fmt;
 use std::panic::Location;
 
 use pulumi_value::Value;
 
-use super::{Kind, Resource, ResourceBuilder, ResourceOptions, Scope, resource_wrapper};
+use super::{ResourceBuilder, ResourceOptions, resource_wrapper};
+use crate::context::Context;
 use crate::engine::Request;
-use crate::error::Place;
-use crate::input::{Expr, Key, Marshalled, OptionalInput, Receiver};
-use crate::run::{Hold, Holder};
-use crate::{Context, MapInput, Output};
+use crate::expr::{Expr, Key, Marshalled, Receiver};
+use crate::output::{MapInput, OptionalInput, Output};
+use crate::registration::Scope;
+use crate::run::{Hold, Holder, Kind, Resource};
+use crate::task::Place;
 
 /// A resource that groups others, so that they are shown, moved and depended on as one.
 ///

@@ -1,58 +1,31 @@
-//! Resources: their handles, their options, and how they are registered.
+//! What a program declares with a `Context`: resources, components, functions, hooks and transforms.
 
-mod alias;
 mod component;
-mod dependencies;
-mod node;
+mod function;
+mod hook;
+mod migration;
 mod options;
-mod outputs;
-mod register;
-mod routing;
-mod scope;
 mod stack_reference;
 mod stash;
+mod transform;
 mod untyped;
 
 use std::panic::Location;
 
-pub use alias::Alias;
 pub use component::{Component, ComponentBuilder};
-pub(crate) use dependencies::Dependencies;
-pub(crate) use node::{Identity, Registry};
-pub use node::{Kind, Resource};
-pub(crate) use options::Options;
-pub use options::{AnyProvider, ResourceOptions, Resources};
+pub use function::Function;
+pub use hook::{ErrorHook, Hook, HookBuilder, HookEvent};
+pub use migration::StateMigration;
+pub use options::ResourceOptions;
 use pulumi_value::Value;
-pub(crate) use register::{Declaration, existing_id, identity_key, register_stack};
-pub(crate) use routing::{Choice, Routing, known_text, referenced};
-#[cfg(feature = "derive")]
-pub(crate) use scope::Owner;
-pub(crate) use scope::Scope;
 pub use stack_reference::StackReference;
 pub use stash::Stash;
+pub use transform::{InvokeTransform, Transform};
 pub use untyped::ResourceBuilder;
 
-use crate::error::Failure;
-use crate::input::{Always, Expr, IntoOutput, Now, OptionalInput};
-use crate::output::{Source, Step};
-use crate::types::{Accepts, Plain, Read, Type};
-use crate::{Context, Output, TypedResource};
-
-/// A handle to a resource of any type.
-#[diagnostic::on_unimplemented(
-    message = "`{Self}` is not a resource",
-    note = "a builder gives a resource when you call `.register(&ctx, name)`"
-)]
-pub trait AsResource {
-    /// The resource without its type.
-    fn as_resource(&self) -> &Resource;
-}
-
-impl AsResource for Resource {
-    fn as_resource(&self) -> &Resource {
-        self
-    }
-}
+use crate::context::Context;
+use crate::output::Type;
+use crate::run::{Identity, Kind, Resource, fetch};
 
 /// A type of resource that [`ResourceOptions`] can be for.
 ///
@@ -80,106 +53,22 @@ impl Resource {
         let resource = Resource::new(&ctx.run, at, Kind::Remote, token, name);
         let found = resource.clone();
         ctx.run.spawn(at, async move {
-            let outcome = node::fetch(found.run(), at, &urn)
-                .await
-                .map(|(id, outputs)| {
-                    // In a preview, an empty id may be that of a custom resource yet to be made.
-                    let id = (!id.is_empty() || outputs.partial).then_some(id);
-                    (
-                        Identity {
-                            urn: urn.into(),
-                            id,
-                            ..Identity::default()
-                        },
-                        outputs,
-                    )
-                });
+            let outcome = fetch(found.run(), at, &urn).await.map(|(id, outputs)| {
+                // In a preview, an empty id may be that of a custom resource yet to be made.
+                let id = (!id.is_empty() || outputs.partial).then_some(id);
+                (
+                    Identity {
+                        urn: urn.into(),
+                        id,
+                        ..Identity::default()
+                    },
+                    outputs,
+                )
+            });
             found.settle(outcome);
         });
         resource
     }
-
-    /// Its type's token, such as `aws:s3/bucket:Bucket`.
-    pub fn token(&self) -> &str {
-        &self.0.token
-    }
-
-    /// The name that it was registered with.
-    pub fn name(&self) -> &str {
-        &self.0.name
-    }
-
-    /// Its URN.
-    pub fn urn(&self) -> Output<String> {
-        urn(self.clone().into())
-    }
-
-    /// The id that its provider gave it. A component's is absent.
-    pub fn id(&self) -> Output<String> {
-        id(self.clone().into())
-    }
-
-    /// One of its outputs, by its name in the schema.
-    pub fn output(&self, name: impl Into<String>) -> Output<Value> {
-        Output::from_source(Source::from(self.clone()).step(Step::Key(name.into()), true))
-    }
-
-    /// The typed handle, if the resource is of that type.
-    pub fn downcast<R: TypedResource>(&self) -> Option<R> {
-        (self.token() == R::INFO.token).then(|| R::wrap(Read(self.clone())))
-    }
-}
-
-/// The URN of the resource that an output refers to.
-pub(crate) fn urn(resource: Source) -> Output<String> {
-    Output::from_source(resource.step(Step::Urn, false))
-}
-
-/// The id of the resource that an output refers to.
-pub(crate) fn id(resource: Source) -> Output<String> {
-    Output::from_source(resource.step(Step::Id, false))
-}
-
-impl Output<Resource> {
-    /// The resource's URN.
-    pub fn urn(&self) -> Output<String> {
-        urn(self.source().clone())
-    }
-
-    /// The id that the resource's provider gave it.
-    pub fn id(&self) -> Output<String> {
-        id(self.source().clone())
-    }
-}
-
-impl Type for Resource {
-    crate::__opaque_type!();
-
-    fn read(plain: Plain) -> Result<Resource, Failure> {
-        plain.into_resource()
-    }
-}
-
-#[diagnostic::do_not_recommend]
-impl<R: AsResource> Accepts<R> for Resource {}
-
-impl<T: Accepts<Resource>> OptionalInput<T> for Resource {
-    type Presence = Always;
-    type Timing = Now;
-
-    fn into_expr(self) -> Expr {
-        self.into()
-    }
-}
-
-impl From<Resource> for Expr {
-    fn from(resource: Resource) -> Expr {
-        Source::from(resource).into()
-    }
-}
-
-impl IntoOutput for Resource {
-    type Type = Resource;
 }
 
 /// Lets a type that wraps a [`Resource`] in its first field stand wherever one can.
@@ -191,11 +80,11 @@ macro_rules! resource_wrapper {
             }
         }
 
-        impl<T: $crate::types::Accepts<$crate::Resource>> $crate::OptionalInput<T> for $wrapper {
-            type Presence = $crate::input::Always;
-            type Timing = $crate::input::Now;
+        impl<T: $crate::sdk::Accepts<$crate::Resource>> $crate::OptionalInput<T> for $wrapper {
+            type Presence = $crate::sdk::Always;
+            type Timing = $crate::sdk::Now;
 
-            fn into_expr(self) -> $crate::input::Expr {
+            fn into_expr(self) -> $crate::sdk::Expr {
                 self.0.into()
             }
         }

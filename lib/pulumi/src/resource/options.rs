@@ -1,91 +1,17 @@
+//! The options of `register_with`.
+
 use std::fmt;
 use std::marker::PhantomData;
 use std::time::Duration;
 
-use pulumi_value::{PathError, PropertyPath, Segment, Value};
+use pulumi_value::Value;
 
-use super::{Alias, AsResource, Resource, ResourceType, Routing, Scope};
-use crate::callback::{Handler, Registered};
-use crate::engine::{Lifecycle, Registration};
-use crate::input::{Expr, Input, ListOf, OptionalInput};
-use crate::types::{Accepts, IntoPath, Path};
-use crate::{Context, ErrorHook, Hook, Result, StateMigration, Transform};
-
-/// The type of an input that takes one resource or a list of them.
-pub enum Resources {}
-
-#[diagnostic::do_not_recommend]
-impl<R: AsResource> Accepts<R> for Resources {}
-#[diagnostic::do_not_recommend]
-impl<R: AsResource> Accepts<Vec<R>> for Resources {}
-
-impl ListOf for Resources {
-    type Item = Resource;
-}
-
-/// The type of an input that takes the provider of any package.
-pub enum AnyProvider {}
-
-#[diagnostic::do_not_recommend]
-impl Accepts<Resource> for AnyProvider {}
-
-/// [`ResourceOptions`] without the resource's type.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Options {
-    pub routing: Routing,
-    pub scope: Scope,
-    pub depends_on: Vec<Expr>,
-    pub aliases: Vec<Alias>,
-    pub import: Expr,
-    pub deleted_with: Expr,
-    pub replace_with: Vec<Expr>,
-    pub replacement_trigger: Expr,
-    pub lifecycle: Lifecycle,
-    pub hooks: [Vec<Registered>; 7],
-    pub transforms: Vec<Handler>,
-    pub migrations: Vec<Handler>,
-    /// For a component that is served to another program: the options that name things of that
-    /// program, as it resolved them.
-    pub foreign: Option<Box<Registration>>,
-    /// The first option that was given wrongly.
-    pub mistake: Option<String>,
-}
-
-impl Options {
-    /// The options that a context gives to everything registered with it.
-    pub(crate) fn new(ctx: &Context) -> Options {
-        Options {
-            routing: ctx.routing(),
-            scope: ctx.scope.clone(),
-            mistake: ctx.hold.refusal(),
-            ..Options::default()
-        }
-    }
-
-    fn path(
-        &mut self,
-        path: Result<PropertyPath, PathError>,
-        list: fn(&mut Lifecycle) -> &mut Vec<String>,
-    ) {
-        match path {
-            Ok(path) => list(&mut self.lifecycle).push(path.to_string()),
-            Err(error) => self.mistake = self.mistake.take().or(Some(error.to_string())),
-        }
-    }
-
-    fn secret_output(&mut self, path: Result<PropertyPath, PathError>) {
-        let mistake = match &path {
-            Ok(PropertyPath(segments)) if let [Segment::Key(name)] = segments.as_slice() => {
-                return self.lifecycle.secret_outputs.push(name.clone());
-            }
-            Ok(path) => {
-                format!("`{path}` cannot be made secret: the engine hides only whole outputs")
-            }
-            Err(error) => error.to_string(),
-        };
-        self.mistake.get_or_insert(mistake);
-    }
-}
+use super::{ErrorHook, Hook, ResourceType, StateMigration, Transform};
+use crate::context::Context;
+use crate::error::Result;
+use crate::output::{AnyProvider, Input, IntoPath, OptionalInput, Path, Resources};
+use crate::registration::{Alias, Options, Scope};
+use crate::run::{AsResource, Resource};
 
 /// How the engine treats a resource of type `R`. The closure of `register_with` is given these.
 ///
@@ -96,7 +22,7 @@ pub struct ResourceOptions<R>(Box<Options>, PhantomData<fn() -> R>);
 
 impl<R> ResourceOptions<R> {
     pub(crate) fn build(ctx: &Context, set: impl FnOnce(Self) -> Self) -> Options {
-        Self::extend(Options::new(ctx), set)
+        Self::extend(ctx.options(), set)
     }
 
     pub(crate) fn extend(options: Options, set: impl FnOnce(Self) -> Self) -> Options {

@@ -1,14 +1,17 @@
+//! Reads the outputs of another stack.
+
 use std::panic::Location;
 
 use pulumi_value::Value;
 
-use super::{Resource, ResourceOptions, resource_wrapper};
-use crate::error::{Failure, ReadError};
-use crate::input::Input;
-use crate::output::{Label, Resolution, Resolved, Source};
-use crate::{Context, Output};
+use crate::registration::STACK_REFERENCE_TOKEN;
 
-pub(super) const STACK_REFERENCE_TOKEN: &str = "pulumi:pulumi:StackReference";
+use super::{ResourceOptions, resource_wrapper};
+use crate::context::Context;
+use crate::error::ReadError;
+use crate::expr::Source;
+use crate::output::{Input, Output};
+use crate::run::{Failure, Label, Resolution, Resolved, Resource};
 
 /// The outputs of another stack.
 #[derive(Clone, Debug)]

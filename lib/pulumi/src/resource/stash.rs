@@ -1,7 +1,11 @@
+//! The engine's own resource that remembers a value.
+
 use pulumi_value::Value;
 
-use super::{Resource, ResourceOptions, resource_wrapper};
-use crate::{Context, OptionalInput, Output};
+use super::{ResourceOptions, resource_wrapper};
+use crate::context::Context;
+use crate::output::{OptionalInput, Output};
+use crate::run::Resource;
 
 /// A value that the stack's state remembers as it first was, such as the time of the first deployment.
 #[derive(Clone, Debug)]

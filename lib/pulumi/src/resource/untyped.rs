@@ -1,12 +1,14 @@
+//! Resources that are named by their token, with no SDK.
+
 use std::panic::Location;
 
 use pulumi_value::Value;
 
-use super::{Declaration, Kind, Resource, ResourceOptions};
-use crate::function::Call;
-use crate::input::{Input, OptionalInput};
-use crate::sdk::Bag;
-use crate::{Context, InvokeOptions, Output};
+use super::ResourceOptions;
+use crate::context::Context;
+use crate::output::{Bag, Input, OptionalInput, Output};
+use crate::registration::{Call, Declaration, InvokeOptions};
+use crate::run::{Kind, Resource};
 
 /// The inputs of a resource that is named by its token, with no SDK.
 #[derive(Clone, Debug)]
@@ -93,7 +95,7 @@ impl ResourceBuilder {
         options: impl FnOnce(InvokeOptions) -> InvokeOptions,
     ) -> Output<bool> {
         let call = Call::untyped(&ctx.run, Location::caller(), self.token, self.inputs);
-        Output::from_source(call.exists(None, id.into_expr(), options(InvokeOptions::new(ctx))))
+        Output::from_source(call.exists(None, id.into_expr(), options(ctx.invoke_options())))
     }
 
     /// Like [`get`](Self::get), with options.

@@ -6,8 +6,8 @@ use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::{Activity, Run, Slot, catch};
-use crate::error::{Failure, Place};
+use super::{Failure, Run, catch};
+use crate::task::{Activity, Place, Slot};
 
 /// Closures that nest deeper than this share the place in the order of the one around them.
 const MAX_NESTING: usize = 16;

@@ -5,8 +5,8 @@ use std::sync::atomic::{AtomicBool, Ordering};
 
 use pulumi_value::wire;
 
+use super::Failure;
 use crate::engine::{Request, protocol};
-use crate::error::Failure;
 
 /// What every such text has in it, in any case and through JSON.
 const MARK: &str = "(⟪";

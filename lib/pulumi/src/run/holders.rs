@@ -12,12 +12,9 @@ use std::time::Duration;
 
 use pulumi_value::panics;
 
-use super::closure::{Closure, Trigger};
-use super::{Run, Slot, lock};
-use crate::Resource;
+use super::{Closure, Failure, Resolution, Resource, Run, Trigger};
 use crate::engine::{OWN_THREAD, Severity};
-use crate::error::{Failure, Place};
-use crate::output::Resolution;
+use crate::task::{Place, Slot, lock};
 
 /// The run waits 1, 2, 4, … milliseconds for a task or a thread to end, about two seconds in all.
 const WAITS: u32 = 11;

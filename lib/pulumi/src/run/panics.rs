@@ -7,8 +7,8 @@ use std::task::Poll;
 pub use pulumi_value::panics::install_hook;
 use pulumi_value::panics::{self, OnAbort, Panic};
 
-use super::Run;
-use crate::error::{Failure, Place};
+use super::{Failure, Run};
+use crate::task::Place;
 
 /// Awaits the user's code, which starts at `at`.
 pub(crate) async fn catch<T, F>(at: Place, mut future: Pin<&mut F>) -> Result<T, Failure>

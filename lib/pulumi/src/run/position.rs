@@ -3,9 +3,9 @@
 use std::fmt::Write;
 use std::path::Path;
 
-use super::{Run, lock};
+use super::Run;
 use crate::engine::Position;
-use crate::error::Place;
+use crate::task::{Place, lock};
 
 impl Run {
     /// `None` where the source is not at hand, as with a prebuilt binary.

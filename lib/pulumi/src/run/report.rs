@@ -6,10 +6,9 @@ use std::sync::Arc;
 use pulumi_value::redact::Secrets;
 use pulumi_value::{Properties, Value};
 
-use super::{Activity, Run, Slot, lock};
-use crate::Resource;
+use super::{Failure, Resource, Run};
 use crate::engine::{Request, Severity};
-use crate::error::{Failure, Place};
+use crate::task::{Activity, Place, Slot, lock};
 
 #[derive(Default)]
 pub(super) struct Report {

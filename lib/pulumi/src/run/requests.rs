@@ -2,10 +2,9 @@
 
 use std::sync::Arc;
 
-use super::{Activity, Run, debug_text, lock};
-use crate::engine::{EngineError, Feature, GONE, Listener, Reply, Request};
-use crate::error::{Failure, Place};
-use crate::sdk::Package;
+use super::{Failure, Run, debug_text};
+use crate::engine::{EngineError, Feature, GONE, Listener, Package, Reply, Request};
+use crate::task::{Activity, Place, lock};
 
 /// How the engine ends requests when the update has failed or was cancelled. It has said why.
 const ENGINE_STOPPED: &str = "resource monitor shut down";

@@ -4,9 +4,9 @@ use std::collections::BTreeSet;
 use std::sync::mpsc::{self, RecvTimeoutError, Sender};
 use std::time::Duration;
 
-use super::{Activity, Run, lock};
+use super::Run;
 use crate::engine::{OWN_THREAD, Request, Severity};
-use crate::error::Place;
+use crate::task::{Activity, Place, lock};
 
 /// Sets the seconds after which any stall is explained. With 0, none is.
 const EXPLAIN_AFTER: &str = "PULUMI_RUST_EXPLAIN_AFTER";
@@ -75,7 +75,7 @@ impl Run {
             .map(|resource| format!("{resource} at {}", resource.place()))
             .collect();
         let exports: Vec<_> = (lock(&self.0.exports).iter())
-            .filter(|(_, (_, value))| value.pending().is_some())
+            .filter(|(_, (_, value))| value.is_pending())
             .map(|(name, _)| format!("`{name}`"))
             .collect();
         let mut text = String::new();

@@ -2,15 +2,18 @@
 
 use std::panic::Location;
 
-use super::{Bag, Expr, FunctionInfo, Preset, Read, ResourceInfo};
-use crate::error::Failure;
-use crate::function::{Call, Use, fetched};
-use crate::output::Source;
-use crate::resource::{Declaration, Kind, Options};
-use crate::{
-    Alias, ConfigError, Context, InvokeOptions, Output, ReadError, Resource, ResourceOptions, Type,
-    TypedResource,
+use super::TypedResource;
+use crate::config::ConfigError;
+use crate::context::Context;
+use crate::engine::ResourceInfo;
+use crate::error::ReadError;
+use crate::expr::{Expr, Preset, Source};
+use crate::output::{Bag, Output, Read, Type};
+use crate::registration::{
+    Alias, Call, Declaration, FunctionInfo, InvokeOptions, Options, Use, fetched,
 };
+use crate::resource::ResourceOptions;
+use crate::run::{Failure, Kind, Resource};
 
 /// Registers a resource, or reads it if it has the id `existing`.
 #[track_caller]
@@ -75,7 +78,7 @@ pub(crate) fn invoke<T: Type>(
     options: impl FnOnce(InvokeOptions) -> InvokeOptions,
 ) -> Output<T> {
     let call = Call::typed(&ctx.run, Location::caller(), info, arguments);
-    Output::from_source(call.invoke(options(InvokeOptions::new(ctx)), Use::Output))
+    Output::from_source(call.invoke(options(ctx.invoke_options()), Use::Output))
 }
 
 #[track_caller]
@@ -87,7 +90,7 @@ pub(crate) fn fetch<T: Type, F: FnOnce(InvokeOptions) -> InvokeOptions>(
 ) -> Fetch<T> {
     let call = Call::typed(&ctx.run, Location::caller(), info, arguments);
     Box::pin(fetched(
-        call.invoke(options(InvokeOptions::new(ctx)), Use::Plain),
+        call.invoke(options(ctx.invoke_options()), Use::Plain),
     ))
 }
 
@@ -100,11 +103,11 @@ pub(crate) fn exists(
     options: impl FnOnce(InvokeOptions) -> InvokeOptions,
 ) -> Output<bool> {
     let call = Call::untyped(&ctx.run, Location::caller(), info.token.into(), state);
-    Output::from_source(call.exists(Some(info.package), id, options(InvokeOptions::new(ctx))))
+    Output::from_source(call.exists(Some(info.package), id, options(ctx.invoke_options())))
 }
 
 /// The future of a function's plain result.
-pub type Fetch<T> = crate::engine::BoxFuture<'static, Result<T, ReadError>>;
+pub type Fetch<T> = crate::task::BoxFuture<'static, Result<T, ReadError>>;
 
 #[track_caller]
 pub(crate) fn call<T: Type>(info: FunctionInfo, arguments: Bag<()>) -> Output<T> {

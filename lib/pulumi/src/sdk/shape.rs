@@ -2,7 +2,7 @@
 
 use pulumi_value::{Urn, Value};
 
-use super::{Constant, Plain};
+use crate::expr::{Constant, Plain};
 
 /// How to tell a member of a union by its value.
 #[derive(Debug)]

@@ -1,6 +1,7 @@
 use pulumi_value::wire::{self, Field, Reader, WireError};
 
 use super::Layout;
+
 use crate::engine::{Message, Reply, Settings};
 
 /// A resource keeps its inputs until its outputs are decoded, so large ones are decoded at once.

@@ -3,8 +3,9 @@ use std::collections::BTreeMap;
 use pulumi_value::Properties;
 use pulumi_value::wire::{self, WireError, Writer};
 
-use crate::engine::{AliasSpec, Callback, Invocation, Position, Registration, Request, Target};
-use crate::sdk::Package;
+use crate::engine::{
+    AliasSpec, Callback, Invocation, Package, Position, Registration, Request, Target,
+};
 
 pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
     let mut message = Writer::default();

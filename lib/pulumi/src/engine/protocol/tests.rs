@@ -8,7 +8,6 @@ use pulumi_value::Properties;
 use pulumi_value::wire::{Writer, encode_properties, encode_value};
 
 use super::*;
-use crate::engine::{AliasSpec, Callback, Invocation, Lifecycle, Registration, Reply, Target};
 
 fn sent<M: Message + Default>(request: Request) -> M {
     M::decode(encode(&request).unwrap().as_slice()).unwrap()
@@ -30,6 +29,8 @@ fn target() -> Target {
         package_ref: "package".into(),
     }
 }
+
+use crate::engine::{AliasSpec, Callback, Invocation, Lifecycle, Registration, Reply, Target};
 
 /// Each part holds its own name, so that two which are swapped show.
 fn registration() -> Box<Registration> {

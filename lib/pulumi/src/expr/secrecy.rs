@@ -1,0 +1,89 @@
+//! Keeps a secret secret where a closure passes it on by another way than its result.
+
+use pulumi_value::Value;
+
+use super::{Expr, Kind};
+use crate::run::{Closure, Run, Trigger};
+
+/// How the running code may have come by a secret.
+#[derive(PartialEq)]
+enum Exposure {
+    None,
+    /// It is a closure on a secret, or inside one, so any value of its own may be made from that.
+    Certain,
+    /// It is a callback, a Tokio task or a thread, so only a secret's text shows.
+    Possible,
+}
+
+impl Run {
+    fn exposure(&self) -> Exposure {
+        match Closure::current() {
+            Some(closure) if closure.saw_secret() => Exposure::Certain,
+            Some(closure) if closure.trigger == Trigger::Callback => Exposure::Possible,
+            None if Run::current().is_none() && self.has_shown_secret() => Exposure::Possible,
+            _ => Exposure::None,
+        }
+    }
+
+    pub(crate) fn may_see_secrets(&self) -> bool {
+        self.exposure() != Exposure::None
+    }
+
+    /// Makes a value secret if the running code may have made it from a secret.
+    pub(crate) fn conceal(&self, value: &mut Expr) {
+        let is_secret = match self.exposure() {
+            Exposure::None => false,
+            Exposure::Certain => value.has_own_data(),
+            Exposure::Possible => self.is_quoted_in(value),
+        };
+        if is_secret {
+            *value = std::mem::take(value).secret();
+        }
+    }
+
+    /// Like [`conceal`](Run::conceal), for an id or an alias. The state holds those as plain text,
+    /// so a secret one is refused, and only one that has a secret's text in it counts.
+    pub(crate) fn conceal_id(&self, id: &mut Expr) {
+        if self.may_see_secrets() && self.is_quoted_in(id) {
+            *id = std::mem::take(id).secret();
+        }
+    }
+
+    /// Why the running code cannot give this name to a resource or an export.
+    pub(crate) fn secret_name(&self, name: &str) -> Option<String> {
+        (self.may_see_secrets() && self.redact(name) != name).then(|| {
+            "its name holds a secret, and the state keeps names as plain text: if that is safe, \
+             pass the secret through `pulumi::unsecret` first"
+                .into()
+        })
+    }
+
+    fn is_quoted_in(&self, expr: &Expr) -> bool {
+        let quotes = |text: &str| self.redact(text) != text;
+        let mut in_value = |value: &Value| match value {
+            Value::String(text) => quotes(text),
+            Value::Object(fields) => fields.keys().any(|key| quotes(key)),
+            Value::Asset(_) | Value::Archive(_) => quotes(&format!("{value:?}")),
+            _ => false,
+        };
+        match &expr.kind {
+            Kind::Value(value) => value.any(&mut in_value),
+            Kind::Output(source) => source.constant().is_some_and(|it| it.any(&mut in_value)),
+            Kind::Map(entries) if entries.iter().any(|(key, _)| quotes(key)) => true,
+            Kind::Secret(_) => false,
+            _ => expr.children().any(|child| self.is_quoted_in(child)),
+        }
+    }
+}
+
+impl Expr {
+    /// Whether it has anything but resources and their outputs, which know their own secrecy.
+    fn has_own_data(&self) -> bool {
+        match &self.kind {
+            Kind::Value(_) | Kind::Map(_) => true,
+            Kind::Output(source) => !source.is_of_resource(),
+            Kind::Secret(_) => false,
+            _ => self.children().any(Expr::has_own_data),
+        }
+    }
+}
