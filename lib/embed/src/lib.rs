@@ -101,7 +101,7 @@ async fn on_own_thread<T: Send + 'static>(
     // The thread may have ended already.
     let _ = received.send(());
     value.filter(|_| outcome.succeeded).ok_or(Failed {
-        reported: outcome.untold.is_empty(),
+        reported: outcome.unreported.is_empty(),
         errors: outcome.errors,
     })
 }

@@ -73,7 +73,7 @@ impl Context {
         Options {
             routing: self.routing(),
             scope: self.scope.clone(),
-            mistake: self.hold.refusal(),
+            invalid: self.hold.refusal(),
             ..Options::default()
         }
     }

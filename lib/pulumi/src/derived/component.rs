@@ -254,7 +254,7 @@ impl Started {
 /// Whoever catches the panic reports it.
 fn panicked(at: Place) -> Failure {
     let failure = Failure::at(at, "the component's code panicked");
-    failure.claim();
+    failure.mark_reported();
     failure
 }
 

@@ -166,7 +166,7 @@ impl Served {
         let reply = reply.map_err(|failure| {
             // To record the outputs fails for the same reason, and that is reported.
             let echo = Failure::at(self.at, failure.message());
-            echo.claim();
+            echo.mark_reported();
             ReadError(echo)
         })?;
         Ok(Reply { urn, ..reply })
@@ -186,7 +186,7 @@ impl Served {
             arguments: arguments(call.arguments, call.argument_dependencies),
         })?;
         let reply = reply(&ctx, name_fields((method.result)(), result)).await;
-        Ok(reply.map_err(|failure| ReadError(failure.met(self.at, &call.token)))?)
+        Ok(reply.map_err(|failure| ReadError(failure.with_context(self.at, &call.token)))?)
     }
 }
 

@@ -46,7 +46,7 @@ impl StackReference {
         let stack = self.as_resource();
         let (given, owner) = match self.read(property.name).await {
             Ok(found) => (Expr::from(found.clone().into_value()), found),
-            Err(failure) => match failure.lacking() {
+            Err(failure) => match failure.absent_from() {
                 Some(owner) => (Expr::default(), owner.clone()),
                 None => return Err(failure),
             },

@@ -27,7 +27,7 @@ pub(crate) const OWN_THREAD: &str = "pulumi runtime";
 /// URNs in order, each once.
 pub type Urns = Vec<Arc<str>>;
 
-/// The engine, or what stands in for it.
+/// The engine, or a fake of it.
 pub trait Engine: Send + Sync {
     /// Sends the request now, and gives its reply later.
     fn send(&self, request: &Request) -> BoxFuture<'static, Result<Reply, EngineError>>;

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use pulumi_value::{Value, redact};
 
-use super::lineage::Ingredients;
+use super::lineage::MadeFrom;
 use super::{Expr, Plain, Source, Step, lineage};
 use crate::run;
 use crate::run::{Captures, Closure, Failure, Label, Resolution, Resolved, Resource, Run, Trigger};
@@ -52,22 +52,21 @@ impl Source {
                 Err(failure) => failure,
             };
             if !is_users {
-                return Err(failure.settled());
+                return Err(failure.into_error());
             }
-            let failure = failure.met(at, &"apply").again();
-            run.inspect(|run| run.owe(&failure));
+            let failure = failure.with_context(at, &"apply").again();
+            run.inspect(|run| run.fail_at_end(&failure));
             Err(failure)
         };
-        let from = self.ingredients(
-            matches!(author, Author::User(it) | Author::Spawner(it, _) if it.anything),
-        );
+        let from = self
+            .made_from(matches!(author, Author::User(it) | Author::Spawner(it, _) if it.anything));
         from.make(Source::compute(owner, Label::Made(at), at, Box::pin(work)))
     }
 
     /// This output, and perhaps what a closure captures.
-    fn ingredients(&self, with_captures: bool) -> Ingredients {
+    fn made_from(&self, with_captures: bool) -> MadeFrom {
         let captures = with_captures.then_some(None);
-        Ingredients::of(|| {
+        MadeFrom::of(|| {
             [Some(self.clone().into())]
                 .into_iter()
                 .chain(captures)
@@ -78,7 +77,7 @@ impl Source {
     /// An output that `work` makes from this one.
     fn followed_by(&self, at: Place, work: BoxFuture<'static, Resolution>) -> Source {
         let output = Source::compute(self.run().cloned(), Label::Made(at), at, work);
-        self.ingredients(false).make(output)
+        self.made_from(false).make(output)
     }
 
     /// Changes what an output resolves to, even when that is unknown or a failure.
@@ -100,7 +99,7 @@ impl Source {
                 return Ok(key.after(&source.resolve().await?));
             }
             if let (true, Some(run)) = (key.secret, source.run()) {
-                run.guard(&key.value);
+                run.hide_secret(&key.value);
             }
             let step = step(&key.value).map_err(|failure| failure.after(&key))?;
             key.leading_to(source.step(step, nullable).resolve().await)
@@ -122,7 +121,7 @@ impl Source {
                 }
                 (resolved, _) => return resolved,
             };
-            failure.forgive();
+            failure.mark_recovered();
             let message = source.run().map_or_else(
                 || failure.message().into(),
                 |run| run.redact(failure.message()),
@@ -135,13 +134,13 @@ impl Source {
                 .await
         };
         let output = Source::compute(self.run().cloned(), Label::Made(at), at, Box::pin(work));
-        self.ingredients(captures.anything).make(output)
+        self.made_from(captures.anything).make(output)
     }
 
     /// Null where this is absent. The null keeps the dependencies and the secrecy of what lacks it.
     pub(crate) fn or_null(&self, at: Place) -> Source {
         self.adjust(at, |resolution| {
-            resolution.or_else(|failure| match failure.lacking() {
+            resolution.or_else(|failure| match failure.absent_from() {
                 Some(owner) => Ok(Resolved {
                     value: Arc::default(),
                     ..owner.clone()
@@ -186,7 +185,7 @@ async fn call(
     let mut input = match source.resolve().await {
         Ok(input) => input,
         Err(failure) => {
-            skip(Box::new(function), Err(failure.clone().settled()));
+            skip(Box::new(function), Err(failure.clone().into_error()));
             return Err(failure);
         }
     };
@@ -197,7 +196,7 @@ async fn call(
         return Ok((input, Value::Unknown.into()));
     }
     if let (true, Some(run)) = (input.secret, run) {
-        run.guard(&value);
+        run.hide_secret(&value);
     }
     let secret = input.secret.then(|| Arc::clone(&value));
     let code = pin!(async {

@@ -30,12 +30,12 @@ pub(crate) fn note_secret(value: impl FnOnce() -> Option<Expr>) {
 }
 
 /// What an output is about to be made from, if a component's code is running.
-pub(crate) struct Ingredients(Vec<Option<Expr>>);
+pub(crate) struct MadeFrom(Vec<Option<Expr>>);
 
-impl Ingredients {
-    pub(crate) fn of(list: impl FnOnce() -> Vec<Option<Expr>>) -> Ingredients {
+impl MadeFrom {
+    pub(crate) fn of(list: impl FnOnce() -> Vec<Option<Expr>>) -> MadeFrom {
         let is_wanted = LINEAGE.with_borrow(Option::is_some);
-        Ingredients(if is_wanted { list() } else { Vec::new() })
+        MadeFrom(if is_wanted { list() } else { Vec::new() })
     }
 
     pub(crate) fn make(self, output: Source) -> Source {

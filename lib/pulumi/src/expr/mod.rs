@@ -29,7 +29,7 @@ pub(crate) use source::Step;
 
 use crate::run::{Failure, Label, Resource, Run};
 use crate::task::Place;
-use lineage::Ingredients;
+use lineage::MadeFrom;
 
 pub(crate) type Key = Cow<'static, str>;
 
@@ -188,7 +188,7 @@ impl Expr {
         if let Kind::Output(source) = self.kind {
             return source;
         }
-        let (run, from) = (self.run(), Ingredients::of(|| vec![Some(self.clone())]));
+        let (run, from) = (self.run(), MadeFrom::of(|| vec![Some(self.clone())]));
         let work = Box::pin(self.with_empty_items().resolve());
         from.make(Source::compute(run, Label::Made(at), at, work))
     }

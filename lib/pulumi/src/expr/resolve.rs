@@ -35,7 +35,10 @@ impl Expr {
         if let Kind::Output(source) = &self.kind {
             return source.resolve().await;
         }
-        let (dependencies, secret) = self.fill(Receiver::Plain).await.map_err(Failure::settled)?;
+        let (dependencies, secret) = self
+            .fill(Receiver::Plain)
+            .await
+            .map_err(Failure::into_error)?;
         let value = self.build()?.unwrap_or_default();
         Ok(Resolved {
             secret: secret || value.contains_secret(),
@@ -59,7 +62,10 @@ impl Expr {
 
     /// JSON text, with keys in the order that they were given.
     pub(crate) async fn into_json(mut self) -> Resolution {
-        let (dependencies, secret) = self.fill(Receiver::Plain).await.map_err(Failure::settled)?;
+        let (dependencies, secret) = self
+            .fill(Receiver::Plain)
+            .await
+            .map_err(Failure::into_error)?;
         let whole = self.clone().build()?.unwrap_or_default();
         let mut text = String::new();
         let value = match whole.contains_unknown() {

@@ -175,7 +175,7 @@ impl Source {
         Box::pin(async move {
             self.read()
                 .await
-                .or_else(|failure| match failure.lacking() {
+                .or_else(|failure| match failure.absent_from() {
                     Some(owner) if failure.is_absence() => Ok(Resolved {
                         value: Arc::new(fallback()),
                         ..owner.clone()

@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::sync::Arc;
 
 use super::{Input, Output, Type};
-use crate::expr::lineage::Ingredients;
+use crate::expr::lineage::MadeFrom;
 use crate::run::{Cell, Deferred, Label, Run};
 use crate::task::Place;
 
@@ -36,7 +36,7 @@ impl<T: Type> Resolver<T> {
         if let Some((run, Deferred { cell, at })) = self.pending.take() {
             let mut value = value.into_expr();
             run.conceal(&mut value);
-            Ingredients::of(|| vec![Some(value.clone())]).make(Arc::clone(&cell).into());
+            MadeFrom::of(|| vec![Some(value.clone())]).make(Arc::clone(&cell).into());
             run.spawn(at, async move { cell.fill(value.resolve().await) });
         }
     }

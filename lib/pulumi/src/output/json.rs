@@ -6,7 +6,7 @@ use pulumi_value::Value;
 
 use super::{OptionalInput, Output};
 use crate::expr::Source;
-use crate::expr::lineage::Ingredients;
+use crate::expr::lineage::MadeFrom;
 use crate::run::Label;
 
 /// Writes a value, with any outputs in it, as JSON text. The text is secret if any part is.
@@ -16,7 +16,7 @@ use crate::run::Label;
 #[track_caller]
 pub fn to_json(value: impl OptionalInput<Value>) -> Output<String> {
     let (value, at) = (value.into_expr(), Location::caller());
-    let (run, from) = (value.run(), Ingredients::of(|| vec![Some(value.clone())]));
+    let (run, from) = (value.run(), MadeFrom::of(|| vec![Some(value.clone())]));
     let work = Box::pin(value.into_json());
     Output::from_source(from.make(Source::compute(run, Label::Made(at), at, work)))
 }

@@ -23,8 +23,8 @@ pub fn main<E: Into<Error>>(program: impl AsyncFnOnce(Context) -> Result<(), E>)
     install_hook();
     match block_on(execute(settings, Arc::new(Remote(Box::new(pipe))), program)) {
         Ok(outcome) if outcome.succeeded => ExitCode::SUCCESS,
-        Ok(outcome) if outcome.untold.is_empty() => ExitCode::from(frame::EXIT_REPORTED),
-        Ok(outcome) => complain(&outcome.untold),
+        Ok(outcome) if outcome.unreported.is_empty() => ExitCode::from(frame::EXIT_REPORTED),
+        Ok(outcome) => complain(&outcome.unreported),
         Err(error) => complain(&[format!("cannot start Tokio: {error}")]),
     }
 }

@@ -7,7 +7,7 @@ use pulumi_value::{Value, wire};
 use super::{InvokeOptions, Routing, existing_id, referenced};
 use crate::engine::{Feature, Invocation, Package, RECEIVER, Reply, Request, Urns};
 use crate::error::ReadError;
-use crate::expr::lineage::Ingredients;
+use crate::expr::lineage::MadeFrom;
 use crate::expr::{Expr, Key, Marshalled, Plain, Preset, Receiver, Source};
 use crate::output::{Bag, Type};
 use crate::run::{Dependencies, Failure, Label, Order, Resolution, Resolved, Resource, Run};
@@ -76,13 +76,15 @@ impl Call {
         work: impl FnOnce(Call) -> F,
     ) -> Source {
         let (run, at, token, label) = (self.run.clone(), self.at, self.token.clone(), self.label);
-        let from = Ingredients::of(|| self.arguments.iter().map(|it| Some(it.1.clone())).collect());
+        let from = MadeFrom::of(|| self.arguments.iter().map(|it| Some(it.1.clone())).collect());
         let (work, owner) = (work(self), run.clone());
         let work = async move {
-            let outcome = work.await.map_err(|failure| failure.met(at, &token));
+            let outcome = work
+                .await
+                .map_err(|failure| failure.with_context(at, &token));
             // A program that awaits the result is handed the error, and may deal with it.
             if let (Err(failure), Use::Output) = (&outcome, usage) {
-                run.owe(failure);
+                run.fail_at_end(failure);
             }
             outcome
         };
@@ -147,7 +149,7 @@ impl Call {
             ready &= resource.identity().await?.id.as_deref() != Some("");
         }
         // A provider's complaint about an argument may quote it.
-        run.guard_within(&arguments.values);
+        run.hide_secrets_in(&arguments.values);
         let request = Invocation {
             token,
             arguments: arguments.values,
@@ -277,7 +279,7 @@ impl Call {
         arguments.push((RECEIVER.into(), reference.into()));
         let arguments = Marshalled::new(arguments, presets, Receiver::Remote(&order)).await?;
         // A provider's complaint about an argument may quote it.
-        run.guard_within(&arguments.values);
+        run.hide_secrets_in(&arguments.values);
         let origin = arguments.origin();
         let invocation = Invocation {
             token,

@@ -72,9 +72,9 @@ impl Declaration {
 
     /// Makes the handle. Nothing goes to the engine until [`start`](Declaration::start).
     pub(crate) fn declare(&mut self, run: &Run, at: Place, token: &str, name: &str) -> Resource {
-        let Options { scope, mistake, .. } = &mut self.options;
-        *mistake = (mistake.take())
-            .or_else(|| scope.objection(name))
+        let Options { scope, invalid, .. } = &mut self.options;
+        *invalid = (invalid.take())
+            .or_else(|| scope.name_error(name))
             .or_else(|| run.secret_name(name));
         let resource = Resource::new(run, at, self.kind, token, &scope.name(name));
         if let Some(parent) = &self.options.routing.parent {
@@ -225,7 +225,7 @@ impl Declaration {
             },
             position: run.position(at).filter(|_| !is_stack),
             migrations: run
-                .offer_all(std::mem::take(&mut options.migrations))
+                .add_callbacks(std::mem::take(&mut options.migrations))
                 .await?,
             ..Registration::default()
         });
@@ -247,7 +247,7 @@ impl Declaration {
             registration.add_foreign(*foreign);
         }
         if !is_stack {
-            registration.transforms = run.offer_transforms(at, transforms).await?;
+            registration.transforms = run.add_transform_callbacks(at, transforms).await?;
         }
         Ok((registration, route))
     }

@@ -29,7 +29,7 @@ pub(crate) struct Options {
     /// program, as it resolved them.
     pub foreign: Option<Box<Registration>>,
     /// The first option that was given wrongly.
-    pub mistake: Option<String>,
+    pub invalid: Option<String>,
 }
 
 impl Options {
@@ -40,12 +40,12 @@ impl Options {
     ) {
         match path {
             Ok(path) => list(&mut self.lifecycle).push(path.to_string()),
-            Err(error) => self.mistake = self.mistake.take().or(Some(error.to_string())),
+            Err(error) => self.invalid = self.invalid.take().or(Some(error.to_string())),
         }
     }
 
     pub(crate) fn secret_output(&mut self, path: Result<PropertyPath, PathError>) {
-        let mistake = match &path {
+        let invalid = match &path {
             Ok(PropertyPath(segments)) if let [Segment::Key(name)] = segments.as_slice() => {
                 return self.lifecycle.secret_outputs.push(name.clone());
             }
@@ -54,7 +54,7 @@ impl Options {
             }
             Err(error) => error.to_string(),
         };
-        self.mistake.get_or_insert(mistake);
+        self.invalid.get_or_insert(invalid);
     }
 
     /// Puts the options that a transform can give too into a registration, and gives what they
@@ -66,8 +66,8 @@ impl Options {
         receiver: Receiver<'_>,
         into: &mut Registration,
     ) -> Result<Dependencies, Failure> {
-        if let Some(mistake) = self.mistake {
-            return Err(Failure::new(mistake));
+        if let Some(invalid) = self.invalid {
+            return Err(Failure::new(invalid));
         }
         // Most options are unset, and every resource would pay for resolving them.
         let mut dependencies = Dependencies::default();

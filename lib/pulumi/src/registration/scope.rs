@@ -41,16 +41,16 @@ impl Scope {
     }
 
     /// Why a name cannot be joined: a hyphen beside the joint would hide it.
-    pub(crate) fn objection(&self, child: &str) -> Option<String> {
+    pub(crate) fn name_error(&self, child: &str) -> Option<String> {
         let owner = self.owner()?;
-        let objection = if child.is_empty() {
+        let error = if child.is_empty() {
             "a resource needs a name"
         } else if child.starts_with('-') || owner.ends_with('-') {
             "a component's name cannot end with `-`, nor a child's begin with one: rename it, or give the option `exact_name`"
         } else {
             return None;
         };
-        Some(objection.into())
+        Some(error.into())
     }
 
     /// A hook has no URN, so its name holds the owner's type too.
@@ -152,7 +152,7 @@ mod tests {
                 name: owner.clone(),
                 ..Owner::default()
             })));
-            for child in words.iter().filter(|it| scope.objection(it).is_none()) {
+            for child in words.iter().filter(|it| scope.name_error(it).is_none()) {
                 let earlier = seen.insert(scope.name(child), (owner, child));
                 assert_eq!(earlier, None, "{owner} and {child}");
             }

@@ -107,9 +107,10 @@ impl Component {
                 component.run().request(at, &request).await
             };
             if let Err(failure) = send.await {
-                component
-                    .run()
-                    .fail(at, &failure.met(at, &format!("the outputs of {component}")));
+                component.run().fail(
+                    at,
+                    &failure.with_context(at, &format!("the outputs of {component}")),
+                );
             }
         });
     }

@@ -136,13 +136,13 @@ fn submit(
                     .require_engine(at, "3.238.0", "`ignore_errors`")
                     .await?;
             }
-            hook.callback = owner.offer(handler).await?;
+            hook.callback = owner.add_callback(handler).await?;
             owner.request(at, &Request::Hook(hook)).await
         };
         send.await
             .map(drop)
-            .map_err(|failure| failure.met(at, &subject))
-            .inspect_err(|failure| owner.owe(failure))
+            .map_err(|failure| failure.with_context(at, &subject))
+            .inspect_err(|failure| owner.fail_at_end(failure))
     });
     Registered(name, known)
 }
@@ -159,7 +159,7 @@ async fn respond(
     let properties = |field| {
         request
             .properties(field)
-            .inspect(|values| run.guard_within(values))
+            .inspect(|values| run.hide_secrets_in(values))
     };
     let event = HookEvent {
         urn: request.text(1)?,

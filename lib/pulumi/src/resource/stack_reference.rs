@@ -72,7 +72,7 @@ impl StackReference {
                 self.0
             )))),
             Ok(found) => Ok(Some(found.into_value())),
-            Err(failure) if failure.lacking().is_some() => Ok(None),
+            Err(failure) if failure.absent_from().is_some() => Ok(None),
             Err(failure) => Err(ReadError(failure)),
         }
     }

@@ -26,7 +26,7 @@ struct Edits {
 
 impl Edits {
     fn new(run: &Run, given: Properties) -> Edits {
-        run.guard_within(&given);
+        run.hide_secrets_in(&given);
         Edits {
             run: run.clone(),
             given,

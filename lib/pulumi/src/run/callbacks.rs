@@ -77,7 +77,7 @@ impl Callbacks {
 
 impl Run {
     /// Makes a handler something that the engine can call.
-    pub(crate) async fn offer(&self, handler: Handler) -> Result<Callback, Failure> {
+    pub(crate) async fn add_callback(&self, handler: Handler) -> Result<Callback, Failure> {
         let at = handler.at;
         let (token, address) = {
             let mut callbacks = self.callbacks();
@@ -141,12 +141,15 @@ impl Run {
             if let Some(earlier) = earlier {
                 earlier.wait().await.clone()?;
             }
-            let done = async { run.request(at, &request(run.offer(handler).await?)).await };
-            let failure = |failure: Failure| failure.met(at, &"transform");
+            let done = async {
+                run.request(at, &request(run.add_callback(handler).await?))
+                    .await
+            };
+            let failure = |failure: Failure| failure.with_context(at, &"transform");
             done.await
                 .map(drop)
                 .map_err(failure)
-                .inspect_err(|failure| run.owe(failure))
+                .inspect_err(|failure| run.fail_at_end(failure))
         }));
     }
 
@@ -172,7 +175,7 @@ impl Run {
     /// The engine shows transforms each input's dependencies, and keeps those that they add, only
     /// for a resource that has a transform of its own. So where it may meet the stack's or its
     /// parent's, a resource with none is given one that does nothing.
-    pub(crate) async fn offer_transforms(
+    pub(crate) async fn add_transform_callbacks(
         &self,
         at: Place,
         mut own: Vec<Handler>,
@@ -181,13 +184,16 @@ impl Run {
         if own.is_empty() && self.callbacks().has_transforms {
             own.push(Handler::identity(at));
         }
-        self.offer_all(own).await
+        self.add_callbacks(own).await
     }
 
-    pub(crate) async fn offer_all(&self, handlers: Vec<Handler>) -> Result<Vec<Callback>, Failure> {
+    pub(crate) async fn add_callbacks(
+        &self,
+        handlers: Vec<Handler>,
+    ) -> Result<Vec<Callback>, Failure> {
         let mut callbacks = Vec::new();
         for handler in handlers {
-            callbacks.push(self.offer(handler).await?);
+            callbacks.push(self.add_callback(handler).await?);
         }
         Ok(callbacks)
     }

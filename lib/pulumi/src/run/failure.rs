@@ -14,7 +14,7 @@ use crate::task::Place;
 pub struct Failure {
     cause: Arc<Cause>,
     /// Whether the program has recovered from it.
-    forgiven: Arc<AtomicBool>,
+    recovered: Arc<AtomicBool>,
     /// The secrecy and the dependencies of the values that it came from, which pass to whatever
     /// takes its place.
     origin: Option<Arc<Resolved>>,
@@ -51,13 +51,13 @@ impl Failure {
                 kind,
                 reported: AtomicBool::new(false),
             }),
-            forgiven: Arc::default(),
+            recovered: Arc::default(),
             origin: None,
         }
     }
 
     /// Another failure with the same origin, which is no absence.
-    fn restated(&self, at: Option<Place>, message: String) -> Failure {
+    fn with_message(&self, at: Option<Place>, message: String) -> Failure {
         Failure {
             origin: self.origin.clone(),
             ..Failure::build(at, message, Kind::Error)
@@ -100,7 +100,7 @@ impl Failure {
     }
 
     /// For an absence: the secrecy and the dependencies of what lacks the value.
-    pub(crate) fn lacking(&self) -> Option<&Resolved> {
+    pub(crate) fn absent_from(&self) -> Option<&Resolved> {
         self.origin().filter(|_| self.cause.kind != Kind::Error)
     }
 
@@ -115,7 +115,7 @@ impl Failure {
     pub(crate) fn within(self, part: &str) -> Failure {
         match self.cause.at {
             Some(_) => self,
-            None => self.restated(None, format!("{part}: {}", self.message())),
+            None => self.with_message(None, format!("{part}: {}", self.message())),
         }
     }
 
@@ -123,7 +123,7 @@ impl Failure {
     pub(crate) fn reworded(self, reword: impl FnOnce(&str) -> String) -> Failure {
         match reword(self.message()) {
             same if same == self.message() => self,
-            message => self.restated(self.place(), message),
+            message => self.with_message(self.place(), message),
         }
     }
 
@@ -131,49 +131,49 @@ impl Failure {
     pub(crate) fn placed(self, at: Place) -> Failure {
         match self.cause.at {
             Some(_) => self,
-            None => self.restated(Some(at), self.message().into()),
+            None => self.with_message(Some(at), self.message().into()),
         }
     }
 
     /// Says where, and for what, a failure with no place of its own was met. The result is never
     /// a mere absence: what was computed from an absent value has failed.
-    pub(crate) fn met(self, at: Place, subject: &dyn fmt::Display) -> Failure {
+    pub(crate) fn with_context(self, at: Place, subject: &dyn fmt::Display) -> Failure {
         match self.cause.at {
             Some(_) => self,
-            None => self.restated(Some(at), format!("{subject}: {}", self.message())),
+            None => self.with_message(Some(at), format!("{subject}: {}", self.message())),
         }
     }
 
     /// This failure as that of something computed from several outputs. An absence knows the
-    /// dependencies of only one of them, so `to_option` must not forgive it there.
-    pub(crate) fn settled(self) -> Failure {
+    /// dependencies of only one of them, so `to_option` must not accept it there.
+    pub(crate) fn into_error(self) -> Failure {
         match self.cause.kind {
             Kind::Error => self,
-            _ => self.restated(None, self.message().into()),
+            _ => self.with_message(None, self.message().into()),
         }
     }
 
     /// The same failure, met by one more closure, which a recovery elsewhere would not run.
     pub(crate) fn again(&self) -> Failure {
-        // This one takes over the debt, so that to recover the end of a chain is enough.
-        self.forgive();
+        // Only this one now fails the run, so that to recover the end of a chain is enough.
+        self.mark_recovered();
         Failure {
-            forgiven: Arc::default(),
+            recovered: Arc::default(),
             ..self.clone()
         }
     }
 
     /// Notes that the program has dealt with it. It still fails whatever else uses its output.
-    pub(crate) fn forgive(&self) {
-        self.forgiven.store(true, Ordering::Relaxed);
+    pub(crate) fn mark_recovered(&self) {
+        self.recovered.store(true, Ordering::Relaxed);
     }
 
-    pub(crate) fn is_forgiven(&self) -> bool {
-        self.forgiven.load(Ordering::Relaxed)
+    pub(crate) fn is_recovered(&self) -> bool {
+        self.recovered.load(Ordering::Relaxed)
     }
 
     /// Marks it as reported, and says whether the caller is the first to do so.
-    pub(crate) fn claim(&self) -> bool {
+    pub(crate) fn mark_reported(&self) -> bool {
         !self.cause.reported.swap(true, Ordering::Relaxed)
     }
 }

@@ -65,6 +65,7 @@ pub(crate) trait Export: Send {
     fn value(self: Box<Self>) -> BoxFuture<'static, Result<Option<Value>, Failure>>;
 }
 
+type Exports = BTreeMap<String, (Place, Box<dyn Export>)>;
 type PackageRef = Arc<Slot<Result<String, Failure>>>;
 
 struct State {
@@ -77,7 +78,7 @@ struct State {
     holders: Mutex<Holders>,
     blocked: Mutex<Blocked>,
     registry: Mutex<Registry>,
-    exports: Mutex<BTreeMap<String, (Place, Box<dyn Export>)>>,
+    exports: Mutex<Exports>,
     deferred: Mutex<Vec<Deferred>>,
     callbacks: Mutex<Callbacks>,
     features: OnceLock<Arc<Slot<Vec<u8>>>>,
@@ -123,7 +124,7 @@ impl Run {
             ..
         } = run.settings();
         for text in secret_keys.iter().filter_map(|key| config.get(key)) {
-            run.guard(&Value::from(text.as_str()));
+            run.hide_secret(&Value::from(text.as_str()));
         }
         run
     }

@@ -14,11 +14,11 @@ use crate::task::{Activity, Place, Slot, lock};
 pub(super) struct Report {
     pub failed: bool,
     /// Failures that fail the run even if nothing reads the output that holds them.
-    pub owed: Vec<Failure>,
+    pub unhandled: Vec<Failure>,
     /// Every error that was logged.
     pub errors: Vec<String>,
     /// Those that the engine could not be told of.
-    pub untold: Vec<String>,
+    pub unreported: Vec<String>,
     /// Builders that were dropped without being registered.
     pub unregistered: BTreeSet<(Place, String)>,
     /// Whether a closure has been given a secret.
@@ -34,18 +34,18 @@ pub(super) struct Report {
 impl Run {
     /// Notes that the user's code is about to see this secret, which it may then put in an error,
     /// or print.
-    pub(crate) fn guard(&self, secret: &Value) {
+    pub(crate) fn hide_secret(&self, secret: &Value) {
         let texts = lock(&self.0.report).secrets.add(secret);
         if !texts.is_empty() {
             self.0.engine.hide(&texts);
         }
     }
 
-    /// [Guards](Run::guard) the secrets among some properties.
-    pub(crate) fn guard_within(&self, properties: &Properties) {
+    /// [Hides](Run::hide_secret) the secrets among some properties.
+    pub(crate) fn hide_secrets_in(&self, properties: &Properties) {
         let mut guard = |value: &Value| {
             if let Value::Secret(secret) = value {
-                self.guard(secret);
+                self.hide_secret(secret);
             }
             false
         };
@@ -88,7 +88,7 @@ impl Run {
             if let (Err(_), Request::Log(Severity::Error, message, _)) =
                 (run.ask(&request).await, request)
             {
-                lock(&run.0.report).untold.push(message);
+                lock(&run.0.report).unreported.push(message);
             }
             sent.fill(());
         });
@@ -97,7 +97,7 @@ impl Run {
     /// Fails the run, and tells the user unless that has been done.
     pub(crate) fn fail(&self, at: Place, failure: &Failure) {
         lock(&self.0.report).failed = true;
-        if failure.claim() {
+        if failure.mark_reported() {
             self.log(at, Severity::Error, &self.describe(at, failure), None);
         }
     }
@@ -117,8 +117,8 @@ impl Run {
     }
 
     /// Fails the run at its end, if nothing has reported the failure by then.
-    pub(crate) fn owe(&self, failure: &Failure) {
-        lock(&self.0.report).owed.push(failure.clone());
+    pub(crate) fn fail_at_end(&self, failure: &Failure) {
+        lock(&self.0.report).unhandled.push(failure.clone());
     }
 
     pub(crate) fn note_unregistered(&self, at: Place, token: &str) {

@@ -29,7 +29,7 @@ impl Run {
                 return Failure::new(message);
             }
             let known = Failure::at(at, message);
-            known.claim();
+            known.mark_reported();
             known
         })
     }
@@ -68,7 +68,7 @@ impl Run {
                 let subject = format!("package {}", package.name());
                 reply
                     .map(|reply| reply.id)
-                    .map_err(|failure| failure.met(at, &subject))
+                    .map_err(|failure| failure.with_context(at, &subject))
             })
         };
         let slot = Arc::clone(lock(&self.0.packages).entry(key).or_insert_with(ask));

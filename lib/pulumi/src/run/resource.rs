@@ -123,7 +123,7 @@ impl Resource {
         run.registry().add(run, at, kind, token, name)
     }
 
-    /// The resource that a reference names: the program's own, or else a stand-in for another's.
+    /// The resource that a reference names: the program's own, or else a placeholder for another's.
     pub(crate) fn from_reference(run: &Run, reference: &ResourceRef) -> Resource {
         let mut registry = run.registry();
         if let Some(known) = registry.by_urn.get(reference.urn.as_str()) {
@@ -194,7 +194,7 @@ impl Resource {
                 (Ok(identity), Ok(outputs))
             }
             Err(failure) => {
-                let failure = failure.met(self.0.at, self);
+                let failure = failure.with_context(self.0.at, self);
                 self.run().fail(self.0.at, &failure);
                 (Err(failure.clone()), Err(failure))
             }
@@ -278,7 +278,7 @@ impl Resource {
         ))
     }
 
-    /// Asks the engine for a stand-in's outputs, unless that has been done.
+    /// Asks the engine for a placeholder's outputs, unless that has been done.
     pub(crate) fn start_fetch(&self) {
         if self.0.unfetched.swap(false, Ordering::AcqRel) {
             let resource = self.clone();

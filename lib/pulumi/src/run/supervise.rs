@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use super::{CURRENT, Deferred, Failure, Resource, Run, catch};
 use crate::engine::{Engine, Request, Settings, Severity};
-use crate::task::{Main, Place, Rest, lock};
+use crate::task::{Main, Place, Stopped, lock};
 
 /// How a run ended.
 #[derive(Debug)]
@@ -19,7 +19,7 @@ pub struct Outcome {
     /// Every error, without secrets.
     pub errors: Vec<String>,
     /// Those that the engine could not be told of.
-    pub untold: Vec<String>,
+    pub unreported: Vec<String>,
 }
 
 /// A run that is closed when this is dropped, which breaks the cycles between it and what it owns.
@@ -72,12 +72,12 @@ impl Run {
             self.drain(at, pin!(main)).await;
             self.await_holders(at, earlier_panics).await;
             drop(watch);
-            self.conclude(at, stack).await;
+            self.finish(at, stack).await;
             let mut report = lock(&self.0.report);
             Outcome {
                 succeeded: !report.failed,
                 errors: std::mem::take(&mut report.errors),
-                untold: std::mem::take(&mut report.untold),
+                unreported: std::mem::take(&mut report.unreported),
             }
         })
     }
@@ -104,7 +104,7 @@ impl Run {
                 CURRENT.set(outer);
                 rest
             });
-            let Rest::Stuck(waiting) = rest.await else {
+            let Stopped::Stuck(waiting) = rest.await else {
                 return;
             };
             // To end one of these waits lets everything behind it go on.
@@ -117,7 +117,7 @@ impl Run {
         }
     }
 
-    fn drive(&self, main: &mut Main<'_>, waker: &Waker) -> Poll<Rest> {
+    fn drive(&self, main: &mut Main<'_>, waker: &Waker) -> Poll<Stopped> {
         let scheduler = &self.0.scheduler;
         loop {
             let rest = scheduler.drive(main, waker);
@@ -148,7 +148,7 @@ impl Run {
             .ask(&Request::Log(Severity::Error, message.clone(), None))
             .await;
         lock(&self.0.report)
-            .untold
+            .unreported
             .extend(told.err().map(|_| message));
         self.0.scheduler.close();
     }
@@ -159,19 +159,22 @@ impl Run {
 
     /// Everything after the program's own work. Each step is skipped once the run has failed: the
     /// stack then keeps its outputs, and the engine deletes nothing.
-    async fn conclude(&self, at: Place, stack: Option<Resource>) {
+    async fn finish(&self, at: Place, stack: Option<Resource>) {
         let exports = std::mem::take(&mut *lock(&self.0.exports));
         let mut outputs = BTreeMap::new();
         let gather = async {
             for (name, (at, value)) in exports {
                 match value.value().await {
                     Ok(value) => outputs.extend(value.map(|value| (name, value))),
-                    Err(failure) => self.fail(at, &failure.met(at, &format!("export `{name}`"))),
+                    Err(failure) => {
+                        self.fail(at, &failure.with_context(at, &format!("export `{name}`")))
+                    }
                 }
             }
-            let owed = std::mem::take(&mut lock(&self.0.report).owed);
-            owed.iter()
-                .filter(|failure| !failure.is_forgiven())
+            let unhandled = std::mem::take(&mut lock(&self.0.report).unhandled);
+            unhandled
+                .iter()
+                .filter(|failure| !failure.is_recovered())
                 .for_each(|failure| self.fail(at, failure));
             self.report_gaps();
             let unregistered = std::mem::take(&mut lock(&self.0.report).unregistered);
@@ -192,7 +195,7 @@ impl Run {
         };
         let finish = async {
             if let Err(failure) = finish.await {
-                self.fail(at, &failure.met(at, &"the stack's outputs"));
+                self.fail(at, &failure.with_context(at, &"the stack's outputs"));
             }
         };
         self.drain(at, pin!(finish)).await;

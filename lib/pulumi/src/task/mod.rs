@@ -3,7 +3,7 @@
 mod scheduler;
 mod slot;
 
-pub(crate) use scheduler::{Activity, Main, Rest, Scheduler, Waiter};
+pub(crate) use scheduler::{Activity, Main, Scheduler, Stopped, Waiter};
 pub(crate) use slot::Slot;
 use std::panic::Location;
 use std::pin::Pin;

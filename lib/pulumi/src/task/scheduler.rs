@@ -151,7 +151,7 @@ struct Tasks {
 }
 
 /// Why [`Scheduler::drive`] returned.
-pub(crate) enum Rest {
+pub(crate) enum Stopped {
     /// The main future and every task have ended.
     Drained,
     /// Nothing can happen any more. These are the places of the tasks that wait.
@@ -259,7 +259,7 @@ impl Scheduler {
         ReplyDue(&self.replies_due)
     }
 
-    pub(crate) fn drive(&self, main: &mut Main<'_>, driver: &Waker) -> Poll<Rest> {
+    pub(crate) fn drive(&self, main: &mut Main<'_>, driver: &Waker) -> Poll<Stopped> {
         for _ in 0..BATCH {
             let mut queue = lock(&self.queue);
             let mut next = queue.ready.pop_front();
@@ -306,10 +306,10 @@ impl Scheduler {
 
     /// Says whether all has ended, or never can, given that `blocked` of the replies that are due
     /// wait for a task.
-    pub(crate) fn rest(&self, main: &Main<'_>, blocked: usize) -> Poll<Rest> {
+    pub(crate) fn rest(&self, main: &Main<'_>, blocked: usize) -> Poll<Stopped> {
         let tasks = lock(&self.tasks);
         if main.0.is_none() && tasks.free.len() == tasks.all.len() {
-            return Poll::Ready(Rest::Drained);
+            return Poll::Ready(Stopped::Drained);
         }
         let waiting = || tasks.all.iter().flatten();
         let mut signals = main
@@ -327,7 +327,7 @@ impl Scheduler {
         if self.replies_due.load(Ordering::Acquire) > blocked || signals.any(may_wake) {
             return Poll::Pending;
         }
-        Poll::Ready(Rest::Stuck(waiting().map(|task| task.at).collect()))
+        Poll::Ready(Stopped::Stuck(waiting().map(|task| task.at).collect()))
     }
 
     /// Whether no task is ready, and no reply is due.

@@ -46,7 +46,7 @@ fn summary(diagnostic: &Value) -> Option<String> {
 }
 
 #[test]
-fn each_mistake_is_named_with_its_cure() -> Result<()> {
+fn each_mistake_is_named_with_its_remedy() -> Result<()> {
     let project = super::shop("mistakes", "fn main() {}")?;
     let fixtures = checkout::root().join("tests/e2e/fixtures/runtime/mistakes");
     let mut said = BTreeMap::new();
