@@ -15,7 +15,8 @@ pub struct Location {
 }
 
 impl Location {
-    pub(crate) fn start_of(file: &str) -> Location {
+    /// The first column of a file's first line.
+    pub fn start_of(file: &str) -> Location {
         Location {
             file: file.into(),
             line: 1,
@@ -41,7 +42,8 @@ pub struct Diagnostic {
 }
 
 impl Diagnostic {
-    pub(crate) fn new(location: &Location, message: impl Into<String>) -> Diagnostic {
+    /// A message about a place.
+    pub fn new(location: &Location, message: impl Into<String>) -> Diagnostic {
         Diagnostic {
             location: location.clone(),
             message: message.into(),
@@ -54,7 +56,8 @@ impl Diagnostic {
 pub struct Diagnostics(pub Vec<Diagnostic>);
 
 impl Diagnostics {
-    pub(crate) fn new(mut errors: Vec<Diagnostic>) -> Diagnostics {
+    /// The first errors in order of place, each once.
+    pub fn new(mut errors: Vec<Diagnostic>) -> Diagnostics {
         errors.sort();
         errors.dedup();
         errors.truncate(crate::MAX_ERRORS);

@@ -61,23 +61,20 @@ fn write(program: &Program, sdks: &mut Sdks) -> Result<Generated, Diagnostics> {
     // How to declare a name depends on its later uses, so each pass learns from the one before.
     // The inputs of components settle one level in a pass.
     let mut facts = Facts::default();
-    let mut shared = Shared::new(program, std::mem::take(sdks));
-    for _ in 0..2 * program.components.len() + 3 {
-        shared.begin(&facts);
+    let mut passes_left = 2 * program.components.len() + 3;
+    loop {
+        let mut shared = Shared::new(program, sdks, &facts);
         for component in &program.components {
             Writer::new(&mut shared, &facts, Some(component), &component.nodes).component_file();
         }
         Writer::new(&mut shared, &facts, None, &program.nodes).main_file(program);
-        if shared.found == facts {
-            break;
+        passes_left -= 1;
+        if shared.found == facts || passes_left == 0 {
+            return match shared.errors.is_empty() {
+                true => Ok(shared.generated),
+                false => Err(Diagnostics::new(shared.errors)),
+            };
         }
-        facts = std::mem::take(&mut shared.found);
-    }
-    *sdks = shared.sdks;
-    shared.errors.sort();
-    shared.errors.dedup();
-    match shared.errors.is_empty() {
-        true => Ok(shared.generated),
-        false => Err(Diagnostics(shared.errors)),
+        facts = shared.found;
     }
 }

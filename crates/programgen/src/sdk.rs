@@ -23,8 +23,6 @@ type Items = HashMap<(Kind, String), Item>;
 pub(crate) struct Sdks {
     /// Naming a large package takes far longer than converting a program, so it is done once.
     items: Vec<(Arc<Package>, Items)>,
-    /// The short name of each package's library.
-    pub aliases: HashMap<String, String>,
 }
 
 fn items(package: &Package) -> Items {
@@ -66,7 +64,7 @@ impl Writer<'_, '_> {
 
     fn path(&mut self, package: &Package, path: &str) -> String {
         let shared = &mut *self.shared;
-        let alias = (shared.sdks.aliases.entry(package.name.clone()))
+        let alias = (shared.aliases.entry(package.name.clone()))
             .or_insert_with(|| shared.modules.claim(&package.name));
         let library = names::library_name(&package.name);
         (self.imports).insert(alias.clone(), (library, Some(package.name.clone())));

@@ -6,7 +6,6 @@ use std::rc::Rc;
 use pulumi_pcl::{ComponentProgram, Diagnostic, Location, Node, Program};
 
 use crate::Generated;
-use crate::nodes::Interface;
 use crate::scope::Scope;
 use crate::sdk::Sdks;
 use crate::value::{Form, Record, Ty, Val, Var};
@@ -25,10 +24,29 @@ pub(crate) struct Facts {
     pub deferred: HashSet<NodeKey>,
 }
 
+/// What a component's module offers.
+#[derive(Default)]
+pub(crate) struct Interface {
+    pub module: String,
+    pub name: String,
+    pub inputs: Vec<Slot>,
+    pub outputs: Vec<Slot>,
+}
+
+/// A field of a component's struct, or of that of its arguments.
+pub(crate) struct Slot {
+    pub logical_name: String,
+    pub name: String,
+    pub ty: Ty,
+    /// The node that declares it.
+    pub node: usize,
+}
+
 /// What the files of a program share.
 pub(crate) struct Shared<'p> {
-    pub program: &'p Program,
-    pub sdks: Sdks,
+    pub sdks: &'p mut Sdks,
+    /// The short name of each package's library.
+    pub aliases: HashMap<String, String>,
     /// By the component's folder.
     pub interfaces: HashMap<String, Rc<Interface>>,
     /// Modules and the short names of SDKs.
@@ -45,41 +63,32 @@ pub(crate) struct Shared<'p> {
 }
 
 impl<'p> Shared<'p> {
-    pub(crate) fn new(program: &'p Program, sdks: Sdks) -> Shared<'p> {
+    /// The state at the start of a pass.
+    pub(crate) fn new(program: &Program, sdks: &'p mut Sdks, facts: &Facts) -> Shared<'p> {
+        let taken = "alloc builtins core pulumi serde std test bool f64 i64 str usize lib main";
+        let packages = program
+            .packages
+            .iter()
+            .map(|p| (p.name.clone(), BTreeSet::new()));
         Shared {
-            program,
             sdks,
+            aliases: HashMap::new(),
             interfaces: HashMap::new(),
-            modules: Scope::default(),
+            modules: Scope::with(&Vec::from_iter(taken.split(' '))),
             allowed: BTreeSet::new(),
             records: Vec::new(),
             record_names: Scope::default(),
             has_unknown_resource: false,
-            found: Facts::default(),
-            generated: Generated::default(),
+            found: Facts {
+                eventual: facts.eventual.clone(),
+                ..Facts::default()
+            },
+            generated: Generated {
+                packages: packages.collect(),
+                ..Generated::default()
+            },
             errors: Vec::new(),
         }
-    }
-
-    /// Forgets what the last pass wrote.
-    pub(crate) fn begin(&mut self, facts: &Facts) {
-        let crates = [
-            "alloc", "builtins", "core", "pulumi", "serde", "std", "test",
-        ];
-        let types = ["bool", "f64", "i64", "str", "usize"];
-        self.modules = Scope::with(&[&crates[..], &types, &["lib", "main"]].concat());
-        self.sdks.aliases.clear();
-        self.allowed.clear();
-        self.records.clear();
-        self.record_names = Scope::default();
-        self.errors.clear();
-        self.found = Facts {
-            eventual: facts.eventual.clone(),
-            ..Facts::default()
-        };
-        self.generated = Generated::default();
-        let named = self.program.packages.iter();
-        self.generated.packages = named.map(|p| (p.name.clone(), BTreeSet::new())).collect();
     }
 }
 
@@ -137,11 +146,6 @@ impl<'w, 'p> Writer<'w, 'p> {
                 *name = scope.claim(&node.name);
             }
         }
-        let location = Location {
-            file: "".into(),
-            line: 1,
-            column: 1,
-        };
         Writer {
             shared,
             facts,
@@ -157,13 +161,18 @@ impl<'w, 'p> Writer<'w, 'p> {
             depth: 0,
             conversions: 0,
             guarded: false,
-            location,
+            location: Location::start_of(""),
             subject: "",
             imports: BTreeMap::new(),
             ctx: Val::variable(Var::new("ctx", Ty::Engine("Context"), Form::Place)),
             preamble: BTreeMap::new(),
             prefix: component.map(|_| Val::variable(Var::new("name", Ty::Str, Form::Ref))),
         }
+    }
+
+    pub(crate) fn interface(&self, component: &ComponentProgram) -> Rc<Interface> {
+        let found = self.shared.interfaces.get(&component.path);
+        found.cloned().unwrap_or_default()
     }
 
     pub(crate) fn key(&self, index: usize) -> NodeKey {
@@ -191,10 +200,7 @@ impl<'w, 'p> Writer<'w, 'p> {
     }
 
     pub(crate) fn refuse(&mut self, message: impl Into<String>) {
-        self.shared.errors.push(Diagnostic {
-            location: self.location.clone(),
-            message: message.into(),
-        });
+        (self.shared.errors).push(Diagnostic::new(&self.location, message));
     }
 
     /// Takes one step of a conversion. The steps call each other, so a pair of types that none of
@@ -221,10 +227,9 @@ impl<'w, 'p> Writer<'w, 'p> {
         if let Some(reason) = deprecation {
             let because = "the original program uses deprecated items";
             self.shared.allowed.insert(("deprecated", because));
-            self.shared.generated.warnings.push(Diagnostic {
-                location: self.location.clone(),
-                message: format!("`{name}` is deprecated: {reason}"),
-            });
+            let warning =
+                Diagnostic::new(&self.location, format!("`{name}` is deprecated: {reason}"));
+            self.shared.generated.warnings.push(warning);
         }
     }
 

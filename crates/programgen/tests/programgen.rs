@@ -159,6 +159,49 @@ fn a_literal_that_the_schema_rules_out_is_sent_as_it_is() {
 }
 
 #[test]
+fn each_option_becomes_the_method_of_its_name() {
+    let options = [
+        ("protect = true", ".protect(true)"),
+        ("retainOnDelete = true", ".retain_on_delete(true)"),
+        ("deleteBeforeReplace = true", ".delete_before_replace(true)"),
+        ("pluginDownloadURL = \"u\"", ".plugin_download_url(\"u\")"),
+        ("import = \"i\"", ".import(\"i\")"),
+        ("replacementTrigger = 1", ".replacement_trigger(1)"),
+        (
+            "envVarMappings = { A = \"B\" }",
+            ".env_var_mapping(\"A\", \"B\")",
+        ),
+        (
+            "customTimeouts = { read = \"2m\" }",
+            ".read_timeout(std::time::Duration::from_mins(2))",
+        ),
+        (
+            "aliases = [{ type = \"t\", noParent = true }]",
+            ".alias(Alias::new().token(\"t\").no_parent())",
+        ),
+        (
+            "ignoreChanges = [\"rules[0].port\"]",
+            ".ignore_changes(|p| p.rules().index(0).port())",
+        ),
+        (
+            "replaceOnChanges = [\"*\"]",
+            ".replace_on_changes(|_| \"*\")",
+        ),
+        (
+            "additionalSecretOutputs = [note]",
+            ".additional_secret_outputs(|p| p.note())",
+        ),
+    ];
+    let all = options.map(|(pcl, _)| pcl).join("\n");
+    let code = main_of(&format!(
+        "resource a \"shop:net:Server\" {{\noptions {{\n{all}\n}}\n}}"
+    ));
+    for (_, expected) in options {
+        assert!(code.contains(expected), "{expected} is not in:\n{code}");
+    }
+}
+
+#[test]
 fn an_option_may_name_resources_of_another_program() {
     let code = main_of(
         "resource a \"shop:net:Server\" {\n  label = \"a\"\n  options {\n    dependsOn = [b, c]\n    \

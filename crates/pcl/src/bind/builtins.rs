@@ -54,13 +54,9 @@ impl Binder<'_> {
                 (least, most) if least == most => format!("{least} arguments"),
                 (least, most) => format!("{least} or {most} arguments"),
             };
-            return self.invalid(
-                location,
-                format!(
-                    "`{name}` takes {expected}, but is given {}",
-                    arguments.len()
-                ),
-            );
+            let given = arguments.len();
+            let message = format!("`{name}` takes {expected}, but is given {given}");
+            return self.invalid(location, message);
         }
         let was_guarded = self.scope.guarded;
         self.scope.guarded |= matches!(function, Builtin::Try | Builtin::Can);

@@ -1,6 +1,5 @@
 //! Makes explicit the conversions that PCL makes silently.
 
-use super::inputs::must_be_given;
 use super::literals::{enum_index, scalar};
 use super::{Binder, unify};
 use crate::*;

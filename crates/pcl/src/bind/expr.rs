@@ -8,17 +8,6 @@ use super::{Binder, suggestion};
 use crate::syntax::{self, Kind};
 use crate::*;
 
-const HOOK_ARGUMENTS: [(&str, HookArgument); 8] = [
-    ("urn", HookArgument::Urn),
-    ("id", HookArgument::Id),
-    ("name", HookArgument::Name),
-    ("type", HookArgument::Type),
-    ("newInputs", HookArgument::NewInputs),
-    ("oldInputs", HookArgument::OldInputs),
-    ("oldOutputs", HookArgument::OldOutputs),
-    ("newOutputs", HookArgument::NewOutputs),
-];
-
 impl Binder<'_> {
     pub(super) fn expr(&mut self, written: &syntax::Expr) -> Expr {
         let expr = self.unmeasured(written);
@@ -110,70 +99,38 @@ impl Binder<'_> {
 
     fn name(&mut self, name: &str, location: &Location) -> Expr {
         let here = |kind, ty: &Type| Expr::new(kind, ty.clone(), location);
-        let field = |name: &str, value| Entry {
-            key: Expr::string(name, location),
-            value,
-            comments: Vec::new(),
-        };
         if let Some((_, variable)) = self.scope.variables.iter().rfind(|(it, _)| it == name) {
             return here(ExprKind::Variable(variable.clone()), &variable.ty);
         }
         if let ("range", Some((key, value))) = (name, &self.scope.range) {
             let fields = vec![
-                field("key", here(ExprKind::RangeKey, key)),
-                field("value", here(ExprKind::RangeValue, value)),
+                Entry::named("key", here(ExprKind::RangeKey, key)),
+                Entry::named("value", here(ExprKind::RangeValue, value)),
             ];
             return self.object(fields, location);
         }
         if let ("args", Some(kind)) = (name, self.scope.hook) {
-            let told = HOOK_ARGUMENTS
-                .iter()
-                .filter(|(_, it)| kind == HookKind::Resource || *it != HookArgument::NewOutputs);
-            let fields = told.map(|(name, argument)| {
-                let is_text = matches!(
-                    argument,
-                    HookArgument::Urn | HookArgument::Id | HookArgument::Name | HookArgument::Type
-                );
-                let ty = if is_text {
-                    Type::String
-                } else {
-                    Type::Dynamic.map()
-                };
-                field(name, here(ExprKind::HookArgument(*argument), &ty))
-            });
+            let texts = ["urn", "id", "name", "type"].map(|name| (name, Type::String));
+            let maps = ["newInputs", "oldInputs", "oldOutputs", "newOutputs"];
+            let fields = (texts
+                .into_iter()
+                .chain(maps.map(|name| (name, Type::Dynamic.map()))))
+            .filter(|(name, _)| kind == HookKind::Resource || *name != "newOutputs")
+            .map(|(name, ty)| Entry::named(name, here(ExprKind::HookArgument(name), &ty)));
             return self.object(fields.collect(), location);
         }
-        match self
-            .scope
-            .names
-            .get(name)
-            .map(|id| (*id, &self.scope.nodes[id.0]))
-        {
-            Some((
-                _,
-                Node {
-                    kind: NodeKind::Hook(_),
-                    ..
-                },
-            )) => self.invalid(
-                location,
-                format!("the hook `{name}` can only be used in the `hooks` option"),
-            ),
+        let found = self.scope.names.get(name).copied();
+        match found.map(|id| (id, &self.scope.nodes[id.0])) {
+            Some((_, node)) if matches!(node.kind, NodeKind::Hook(_)) => {
+                let message = format!("the hook `{name}` can only be used in the `hooks` option");
+                self.invalid(location, message)
+            }
             Some((id, node)) => here(ExprKind::Node(id), &node.ty),
             None => {
-                // Looking for a like name takes time, which a flood of faults must not multiply.
-                let known = self
-                    .scope
-                    .nodes
-                    .iter()
-                    .map(|it| it.name.as_str())
-                    .filter(|it| *it != name);
+                // Looking for a similar name takes time, which a flood of errors must not multiply.
                 let is_early = self.errors.len() + self.warnings.len() < MAX_ERRORS;
-                let hint = if is_early {
-                    suggestion(name, known)
-                } else {
-                    String::new()
-                };
+                let known = self.scope.nodes.iter().take_while(|_| is_early);
+                let hint = suggestion(name, known.map(|it| &*it.name).filter(|it| *it != name));
                 self.invalid(location, format!("unknown name `{name}`{hint}"))
             }
         }

@@ -50,27 +50,14 @@ impl Given {
     }
 
     /// An entry whose key is a literal.
-    pub fn from_entry(
-        Entry {
-            key,
-            value,
-            comments,
-        }: Entry,
-    ) -> Given {
+    pub fn from_entry(entry: Entry) -> Given {
         Given {
-            name: key.as_str().unwrap_or_default().to_owned(),
-            location: key.location,
-            value,
-            comments,
+            name: entry.key.as_str().unwrap_or_default().to_owned(),
+            location: entry.key.location,
+            value: entry.value,
+            comments: entry.comments,
         }
     }
-}
-
-pub(super) fn must_be_given(property: &Property) -> bool {
-    property.required
-        && property.constant.is_none()
-        && property.default.is_none()
-        && property.environment.is_empty()
 }
 
 impl Binder<'_> {
@@ -107,30 +94,21 @@ impl Binder<'_> {
         if let Some(signature) = signature {
             self.check_names(&given, signature, location);
         }
-        let inputs = given.into_iter().map(
-            |Given {
-                 name,
-                 value,
-                 comments,
-                 ..
-             }| {
-                let declared = signature
-                    .and_then(|it| it.parameters.get(&name))
-                    .map(|it| it.ty.clone());
-                let value = match declared.as_ref().is_some_and(Type::is_optional) {
-                    true => self.null_if_unset(value),
-                    false => value,
-                };
-                let value = self.convert(value, declared.as_ref().unwrap_or(&Type::Dynamic));
-                Input {
-                    name,
-                    value,
-                    declared,
-                    deferred_until: None,
-                    comments,
-                }
-            },
-        );
+        let inputs = given.into_iter().map(|given| {
+            let declared =
+                signature.and_then(|it| Some(it.parameters.get(&given.name)?.ty.clone()));
+            let value = match declared.as_ref().is_some_and(Type::is_optional) {
+                true => self.null_if_unset(given.value),
+                false => given.value,
+            };
+            Input {
+                name: given.name,
+                value: self.convert(value, declared.as_ref().unwrap_or(&Type::Dynamic)),
+                declared,
+                deferred_until: None,
+                comments: given.comments,
+            }
+        });
         inputs.collect()
     }
 

@@ -145,20 +145,15 @@ impl Binder<'_> {
         let is_input = |name: &&str| signature.is_none_or(|it| it.parameters.contains_key(*name));
         // Each name, and whether the object may turn out not to have it.
         let names: Vec<(&str, bool)> = match (object.ty.bare(), signature) {
-            (ty @ Type::Record(_), _) => property_names(ty)
-                .into_iter()
-                .map(|name| (name, false))
-                .collect(),
-            (ty @ Type::Object(_), _) => property_names(ty)
-                .into_iter()
-                .filter(is_input)
-                .map(|name| (name, false))
-                .collect(),
-            (Type::Map(_) | Type::Dynamic, Some(it)) => it
-                .parameters
-                .iter()
-                .map(|(name, it)| (name.as_str(), !it.required))
-                .collect(),
+            (ty @ (Type::Record(_) | Type::Object(_)), _) => {
+                let is_passed = |name: &&str| matches!(ty, Type::Record(_)) || is_input(name);
+                let names = property_names(ty).into_iter().filter(is_passed);
+                names.map(|name| (name, false)).collect()
+            }
+            (Type::Map(_) | Type::Dynamic, Some(it)) => {
+                let all = it.parameters.iter();
+                all.map(|(name, it)| (&**name, !it.required)).collect()
+            }
             (other, _) => {
                 self.error(
                     location,

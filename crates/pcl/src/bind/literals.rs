@@ -4,13 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pulumi_schema::Constant;
+use pulumi_value::MAX_INTEGER;
 
 use super::Binder;
 use super::inputs::Given;
 use crate::*;
-
-/// The largest whole number that the engine's floats hold exactly.
-const MAX_INT: f64 = (1u64 << 53) as f64;
 
 /// The value of a scalar literal.
 pub(super) fn scalar(expr: &Expr) -> Option<Constant> {
@@ -42,7 +40,7 @@ fn cast(value: &Constant, to: &Type) -> Option<Constant> {
             _ => None,
         },
         Type::Int => number
-            .filter(|it| it.fract() == 0.0 && it.abs() <= MAX_INT)
+            .filter(|it| it.fract() == 0.0 && it.abs() <= MAX_INTEGER as f64)
             .map(|it| Constant::Integer(it as i64)),
         Type::Number => number.map(Constant::Number),
         _ => Some(Constant::String(text)),
@@ -165,7 +163,7 @@ impl Binder<'_> {
                 .map(|property| self.schema_type(&it.package, &property.ty)),
             _ => None,
         };
-        match (&literal.uncast().kind, wanted.bare()) {
+        match (&literal.peeled().kind, wanted.bare()) {
             (_, Type::Dynamic) => false,
             (_, Type::Union(members)) => members.iter().all(|it| self.never_converts(literal, it)),
             (ExprKind::List(items), Type::List(item)) => {
@@ -225,21 +223,12 @@ impl Binder<'_> {
             Some(&signature),
             location,
         );
-        let pairs = keys.into_iter().zip(inputs);
-        pairs
-            .map(
-                |(
-                    key,
-                    Input {
-                        value, comments, ..
-                    },
-                )| Entry {
-                    key,
-                    value,
-                    comments,
-                },
-            )
-            .collect()
+        let entry = |(key, input): (Expr, Input)| Entry {
+            key,
+            value: input.value,
+            comments: input.comments,
+        };
+        keys.into_iter().zip(inputs).map(entry).collect()
     }
 
     /// A literal with exactly the fields of a record.
@@ -281,11 +270,7 @@ impl Binder<'_> {
                 } else {
                     Expr::null(location).converted(ty.clone())
                 };
-                entries.push(Entry {
-                    key: Expr::string(name, location),
-                    value: null,
-                    comments: Vec::new(),
-                });
+                entries.push(Entry::named(name, null));
                 types.insert(name.clone(), ty.clone());
             }
         }

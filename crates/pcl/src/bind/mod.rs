@@ -51,7 +51,19 @@ pub fn bind(
         let mut facts = Facts::default();
         loop {
             let known = facts.clone();
-            let mut binder = Binder::new(packages, strictness, &mut facts);
+            let mut binder = Binder {
+                packages,
+                strictness,
+                facts: &mut facts,
+                components: Vec::new(),
+                used: BTreeMap::new(),
+                errors: Vec::new(),
+                warnings: Vec::new(),
+                variables: 0,
+                copied: 0,
+                checked: Cell::new(0),
+                scope: Scope::default(),
+            };
             let mut nodes = Vec::new();
             for (path, body) in &source.folders {
                 nodes = binder.folder(path, body);
@@ -111,23 +123,7 @@ struct Scope {
     guarded: bool,
 }
 
-impl<'a> Binder<'a> {
-    fn new(packages: &'a Packages, strictness: Strictness, facts: &'a mut Facts) -> Self {
-        Binder {
-            packages,
-            strictness,
-            facts,
-            components: Vec::new(),
-            used: BTreeMap::new(),
-            errors: Vec::new(),
-            warnings: Vec::new(),
-            variables: 0,
-            copied: 0,
-            checked: Cell::new(0),
-            scope: Scope::default(),
-        }
-    }
-
+impl Binder<'_> {
     fn folder(&mut self, path: &str, body: &Body) -> Vec<Node> {
         self.scope = Scope {
             folder: path.to_owned(),
@@ -260,6 +256,16 @@ impl Expr {
 
     fn null(location: &Location) -> Expr {
         Expr::new(ExprKind::Null, Type::Null, location)
+    }
+}
+
+impl Entry {
+    fn named(name: &str, value: Expr) -> Entry {
+        Entry {
+            key: Expr::string(name, &value.location),
+            value,
+            comments: Vec::new(),
+        }
     }
 }
 

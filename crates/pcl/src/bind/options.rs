@@ -1,5 +1,6 @@
 //! The `options` block, and the options of an invoke.
 
+use super::paths::PATH_OPTIONS;
 use super::{Binder, suggestion};
 use crate::syntax::{self, Block, Kind};
 use crate::*;
@@ -38,14 +39,14 @@ const INVOKE_OPTIONS: &[&str] = &[
     "version",
 ];
 
-const EVENTS: [(&str, HookEvent); 7] = [
-    ("beforeCreate", HookEvent::BeforeCreate),
-    ("afterCreate", HookEvent::AfterCreate),
-    ("beforeUpdate", HookEvent::BeforeUpdate),
-    ("afterUpdate", HookEvent::AfterUpdate),
-    ("beforeDelete", HookEvent::BeforeDelete),
-    ("afterDelete", HookEvent::AfterDelete),
-    ("onError", HookEvent::OnError),
+const EVENTS: &[&str] = &[
+    "beforeCreate",
+    "afterCreate",
+    "beforeUpdate",
+    "afterUpdate",
+    "beforeDelete",
+    "afterDelete",
+    "onError",
 ];
 
 impl Binder<'_> {
@@ -95,41 +96,36 @@ impl Binder<'_> {
         value: &syntax::Expr,
         schema: Option<&ResourceRef>,
     ) {
-        match name {
-            _ if matches!(value.kind, Kind::Null) => {}
-            "parent" => options.parent = Some(self.one_resource(value)),
-            "provider" => options.provider = Some(self.one_resource(value)),
-            "deletedWith" => options.deleted_with = Some(self.one_resource(value)),
-            "providers" => options.providers = Some(self.resources(value)),
-            "dependsOn" => options.depends_on = Some(self.resources(value)),
-            "replaceWith" => options.replace_with = Some(self.resources(value)),
-            "protect" => options.protect = Some(self.setting(value, Type::Bool)),
-            "retainOnDelete" => options.retain_on_delete = Some(self.setting(value, Type::Bool)),
-            "deleteBeforeReplace" => {
-                options.delete_before_replace = Some(self.setting(value, Type::Bool))
+        let bound = match name {
+            _ if name == "range" || matches!(value.kind, Kind::Null) => return,
+            _ if PATH_OPTIONS.contains(&name) => {
+                let paths = self.paths(value, schema).into_iter();
+                return options.paths.extend(paths.map(|path| (name.into(), path)));
             }
-            "version" => options.version = Some(self.setting(value, Type::String)),
-            "pluginDownloadURL" | "pluginDownloadUrl" => {
-                options.plugin_download_url = Some(self.setting(value, Type::String))
+            "aliases" => return options.aliases.extend(self.aliases(value)),
+            "hooks" => return options.hooks.extend(self.hooks(value)),
+            "customTimeouts" => {
+                for (step, limit) in self.fields(value, &["create", "update", "delete", "read"]) {
+                    self.option(options, &format!("{step}Timeout"), limit, None);
+                }
+                return;
             }
-            "import" => options.import = Some(self.setting(value, Type::String)),
-            "replacementTrigger" => {
-                options.replacement_trigger = Some(self.setting(value, Type::Dynamic))
-            }
-            "envVarMappings" => {
-                options.env_var_mappings = Some(self.setting(value, Type::String.map()))
-            }
-            "customTimeouts" => options.custom_timeouts = self.timeouts(value),
-            "aliases" => options.aliases = self.aliases(value),
-            "hooks" => options.hooks = self.hooks(value),
-            "ignoreChanges" => options.ignore_changes = self.paths(value, schema),
-            "hideDiffs" => options.hide_diffs = self.paths(value, schema),
-            "replaceOnChanges" => options.replace_on_changes = self.paths(value, schema),
-            "additionalSecretOutputs" => {
-                options.additional_secret_outputs = self.paths(value, schema)
-            }
-            _ => {}
-        }
+            _ => self.option_value(name, value),
+        };
+        options.values.push((name.into(), bound));
+    }
+
+    /// Binds an option, or a part of an alias, that is one expression.
+    fn option_value(&mut self, name: &str, value: &syntax::Expr) -> Expr {
+        let ty = match name {
+            "parent" | "provider" | "deletedWith" => return self.one_resource(value),
+            "providers" | "dependsOn" | "replaceWith" => return self.resources(value),
+            "protect" | "retainOnDelete" | "deleteBeforeReplace" | "noParent" => Type::Bool,
+            "replacementTrigger" => Type::Dynamic,
+            "envVarMappings" => Type::String.map(),
+            _ => Type::String,
+        };
+        self.expr_as(value, &ty.optional())
     }
 
     fn is_known(&mut self, name: &str, known: &[&str], location: &Location) -> bool {
@@ -169,11 +165,10 @@ impl Binder<'_> {
                 && !matches!(entry.value.kind, Kind::Null);
             is_set.then_some((name, &entry.value))
         });
-        fields.collect()
-    }
-
-    fn setting(&mut self, written: &syntax::Expr, ty: Type) -> Expr {
-        self.expr_as(written, &ty.optional())
+        let all: Vec<_> = fields.collect();
+        // Of entries with one key, the last counts.
+        let is_last = |at: &usize| all[at + 1..].iter().all(|(name, _)| *name != all[*at].0);
+        (0..all.len()).filter(is_last).map(|at| all[at]).collect()
     }
 
     fn one_resource(&mut self, written: &syntax::Expr) -> Expr {
@@ -227,61 +222,41 @@ impl Binder<'_> {
         }
     }
 
-    fn timeouts(&mut self, written: &syntax::Expr) -> Timeouts {
-        let fields = self.fields(written, &["create", "update", "delete", "read"]);
-        let mut timeout =
-            |name| field(&fields, name).map(|value| self.setting(value, Type::String));
-        Timeouts {
-            create: timeout("create"),
-            update: timeout("update"),
-            delete: timeout("delete"),
-            read: timeout("read"),
-        }
-    }
-
-    fn aliases(&mut self, written: &syntax::Expr) -> Vec<Alias> {
-        let Kind::List(items) = &written.kind else {
-            return vec![Alias::Urns(self.expr_as(written, &Type::String.list()))];
-        };
-        let aliases = items.iter().map(|item| {
-            if !matches!(item.kind, Kind::Object(_)) {
-                return Alias::Urn(self.expr_as(item, &Type::String));
+    fn aliases(&mut self, written: &syntax::Expr) -> Vec<Vec<(String, Expr)>> {
+        let items = self.items(written, "aliases").iter();
+        let aliases = items.map(|item| match item.kind {
+            Kind::Object(_) => {
+                let parts = self.fields(item, &["name", "type", "parent", "noParent"]);
+                let part = |(name, value): (&str, _)| (name.into(), self.option_value(name, value));
+                parts.into_iter().map(part).collect()
             }
-            let fields = self.fields(item, &["name", "type", "parent", "noParent"]);
-            let mut part =
-                |name, ty| field(&fields, name).map(|value| Box::new(self.setting(value, ty)));
-            Alias::Spec {
-                name: part("name", Type::String),
-                token: part("type", Type::String),
-                no_parent: part("noParent", Type::Bool),
-                parent: field(&fields, "parent").map(|value| Box::new(self.one_resource(value))),
-            }
+            _ => vec![("urn".into(), self.expr_as(item, &Type::String))],
         });
         aliases.collect()
     }
 
-    fn hooks(&mut self, written: &syntax::Expr) -> Vec<(HookEvent, Vec<NodeId>)> {
-        let fields = self.fields(written, &EVENTS.map(|(name, _)| name));
-        let events = EVENTS.into_iter().filter_map(|(name, event)| {
-            let value = field(&fields, name)?;
-            let Kind::List(items) = &value.kind else {
-                self.error(&value.location, "write a list of hooks here");
-                return None;
-            };
-            Some((
-                event,
-                items
-                    .iter()
-                    .filter_map(|item| self.hook_for(event, item))
-                    .collect(),
-            ))
-        });
-        events.collect()
+    fn hooks(&mut self, written: &syntax::Expr) -> Vec<(String, NodeId)> {
+        let mut hooks = Vec::new();
+        for (event, list) in self.fields(written, EVENTS) {
+            for item in self.items(list, "hooks") {
+                hooks.extend(self.hook_for(event, item).map(|id| (event.into(), id)));
+            }
+        }
+        hooks
     }
 
-    fn hook_for(&mut self, event: HookEvent, written: &syntax::Expr) -> Option<NodeId> {
+    /// The items of what must be a list literal.
+    pub(super) fn items<'s>(&mut self, list: &'s syntax::Expr, of: &str) -> &'s [syntax::Expr] {
+        let Kind::List(items) = &list.kind else {
+            self.error(&list.location, format!("write a list of {of} here"));
+            return &[];
+        };
+        items
+    }
+
+    fn hook_for(&mut self, event: &str, written: &syntax::Expr) -> Option<NodeId> {
         let (kind, label) = match event {
-            HookEvent::OnError => (HookKind::Error, "error"),
+            "onError" => (HookKind::Error, "error"),
             _ => (HookKind::Resource, "resource"),
         };
         if let Kind::Name(name) = &written.kind
@@ -296,11 +271,4 @@ impl Binder<'_> {
         );
         None
     }
-}
-
-fn field<'s>(fields: &[(&str, &'s syntax::Expr)], wanted: &str) -> Option<&'s syntax::Expr> {
-    fields
-        .iter()
-        .rfind(|(name, _)| *name == wanted)
-        .map(|(_, value)| *value)
 }

@@ -2,7 +2,7 @@
 
 use super::{Binder, suggestion};
 use crate::syntax::{Expr, Kind};
-use crate::{PathStep, PropertyPath, ResourceRef};
+use crate::{PropertyPath, ResourceRef, Segment};
 
 /// The options in which a name is a property of the resource, and not a variable.
 pub(super) const PATH_OPTIONS: [&str; 4] = [
@@ -18,14 +18,8 @@ impl Binder<'_> {
         written: &Expr,
         schema: Option<&ResourceRef>,
     ) -> Vec<PropertyPath> {
-        let Kind::List(items) = &written.kind else {
-            self.error(&written.location, "write a list of properties here");
-            return Vec::new();
-        };
-        items
-            .iter()
-            .filter_map(|item| self.path(item, schema))
-            .collect()
+        let items = self.items(written, "properties").iter();
+        items.filter_map(|item| self.path(item, schema)).collect()
     }
 
     fn path(&mut self, written: &Expr, schema: Option<&ResourceRef>) -> Option<PropertyPath> {
@@ -36,7 +30,7 @@ impl Binder<'_> {
             );
             return None;
         };
-        if let (Some(schema), [PathStep::Key(name), ..]) = (schema, &steps[..]) {
+        if let (Some(schema), [Segment::Key(name), ..]) = (schema, &steps[..]) {
             let names = || schema.get().properties().map(|it| it.name.as_str());
             if !names().any(|it| it == name) {
                 let hint = suggestion(name, names());
@@ -50,24 +44,22 @@ impl Binder<'_> {
     }
 }
 
-fn steps(written: &Expr) -> Option<Vec<PathStep>> {
+fn steps(written: &Expr) -> Option<Vec<Segment>> {
     let key = |name: &str| match name {
-        "*" => PathStep::All,
-        _ => PathStep::Key(name.to_owned()),
+        "*" => Segment::Each,
+        _ => Segment::Key(name.to_owned()),
     };
     let (before, last) = match &written.kind {
         Kind::Name(name) => (Vec::new(), key(name)),
-        Kind::String(name) if !name.is_empty() && !name.contains(['.', '[']) => {
-            (Vec::new(), key(name))
-        }
-        Kind::SplatItem => (Vec::new(), PathStep::All),
+        Kind::String(path) => return Some(path.parse::<PropertyPath>().ok()?.0),
+        Kind::SplatItem => (Vec::new(), Segment::Each),
         Kind::Splat(source, each) => return Some([steps(source)?, steps(each)?].concat()),
         Kind::Property(operand, name, _) => (steps(operand)?, key(name)),
         Kind::Index(operand, index) => match &index.kind {
             Kind::String(name) => (steps(operand)?, key(name)),
             Kind::Int(index) => (
                 steps(operand)?,
-                PathStep::Index(u64::try_from(*index).ok()?),
+                Segment::Index(usize::try_from(*index).ok()?),
             ),
             _ => return None,
         },

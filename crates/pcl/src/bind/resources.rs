@@ -44,17 +44,15 @@ impl Binder<'_> {
         let options = self.options(block, schema.as_ref());
         self.scope.range = None;
         let ty = ranged(Type::Resource(schema.clone()), range.as_ref());
-        (
-            NodeKind::Resource(Box::new(Resource {
-                token,
-                schema,
-                read_id,
-                inputs,
-                range,
-                options,
-            })),
-            ty,
-        )
+        let resource = Resource {
+            token,
+            schema,
+            read_id,
+            inputs,
+            range,
+            options,
+        };
+        (NodeKind::Resource(Box::new(resource)), ty)
     }
 
     fn resource_type(&mut self, block: &Block, is_read: bool) -> (String, Option<ResourceRef>) {
@@ -140,22 +138,16 @@ impl Binder<'_> {
         }
         let options = self.options(block, None);
         self.scope.range = None;
-        let ty = ranged(
-            program
-                .clone()
-                .map_or(Type::Resource(None), Type::Component),
-            range.as_ref(),
-        );
-        (
-            NodeKind::Component(Box::new(Component {
-                program,
-                token,
-                inputs,
-                range,
-                options,
-            })),
-            ty,
-        )
+        let single = (program.clone()).map_or(Type::Resource(None), Type::Component);
+        let ty = ranged(single, range.as_ref());
+        let component = Component {
+            program,
+            token,
+            inputs,
+            range,
+            options,
+        };
+        (NodeKind::Component(Box::new(component)), ty)
     }
 
     /// Binds the inputs that a component's node has placeholders for.
@@ -245,14 +237,9 @@ fn signature(program: &ComponentProgram) -> Signature {
         let NodeKind::Config(config) = &node.kind else {
             return None;
         };
-        let ty = node.ty.resolved().optional_if(!config.required);
-        Some((
-            node.logical_name.clone(),
-            Parameter {
-                ty,
-                required: config.required,
-            },
-        ))
+        let required = config.required;
+        let ty = node.ty.resolved().optional_if(!required);
+        Some((node.logical_name.clone(), Parameter { ty, required }))
     });
     Signature {
         owner: program.path.clone(),

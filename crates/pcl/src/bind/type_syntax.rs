@@ -43,25 +43,9 @@ fn read(expr: &Expr) -> Option<Type> {
             ("list" | "set", [item]) => read(item).map(Type::list),
             ("map", [item]) => read(item).map(Type::map),
             ("optional", [value]) => read(value).map(Type::optional),
-            (
-                "tuple",
-                [
-                    Expr {
-                        kind: Kind::List(items),
-                        ..
-                    },
-                ],
-            ) => tuple(items),
+            ("tuple", [only]) if let Kind::List(items) = &only.kind => tuple(items),
             ("tuple", items) => tuple(items),
-            (
-                "object",
-                [
-                    Expr {
-                        kind: Kind::Object(entries),
-                        ..
-                    },
-                ],
-            ) => {
+            ("object", [only]) if let Kind::Object(entries) = &only.kind => {
                 let fields = entries
                     .iter()
                     .map(|it| Some((it.key.as_str()?.to_owned(), read(&it.value)?)));

@@ -114,7 +114,7 @@ impl Binder<'_> {
                     .properties
                     .iter()
                     .all(|property| match fields.get(&property.name) {
-                        None | Some(Null) => !super::inputs::must_be_given(property),
+                        None | Some(Null) => !crate::must_be_given(property),
                         Some(field) => self.may_convert_within(
                             field,
                             &self.schema_type(&object.package, &property.ty),

@@ -48,8 +48,8 @@ pub enum ExprKind {
     RangeKey,
     /// `range.value` in the enclosing resource or component.
     RangeValue,
-    /// A field of `args` in a hook's command.
-    HookArgument(HookArgument),
+    /// A field of `args` in a hook's command, such as `urn` or `newInputs`.
+    HookArgument(&'static str),
     /// A property of a record, an object, a resource, a component or a dynamic value.
     /// If the operand is optional, so is the result: null passes through.
     Property(Box<Expr>, String),
@@ -163,27 +163,6 @@ pub struct Recover {
     pub fallback: Expr,
 }
 
-/// What a hook is told.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum HookArgument {
-    /// The resource's URN.
-    Urn,
-    /// The resource's id.
-    Id,
-    /// The resource's name.
-    Name,
-    /// The token of the resource's type.
-    Type,
-    /// The inputs that the operation is given.
-    NewInputs,
-    /// The inputs that the resource had before it.
-    OldInputs,
-    /// The outputs that the operation gave.
-    NewOutputs,
-    /// The outputs that the resource had before it.
-    OldOutputs,
-}
-
 /// `-` or `!`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnaryOp {
@@ -234,16 +213,16 @@ impl Expr {
     }
 
     /// This expression without the conversions around it.
-    pub fn uncast(&self) -> &Expr {
+    pub fn peeled(&self) -> &Expr {
         match &self.kind {
-            ExprKind::Convert(operand) => operand.uncast(),
+            ExprKind::Convert(operand) => operand.peeled(),
             _ => self,
         }
     }
 
     /// Whether this is the literal `null`, converted or not.
     pub fn is_null(&self) -> bool {
-        matches!(self.uncast().kind, ExprKind::Null)
+        matches!(self.peeled().kind, ExprKind::Null)
     }
 
     /// The expressions directly inside this one.

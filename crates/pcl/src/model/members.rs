@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use pulumi_schema::{EnumType, Function, ObjectType, Package, Resource, Returns};
+use pulumi_schema::{EnumType, Function, ObjectType, Package, Property, Resource, Returns};
 
 macro_rules! member {
     ($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $ty:ty)? }) => {
@@ -84,4 +84,12 @@ impl ObjectRef {
             _ => &self.package.objects[&*self.token],
         }
     }
+}
+
+/// Whether a program must give this input, because it is required and nothing else supplies it.
+pub fn must_be_given(property: &Property) -> bool {
+    property.required
+        && property.constant.is_none()
+        && property.default.is_none()
+        && property.environment.is_empty()
 }

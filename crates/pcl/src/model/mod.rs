@@ -9,13 +9,13 @@ mod types;
 
 pub use builtin::Builtin;
 pub use expr::{
-    BinaryOp, Entry, Expr, ExprKind, For, HookArgument, Invoke, MethodCall, Recover, UnaryOp,
-    Variable,
+    BinaryOp, Entry, Expr, ExprKind, For, Invoke, MethodCall, Recover, UnaryOp, Variable,
 };
-pub use members::{EnumRef, FunctionRef, ObjectRef, ResourceRef};
+pub use members::{EnumRef, FunctionRef, ObjectRef, ResourceRef, must_be_given};
 pub use nodes::{
     Component, ComponentProgram, Config, Hook, HookKind, Input, Node, NodeId, NodeKind, Program,
     Range, RangeKind, Resource,
 };
-pub use options::{Alias, HookEvent, Options, PathStep, PropertyPath, Timeouts};
+pub use options::Options;
+pub use pulumi_value::{PropertyPath, Segment};
 pub use types::Type;

@@ -35,15 +35,6 @@ impl ComponentProgram {
         self.path.rsplit('/').next().unwrap_or(&self.path)
     }
 
-    /// The config variable with this logical name.
-    pub fn input(&self, name: &str) -> Option<&Node> {
-        let is_config = |node: &&Node| matches!(node.kind, NodeKind::Config(_));
-        self.nodes
-            .iter()
-            .filter(is_config)
-            .find(|node| node.logical_name == name)
-    }
-
     /// The output with this logical name.
     pub fn output(&self, name: &str) -> Option<&Node> {
         let is_output = |node: &&Node| matches!(node.kind, NodeKind::Output(_));

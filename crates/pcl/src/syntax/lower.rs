@@ -6,12 +6,10 @@ use std::ops::Range;
 use hcl_edit::expr::{self as hcl, Expression, ObjectKey, TraversalOperator};
 use hcl_edit::structure::{self, Structure};
 use hcl_edit::{Decorated, Span};
+use pulumi_value::MAX_INTEGER;
 
 use super::{Attribute, Block, Body, Entry, Expr, For, Item, Kind, Places};
 use crate::{BinaryOp, Diagnostic, Location, MAX_DEPTH, UnaryOp};
-
-/// The largest whole number that the engine's floats hold exactly.
-const MAX_INT: u64 = 1 << 53;
 
 pub(super) type Lowered<T> = Result<T, Diagnostic>;
 
@@ -81,15 +79,11 @@ impl<'a> Lowerer<'a> {
             Structure::Attribute(attribute) => {
                 let extent = span(&attribute.key).start..span(&attribute.value).end;
                 let (value, comments) = self.commented(extent, |s| s.expr(&attribute.value))?;
-                let (name, location) = (
-                    attribute.key.as_str().to_owned(),
-                    self.location(&attribute.key),
-                );
                 Ok(Item::Attribute(Attribute {
-                    name,
+                    name: attribute.key.as_str().to_owned(),
                     value,
                     comments,
-                    location,
+                    location: self.location(&attribute.key),
                 }))
             }
             Structure::Block(block) => {
@@ -144,7 +138,9 @@ impl<'a> Lowerer<'a> {
             Expression::Number(number) => {
                 let written = self.places.text.get(span(expr)).unwrap_or_default();
                 match (number.as_i64(), number.as_f64()) {
-                    (Some(int), _) if int.unsigned_abs() <= MAX_INT && !written.contains('.') => {
+                    (Some(int), _)
+                        if int.unsigned_abs() <= MAX_INTEGER as u64 && !written.contains('.') =>
+                    {
                         Kind::Int(int)
                     }
                     (_, Some(number)) if number.is_finite() => Kind::Number(number),
@@ -284,7 +280,7 @@ impl<'a> Lowerer<'a> {
                 }
                 Index(index) => Kind::Index(source, self.boxed(index)?),
                 LegacyIndex(index) => {
-                    let index = Kind::Int(*index.value().min(&MAX_INT) as i64);
+                    let index = Kind::Int((*index.value()).min(MAX_INTEGER as u64) as i64);
                     Kind::Index(source, Box::new(here(index)))
                 }
                 AttrSplat(_) | FullSplat(_) => {

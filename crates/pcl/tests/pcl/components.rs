@@ -43,7 +43,7 @@ fn an_input_is_an_output_only_if_one_reaches_it() {
         ])
         .unwrap();
         assert_eq!(
-            program.components[0].input("input").unwrap().ty.to_string(),
+            node(&program.components[0].nodes, "input").ty.to_string(),
             ty
         );
     }

@@ -72,25 +72,30 @@ fn every_kind_of_block_binds() {
 
     let shelf = resource(&program, "shelf");
     assert_eq!(shelf.token, "shop:stock/shelf:Shelf");
-    let ignored: Vec<_> = shelf
-        .options
-        .ignore_changes
-        .iter()
-        .map(ToString::to_string)
-        .collect();
-    assert_eq!(ignored, ["tags[\"a.b\"]", "bins[*].label"]);
-    let hooks = shelf.options.hooks.iter();
-    let hooks: Vec<_> = hooks
-        .map(|(event, ids)| (*event, program.nodes[ids[0].0].name.as_str()))
-        .collect();
-    assert_eq!(
+    let Options {
+        values,
+        paths,
         hooks,
-        [
-            (HookEvent::BeforeCreate, "announce"),
-            (HookEvent::OnError, "retry")
-        ]
+        ..
+    } = &shelf.options;
+    let paths = Vec::from_iter(
+        paths
+            .iter()
+            .map(|(option, path)| format!("{option} {path}")),
     );
-    let depends_on = shelf.options.depends_on.as_ref().unwrap().children();
+    assert_eq!(
+        paths,
+        ["ignoreChanges tags[\"a.b\"]", "ignoreChanges bins[*].label"]
+    );
+    let hooks = hooks
+        .iter()
+        .map(|(event, id)| (&**event, &*program.nodes[id.0].name));
+    assert_eq!(
+        Vec::from_iter(hooks),
+        [("beforeCreate", "announce"), ("onError", "retry")]
+    );
+    let (_, depends_on) = values.iter().find(|(name, _)| name == "dependsOn").unwrap();
+    let depends_on = depends_on.children();
     assert_eq!(depends_on[1].ty.to_string(), "map(shop:stock/shelf:Shelf)");
 }
 

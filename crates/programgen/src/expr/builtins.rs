@@ -2,7 +2,6 @@
 
 use pulumi_pcl::{Builtin, Expr, ExprKind, Type};
 
-use super::operators::bare;
 use crate::text;
 use crate::value::{Form, Precedence, Ty, Val, Var, call, codes, pinned};
 use crate::writer::Writer;
@@ -83,7 +82,7 @@ impl Writer<'_, '_> {
             (Try, _) => self.first_success(arguments, ty),
             (Lookup, _) => self.lookup(arguments, ty),
             (GetOutput, [stack, name]) => {
-                let (stack, name) = (self.lower(bare(stack)), self.textual(name).lent());
+                let (stack, name) = (self.lower(stack.peeled()), self.textual(name).lent());
                 let stack = match stack.ty {
                     Ty::Option(_) => self.required(stack),
                     _ => stack,
@@ -237,7 +236,7 @@ impl Writer<'_, '_> {
     }
 
     fn length(&mut self, value: &Expr) -> Val {
-        let value = self.lower(bare(value));
+        let value = self.lower(value.peeled());
         let value = self.wait_for_shape(value);
         let value = match value.ty {
             Ty::Option(_) => self.required(value),
@@ -273,13 +272,13 @@ impl Writer<'_, '_> {
     }
 
     fn identity(&mut self, resource: &Expr, method: &str) -> Val {
-        let resource = self.lower(bare(resource));
+        let resource = self.lower(resource.peeled());
         let resource = self.exact(resource, &Ty::Resource(None));
         resource.then(method, Ty::Str).formed(Form::Ref)
     }
 
     fn exists(&mut self, token: &Expr, id: &Expr, state: Option<&Expr>) -> Val {
-        let entries = match state.map(|state| &bare(state).kind) {
+        let entries = match state.map(|state| &state.peeled().kind) {
             Some(ExprKind::Object(entries)) => &entries[..],
             Some(ExprKind::Null) | None => &[],
             Some(_) => {
@@ -293,8 +292,7 @@ impl Writer<'_, '_> {
             self.set(&mut setters, name, &entry.value, &entry.comments);
         }
         let token = self.textual(token).lent();
-        let id = self.lower(id);
-        let arguments = [self.ctx.clone().borrowed(), self.argument(id, &Ty::Str)];
+        let arguments = [self.ctx.clone().borrowed(), self.input_of(id, &Ty::Str)];
         let start = call("Resource::custom", &[token], Ty::Value);
         setters.finish(
             start,

@@ -1,10 +1,11 @@
 //! Builders, and the functions and methods that they call.
 
-use pulumi_pcl::{Entry, Expr, ExprKind, FunctionRef, Input, Invoke, MethodCall, ObjectRef, Type};
+use pulumi_pcl::{
+    Expr, ExprKind, FunctionRef, Input, Invoke, MethodCall, ObjectRef, Type, must_be_given,
+};
 use pulumi_schema::Property;
 use pulumi_sdkgen::names::Owner;
 
-use super::operators::bare;
 use crate::sdk::member;
 use crate::text;
 use crate::value::{Field, Form, Precedence, Ty, Val, call, codes};
@@ -25,13 +26,14 @@ pub(crate) struct Setters<'s> {
 
 impl<'s> Setters<'s> {
     pub(crate) fn new(properties: Option<&'s [Property]>, owner: Owner) -> Setters<'s> {
-        let unset =
-            |p: &&Property| p.default.is_none() && p.constant.is_none() && p.environment.is_empty();
-        let required = properties.into_iter().flatten().filter(|p| p.required);
+        let required = properties
+            .into_iter()
+            .flatten()
+            .filter(|p| must_be_given(p));
         Setters {
             properties,
             owner,
-            missing: required.filter(unset).map(|p| &*p.name).collect(),
+            missing: required.map(|p| &*p.name).collect(),
             steps: Vec::new(),
         }
     }
@@ -82,21 +84,16 @@ impl Writer<'_, '_> {
 
     /// A literal with the types that it was written with.
     fn as_written(&mut self, expr: &Expr) -> Val {
-        match &expr.uncast().kind {
+        match &expr.peeled().kind {
             ExprKind::List(items) => {
                 let items = items.iter().map(|item| self.as_written(item)).collect();
                 self.list_literal(items, Ty::Value)
             }
             ExprKind::Object(entries) if has_wrong_literal(expr) => {
-                let field = |entry: &Entry| Field {
-                    key: self.textual(&entry.key),
-                    value: self.as_written(&entry.value),
-                    comments: text::comments("//", &entry.comments),
-                };
-                let fields = entries.iter().map(field).collect();
+                let fields = self.fields(entries, Self::as_written);
                 self.map_literal(fields, Ty::Value)
             }
-            _ => self.closed(expr.uncast()),
+            _ => self.closed(expr.peeled()),
         }
     }
 
@@ -107,18 +104,13 @@ impl Writer<'_, '_> {
             Ty::Value,
         );
         let mut setters = Setters::new(Some(&object.get().properties), Owner::Object);
-        for Field {
-            key,
-            value,
-            comments,
-        } in fields
-        {
-            let name = key.as_text().unwrap_or_default();
+        for field in fields {
+            let name = field.key.as_text().unwrap_or_default();
             let ty = object
                 .get()
                 .property(name)
-                .and_then(|property| simple_type(&property.ty));
-            self.set_value(&mut setters, name, value, ty, comments);
+                .and_then(|it| simple_type(&it.ty));
+            self.set_value(&mut setters, name, field.value, ty, field.comments);
         }
         setters.finish(builder, None, Ty::Builder(object.clone()))
     }
@@ -257,7 +249,7 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn method(&mut self, method: &MethodCall, ty: &Type) -> Val {
-        let receiver = self.access(bare(&method.receiver), true);
+        let receiver = self.access(method.receiver.peeled(), true);
         let receiver = match receiver.ty {
             Ty::Option(_) => self.required(receiver),
             _ => self.close(receiver),

@@ -2,7 +2,6 @@
 
 use pulumi_pcl::{Expr, ExprKind, Recover, Type};
 
-use super::operators::bare;
 use crate::text;
 use crate::value::{Form, Precedence, Ty, Val, call, closure};
 use crate::writer::Writer;
@@ -49,7 +48,7 @@ impl Writer<'_, '_> {
     /// An expression as an `Option`, or an output of one, that is `None` where it would fail.
     /// One that cannot fail is returned as the error.
     fn attempt(&mut self, expr: &Expr) -> Result<Val, Box<Val>> {
-        let expr = bare(expr);
+        let expr = expr.peeled();
         let guarded = std::mem::replace(&mut self.guarded, true);
         let val = self.attempted(expr);
         self.guarded = guarded;
@@ -170,7 +169,7 @@ impl Writer<'_, '_> {
         let [map, key, default @ ..] = arguments else {
             return Val::null();
         };
-        let (map, key) = (self.lower(bare(map)), self.lower(key));
+        let (map, key) = (self.lower(map.peeled()), self.lower(key));
         let Some(default) = default.first() else {
             return self.step(map, key, ty, false);
         };

@@ -37,7 +37,7 @@ pub(super) fn integer(number: i64) -> Val {
 /// The value beneath a conversion, if that is null or an optional value of the program's own.
 /// A resource's optional output is nearly always there, and is left to fail if it is not.
 fn may_be_null(value: &Expr) -> Option<&Expr> {
-    let value = super::operators::bare(value);
+    let value = value.peeled();
     let lifted =
         matches!(value.kind, ExprKind::Property(..) | ExprKind::Index(..)) && value.ty.is_output();
     (value.ty == Type::Null || value.ty.is_optional() && !lifted).then_some(value)
@@ -143,14 +143,25 @@ impl Writer<'_, '_> {
         self.list_literal(items, otherwise)
     }
 
-    /// A map that cannot hold null, and so leaves out each entry whose value turns out to be that.
-    fn sparse_map(&mut self, entries: &[Entry], item: &Ty) -> Val {
+    /// The entries of an object literal, whose values `lower` writes.
+    pub(super) fn fields(
+        &mut self,
+        entries: &[Entry],
+        lower: fn(&mut Self, &Expr) -> Val,
+    ) -> Vec<Field> {
         let field = |entry: &Entry| Field {
             key: self.textual(&entry.key),
-            value: self.closed(may_be_null(&entry.value).unwrap_or(&entry.value)),
+            value: lower(self, &entry.value),
             comments: text::comments("//", &entry.comments),
         };
-        let fields: Vec<_> = entries.iter().map(field).collect();
+        entries.iter().map(field).collect()
+    }
+
+    /// A map that cannot hold null, and so leaves out each entry whose value turns out to be that.
+    fn sparse_map(&mut self, entries: &[Entry], item: &Ty) -> Val {
+        let fields = self.fields(entries, |w, value| {
+            w.closed(may_be_null(value).unwrap_or(value))
+        });
         let values = || fields.iter().map(|field| &field.value);
         let decided_later =
             |val: &Val| val.ty.is_output() && matches!(val.ty.resolved(), Ty::Option(_));
@@ -191,12 +202,7 @@ impl Writer<'_, '_> {
         {
             return self.sparse_map(entries, &item);
         }
-        let field = |entry: &Entry| Field {
-            key: self.textual(&entry.key),
-            value: self.closed(&entry.value),
-            comments: text::comments("//", &entry.comments),
-        };
-        let fields: Vec<_> = entries.iter().map(field).collect();
+        let fields = self.fields(entries, Self::closed);
         let waits = fields.iter().any(|field| !field.key.waits.is_empty());
         let map = match Ty::of(ty.bare()) {
             Ty::Map(item) => self.map_literal(fields, *item),

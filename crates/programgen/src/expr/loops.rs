@@ -2,7 +2,6 @@
 
 use pulumi_pcl::{Builtin, Expr, ExprKind, For};
 
-use super::operators::bare;
 use crate::text;
 use crate::value::{Field, Form, Precedence, Ty, Val, call, closure};
 use crate::writer::Writer;
@@ -121,17 +120,13 @@ impl Writer<'_, '_> {
 
     /// What PCL's `entries` gives for the current entry.
     fn entry(&mut self, each: &Loop) -> Val {
-        let field = |(name, value): (&str, &Val)| Field {
-            key: Val::text(name),
-            value: value.clone(),
-            comments: String::new(),
-        };
-        let fields = [("key", &each.key), ("value", &each.value)].map(field);
+        let fields = [("key", &each.key), ("value", &each.value)];
+        let fields = fields.map(|(name, value)| Field::named(name, value.clone()));
         self.map_literal(fields.into(), Ty::Value)
     }
 
     pub(super) fn entries(&mut self, collection: &Expr) -> Val {
-        let collection = self.lower(bare(collection));
+        let collection = self.lower(collection.peeled());
         let each = self.iterate(collection, "key", "value");
         let value = self.entry(&each);
         let value = self.repeated(|w| w.kept(value));
@@ -140,10 +135,10 @@ impl Writer<'_, '_> {
 
     pub(super) fn comprehension(&mut self, each: &For) -> Val {
         let key_name = each.key_variable.as_ref().map_or("key", |key| &key.name);
-        let (pass, value) = match (&bare(&each.collection).kind, &each.key_variable) {
+        let (pass, value) = match (&each.collection.peeled().kind, &each.key_variable) {
             // The entries themselves are never made: each is the key and the value of one loop.
             (ExprKind::Builtin(Builtin::Entries, arguments), None) => {
-                let collection = self.lower(bare(&arguments[0]));
+                let collection = self.lower(arguments[0].peeled());
                 let pass = self.iterate(collection, "key", "value");
                 let entry = self.entry(&pass);
                 (pass, entry)
@@ -244,12 +239,7 @@ impl Writer<'_, '_> {
     }
 
     fn collect(&mut self, each: &Loop, row: Row) -> Val {
-        let Row {
-            condition,
-            key,
-            value,
-            group,
-        } = row;
+        let (condition, key, value, group) = (row.condition, row.key, row.value, row.group);
         let parts: Vec<_> = condition.iter().chain(&key).chain([&value]).collect();
         let (kind, ty) = match (&key, group) {
             (None, _) => ("Vec", value.ty.clone().list()),
@@ -319,15 +309,10 @@ impl Writer<'_, '_> {
                 .iter()
                 .any(|m| *code == format!("{own}{m}")) =>
             {
-                let literal = each.value.ty == Ty::Lit;
-                Some(
-                    if literal {
-                        ".map(|&text| text.to_owned())"
-                    } else {
-                        ".cloned()"
-                    }
-                    .into(),
-                )
+                Some(match each.value.ty {
+                    Ty::Lit => ".map(|&text| text.to_owned())".into(),
+                    _ => ".cloned()".into(),
+                })
             }
             _ => Some(text::call(
                 ".map",

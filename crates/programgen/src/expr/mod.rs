@@ -9,9 +9,10 @@ mod loops;
 mod operators;
 
 pub(crate) use calls::{Setters, Step};
+use heck::ToSnakeCase;
 pub(crate) use literals::Piece;
 pub(crate) use loops::Loop;
-use pulumi_pcl::{Expr, ExprKind, HookArgument, Type};
+use pulumi_pcl::{Expr, ExprKind, Type};
 
 use crate::value::{Field, Form, Ty, Val, call};
 use crate::writer::Writer;
@@ -37,7 +38,7 @@ impl Writer<'_, '_> {
             ExprKind::Variable(variable) => self.found(self.variables.get(&variable.id).cloned()),
             ExprKind::RangeKey => self.found(self.range.clone().map(|(key, _)| key)),
             ExprKind::RangeValue => self.found(self.range.clone().map(|(_, value)| value)),
-            ExprKind::HookArgument(argument) => self.hook_argument(*argument),
+            ExprKind::HookArgument(name) => self.hook_argument(name, &expr.ty),
             ExprKind::Property(..) | ExprKind::Index(..) => self.access(expr, false),
             ExprKind::Unary(op, operand) => self.unary(*op, operand),
             ExprKind::Binary(op, left, right) => self.binary(*op, left, right),
@@ -64,6 +65,12 @@ impl Writer<'_, '_> {
     pub(crate) fn typed(&mut self, expr: &Expr, ty: &Ty) -> Val {
         let val = self.lower(expr);
         self.exact(val, ty)
+    }
+
+    /// An expression as the argument for an input of type `wanted`.
+    pub(crate) fn input_of(&mut self, expr: &Expr, wanted: &Ty) -> Val {
+        let val = self.lower(expr);
+        self.argument(val, wanted)
     }
 
     /// The plain value of an expression as text of either kind.
@@ -93,20 +100,13 @@ impl Writer<'_, '_> {
         })
     }
 
-    fn hook_argument(&mut self, argument: HookArgument) -> Val {
-        let properties = Ty::Value.map();
-        let (method, ty) = match argument {
-            HookArgument::Urn => (".urn()", Ty::Str),
-            HookArgument::Id => (".id()", Ty::Str),
-            HookArgument::Name => (".name()", Ty::Str),
-            HookArgument::Type => (".token()", Ty::Str),
-            HookArgument::NewInputs => (".new_inputs()", properties),
-            HookArgument::OldInputs => (".old_inputs()", properties),
-            HookArgument::NewOutputs => (".new_outputs()", properties),
-            HookArgument::OldOutputs => (".old_outputs()", properties),
+    fn hook_argument(&mut self, name: &str, ty: &Type) -> Val {
+        let getter = match name {
+            "type" => ".token()".into(),
+            _ => format!(".{}()", name.to_snake_case()),
         };
         let event = self.found(self.event.clone());
-        event.then(method, ty).formed(Form::Ref)
+        event.then(getter, Ty::of(ty)).formed(Form::Ref)
     }
 
     fn convert(&mut self, operand: &Expr, ty: &Type) -> Val {
@@ -119,10 +119,8 @@ impl Writer<'_, '_> {
         if let (Type::Record(fields), Ty::Map(_), Ty::Object(object)) =
             (&operand.ty, &val.ty, wanted.present())
         {
-            let field = |(key, ty): (&String, &Type)| Field {
-                key: Val::text(key),
-                value: self.step(val.clone(), Val::text(key), ty, false),
-                comments: String::new(),
+            let field = |(key, ty): (&String, &Type)| {
+                Field::named(key, self.step(val.clone(), Val::text(key), ty, false))
             };
             let fields = fields.iter().map(field).collect();
             return self.build(object, fields);

@@ -31,18 +31,6 @@ fn not(val: Val) -> Val {
     Val::of(code, Ty::Bool, [&val]).at(Precedence::Prefix)
 }
 
-fn is_null(expr: &Expr) -> bool {
-    matches!(bare(expr).kind, ExprKind::Null)
-}
-
-/// An expression without the conversions around it.
-pub(super) fn bare(expr: &Expr) -> &Expr {
-    match &expr.kind {
-        ExprKind::Convert(operand) => bare(operand),
-        _ => expr,
-    }
-}
-
 impl Writer<'_, '_> {
     pub(super) fn unary(&mut self, op: UnaryOp, operand: &Expr) -> Val {
         match (op, &operand.kind) {
@@ -173,8 +161,8 @@ impl Writer<'_, '_> {
             }
             _ => val,
         };
-        if is_null(left) || is_null(right) {
-            let val = self.lower(bare(if is_null(left) { right } else { left }));
+        if left.is_null() || right.is_null() {
+            let val = self.lower(if left.is_null() { right } else { left }.peeled());
             let val = self.optional(val);
             let val = self.wait_for_shape(val);
             return match &val.ty {
@@ -230,18 +218,18 @@ impl Writer<'_, '_> {
         }
         if let ExprKind::Binary(op @ (BinaryOp::Equal | BinaryOp::NotEqual), value, null) =
             &condition.kind
-            && is_null(null)
+            && null.is_null()
             && let [set, unset] = if *op == BinaryOp::Equal {
                 [arms[1], arms[0]]
             } else {
                 arms
             }
-            && is_same(bare(value), bare(set))
+            && is_same(value.peeled(), set.peeled())
             && !unset.ty.is_optional()
-            && !is_null(unset)
+            && !unset.is_null()
             && Ty::of(value.ty.bare()) == Ty::of(ty.bare())
         {
-            let (option, default) = (self.closed(bare(value)), self.closed(unset));
+            let (option, default) = (self.closed(value.peeled()), self.closed(unset));
             let option = self.optional(option);
             if matches!(option.ty.resolved(), Ty::Option(_)) {
                 return self.or_default(option, default);
@@ -280,16 +268,15 @@ impl Writer<'_, '_> {
 
 fn opposite(op: BinaryOp) -> Option<BinaryOp> {
     use BinaryOp::*;
-    let pairs = [
-        (Equal, NotEqual),
-        (Less, GreaterOrEqual),
-        (Greater, LessOrEqual),
-    ];
-    let both_ways = pairs.into_iter().flat_map(|(a, b)| [(a, b), (b, a)]);
-    both_ways
-        .into_iter()
-        .find(|(a, _)| *a == op)
-        .map(|(_, b)| b)
+    Some(match op {
+        Equal => NotEqual,
+        NotEqual => Equal,
+        Less => GreaterOrEqual,
+        GreaterOrEqual => Less,
+        Greater => LessOrEqual,
+        LessOrEqual => Greater,
+        _ => return None,
+    })
 }
 
 fn numeric(ty: &Type) -> Ty {

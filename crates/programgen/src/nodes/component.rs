@@ -11,30 +11,12 @@ use crate::expr::Setters;
 use crate::scope::Scope;
 use crate::text;
 use crate::value::{Form, Ty, Val, Var, call};
-use crate::writer::Writer;
+use crate::writer::{Interface, Slot, Writer};
 
 /// The names in a component's module that its struct must not hide.
 const TAKEN: &str = "Alias Archive AsResource Asset Component Context Err Input IntoOutput Map \
     None Ok Option OptionalInput Output PlainObject Resource Result Self Some StackReference \
     String Value Vec FnOnce";
-
-/// What a component's module offers.
-#[derive(Default)]
-pub(crate) struct Interface {
-    pub module: String,
-    pub name: String,
-    pub inputs: Vec<Slot>,
-    pub outputs: Vec<Slot>,
-}
-
-/// A field of a component's struct, or of that of its arguments.
-pub(crate) struct Slot {
-    pub logical_name: String,
-    pub name: String,
-    pub ty: Ty,
-    /// The node that declares it.
-    node: usize,
-}
 
 /// The type that the engine records, which is named as Pulumi's other languages name it.
 fn token(component: &ComponentProgram) -> String {
@@ -52,11 +34,6 @@ fn token(component: &ComponentProgram) -> String {
 }
 
 impl<'p> Writer<'_, 'p> {
-    pub(crate) fn interface(&self, component: &ComponentProgram) -> Rc<Interface> {
-        let found = self.shared.interfaces.get(&component.path);
-        found.cloned().unwrap_or_default()
-    }
-
     pub(crate) fn component_file(mut self) {
         let Some(component) = self.component else {
             return;
@@ -358,15 +335,10 @@ impl<'p> Writer<'_, 'p> {
         placeholder: Option<Val>,
     ) -> Val {
         let value = placeholder.or_else(|| input.map(|input| self.lower(&input.value)));
-        let mut value = match (value, &slot.ty) {
-            (
-                None
-                | Some(Val {
-                    form: Form::Null, ..
-                }),
-                Ty::Option(_),
-            ) => return Val::new("None", Ty::Unit),
-            (value, ty) => self.exact(value.unwrap_or_else(Val::null), ty).owned(),
+        let value = value.unwrap_or_else(Val::null);
+        let mut value = match (&value.form, &slot.ty) {
+            (Form::Null, Ty::Option(_)) => return Val::new("None", Ty::Unit),
+            (_, ty) => self.exact(value, ty).owned(),
         };
         if !std::mem::take(&mut value.waits).is_empty() {
             // The next pass makes the field an output.

@@ -9,7 +9,6 @@ mod resource;
 
 use std::fmt::Write;
 
-pub(crate) use component::{Interface, Slot};
 use pulumi_pcl::{Node, NodeKind, Program};
 
 use crate::expr::Piece;
@@ -98,8 +97,7 @@ impl<'p> Writer<'_, 'p> {
             self.subject = &node.name;
             let mut code = self.statement(index, node, &mut promises);
             for promise in promises.extract_if(.., |promise| promise.after == index) {
-                let value = self.lower(promise.value);
-                let value = self.argument(value, &promise.ty);
+                let value = self.input_of(promise.value, &promise.ty);
                 self.emit(&value);
                 let resolve = text::call(&format!("{}.resolve", promise.resolver), &[value.code]);
                 code += &format!("\n{resolve};");
@@ -154,11 +152,8 @@ impl<'p> Writer<'_, 'p> {
             }
             NodeKind::Output(_) if self.component.is_some() => String::new(),
             NodeKind::Output(value) => {
-                let value = self.lower(value);
-                let arguments = [
-                    Val::text(&node.logical_name),
-                    self.argument(value, &Ty::Value),
-                ];
+                let value = self.input_of(value, &Ty::Value);
+                let arguments = [Val::text(&node.logical_name), value];
                 let export = call("ctx.export", &arguments, Ty::Unit);
                 self.emit(&export);
                 export.code + ";"

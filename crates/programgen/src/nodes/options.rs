@@ -1,6 +1,7 @@
 //! The options of resources, components and invokes.
 
-use pulumi_pcl::{Alias, Expr, ExprKind, HookEvent, Options, PathStep, PropertyPath, ResourceRef};
+use heck::ToSnakeCase;
+use pulumi_pcl::{Expr, ExprKind, Options, PropertyPath, ResourceRef, Segment};
 use pulumi_schema::{Package, Property, Type};
 use pulumi_sdkgen::names::Owner;
 
@@ -91,141 +92,74 @@ impl Writer<'_, '_> {
                 .push(call(&format!(".{method}"), &ready, Ty::Unit));
         };
 
-        if let Some(parent) = given(&options.parent) {
-            let parent = self.parent(parent);
-            add(self, "parent", vec![parent]);
-        }
-        if let Some(provider) = given(&options.provider) {
-            let provider = self.lower_resources(provider);
-            let provider = self.handle(provider);
-            add(self, "provider", vec![provider]);
-        }
-        if let Some(providers) = given(&options.providers) {
-            let providers = self.providers(providers);
-            add(self, "providers", vec![providers]);
-        }
-        for (method, list) in [
-            ("depends_on", &options.depends_on),
-            ("replace_with", &options.replace_with),
-        ] {
-            for resources in given(list)
-                .map(|list| self.resources(list))
-                .unwrap_or_default()
-            {
-                add(self, method, vec![resources]);
-            }
-        }
-        if let Some(owner) = given(&options.deleted_with) {
-            let owner = self.lower_resources(owner);
-            let owner = self.handle(owner);
-            add(self, "deleted_with", vec![owner]);
-        }
-        for (method, flag) in [
-            ("protect", &options.protect),
-            ("retain_on_delete", &options.retain_on_delete),
-            ("delete_before_replace", &options.delete_before_replace),
-        ] {
-            if let Some(flag) = given(flag) {
-                let flag = match flag.ty.is_optional() {
-                    true => self
-                        .typed(flag, &Ty::Bool.option())
-                        .then(".unwrap_or_default()", Ty::Bool),
-                    false => self.typed(flag, &Ty::Bool).owned(),
-                };
-                add(self, method, vec![flag]);
-            }
-        }
-        for (method, text) in [
-            ("version", &options.version),
-            ("plugin_download_url", &options.plugin_download_url),
-        ] {
-            if let Some(text) = given(text) {
-                let text = self.textual(text).lent();
-                add(self, method, vec![text]);
-            }
-        }
-        for (method, value, ty) in [
-            ("import", &options.import, Ty::Str.option()),
-            (
-                "replacement_trigger",
-                &options.replacement_trigger,
-                Ty::Value,
-            ),
-        ] {
-            if let Some(value) = given(value) {
-                let value = self.lower(value);
-                let value = self.argument(value, &ty);
-                add(self, method, vec![value]);
-            }
-        }
-        match given(&options.env_var_mappings).map(|mappings| &mappings.kind) {
-            Some(ExprKind::Object(entries)) => {
-                for entry in entries {
-                    let pair = [&entry.key, &entry.value].map(|text| self.textual(text).lent());
-                    add(self, "env_var_mapping", pair.into());
+        // Each method has the name of its option.
+        for (name, value) in options.values.iter().filter(|(_, value)| !value.is_null()) {
+            let method = name.to_snake_case();
+            match (&*method, &value.kind) {
+                ("depends_on" | "replace_with", _) => {
+                    for resources in self.resources(value) {
+                        add(self, &method, vec![resources]);
+                    }
                 }
-            }
-            Some(_) => self.refuse("write `envVarMappings` as an object literal"),
-            None => {}
-        }
-        let timeouts = &options.custom_timeouts;
-        for (method, limit) in [
-            ("create_timeout", &timeouts.create),
-            ("update_timeout", &timeouts.update),
-            ("delete_timeout", &timeouts.delete),
-            ("read_timeout", &timeouts.read),
-        ] {
-            if let Some(limit) = given(limit) {
-                let limit = self.duration(limit);
-                add(self, method, vec![limit]);
+                ("env_var_mappings", ExprKind::Object(entries)) => {
+                    for entry in entries {
+                        let pair = [&entry.key, &entry.value].map(|text| self.textual(text).lent());
+                        add(self, "env_var_mapping", pair.into());
+                    }
+                }
+                ("env_var_mappings", _) => {
+                    self.refuse("write `envVarMappings` as an object literal")
+                }
+                _ => {
+                    let argument = self.option(&method, value);
+                    add(self, &method, vec![argument]);
+                }
             }
         }
         for alias in &options.aliases {
             let alias = self.alias(alias);
             add(self, "alias", vec![alias]);
         }
-        for (method, paths, owner) in [
-            (
-                "ignore_changes",
-                &options.ignore_changes,
-                Owner::ResourceInputs,
-            ),
-            (
-                "replace_on_changes",
-                &options.replace_on_changes,
-                Owner::ResourceInputs,
-            ),
-            ("hide_diffs", &options.hide_diffs, Owner::ResourceInputs),
-            (
-                "additional_secret_outputs",
-                &options.additional_secret_outputs,
-                Owner::Resource,
-            ),
-        ] {
-            for path in paths {
-                let code = match resource.and_then(|resource| typed_path(resource, path, owner)) {
-                    Some(getters) => format!("|p| p{getters}"),
-                    None => format!("|_| {}", text::string(&path.to_string())),
-                };
-                add(self, method, vec![Val::new(code, Ty::Unit)]);
-            }
-        }
-        for (event, hooks) in &options.hooks {
-            let method = match event {
-                HookEvent::BeforeCreate => "before_create",
-                HookEvent::AfterCreate => "after_create",
-                HookEvent::BeforeUpdate => "before_update",
-                HookEvent::AfterUpdate => "after_update",
-                HookEvent::BeforeDelete => "before_delete",
-                HookEvent::AfterDelete => "after_delete",
-                HookEvent::OnError => "on_error",
+        for (name, path) in &options.paths {
+            let owner = match &**name {
+                "additionalSecretOutputs" => Owner::Resource,
+                _ => Owner::ResourceInputs,
             };
-            for hook in hooks {
-                let hook = self.declared.get(&hook.0).cloned().map(Val::borrowed);
-                add(self, method, hook.into_iter().collect());
-            }
+            let code = match resource.and_then(|resource| typed_path(resource, path, owner)) {
+                Some(getters) => format!("|p| p{getters}"),
+                None => format!("|_| {}", text::string(&path.to_string())),
+            };
+            add(self, &name.to_snake_case(), vec![Val::new(code, Ty::Unit)]);
+        }
+        for (event, hook) in &options.hooks {
+            let hook = self.declared.get(&hook.0).cloned().map(Val::borrowed);
+            add(self, &event.to_snake_case(), hook.into_iter().collect());
         }
         chosen
+    }
+
+    /// The argument of a method that sets an option.
+    fn option(&mut self, method: &str, value: &Expr) -> Val {
+        let wanted = match method {
+            "parent" => return self.parent(value),
+            "providers" => return self.providers(value),
+            "provider" | "deleted_with" => {
+                let resource = self.lower_resources(value);
+                return self.handle(resource);
+            }
+            _ if method.ends_with("_timeout") => return self.duration(value),
+            "protect" | "retain_on_delete" | "delete_before_replace" if value.ty.is_optional() => {
+                let flag = self.typed(value, &Ty::Bool.option());
+                return flag.then(".unwrap_or_default()", Ty::Bool);
+            }
+            "protect" | "retain_on_delete" | "delete_before_replace" => {
+                return self.typed(value, &Ty::Bool).owned();
+            }
+            "import" => Ty::Str.option(),
+            "replacement_trigger" => Ty::Value,
+            _ => return self.textual(value).lent(),
+        };
+        self.input_of(value, &wanted)
     }
 
     /// Lowers a resource or a list of them. `pulumi import` names resources that are declared in
@@ -330,50 +264,27 @@ impl Writer<'_, '_> {
         call(&self.builtin_path("duration"), &[text], Ty::Unit).tried()
     }
 
-    fn alias(&mut self, alias: &Alias) -> Val {
-        let text = |w: &mut Self, method: &str, expr: &Expr| {
-            let value = w.lower(expr);
-            call(method, &[w.argument(value, &Ty::Str)], Ty::Unit)
-        };
+    fn alias(&mut self, parts: &[(String, Expr)]) -> Val {
         let mut steps = Vec::new();
-        match alias {
-            Alias::Urn(urn) => steps.push(text(self, ".urn", urn)),
-            Alias::Urns(_) => self.refuse("write `aliases` as a list literal"),
-            Alias::Spec {
-                name,
-                token,
-                parent,
-                no_parent,
-            } => {
-                steps.extend(name.as_ref().map(|name| text(self, ".name", name)));
-                steps.extend(token.as_ref().map(|token| text(self, ".token", token)));
-                if let Some(parent) = parent {
-                    steps.push(call(".parent", &[self.parent(parent)], Ty::Unit));
-                }
-                match no_parent.as_ref().map(|flag| self.lower(flag).as_bool()) {
-                    Some(Some(true)) => steps.push(Val::new(".no_parent()", Ty::Unit)),
-                    Some(None) => self.refuse("write `noParent` as `true` or `false`"),
-                    _ => {}
-                }
-            }
+        for (name, value) in parts {
+            let (method, arguments) = match &**name {
+                "parent" => (".parent".into(), vec![self.parent(value)]),
+                "noParent" => match self.lower(value).as_bool() {
+                    Some(true) => (".no_parent".into(), Vec::new()),
+                    Some(false) => continue,
+                    None => {
+                        self.refuse("write `noParent` as `true` or `false`");
+                        continue;
+                    }
+                },
+                "type" => (".token".into(), vec![self.input_of(value, &Ty::Str)]),
+                _ => (format!(".{name}"), vec![self.input_of(value, &Ty::Str)]),
+            };
+            steps.push(call(&method, &arguments, Ty::Unit));
         }
-        Val::of(
-            text::chain("Alias::new()", &codes(&steps)),
-            Ty::Unit,
-            &steps,
-        )
+        let code = text::chain("Alias::new()", &codes(&steps));
+        Val::of(code, Ty::Unit, &steps)
     }
-}
-
-/// An option that is set to something other than null.
-fn given(option: &Option<Expr>) -> Option<&Expr> {
-    let mut expr = option.as_ref()?;
-    if let ExprKind::Convert(operand) = &expr.kind
-        && matches!(Ty::of(expr.ty.bare()), Ty::Resource(_))
-    {
-        expr = operand;
-    }
-    Some(expr).filter(|expr| !matches!(expr.kind, ExprKind::Null))
 }
 
 /// The getters that follow a path, if the resource's own package has one for each step.
@@ -386,16 +297,16 @@ fn typed_path(resource: &ResourceRef, path: &PropertyPath, owner: Owner) -> Opti
     let (mut getters, mut ty) = (String::new(), &Type::Any);
     for step in &path.0 {
         let (getter, next) = match (step, properties, ty) {
-            (PathStep::Key(name), Some((properties, owner)), _) => {
+            (Segment::Key(name), Some((properties, owner)), _) => {
                 let found = member(properties, name, owner);
                 let (property, getter) = found.filter(|(p, _)| p.deprecation.is_none())?;
                 (format!(".{getter}()"), &property.ty)
             }
-            (PathStep::Key(key), _, Type::Map(item)) => {
+            (Segment::Key(key), _, Type::Map(item)) => {
                 (format!(".get({})", text::string(key)), &**item)
             }
-            (PathStep::Index(index), _, Type::Array(item)) => (format!(".index({index})"), &**item),
-            (PathStep::All, _, Type::Array(item) | Type::Map(item)) => (".each()".into(), &**item),
+            (Segment::Index(index), _, Type::Array(item)) => (format!(".index({index})"), &**item),
+            (Segment::Each, _, Type::Array(item) | Type::Map(item)) => (".each()".into(), &**item),
             _ => return None,
         };
         getters += &getter;

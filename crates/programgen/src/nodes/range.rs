@@ -157,16 +157,8 @@ impl<'w, 'p> Writer<'w, 'p> {
 
         let (name, head) = (self.names[index].clone(), each.head(&[&instance]));
         let (kind, add, ty) = match &key {
-            Some(key) => (
-                "Map",
-                ("insert", vec![key.code.clone(), instance.code.clone()]),
-                instance.ty.clone().map(),
-            ),
-            None => (
-                "Vec",
-                ("push", vec![instance.code.clone()]),
-                instance.ty.clone().list(),
-            ),
+            Some(_) => ("Map", "insert", instance.ty.clone().map()),
+            None => ("Vec", "push", instance.ty.clone().list()),
         };
         if instance.code.contains(&format!("[{}]", each.key.code)) && head.code.contains("..") {
             let because = "one index serves several lists";
@@ -179,7 +171,8 @@ impl<'w, 'p> Writer<'w, 'p> {
                 self.unused(Val::block(statement, String::new(), ty, [&head, &instance]))
             }
             _ => {
-                let body = text::block(&(text::call(&format!("{name}.{}", add.0), &add.1) + ";"));
+                let entry = Vec::from_iter(key.iter().chain([&instance]).map(|it| it.code.clone()));
+                let body = text::block(&(text::call(&format!("{name}.{add}"), &entry) + ";"));
                 let statements = format!("let mut {name} = {kind}::new();\n{} {body}", head.code);
                 Val::block(statements, name, ty, [&head, &instance])
             }

@@ -13,10 +13,12 @@ impl Writer<'_, '_> {
         let schema = resource.schema.as_ref().filter(|schema| has_sdk(schema));
         let options = self.options(&resource.options, schema);
         let mut arguments = vec![self.ctx.clone().borrowed(), name];
-        if let Some(id) = &resource.read_id {
-            let id = self.lower(id);
-            arguments.push(self.argument(id, &Ty::Str));
-        }
+        arguments.extend(
+            resource
+                .read_id
+                .as_ref()
+                .map(|id| self.input_of(id, &Ty::Str)),
+        );
         let verb = match resource.read_id {
             Some(_) => ".get",
             None => ".register",

@@ -2,7 +2,7 @@
 
 use super::{Field, Form, Precedence, Ty, Val, codes};
 use crate::text;
-use crate::writer::Writer;
+use crate::writer::{Slot, Writer};
 
 /// Past this many items, `value!` would recurse too deeply unless each is a single token.
 const LONG: usize = 32;
@@ -53,11 +53,9 @@ impl Writer<'_, '_> {
             }
             (Ty::Component(component), Ty::Value) => {
                 let interface = self.interface(component);
-                let field = |output: &crate::nodes::Slot| Field {
-                    key: Val::text(&output.logical_name),
-                    value: (val.then(format!(".{}", output.name), output.ty.clone()))
-                        .formed(Form::Place),
-                    comments: String::new(),
+                let field = |output: &Slot| {
+                    let value = val.then(format!(".{}", output.name), output.ty.clone());
+                    Field::named(&output.logical_name, value.formed(Form::Place))
                 };
                 self.map_literal(interface.outputs.iter().map(field).collect(), Ty::Value)
             }

@@ -92,6 +92,16 @@ pub(crate) struct Wait {
     pub source: Val,
 }
 
+impl Field {
+    pub(crate) fn named(name: &str, value: Val) -> Field {
+        Field {
+            key: Val::text(name),
+            value,
+            comments: String::new(),
+        }
+    }
+}
+
 impl Var {
     pub(crate) fn new(name: &str, ty: Ty, form: Form) -> Var {
         Var {

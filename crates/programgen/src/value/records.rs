@@ -179,11 +179,8 @@ impl Writer<'_, '_> {
             return Val::null();
         }
         let field = |(key, _): &(String, Ty)| {
-            Some(Field {
-                key: Val::text(key),
-                value: self.close(Self::struct_field(val, shape, key)?),
-                comments: String::new(),
-            })
+            let value = Self::struct_field(val, shape, key)?;
+            Some(Field::named(key, self.close(value)))
         };
         let fields = shape.iter().filter_map(field).collect();
         self.map_literal(fields, Ty::Value)
@@ -196,25 +193,20 @@ impl Writer<'_, '_> {
         }
         let path = self.struct_path(shape);
         let field = |((key, ty), name): (&(String, Ty), String)| {
-            let (value, comments) = match (&val.form, &val.ty) {
+            let mut comments = String::new();
+            let value = match (&val.form, &val.ty) {
                 (Form::Map(fields), _) => {
                     let given = fields.iter().find(|field| field.key.as_text() == Some(key));
-                    given.map_or((Val::null(), String::new()), |f| {
-                        (f.value.clone(), f.comments.clone())
-                    })
+                    comments.extend(given.map(|field| &*field.comments));
+                    given.map(|field| field.value.clone())
                 }
-                (_, Ty::Struct(given)) => (
-                    Self::struct_field(&val, given, key).unwrap_or_else(Val::null),
-                    String::new(),
-                ),
+                (_, Ty::Struct(given)) => Self::struct_field(&val, given, key),
                 _ => {
                     let lenient = matches!(ty, Ty::Option(_) | Ty::Value);
-                    (
-                        self.step(val.clone(), Val::text(key), &Type::Dynamic, lenient),
-                        String::new(),
-                    )
+                    Some(self.step(val.clone(), Val::text(key), &Type::Dynamic, lenient))
                 }
             };
+            let value = value.unwrap_or_else(Val::null);
             let value = match (&value.form, ty) {
                 (Form::Null, Ty::Option(_)) => Val::new("None", ty.clone()),
                 _ => self.exact(value, ty).owned(),

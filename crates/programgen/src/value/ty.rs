@@ -120,12 +120,7 @@ impl Ty {
     /// The type that an enum travels as, or else this.
     pub(crate) fn base(&self) -> Ty {
         match self {
-            Ty::Enum(enumeration) => match enumeration.get().element {
-                pulumi_schema::Type::Boolean => Ty::Bool,
-                pulumi_schema::Type::Integer => Ty::Int,
-                pulumi_schema::Type::Number => Ty::Num,
-                _ => Ty::Str,
-            },
+            Ty::Enum(enumeration) => Ty::of(&enumeration.base()),
             _ => self.clone(),
         }
     }
