@@ -8,12 +8,11 @@
 //! does no I/O, never lets a program's text become code, and never turns an output into a plain
 //! value outside an `apply`, where it would lose its secrecy and its dependencies.
 
+mod code;
 mod expr;
 mod nodes;
-mod scope;
 mod sdk;
-mod text;
-mod value;
+mod structs;
 mod writer;
 
 use std::collections::{BTreeMap, BTreeSet};

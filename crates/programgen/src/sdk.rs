@@ -7,7 +7,7 @@ use pulumi_pcl::{EnumRef, FunctionRef, ObjectRef, ResourceRef};
 use pulumi_schema::{Package, Property};
 use pulumi_sdkgen::names::{self, Item, Names, Owner};
 
-use crate::value::Ty;
+use crate::code::Ty;
 use crate::writer::Writer;
 
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]

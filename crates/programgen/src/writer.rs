@@ -6,9 +6,9 @@ use std::rc::Rc;
 use pulumi_pcl::{ComponentProgram, Diagnostic, Location, Node, Program};
 
 use crate::Generated;
-use crate::scope::Scope;
+use crate::code::{Form, Scope, Ty, Val, Var};
 use crate::sdk::Sdks;
-use crate::value::{Form, Record, Ty, Val, Var};
+use crate::structs::Record;
 
 /// A node, by the folder of its component and its index there.
 pub(crate) type NodeKey = (Option<String>, usize);

@@ -3,8 +3,8 @@
 use pulumi_pcl::{Expr, ExprKind, Type};
 use pulumi_sdkgen::names::Owner;
 
+use crate::code::{Form, Ty, Val, call};
 use crate::sdk::member;
-use crate::value::{Form, Ty, Val, call};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {
@@ -170,7 +170,8 @@ impl Writer<'_, '_> {
             false => ("get", self.argument(key, &Ty::Str)),
         };
         let (absent, owner) = (owner.absent, self.cast(owner, collection));
-        let suffix = crate::text::call(&format!(".{method}"), std::slice::from_ref(&key.code));
+        let suffix =
+            crate::code::text::call(&format!(".{method}"), std::slice::from_ref(&key.code));
         Val {
             absent,
             ..owner.then_with(suffix, item.output(), [&key])

@@ -2,8 +2,7 @@
 
 use pulumi_pcl::{Builtin, Expr, ExprKind, Type};
 
-use crate::text;
-use crate::value::{Form, Precedence, Ty, Val, Var, call, codes, pinned};
+use crate::code::{Form, Precedence, Ty, Val, Var, call, codes, pinned, text};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {
@@ -156,7 +155,7 @@ impl Writer<'_, '_> {
             _ => &Ty::Either,
         };
         let literal = fields.iter().all(|field| field.key.ty == Ty::Lit);
-        let pair = |field: crate::value::Field| {
+        let pair = |field: crate::code::Field| {
             let key = self.exact(field.key, if literal { &Ty::Lit } else { &Ty::Str });
             let pair = [key.owned(), self.exact(field.value, ty).owned()];
             Val::of(

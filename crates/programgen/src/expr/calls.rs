@@ -6,9 +6,8 @@ use pulumi_pcl::{
 use pulumi_schema::Property;
 use pulumi_sdkgen::names::Owner;
 
+use crate::code::{Field, Form, Precedence, Ty, Val, call, codes, text};
 use crate::sdk::member;
-use crate::text;
-use crate::value::{Field, Form, Precedence, Ty, Val, call, codes};
 use crate::writer::Writer;
 
 /// A method call in a chain, from its dot on.

@@ -2,8 +2,8 @@
 
 use pulumi_pcl::{Expr, ExprKind, Recover, Type};
 
-use crate::text;
-use crate::value::{Form, Precedence, Ty, Val, call, closure};
+use super::closures::closure;
+use crate::code::{Form, Precedence, Ty, Val, call, text};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {

@@ -7,8 +7,7 @@ use pulumi_schema::Constant;
 use pulumi_sdkgen::names::Owner;
 
 use super::Setters;
-use crate::text;
-use crate::value::{Field, Precedence, Ty, Val, codes};
+use crate::code::{Field, Precedence, Ty, Val, codes, text};
 use crate::writer::Writer;
 
 /// A part of a `format!`.

@@ -2,8 +2,8 @@
 
 use pulumi_pcl::{Builtin, Expr, ExprKind, For};
 
-use crate::text;
-use crate::value::{Field, Form, Precedence, Ty, Val, call, closure};
+use super::closures::closure;
+use crate::code::{Field, Form, Precedence, Ty, Val, call, text};
 use crate::writer::Writer;
 
 /// A plain collection, and the variables for each of its entries.
@@ -218,7 +218,7 @@ impl Writer<'_, '_> {
         let mut columns = vec![self.holdable(row.value).owned()];
         columns.extend(row.key.iter().chain(&row.condition).cloned());
         let ty = Ty::Tuple(columns.iter().map(|column| column.ty.clone()).collect());
-        let tuple = Val::of(text::tuple(&crate::value::codes(&columns)), ty, &columns);
+        let tuple = Val::of(text::tuple(&crate::code::codes(&columns)), ty, &columns);
         let mut rows = self.collect(each, Row::list(tuple));
         rows.hint = Some("rows".into());
         let rows = self.wait(rows);

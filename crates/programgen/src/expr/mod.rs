@@ -3,18 +3,24 @@
 mod access;
 mod builtins;
 mod calls;
+mod closures;
+mod convert;
 mod fallbacks;
+mod input;
 mod literals;
 mod loops;
 mod operators;
+mod options;
+mod records;
 
-pub(crate) use calls::{Setters, Step};
+pub(crate) use calls::Setters;
 use heck::ToSnakeCase;
 pub(crate) use literals::Piece;
 pub(crate) use loops::Loop;
+pub(crate) use options::TODO_RESOURCE;
 use pulumi_pcl::{Expr, ExprKind, Type};
 
-use crate::value::{Field, Form, Ty, Val, call};
+use crate::code::{Field, Form, Ty, Val, call};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {

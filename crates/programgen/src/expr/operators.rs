@@ -2,8 +2,7 @@
 
 use pulumi_pcl::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
 
-use crate::text;
-use crate::value::{Form, Precedence, Ty, Val, pinned};
+use crate::code::{Form, Precedence, Ty, Val, pinned, text};
 use crate::writer::Writer;
 
 fn infix(left: Val, symbol: &str, right: Val, precedence: Precedence, ty: Ty) -> Val {
@@ -110,7 +109,7 @@ impl Writer<'_, '_> {
         let left = self.typed(left, &Ty::Bool).owned();
         let right = self.lower(right);
         // The left side may be what keeps the right from failing, so it is waited for first.
-        let reads = |wait: &crate::value::Wait| {
+        let reads = |wait: &crate::code::Wait| {
             let Val { code, absent, .. } = &wait.source;
             *absent
                 || [".get(", ".index(", "apply("]
@@ -197,7 +196,7 @@ impl Writer<'_, '_> {
                 }
             }
             (Ty::Option(_), Ty::Str, _) if left.ty == Ty::Str.option() && right.ty == Ty::Lit => {
-                let some = crate::value::call("Some", &[right.owned()], Ty::Value);
+                let some = crate::code::call("Some", &[right.owned()], Ty::Value);
                 compare(left.then(".as_deref()", Ty::Value), some)
             }
             (a, b, _) => {

@@ -7,10 +7,8 @@ use pulumi_pcl::{Component, ComponentProgram, Config, Input, NodeKind};
 use pulumi_sdkgen::names::Owner;
 
 use super::{Promise, description};
+use crate::code::{Form, Scope, Ty, Val, Var, call, text};
 use crate::expr::Setters;
-use crate::scope::Scope;
-use crate::text;
-use crate::value::{Form, Ty, Val, Var, call};
 use crate::writer::{Interface, Slot, Writer};
 
 /// The names in a component's module that its struct must not hide.
@@ -310,7 +308,7 @@ impl<'p> Writer<'_, 'p> {
             if !fields.is_empty() {
                 let code = text::list(
                     &format!("{path}Args {{ "),
-                    &crate::value::codes(&fields),
+                    &crate::code::codes(&fields),
                     " }",
                 );
                 arguments.push(Val::of(code, Ty::Unit, &fields));

@@ -2,7 +2,7 @@
 
 use pulumi_pcl::{Config, Node};
 
-use crate::value::{Ty, Val, call};
+use crate::code::{Ty, Val, call};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {

@@ -2,8 +2,7 @@
 
 use pulumi_pcl::{Hook, HookKind, Node};
 
-use crate::text;
-use crate::value::{Form, Ty, Val, call, codes};
+use crate::code::{Form, Ty, Val, call, codes, text};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {

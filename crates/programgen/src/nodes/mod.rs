@@ -3,7 +3,6 @@
 mod component;
 mod config;
 mod hook;
-mod options;
 mod range;
 mod resource;
 
@@ -11,9 +10,8 @@ use std::fmt::Write;
 
 use pulumi_pcl::{Node, NodeKind, Program};
 
-use crate::expr::Piece;
-use crate::text;
-use crate::value::{Form, Ty, Val, Var, call};
+use crate::code::{Form, Ty, Val, Var, call, text};
+use crate::expr::{Piece, TODO_RESOURCE};
 use crate::writer::Writer;
 
 /// The input of a component that is given its value after a later node.
@@ -42,7 +40,7 @@ impl<'p> Writer<'_, 'p> {
 
         let mut main = main + &self.struct_definitions();
         if self.shared.has_unknown_resource {
-            main += options::TODO_RESOURCE;
+            main += TODO_RESOURCE;
         }
         let mut head = String::new();
         for (lint, reason) in &self.shared.allowed {

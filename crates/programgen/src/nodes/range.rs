@@ -2,9 +2,8 @@
 
 use pulumi_pcl::{ExprKind, Range, RangeKind, Type};
 
+use crate::code::{Form, Precedence, Ty, Val, Var, text};
 use crate::expr::Loop;
-use crate::text;
-use crate::value::{Form, Precedence, Ty, Val, Var};
 use crate::writer::Writer;
 
 /// Gives the expression that registers one instance under a name.
@@ -136,7 +135,7 @@ impl<'w, 'p> Writer<'w, 'p> {
                 } else {
                     Ty::Int
                 };
-                let count = crate::value::pinned(self.or_none(source, ty.clone()));
+                let count = crate::code::pinned(self.or_none(source, ty.clone()));
                 Loop::count(count, self.bind("index", ty, Form::Place))
             }
             RangeKind::List => self.iterate(source, "index", "item"),

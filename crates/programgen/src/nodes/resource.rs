@@ -3,8 +3,8 @@
 use pulumi_pcl::Resource;
 use pulumi_sdkgen::names::Owner;
 
+use crate::code::{Ty, Val, call, has_sdk};
 use crate::expr::Setters;
-use crate::value::{Ty, Val, call, has_sdk};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {

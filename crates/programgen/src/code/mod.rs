@@ -1,19 +1,13 @@
-//! Pieces of code that give a value.
+//! Pieces of Rust code, with their types and names. Nothing here knows the program being written.
 
-mod closures;
-mod convert;
-mod input;
-mod records;
+mod scope;
+pub(crate) mod text;
 mod ty;
 
 use std::rc::Rc;
 
-pub(crate) use closures::closure;
-pub(crate) use convert::pinned;
-pub(crate) use records::Record;
-pub(crate) use ty::{Ty, has_sdk};
-
-use crate::text;
+pub(crate) use scope::Scope;
+pub(crate) use ty::{MAX_FIELDS, Shape, Ty, has_sdk};
 
 /// An expression in Rust.
 #[derive(Clone, Debug)]
@@ -278,4 +272,18 @@ pub(crate) fn call(function: &str, arguments: &[Val], ty: Ty) -> Val {
 
 pub(crate) fn codes(vals: &[Val]) -> Vec<String> {
     vals.iter().map(|val| val.code.clone()).collect()
+}
+
+/// Says the type of an integer that rustc would otherwise take for an `i32`.
+pub(crate) fn pinned(val: Val) -> Val {
+    match val.constant {
+        Some(_) if val.ty != Ty::Int => val,
+        Some(_) if val.code.parse::<i64>().is_ok() => Val {
+            code: val.code + "_i64",
+            constant: None,
+            ..val
+        },
+        Some(number) => Val::new(format!("{number}_i64"), Ty::Int).at(val.precedence),
+        None => val,
+    }
 }

@@ -2,8 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::{Form, Precedence, Ty, Val, Var, Wait, call, codes};
-use crate::text;
+use crate::code::{Form, Precedence, Ty, Val, Var, Wait, call, codes, text};
 use crate::writer::Writer;
 
 /// A closure. Its body is an owned value, which it returns in a `Result` if it is fallible.

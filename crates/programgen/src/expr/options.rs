@@ -5,14 +5,13 @@ use pulumi_pcl::{Expr, ExprKind, Options, PropertyPath, ResourceRef, Segment};
 use pulumi_schema::{Package, Property, Type};
 use pulumi_sdkgen::names::Owner;
 
-use crate::expr::Step;
+use super::calls::Step;
+use crate::code::{Form, Ty, Val, Var, call, codes, text};
 use crate::sdk::member;
-use crate::text;
-use crate::value::{Form, Ty, Val, Var, call, codes};
 use crate::writer::Writer;
 
 /// The function that stands for each resource which an option names and the program lacks.
-pub(super) const TODO_RESOURCE: &str = r#"
+pub(crate) const TODO_RESOURCE: &str = r#"
 /// Replace each call of this with the resource, as your own program declares it.
 fn todo_resource(problem: &str) -> Resource {
     todo!("{problem}")

@@ -1,7 +1,6 @@
 //! Conversions to what a setter takes, which is much wider than one Rust type.
 
-use super::{Field, Form, Precedence, Ty, Val, codes};
-use crate::text;
+use crate::code::{Field, Form, Precedence, Ty, Val, codes, text};
 use crate::writer::{Slot, Writer};
 
 /// Past this many items, `value!` would recurse too deeply unless each is a single token.

@@ -1,8 +1,15 @@
 //! The Rust types of generated expressions.
 
+use std::rc::Rc;
 use std::sync::Arc;
 
 use pulumi_pcl::{ComponentProgram, EnumRef, ObjectRef, ResourceRef, Type};
+
+/// The fields of a struct by their names in PCL, in order of name.
+pub(crate) type Shape = Rc<[(String, Ty)]>;
+
+/// An object with more fields stays a map. Each use of a struct costs as much as all its fields.
+pub(crate) const MAX_FIELDS: usize = 64;
 
 /// A Rust type. It is often more exact than PCL's, and may be an output where PCL's is not.
 #[derive(Clone, Debug, PartialEq)]
@@ -26,7 +33,7 @@ pub(crate) enum Ty {
     Option(Box<Ty>),
     Output(Box<Ty>),
     Tuple(Vec<Ty>),
-    Struct(super::records::Shape),
+    Struct(Shape),
     Object(ObjectRef),
     Builder(ObjectRef),
     Enum(EnumRef),
@@ -60,6 +67,41 @@ impl Ty {
             Type::Resource(resource) => Ty::Resource(resource.clone().filter(has_sdk)),
             Type::Union(members) => Ty::union(members.iter().map(Ty::of).collect()),
         }
+    }
+
+    /// The type for one that a program declares: as [`Ty::of`], but with structs for its objects.
+    pub(crate) fn declared(ty: &Type) -> Ty {
+        match ty {
+            Type::List(item) => Ty::declared(item).list(),
+            Type::Map(item) => Ty::declared(item).map(),
+            Type::Optional(value) => Ty::declared(value).option(),
+            Type::Record(fields) if (1..=MAX_FIELDS).contains(&fields.len()) => {
+                let field = |(key, ty): (&String, &Type)| (key.clone(), Ty::declared(ty));
+                Ty::Struct(fields.iter().map(field).collect())
+            }
+            _ => Ty::of(ty),
+        }
+    }
+
+    pub(crate) fn has_struct(&self) -> bool {
+        self.any(|ty| matches!(ty, Ty::Struct(_)))
+    }
+
+    /// One struct for several that have the same fields.
+    pub(crate) fn join_structs(types: &[&Ty]) -> Option<Ty> {
+        let shapes = types.iter().map(|ty| match ty {
+            Ty::Struct(shape) => Some(shape),
+            _ => None,
+        });
+        let shapes = shapes.collect::<Option<Vec<_>>>()?;
+        let keys = |shape: &Shape| Vec::from_iter(shape.iter().map(|(key, _)| key.clone()));
+        let first = keys(shapes.first()?);
+        let field = |(index, key): (usize, &String)| {
+            let column = shapes.iter().map(|shape| &shape[index].1);
+            (key.clone(), Ty::join(column, Ty::Value))
+        };
+        let same = shapes.iter().all(|shape| keys(shape) == first);
+        same.then(|| Ty::Struct(first.iter().enumerate().map(field).collect()))
     }
 
     /// A union, reduced as the SDK generator reduces it.

@@ -1,7 +1,6 @@
 //! Conversions to one exact Rust type, as a field, an operand or a branch needs.
 
-use super::{Field, Form, Precedence, Ty, Val, call, codes};
-use crate::text;
+use crate::code::{Field, Form, Precedence, Ty, Val, call, codes, pinned, text};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {
@@ -268,19 +267,5 @@ impl Writer<'_, '_> {
             absent: output.absent,
             ..output.then(suffix, wanted.output())
         }
-    }
-}
-
-/// Says the type of an integer that rustc would otherwise take for an `i32`.
-pub(crate) fn pinned(val: Val) -> Val {
-    match val.constant {
-        Some(_) if val.ty != Ty::Int => val,
-        Some(_) if val.code.parse::<i64>().is_ok() => Val {
-            code: val.code + "_i64",
-            constant: None,
-            ..val
-        },
-        Some(number) => Val::new(format!("{number}_i64"), Ty::Int).at(val.precedence),
-        None => val,
     }
 }
