@@ -35,9 +35,9 @@ impl fmt::Display for Location {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, thiserror::Error)]
 #[error("{location}: {message}")]
 pub struct Diagnostic {
-    /// Where the fault is.
+    /// Where the error is.
     pub location: Location,
-    /// What is wrong, and the cure if there is a plain one.
+    /// What is wrong, with a hint if there is one.
     pub message: String,
 }
 

@@ -61,7 +61,8 @@ impl Used {
             .for_each(|child| self.expr(child));
     }
 
-    /// A package is asked for at the highest version named, unless some use names none.
+    /// Notes a token's package. It is asked for at the highest version named, unless some use names
+    /// none.
     fn token(&mut self, token: &str, version: Option<&str>, download_url: Option<&str>) {
         let Some(token) = Token::parse(token) else {
             return;
@@ -99,16 +100,16 @@ fn declaration(block: &Block) -> Result<Dependency, Diagnostic> {
                 .map_err(|error| format!("not base64: {error}"))
         };
         Ok(Parameter {
-            name: field(block, "name", text)?.ok_or_else(|| lacks(block, "name"))?,
+            name: field(block, "name", text)?.ok_or_else(|| missing(block, "name"))?,
             version: field(block, "version", parse_version)?
-                .ok_or_else(|| lacks(block, "version"))?,
+                .ok_or_else(|| missing(block, "version"))?,
             value: field(block, "value", decode)?.unwrap_or_default(),
         })
     });
     Ok(Dependency {
         name: field(block, "baseProviderName", text)?
             .or(label)
-            .ok_or_else(|| lacks(block, "baseProviderName"))?,
+            .ok_or_else(|| missing(block, "baseProviderName"))?,
         version: field(block, "baseProviderVersion", parse_version)?,
         download_url: field(block, "baseProviderDownloadUrl", text)?,
         parameterization: parameterization.transpose()?,
@@ -132,7 +133,7 @@ fn field<T>(
     parsed.map_err(|why| Diagnostic::new(&value.location, format!("`{name}` is not valid: {why}")))
 }
 
-fn lacks(block: &Block, name: &str) -> Diagnostic {
+fn missing(block: &Block, name: &str) -> Diagnostic {
     Diagnostic::new(
         &block.location,
         format!("this `{}` block needs `{name}`", block.kind),

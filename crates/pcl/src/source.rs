@@ -7,7 +7,7 @@ use std::path::Path;
 use pulumi_schema::Dependency;
 
 use crate::limits::{MAX_PROGRAM_BYTES, on_large_stack};
-use crate::syntax::{self, Body, Item, Places};
+use crate::syntax::{self, Body, Item, LineIndex};
 use crate::{
     Diagnostic, Diagnostics, Location, MAX_COMPONENT_DEPTH, MAX_FILE_BYTES, MAX_FOLDERS, needs,
 };
@@ -28,11 +28,14 @@ type List<'a> = dyn Fn(&str, usize) -> io::Result<BTreeMap<String, Vec<u8>>> + S
 impl Source {
     /// Reads the `.pp` files in a folder, and those of the components that they use.
     pub fn read(dir: &Path) -> Result<Source, Diagnostics> {
-        Source::load(&|folder, room| {
+        Source::load(&|folder, remaining| {
             let (mut files, mut size) = (BTreeMap::new(), 0);
             for entry in std::fs::read_dir(dir.join(folder))? {
                 let path = entry?.path();
-                if size <= room && path.extension().is_some_and(|it| it == "pp") && path.is_file() {
+                if size <= remaining
+                    && path.extension().is_some_and(|it| it == "pp")
+                    && path.is_file()
+                {
                     let mut content = Vec::new();
                     size += std::fs::File::open(&path)?
                         .take(MAX_FILE_BYTES as u64 + 1)
@@ -72,7 +75,7 @@ impl Source {
         on_large_stack(|| {
             let mut loader = Loader {
                 list,
-                room: MAX_PROGRAM_BYTES,
+                remaining: MAX_PROGRAM_BYTES,
                 open: Vec::new(),
                 folders: Vec::new(),
             };
@@ -89,7 +92,7 @@ impl Source {
 struct Loader<'a> {
     list: &'a List<'a>,
     /// How many more bytes the program may have.
-    room: usize,
+    remaining: usize,
     /// The folders that lead to the one being loaded.
     open: Vec<String>,
     folders: Vec<(String, Body)>,
@@ -114,10 +117,10 @@ impl Loader<'_> {
                 "the program has more than {MAX_FOLDERS} folders"
             )));
         }
-        let files = (self.list)(&path, self.room)
+        let files = (self.list)(&path, self.remaining)
             .map_err(|error| refuse(format!("cannot read the folder `{shown}`: {error}")))?;
         let size: usize = files.values().map(Vec::len).sum();
-        self.room = self.room.checked_sub(size).ok_or_else(|| {
+        self.remaining = self.remaining.checked_sub(size).ok_or_else(|| {
             let limit = MAX_PROGRAM_BYTES >> 20;
             refuse(format!("the program's files come to more than {limit} MiB"))
         })?;
@@ -159,7 +162,7 @@ fn parse(file: &str, content: &[u8]) -> Result<Body, Diagnostic> {
     }
     let text = std::str::from_utf8(content).map_err(|error| {
         let valid = String::from_utf8_lossy(&content[..error.valid_up_to()]);
-        let location = Places::new(file, &valid).at(valid.len());
+        let location = LineIndex::new(file, &valid).at(valid.len());
         Diagnostic::new(&location, "the file is not UTF-8; save it as that")
     })?;
     syntax::parse(file, text)

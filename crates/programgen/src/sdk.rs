@@ -96,7 +96,7 @@ impl Writer<'_, '_> {
         })
     }
 
-    /// A type is compiled along with whatever uses it, so it needs no feature of its own.
+    /// The path of a type. It is compiled along with whatever uses it, so it needs no feature.
     fn type_path(&mut self, package: &Arc<Package>, token: &str) -> String {
         match self.item(package, Kind::Type, token) {
             Some(item) => self.path(package, &item.path()),
@@ -125,7 +125,7 @@ impl Writer<'_, '_> {
     }
 
     /// A type as Rust spells it. A union has no name but the SDK's, so it is left to inference.
-    pub(crate) fn spell(&mut self, ty: &Ty) -> String {
+    pub(crate) fn type_name(&mut self, ty: &Ty) -> String {
         match ty {
             Ty::Bool => "bool".into(),
             Ty::Int => "i64".into(),
@@ -138,15 +138,15 @@ impl Writer<'_, '_> {
             Ty::Asset => "Asset".into(),
             Ty::Archive => "Archive".into(),
             Ty::Either => "pulumi::AssetOrArchive".into(),
-            Ty::List(item) => format!("Vec<{}>", self.spell(item)),
-            Ty::Map(item) => format!("Map<{}>", self.spell(item)),
-            Ty::Option(value) => format!("Option<{}>", self.spell(value)),
-            Ty::Output(value) => format!("Output<{}>", self.spell(value)),
+            Ty::List(item) => format!("Vec<{}>", self.type_name(item)),
+            Ty::Map(item) => format!("Map<{}>", self.type_name(item)),
+            Ty::Option(value) => format!("Option<{}>", self.type_name(value)),
+            Ty::Output(value) => format!("Output<{}>", self.type_name(value)),
             Ty::Object(object) => self.object_path(object),
             Ty::Enum(enumeration) => self.type_path(&enumeration.package, &enumeration.token),
             Ty::Resource(Some(resource)) => self.resource_path(resource),
             Ty::Resource(None) => "Resource".into(),
-            Ty::Engine(name) => format!("pulumi::{name}"),
+            Ty::Runtime(name) => format!("pulumi::{name}"),
             Ty::Unit => "()".into(),
             Ty::Builder(_) | Ty::Union(_) | Ty::Component(_) | Ty::Tuple(_) => "_".into(),
         }

@@ -73,7 +73,7 @@ impl Writer<'_, '_> {
                     true => format!("#[serde(rename = {})]\n", text::string(key)),
                     false => String::new(),
                 };
-                format!("{rename}pub {name}: {},", self.spell(ty))
+                format!("{rename}pub {name}: {},", self.type_name(ty))
             };
             let fields: Vec<_> = shape.iter().zip(identifiers(&shape)).map(field).collect();
             let serde = if configured {

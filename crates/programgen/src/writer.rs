@@ -19,7 +19,7 @@ pub(crate) struct Facts {
     /// How often each node's variable is used.
     pub uses: HashMap<NodeKey, usize>,
     /// The inputs of components that some instance gives an output.
-    pub eventual: HashSet<NodeKey>,
+    pub output_inputs: HashSet<NodeKey>,
     /// The inputs of components that some instance can give only later.
     pub deferred: HashSet<NodeKey>,
 }
@@ -29,12 +29,12 @@ pub(crate) struct Facts {
 pub(crate) struct Interface {
     pub module: String,
     pub name: String,
-    pub inputs: Vec<Slot>,
-    pub outputs: Vec<Slot>,
+    pub inputs: Vec<Member>,
+    pub outputs: Vec<Member>,
 }
 
 /// A field of a component's struct, or of that of its arguments.
-pub(crate) struct Slot {
+pub(crate) struct Member {
     pub logical_name: String,
     pub name: String,
     pub ty: Ty,
@@ -80,7 +80,7 @@ impl<'p> Shared<'p> {
             record_names: Scope::default(),
             has_unknown_resource: false,
             found: Facts {
-                eventual: facts.eventual.clone(),
+                output_inputs: facts.output_inputs.clone(),
                 ..Facts::default()
             },
             generated: Generated {
@@ -116,7 +116,7 @@ pub(crate) struct Writer<'w, 'p> {
     /// How many conversions are under way, each for the one before.
     conversions: usize,
     /// Whether a missing item must be an error that `try` can catch, and not a panic.
-    pub guarded: bool,
+    pub in_try: bool,
     pub location: Location,
     /// The name of the node that is being written.
     pub subject: &'p str,
@@ -160,11 +160,11 @@ impl<'w, 'p> Writer<'w, 'p> {
             temporary: Vec::new(),
             depth: 0,
             conversions: 0,
-            guarded: false,
+            in_try: false,
             location: Location::start_of(""),
             subject: "",
             imports: BTreeMap::new(),
-            ctx: Val::variable(Var::new("ctx", Ty::Engine("Context"), Form::Place)),
+            ctx: Val::variable(Var::new("ctx", Ty::Runtime("Context"), Form::Place)),
             preamble: BTreeMap::new(),
             prefix: component.map(|_| Val::variable(Var::new("name", Ty::Str, Form::Ref))),
         }
@@ -199,7 +199,7 @@ impl<'w, 'p> Writer<'w, 'p> {
         }
     }
 
-    pub(crate) fn refuse(&mut self, message: impl Into<String>) {
+    pub(crate) fn error(&mut self, message: impl Into<String>) {
         (self.shared.errors).push(Diagnostic::new(&self.location, message));
     }
 
@@ -208,7 +208,7 @@ impl<'w, 'p> Writer<'w, 'p> {
     pub(crate) fn converting(&mut self, wanted: &Ty, step: impl FnOnce(&mut Self) -> Val) -> Val {
         const MOST: usize = 8 * pulumi_pcl::MAX_NESTING;
         if self.conversions == MOST {
-            self.refuse(
+            self.error(
                 "this cannot be converted to the type that is wanted here; please report it",
             );
             self.conversions += 1;

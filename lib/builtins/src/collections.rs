@@ -10,7 +10,7 @@ use crate::{ToValue, convert, text_length};
 /// If there is none. A field that is null is there.
 #[track_caller]
 pub fn get(collection: &Value, key: impl ToValue) -> Result<&Value> {
-    let (found, lack) = match collection {
+    let (found, problem) = match collection {
         Value::Object(fields) => (
             fields.get(&convert::<String>(&key)?),
             "the object has no such field",
@@ -24,7 +24,7 @@ pub fn get(collection: &Value, key: impl ToValue) -> Result<&Value> {
     };
     match found {
         Some(found) => Ok(found),
-        None => Err(Error::msg(lack)),
+        None => Err(Error::msg(problem)),
     }
 }
 
@@ -91,7 +91,7 @@ pub fn single_or_none<T>(list: &[T]) -> Result<Option<&T>> {
     }
 }
 
-/// A value that must be there.
+/// Unwraps a value that must be there.
 ///
 /// # Errors
 /// If it is `None`.

@@ -8,19 +8,19 @@ mod sealed {
 
 use sealed::Sealed;
 
-/// What [`to_value`] takes: text, numbers, booleans, assets, and options, lists and maps of them.
+/// A type that [`to_value`] takes: text, numbers, booleans, assets, and options, lists and maps of them.
 pub trait ToValue: Sealed {
     #[doc(hidden)]
     fn value(&self) -> Value;
 }
 
-/// What [`convert`] gives: text, numbers, booleans, and options, lists and maps of them.
+/// A type that [`convert`] gives: text, numbers, booleans, and options, lists and maps of them.
 pub trait FromValue: Sealed + Sized {
     #[doc(hidden)]
     fn read(value: Value) -> Result<Self, String>;
 }
 
-/// A plain value without its type.
+/// Turns a plain value into an untyped one.
 pub fn to_value(value: &(impl ToValue + ?Sized)) -> Value {
     value.value()
 }
@@ -28,7 +28,7 @@ pub fn to_value(value: &(impl ToValue + ?Sized)) -> Value {
 /// Converts as PCL does: numbers and booleans to text and back, and each item of a list or a map.
 ///
 /// # Errors
-/// If the value has no reading as a `T`. A fraction is not rounded to an integer.
+/// If the value cannot be read as a `T`. A fraction is not rounded to an integer.
 #[track_caller]
 pub fn convert<T: FromValue>(value: &(impl ToValue + ?Sized)) -> Result<T> {
     match T::read(value.value()) {
@@ -75,7 +75,7 @@ to_values! {
     };
 }
 
-fn refusal(value: &Value, wanted: &str) -> String {
+fn mismatch(value: &Value, wanted: &str) -> String {
     match value {
         Value::Secret(_) => format!("a secret cannot be read as {wanted}: keep it in an output"),
         _ => format!("{} cannot be read as {wanted}", value.kind()),
@@ -94,7 +94,7 @@ impl FromValue for String {
             Value::String(text) => Ok(text),
             Value::Number(number) => Ok(number.to_string()),
             Value::Bool(flag) => Ok(flag.to_string()),
-            other => Err(refusal(&other, "text")),
+            other => Err(mismatch(&other, "text")),
         }
     }
 }
@@ -105,7 +105,7 @@ impl FromValue for bool {
             (Some(flag), _) => Ok(flag),
             (_, Some("true" | "1")) => Ok(true),
             (_, Some("false" | "0")) => Ok(false),
-            _ => Err(refusal(&value, "`true` or `false`")),
+            _ => Err(mismatch(&value, "`true` or `false`")),
         }
     }
 }
@@ -117,7 +117,7 @@ fn number(value: &Value) -> Option<f64> {
 
 impl FromValue for f64 {
     fn read(value: Value) -> Result<f64, String> {
-        number(&value).ok_or_else(|| refusal(&value, "a number"))
+        number(&value).ok_or_else(|| mismatch(&value, "a number"))
     }
 }
 
@@ -125,7 +125,7 @@ impl FromValue for i64 {
     fn read(value: Value) -> Result<i64, String> {
         let exact = value.as_str().and_then(|text| text.parse().ok());
         (exact.or_else(|| Value::Number(number(&value)?).as_i64()))
-            .ok_or_else(|| refusal(&value, "an integer"))
+            .ok_or_else(|| mismatch(&value, "an integer"))
     }
 }
 
@@ -142,7 +142,7 @@ impl<T: FromValue + ToValue> FromValue for Vec<T> {
     fn read(value: Value) -> Result<Vec<T>, String> {
         match value {
             Value::List(items) => items.into_iter().map(T::read).collect(),
-            other => Err(refusal(&other, "a list")),
+            other => Err(mismatch(&other, "a list")),
         }
     }
 }
@@ -153,7 +153,7 @@ impl<T: FromValue + ToValue> FromValue for Map<T> {
             Value::Object(fields) => (fields.into_iter())
                 .map(|(key, field)| Ok((key, T::read(field)?)))
                 .collect(),
-            other => Err(refusal(&other, "a map")),
+            other => Err(mismatch(&other, "a map")),
         }
     }
 }

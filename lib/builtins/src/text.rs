@@ -45,6 +45,8 @@ pub fn text_length(text: &str) -> usize {
 pub fn duration(text: &str) -> Result<Duration> {
     match pulumi_value::parse_duration(text) {
         Some(duration) => Ok(duration),
-        None => Err(Error::msg("the text is no duration like `90s` or `1h30m`")),
+        None => Err(Error::msg(
+            "the text is not a duration like `90s` or `1h30m`",
+        )),
     }
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 use pulumi::{Map, Result, Value};
 use pulumi_builtins::*;
 
-fn refusal<T: std::fmt::Debug>(result: Result<T>) -> String {
+fn error<T: std::fmt::Debug>(result: Result<T>) -> String {
     result.unwrap_err().to_string()
 }
 
@@ -21,12 +21,12 @@ fn conversions_follow_pcl() -> Result<()> {
 }
 
 #[test]
-fn a_refusal_does_not_show_the_value() {
+fn an_error_does_not_show_the_value() {
     assert_eq!(
-        refusal(convert::<i64>("hunter2")),
+        error(convert::<i64>("hunter2")),
         "a string cannot be read as an integer"
     );
-    assert_eq!(refusal(from_base64("hunter2!")), "the text is not base64");
+    assert_eq!(error(from_base64("hunter2!")), "the text is not base64");
     assert!(convert::<String>(&Value::from("x").into_secret()).is_err());
 }
 
@@ -74,7 +74,7 @@ fn files_are_read_as_they_are() -> Result<()> {
         file_base64_sha256(&file)?,
         "ungWv48Bz+pBQUDeXa4iI7ADYaOWF3qctBD/YfIAFa0="
     );
-    assert!(refusal(read_file(dir.path().join("gone.txt"))).contains("gone.txt"));
+    assert!(error(read_file(dir.path().join("gone.txt"))).contains("gone.txt"));
     Ok(())
 }
 
@@ -82,7 +82,7 @@ fn files_are_read_as_they_are() -> Result<()> {
 fn a_command_that_fails_is_an_error_with_what_it_wrote() -> Result<()> {
     let runtime = tokio::runtime::Builder::new_current_thread().build()?;
     assert!(runtime.block_on(succeeds([env!("CARGO"), "--version"])));
-    let failure = refusal(runtime.block_on(run([env!("CARGO"), "--no-such-flag"])));
+    let failure = error(runtime.block_on(run([env!("CARGO"), "--no-such-flag"])));
     assert!(failure.contains("--no-such-flag"), "{failure}");
     Ok(())
 }

@@ -17,7 +17,7 @@ pub(super) fn key_and_item(collection: &Type) -> (Type, Type) {
             item.clone()
         }
     };
-    match collection.bare() {
+    match collection.inner() {
         Type::List(it) => (Type::Int, item(it)),
         Type::Map(it) => (Type::String, item(it)),
         _ => (Type::Dynamic, Type::Dynamic),
@@ -59,7 +59,7 @@ impl Binder<'_> {
         {
             return entry.value.clone();
         }
-        let found = match operand.ty.bare() {
+        let found = match operand.ty.inner() {
             Type::Dynamic => Some(Type::Dynamic),
             Type::Map(_) => return self.index(operand, Expr::string(name, at)),
             Type::Union(_) => return self.property(operand.converted(Type::Dynamic), name, at),
@@ -67,14 +67,14 @@ impl Binder<'_> {
         };
         let location = operand.location.clone();
         let Some(ty) = found else {
-            let owner = operand.ty.bare();
+            let owner = operand.ty.inner();
             let hint = match owner {
                 Type::List(_) => format!("; write `[*].{name}` to read it from each item"),
                 _ => suggestion(name, property_names(owner)),
             };
-            let message = format!("{} has no property `{name}`{hint}", owner.brief());
-            if !self.scope.guarded {
-                self.fault(at, &message);
+            let message = format!("{} has no property `{name}`{hint}", owner.quoted());
+            if !self.scope.in_try {
+                self.type_error(at, &message);
             }
             // A provider may well give more than its schema says.
             return match owner {
@@ -130,7 +130,7 @@ impl Binder<'_> {
 
     pub(super) fn index(&mut self, operand: Expr, index: Expr) -> Expr {
         let has_properties = matches!(
-            operand.ty.bare(),
+            operand.ty.inner(),
             Type::Record(_) | Type::Object(_) | Type::Resource(_) | Type::Component(_)
         );
         if let (true, Some(name)) = (has_properties, index.as_str()) {
@@ -139,7 +139,7 @@ impl Binder<'_> {
         let operand =
             self.optional_collection(operand, "only a list, a map or an object can be indexed");
         let (key, item) = key_and_item(&operand.ty);
-        let key = match (key, index.ty.bare()) {
+        let key = match (key, index.ty.inner()) {
             (Type::Dynamic, Type::Int | Type::Number) => Type::Int,
             (Type::Dynamic, Type::String) => Type::String,
             (key, _) => key,
@@ -156,12 +156,12 @@ impl Binder<'_> {
         )
     }
 
-    /// A value as a list, a map or a dynamic value. If it can be none, `needs` starts the fault.
+    /// A value as a list, a map or a dynamic value. If it can be none, `needs` starts the error.
     pub(super) fn collection(&mut self, value: Expr, needs: &str) -> Expr {
         let value = self.optional_collection(value, needs);
         match value.ty.is_optional() {
             true => {
-                let wanted = value.ty.bare().resolved();
+                let wanted = value.ty.inner().resolved();
                 self.convert(value, &wanted)
             }
             false => value,
@@ -169,16 +169,16 @@ impl Binder<'_> {
     }
 
     fn optional_collection(&mut self, value: Expr, needs: &str) -> Expr {
-        let wanted = match value.ty.bare() {
+        let wanted = match value.ty.inner() {
             Type::List(_) | Type::Map(_) | Type::Dynamic => return value,
             Type::Record(fields) if fields.is_empty() => Type::Dynamic.map(),
             Type::Record(fields) => item_type(fields.values()).resolved().map(),
             Type::Object(_) => Type::Dynamic.map(),
             Type::Union(_) => Type::Dynamic,
             other => {
-                self.fault(
+                self.type_error(
                     &value.location,
-                    format!("{needs}, but this is {}", other.brief()),
+                    format!("{needs}, but this is {}", other.quoted()),
                 );
                 Type::Dynamic
             }
@@ -190,7 +190,7 @@ impl Binder<'_> {
     pub(super) fn splat(&mut self, source: &syntax::Expr, each: &syntax::Expr) -> Expr {
         let location = &source.location;
         let source = self.expr(source);
-        let collection = match source.ty.bare() {
+        let collection = match source.ty.inner() {
             Type::List(_) => self.none_for_null(source),
             Type::Dynamic | Type::Union(_) => self.convert(source, &Type::Dynamic.list()),
             _ => self.list_of_one(source),
@@ -223,10 +223,10 @@ impl Binder<'_> {
         }
         let copy = self.copy(&value);
         let is_null = self.binary(BinaryOp::Equal, copy, Expr::null(&location));
-        let bare = value.ty.bare().resolved();
+        let inner = value.ty.inner().resolved();
         let (none, one) = (
             self.list(Vec::new(), &location),
-            self.list(vec![value.converted(bare)], &location),
+            self.list(vec![value.converted(inner)], &location),
         );
         self.conditional(is_null, none, one, &location)
     }

@@ -58,13 +58,13 @@ impl Binder<'_> {
             let message = format!("`{name}` takes {expected}, but is given {given}");
             return self.invalid(location, message);
         }
-        let was_guarded = self.scope.guarded;
-        self.scope.guarded |= matches!(function, Builtin::Try | Builtin::Can);
+        let was_in_try = self.scope.in_try;
+        self.scope.in_try |= matches!(function, Builtin::Try | Builtin::Can);
         let arguments = arguments
             .iter()
             .map(|argument| self.expr(argument))
             .collect();
-        self.scope.guarded = was_guarded;
+        self.scope.in_try = was_in_try;
         self.builtin(function, arguments, location)
     }
 
@@ -101,38 +101,40 @@ impl Binder<'_> {
         let result = match function {
             Cwd | Organization | Project | RootDirectory | Stack => Type::String,
             FileAsset | RemoteAsset | StringAsset => {
-                self.takes(&mut arguments, &[Type::String], Type::Asset)
+                self.convert_arguments(&mut arguments, &[Type::String], Type::Asset)
             }
             FileArchive | RemoteArchive => {
-                self.takes(&mut arguments, &[Type::String], Type::Archive)
+                self.convert_arguments(&mut arguments, &[Type::String], Type::Archive)
             }
             AssetArchive => {
-                self.takes(&mut arguments, &[Type::AssetOrArchive.map()], Type::Archive)
+                self.convert_arguments(&mut arguments, &[Type::AssetOrArchive.map()], Type::Archive)
             }
             FileBase64 | FileBase64Sha256 | FromBase64 | ReadFile | Sha1 | ToBase64 => {
-                self.takes(&mut arguments, &[Type::String], Type::String)
+                self.convert_arguments(&mut arguments, &[Type::String], Type::String)
             }
-            Join => self.takes(
+            Join => self.convert_arguments(
                 &mut arguments,
                 &[Type::String, Type::String.list()],
                 Type::String,
             ),
-            Split => self.takes(&mut arguments, &[Type::String], Type::String.list()),
+            Split => self.convert_arguments(&mut arguments, &[Type::String], Type::String.list()),
             Range => {
-                let list = self.takes(&mut arguments, &[Type::Int], Type::Int.list());
+                let list = self.convert_arguments(&mut arguments, &[Type::Int], Type::Int.list());
                 self.limit_range(&arguments);
                 list
             }
-            ToJson => self.takes(&mut arguments, &[Type::Dynamic], Type::String),
-            NotImplemented => self.takes(&mut arguments, &[Type::String], Type::Dynamic),
-            ResourceExists => self.takes(
+            ToJson => self.convert_arguments(&mut arguments, &[Type::Dynamic], Type::String),
+            NotImplemented => {
+                self.convert_arguments(&mut arguments, &[Type::String], Type::Dynamic)
+            }
+            ResourceExists => self.convert_arguments(
                 &mut arguments,
                 &[Type::String, Type::String, Type::Dynamic.map().optional()],
                 Type::Bool.output(),
             ),
             Max | Min => {
                 let ty = numeric(&arguments);
-                self.takes(&mut arguments, std::slice::from_ref(&ty), ty.clone())
+                self.convert_arguments(&mut arguments, std::slice::from_ref(&ty), ty.clone())
             }
             Secret | Unsecret => arguments[0].ty.clone().output(),
             Can => Type::Bool,
@@ -143,8 +145,8 @@ impl Binder<'_> {
             }
             PulumiResourceName | PulumiResourceType | GetOutput => {
                 let resource = arguments.remove(0);
-                self.takes(&mut arguments, &[Type::String], Type::String);
-                let wanted = match resource.ty.bare() {
+                self.convert_arguments(&mut arguments, &[Type::String], Type::String);
+                let wanted = match resource.ty.inner() {
                     ty @ (Type::Resource(_) | Type::Component(_)) => ty.clone(),
                     _ => Type::Resource(None),
                 };
@@ -172,7 +174,12 @@ impl Binder<'_> {
     }
 
     /// Converts the arguments to these types, of which the last repeats, and gives `result`.
-    fn takes(&mut self, arguments: &mut Vec<Expr>, types: &[Type], result: Type) -> Type {
+    fn convert_arguments(
+        &mut self,
+        arguments: &mut Vec<Expr>,
+        types: &[Type],
+        result: Type,
+    ) -> Type {
         let types = types.iter().chain(types.last().into_iter().cycle());
         let converted = std::mem::take(arguments).into_iter().zip(types);
         *arguments = converted
@@ -183,7 +190,7 @@ impl Binder<'_> {
 
     fn on_collection(&mut self, function: Builtin, arguments: &mut Vec<Expr>) -> Type {
         let first = arguments.remove(0);
-        let mut first = match first.ty.bare() {
+        let mut first = match first.ty.inner() {
             Type::String | Type::Enum(_) | Type::Int | Type::Number | Type::Bool
                 if function == Builtin::Length =>
             {
@@ -200,7 +207,7 @@ impl Binder<'_> {
             item = key_and_item(&first.ty).1;
         }
         let result = match function {
-            Builtin::Element => self.takes(arguments, &[Type::Int], item),
+            Builtin::Element => self.convert_arguments(arguments, &[Type::Int], item),
             Builtin::SingleOrNone => item.optional(),
             Builtin::Entries => Type::Record(Arc::new(
                 [("key".to_owned(), key), ("value".to_owned(), item)].into(),
@@ -212,7 +219,7 @@ impl Binder<'_> {
                     None => item.resolved(),
                 };
                 first = self.convert(first, &item.clone().map());
-                self.takes(arguments, &[Type::String, item.clone()], item)
+                self.convert_arguments(arguments, &[Type::String, item.clone()], item)
             }
             _ => Type::Int,
         };

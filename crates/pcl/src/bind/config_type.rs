@@ -38,7 +38,7 @@ impl Binder<'_> {
 /// Makes each attribute optional, and each item plain unless it `stays_optional`.
 fn adjust(ty: &Type, stays_optional: &dyn Fn(&Type) -> bool) -> Type {
     let item = |item: &Type| {
-        let plain = adjust(item.bare(), stays_optional);
+        let plain = adjust(item.inner(), stays_optional);
         let optional = item.is_optional() && stays_optional(&plain);
         plain.optional_if(optional)
     };
@@ -67,7 +67,7 @@ pub(super) fn gives_null_item(given: &Expr, declared: &Type) -> bool {
 
 fn has_null_item(given: &Type, declared: &Type) -> bool {
     let item = |given: &Type, declared| given.is_optional() || has_null_item(given, declared);
-    match (given.bare(), declared.bare()) {
+    match (given.inner(), declared.inner()) {
         (Type::List(given) | Type::Map(given), Type::List(declared) | Type::Map(declared)) => {
             item(given, declared)
         }

@@ -50,15 +50,15 @@ impl Binder<'_> {
         let have = expr.ty.resolved();
         let fits = have == *wanted
             || (wanted.is_optional()
-                && (have == *wanted.bare() || matches!(expr.kind, ExprKind::Null)));
+                && (have == *wanted.inner() || matches!(expr.kind, ExprKind::Null)));
         if fits {
             return expr;
         }
         if *wanted == Type::Dynamic {
             return expr.converted(Type::Dynamic);
         }
-        if let Type::Union(members) = wanted.bare()
-            && let Some(member) = self.member_for(&expr, have.bare(), members)
+        if let Type::Union(members) = wanted.inner()
+            && let Some(member) = self.member_for(&expr, have.inner(), members)
         {
             return self.convert(expr, &member.clone().optional_if(wanted.is_optional()));
         }
@@ -67,21 +67,21 @@ impl Binder<'_> {
             Err(expr) => *expr,
         };
         if !self.may_convert(&have, wanted) {
-            self.fault(
+            self.type_error(
                 &expr.location,
                 format!(
                     "expected {}, but this is {}",
-                    wanted.bare().brief(),
-                    have.brief()
+                    wanted.inner().quoted(),
+                    have.quoted()
                 ),
             );
-        } else if self.is_wrong_literal(&expr, wanted.bare()) {
-            let message = format!("this is not a value of {}", wanted.bare().brief());
+        } else if self.is_wrong_literal(&expr, wanted.inner()) {
+            let message = format!("this is not a value of {}", wanted.inner().quoted());
             // Only a warning, since a condition may keep it from ever being evaluated.
             self.warn(&expr.location, message);
         }
         let may_be_null = matches!(have, Type::Optional(_) | Type::Dynamic | Type::Null);
-        expr.converted(if may_be_null { wanted } else { wanted.bare() }.clone())
+        expr.converted(if may_be_null { wanted } else { wanted.inner() }.clone())
     }
 
     /// Gives an expression a type that it was unified into, outputs and all.
@@ -111,8 +111,9 @@ impl Binder<'_> {
             }
             (Type::Enum(it), base) | (base, Type::Enum(it)) if it.base() == *base => Some(3),
             (Type::Record(_) | Type::Map(_), Type::Object(object)) => match expr.fixed_entries() {
-                Some(entries) => misfits(entries, object)
-                    .map(|misfits| 4 + 4 * misfits + usize::from(!self.may_convert(have, member))),
+                Some(entries) => mismatches(entries, object).map(|mismatches| {
+                    4 + 4 * mismatches + usize::from(!self.may_convert(have, member))
+                }),
                 None => None,
             },
             (Type::Record(_) | Type::Map(_), Type::Map(_)) | (Type::List(_), Type::List(_)) => {
@@ -147,24 +148,24 @@ impl Binder<'_> {
 }
 
 /// How many keys of a literal an object type lacks or needs, unless a constant rules it out.
-fn misfits(entries: &[Entry], object: &ObjectRef) -> Option<usize> {
+fn mismatches(entries: &[Entry], object: &ObjectRef) -> Option<usize> {
     let object = object.get();
-    let mut misfits = object
+    let mut mismatches = object
         .properties
         .iter()
         .filter(|it| must_be_given(it))
         .count();
     for entry in entries {
         let Some(property) = object.property(entry.key.as_str()?) else {
-            misfits += 1;
+            mismatches += 1;
             continue;
         };
-        misfits -= usize::from(must_be_given(property));
+        mismatches -= usize::from(must_be_given(property));
         if let (Some(constant), Some(value)) = (&property.constant, scalar(&entry.value))
             && constant.to_value() != value.to_value()
         {
             return None;
         }
     }
-    Some(misfits)
+    Some(mismatches)
 }

@@ -107,7 +107,7 @@ impl Binder<'_> {
                     }
                     None => {
                         let hint = suggestion(kind, BLOCKS.map(|(known, _)| known));
-                        self.fault(
+                        self.type_error(
                             &block.location,
                             format!("unknown kind of block `{kind}`{hint}"),
                         );
@@ -132,7 +132,7 @@ impl Binder<'_> {
         for Attribute { name, location, .. } in block.attributes() {
             if !known.contains(&name.as_str()) {
                 let hint = suggestion(name, known.iter().copied());
-                self.fault(
+                self.type_error(
                     location,
                     format!("`{}` has no attribute `{name}`{hint}", block.kind),
                 );

@@ -10,7 +10,7 @@ use crate::*;
 
 impl Binder<'_> {
     pub(super) fn expr(&mut self, written: &syntax::Expr) -> Expr {
-        let expr = self.unmeasured(written);
+        let expr = self.unchecked_expr(written);
         // Only these make a type that is larger than their operands'.
         let may_grow = matches!(
             expr.kind,
@@ -29,7 +29,7 @@ impl Binder<'_> {
         expr
     }
 
-    fn unmeasured(&mut self, written: &syntax::Expr) -> Expr {
+    fn unchecked_expr(&mut self, written: &syntax::Expr) -> Expr {
         let location = &written.location;
         match &written.kind {
             Kind::Null => Expr::null(location),
@@ -239,7 +239,7 @@ impl Binder<'_> {
         no: Expr,
         location: &Location,
     ) -> Expr {
-        let ty = match (yes.ty.bare(), no.ty.bare()) {
+        let ty = match (yes.ty.inner(), no.ty.inner()) {
             // HCL makes text of a scalar when the other branch is text.
             (Type::String, Type::Bool | Type::Int | Type::Number)
             | (Type::Bool | Type::Int | Type::Number, Type::String) => {
@@ -262,7 +262,7 @@ impl Binder<'_> {
 
 /// The type to do arithmetic on these in.
 pub(super) fn numeric<'e>(operands: impl IntoIterator<Item = &'e Expr>) -> Type {
-    let is_int = |it: &Expr| unify(it.ty.bare(), &Type::Int) == Type::Int;
+    let is_int = |it: &Expr| unify(it.ty.inner(), &Type::Int) == Type::Int;
     if operands.into_iter().all(is_int) {
         Type::Int
     } else {

@@ -112,7 +112,7 @@ impl Binder<'_> {
         inputs.collect()
     }
 
-    /// A field of an untyped config object may be left out if it only feeds an optional input.
+    /// Lets a field of an untyped config object be left out, where it feeds an optional input.
     /// Pulumi's YAML converter relies on that: for `properties: ${settings}` it reads every input.
     fn null_if_unset(&mut self, value: Expr) -> Expr {
         if let ExprKind::Property(object, _) = &value.kind
@@ -130,7 +130,7 @@ impl Binder<'_> {
         for Given { name, location, .. } in given {
             if !parameters.contains_key(name) {
                 let hint = suggestion(name, parameters.keys().map(String::as_str));
-                self.fault(location, format!("`{owner}` has no input `{name}`{hint}"));
+                self.type_error(location, format!("`{owner}` has no input `{name}`{hint}"));
             }
         }
         let names: BTreeSet<&String> = given.iter().map(|it| &it.name).collect();
@@ -138,7 +138,7 @@ impl Binder<'_> {
             .iter()
             .filter(|(name, it)| it.required && !names.contains(name))
         {
-            self.fault(
+            self.type_error(
                 location,
                 format!("`{owner}` is missing its required input `{name}`"),
             );

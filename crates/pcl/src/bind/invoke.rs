@@ -23,7 +23,7 @@ impl Binder<'_> {
         let function = self
             .packages
             .function(&token)
-            .map_err(|why| self.fault(at, why))
+            .map_err(|why| self.type_error(at, why))
             .ok();
         let signature = function.as_ref().map(|it| {
             self.uses(&it.package);
@@ -88,7 +88,7 @@ impl Binder<'_> {
         let Type::Resource(Some(schema)) = &receiver.ty else {
             let message = format!(
                 "`call` needs one resource of a known type, but this is {}",
-                receiver.ty.brief()
+                receiver.ty.quoted()
             );
             return self.invalid(&receiver.location, message);
         };
@@ -144,7 +144,7 @@ impl Binder<'_> {
         };
         let is_input = |name: &&str| signature.is_none_or(|it| it.parameters.contains_key(*name));
         // Each name, and whether the object may turn out not to have it.
-        let names: Vec<(&str, bool)> = match (object.ty.bare(), signature) {
+        let names: Vec<(&str, bool)> = match (object.ty.inner(), signature) {
             (ty @ (Type::Record(_) | Type::Object(_)), _) => {
                 let is_passed = |name: &&str| matches!(ty, Type::Record(_)) || is_input(name);
                 let names = property_names(ty).into_iter().filter(is_passed);
@@ -159,7 +159,7 @@ impl Binder<'_> {
                     location,
                     format!(
                         "expected an object of arguments, but this is {}",
-                        other.brief()
+                        other.quoted()
                     ),
                 );
                 Vec::new()

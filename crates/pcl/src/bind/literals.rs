@@ -77,11 +77,11 @@ impl Binder<'_> {
     /// The expression with the type pushed into it, or else the expression as it was.
     pub(super) fn rewrite(&mut self, expr: Expr, wanted: &Type) -> Result<Expr, Box<Expr>> {
         if let Some(value) = scalar(&expr) {
-            return self.rewrite_scalar(expr, &value, wanted.bare());
+            return self.rewrite_scalar(expr, &value, wanted.inner());
         }
         let has_fixed_keys = expr.fixed_entries().is_some();
         let Expr { kind, ty, location } = expr;
-        let (kind, ty) = match (kind, wanted.bare()) {
+        let (kind, ty) = match (kind, wanted.inner()) {
             (ExprKind::List(items), Type::List(item)) => {
                 let item = allowing_null(item, &items);
                 let items: Vec<_> = items
@@ -117,14 +117,14 @@ impl Binder<'_> {
                     .iter()
                     .any(|it| it.ty.is_optional() || it.ty == Type::Null);
                 let values = branches.iter().filter(|it| it.ty != Type::Null);
-                let ty = common(values, wanted.bare())
+                let ty = common(values, wanted.inner())
                     .optional_if(may_be_null)
                     .output_if(condition.ty.is_output());
                 let [yes, no] = branches.map(Box::new);
                 (ExprKind::Conditional(condition, yes, no), ty)
             }
             (ExprKind::For(mut each), Type::List(item) | Type::Map(item))
-                if !each.group && each.key.is_some() == matches!(wanted.bare(), Type::Map(_)) =>
+                if !each.group && each.key.is_some() == matches!(wanted.inner(), Type::Map(_)) =>
             {
                 each.value = self.convert(each.value, item);
                 let ty = each.result_type();
@@ -146,7 +146,7 @@ impl Binder<'_> {
     pub(super) fn is_wrong_literal(&self, expr: &Expr, wanted: &Type) -> bool {
         match expr.kind {
             ExprKind::Node(id) if let NodeKind::Local(value) = &self.scope.nodes[id.0].kind => {
-                !self.scope.guarded && self.never_converts(value, wanted)
+                !self.scope.in_try && self.never_converts(value, wanted)
             }
             _ => self.never_converts(expr, wanted),
         }
@@ -163,7 +163,7 @@ impl Binder<'_> {
                 .map(|property| self.schema_type(&it.package, &property.ty)),
             _ => None,
         };
-        match (&literal.peeled().kind, wanted.bare()) {
+        match (&literal.peeled().kind, wanted.inner()) {
             (_, Type::Dynamic) => false,
             (_, Type::Union(members)) => members.iter().all(|it| self.never_converts(literal, it)),
             (ExprKind::List(items), Type::List(item)) => {
@@ -201,9 +201,9 @@ impl Binder<'_> {
             Some(kind) => Ok(Expr::new(kind, wanted.clone(), &expr.location)),
             None => {
                 // The value is not shown, since it may be a secret.
-                self.fault(
+                self.type_error(
                     &expr.location,
-                    format!("this is not a value of {}", wanted.brief()),
+                    format!("this is not a value of {}", wanted.quoted()),
                 );
                 Err(Box::new(expr))
             }
@@ -260,7 +260,7 @@ impl Binder<'_> {
         for (name, ty) in fields {
             if !types.contains_key(name) {
                 if !matches!(ty, Type::Optional(_) | Type::Dynamic | Type::Null) {
-                    self.fault(
+                    self.type_error(
                         location,
                         format!("this object is missing its field `{name}`"),
                     );
@@ -278,7 +278,7 @@ impl Binder<'_> {
     }
 }
 
-/// Pulumi lets a literal list or map hold `null`, whatever its type.
+/// The type of a literal's items. Pulumi lets a list or a map of any type hold `null`.
 fn allowing_null<'e>(item: &Type, values: impl IntoIterator<Item = &'e Expr>) -> Type {
     let is_null = |it: &Expr| match &it.kind {
         ExprKind::Convert(operand) => operand.ty == Type::Null,

@@ -92,6 +92,7 @@ struct Facts {
     null_tests: BTreeSet<String>,
 }
 
+/// The state of one round of binding.
 struct Binder<'a> {
     packages: &'a Packages,
     strictness: Strictness,
@@ -119,8 +120,8 @@ struct Scope {
     /// The types of `range.key` and `range.value`.
     range: Option<(Type, Type)>,
     hook: Option<HookKind>,
-    /// Whether this is inside `try` or `can`, where a missing property is not a fault.
-    guarded: bool,
+    /// Whether this is inside `try` or `can`, where a missing property is not an error.
+    in_try: bool,
 }
 
 impl Binder<'_> {
@@ -174,13 +175,13 @@ impl Binder<'_> {
         })
     }
 
-    /// Reports what no strictness lets through.
+    /// Reports an error that stops even a lenient binding.
     fn error(&mut self, location: &Location, message: impl Into<String>) {
         self.errors.push(Diagnostic::new(location, message));
     }
 
-    /// Reports what lenient binding lets through.
-    fn fault(&mut self, location: &Location, message: impl Into<String>) {
+    /// Reports an error that a lenient binding turns into a warning.
+    fn type_error(&mut self, location: &Location, message: impl Into<String>) {
         match self.strictness {
             Strictness::Strict => self.error(location, message),
             Strictness::Lenient => self.warn(location, message),
@@ -191,10 +192,10 @@ impl Binder<'_> {
         self.warnings.push(Diagnostic::new(location, message));
     }
 
-    /// Reports a fault, and gives an expression to stand for the faulty one.
+    /// Reports an error, and gives an expression to stand for the invalid one.
     fn invalid(&mut self, location: &Location, message: impl Into<String>) -> Expr {
         let message = message.into();
-        self.fault(location, &message);
+        self.type_error(location, &message);
         Expr::new(ExprKind::Invalid(message), Type::Dynamic, location)
     }
 
@@ -281,7 +282,7 @@ impl Type {
     }
 
     /// The type for a message, cut short if it is long.
-    fn brief(&self) -> String {
+    fn quoted(&self) -> String {
         let text = self.to_string();
         match text.char_indices().nth(120) {
             Some((end, _)) => format!("`{}...`", &text[..end]),

@@ -173,18 +173,18 @@ impl Binder<'_> {
 
     fn one_resource(&mut self, written: &syntax::Expr) -> Expr {
         let value = self.expr(written);
-        match value.ty.bare() {
+        match value.ty.inner() {
             Type::Resource(_) | Type::Component(_) | Type::Dynamic => value,
             other => self.invalid(
                 &written.location,
-                format!("expected a resource, but this is {}", other.brief()),
+                format!("expected a resource, but this is {}", other.quoted()),
             ),
         }
     }
 
     fn resources(&mut self, written: &syntax::Expr) -> Expr {
         fn holds_resources(ty: &Type) -> bool {
-            match ty.bare() {
+            match ty.inner() {
                 Type::List(item) | Type::Map(item) => holds_resources(item),
                 Type::Record(fields) => fields.values().all(holds_resources),
                 bare => matches!(
@@ -197,7 +197,7 @@ impl Binder<'_> {
             true => value,
             false => binder.invalid(
                 &value.location,
-                format!("expected resources, but this is {}", value.ty.brief()),
+                format!("expected resources, but this is {}", value.ty.quoted()),
             ),
         };
         let list = |items: Vec<Expr>| {
@@ -214,7 +214,7 @@ impl Binder<'_> {
             ),
             (kind, ty) => {
                 let value = check(self, Expr::new(kind, ty, &written.location));
-                match value.ty.bare() {
+                match value.ty.inner() {
                     Type::Resource(_) | Type::Component(_) => list(vec![value]),
                     _ => value,
                 }

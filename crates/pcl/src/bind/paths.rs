@@ -34,7 +34,7 @@ impl Binder<'_> {
             let names = || schema.get().properties().map(|it| it.name.as_str());
             if !names().any(|it| it == name) {
                 let hint = suggestion(name, names());
-                self.fault(
+                self.type_error(
                     &written.location,
                     format!("`{}` has no property `{name}`{hint}", schema.token),
                 );

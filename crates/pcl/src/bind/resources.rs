@@ -72,7 +72,7 @@ impl Binder<'_> {
                 (schema.token.to_string(), Some(schema))
             }
             Err(why) => {
-                self.fault(location, why);
+                self.type_error(location, why);
                 (token.full(), None)
             }
         }
@@ -190,13 +190,13 @@ impl Binder<'_> {
     fn range(&mut self, block: &Block) -> Option<Range> {
         let value = self.expr(block.option("range")?);
         let value = self.none_for_null(value);
-        let (kind, value) = match value.ty.bare() {
+        let (kind, value) = match value.ty.inner() {
             Type::Bool => (RangeKind::Condition, value),
             Type::Int | Type::Number => (RangeKind::Count, self.convert(value, &Type::Int)),
             _ => {
                 let value =
                     self.collection(value, "`range` needs a bool, a number, a list or a map");
-                let kind = match value.ty.bare() {
+                let kind = match value.ty.inner() {
                     Type::List(_) => RangeKind::List,
                     Type::Map(_) => RangeKind::Map,
                     _ => RangeKind::Dynamic,
@@ -212,7 +212,7 @@ impl Binder<'_> {
 
     /// An optional value, with `false`, zero or an empty collection in place of null.
     pub(super) fn none_for_null(&mut self, value: Expr) -> Expr {
-        let none = match value.ty.bare() {
+        let none = match value.ty.inner() {
             _ if !value.ty.is_optional() => return value,
             Type::Bool => ExprKind::Bool(false),
             Type::Int => ExprKind::Int(0),
@@ -221,7 +221,7 @@ impl Binder<'_> {
             Type::Map(_) => ExprKind::Object(Vec::new()),
             _ => return value,
         };
-        let (location, ty) = (value.location.clone(), value.ty.bare().resolved());
+        let (location, ty) = (value.location.clone(), value.ty.inner().resolved());
         let copy = self.copy(&value);
         let is_null = self.binary(BinaryOp::Equal, copy, Expr::null(&location));
         let (none, some) = (

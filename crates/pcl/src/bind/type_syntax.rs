@@ -16,7 +16,7 @@ impl Binder<'_> {
             _ => None,
         });
         if ty.is_none() {
-            self.fault(location, format!(
+            self.type_error(location, format!(
                 "`{text}` is not a type; there are string, number, int, bool, any, list(T), set(T), \
                  map(T), optional(T), tuple([T]) and object({{name = T}})"
             ));

@@ -21,7 +21,7 @@ pub(super) fn unify(left: &Type, right: &Type) -> Type {
             unify(&left.resolved(), &right.resolved()).output()
         }
         (Null, other) | (other, Null) => other.clone().optional(),
-        (Optional(_), _) | (_, Optional(_)) => unify(left.bare(), right.bare()).optional(),
+        (Optional(_), _) | (_, Optional(_)) => unify(left.inner(), right.inner()).optional(),
         (Enum(it), other) | (other, Enum(it)) => unify(&it.base(), other),
         (Int, Number) | (Number, Int) => Number,
         (Asset | Archive | AssetOrArchive, Asset | Archive | AssetOrArchive) => AssetOrArchive,
@@ -44,7 +44,7 @@ pub(super) fn unify(left: &Type, right: &Type) -> Type {
     }
 }
 
-/// A collection of `Null` is an empty one: one that holds only nulls is of `Dynamic`.
+/// Unifies the items of two collections. One of `Null` is empty: a list of nulls is of `Dynamic`.
 fn unify_items(left: &Type, right: &Type) -> Type {
     match (left, right) {
         (Type::Null, other) | (other, Type::Null) => other.clone(),
@@ -92,7 +92,7 @@ impl Binder<'_> {
         let may = |from: &Type, to: &Type| self.may_convert_within(from, to, objects);
         match (from, to) {
             (Dynamic, _) | (_, Dynamic) | (Null, Null | Optional(_)) => true,
-            (Optional(_), _) | (_, Optional(_)) => may(from.bare(), to.bare()),
+            (Optional(_), _) | (_, Optional(_)) => may(from.inner(), to.inner()),
             (Union(members), _) => members.iter().any(|member| may(member, to)),
             (_, Union(members)) => members.iter().any(|member| may(from, member)),
             (Bool | Int | Number | String | Enum(_), Bool | Int | Number | String | Enum(_)) => {

@@ -112,7 +112,7 @@ impl Type {
     }
 
     /// This type without an `Output` or an `Optional` around it.
-    pub fn bare(&self) -> &Type {
+    pub fn inner(&self) -> &Type {
         match self.awaited() {
             Type::Optional(value) => value,
             value => value,
@@ -135,7 +135,7 @@ impl Type {
     }
 }
 
-/// As PCL writes types.
+/// Writes a type as PCL does.
 impl fmt::Display for Type {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -8,13 +8,13 @@ use hcl_edit::structure::{self, Structure};
 use hcl_edit::{Decorated, Span};
 use pulumi_value::MAX_INTEGER;
 
-use super::{Attribute, Block, Body, Entry, Expr, For, Item, Kind, Places};
+use super::{Attribute, Block, Body, Entry, Expr, For, Item, Kind, LineIndex};
 use crate::{BinaryOp, Diagnostic, Location, MAX_DEPTH, UnaryOp};
 
 pub(super) type Lowered<T> = Result<T, Diagnostic>;
 
 pub(super) struct Lowerer<'a> {
-    pub places: &'a Places<'a>,
+    pub lines: &'a LineIndex<'a>,
     /// The comments that nothing has claimed yet, in order.
     comments: VecDeque<Range<usize>>,
     depth: usize,
@@ -25,9 +25,9 @@ fn span(of: &impl Span) -> Range<usize> {
 }
 
 impl<'a> Lowerer<'a> {
-    pub fn new(places: &'a Places<'a>, comments: Vec<Range<usize>>) -> Self {
+    pub fn new(lines: &'a LineIndex<'a>, comments: Vec<Range<usize>>) -> Self {
         Lowerer {
-            places,
+            lines,
             comments: comments.into(),
             depth: 0,
         }
@@ -35,7 +35,7 @@ impl<'a> Lowerer<'a> {
 
     pub fn file(mut self, body: &structure::Body) -> Lowered<Body> {
         let mut items = self.body(body)?;
-        let rest = self.comments_before(self.places.text.len());
+        let rest = self.comments_before(self.lines.text.len());
         match items.last_mut() {
             Some(Item::Attribute(last)) => last.comments.extend(rest),
             Some(Item::Block(last)) => last.comments.extend(rest),
@@ -45,13 +45,13 @@ impl<'a> Lowerer<'a> {
     }
 
     pub fn location(&self, of: &impl Span) -> Location {
-        self.places.at(span(of).start)
+        self.lines.at(span(of).start)
     }
 
     fn comments_before(&mut self, offset: usize) -> Vec<String> {
         let mut lines = Vec::new();
         while let Some(comment) = self.comments.pop_front_if(|next| next.start < offset) {
-            lines.extend(comment_lines(&self.places.text[comment]));
+            lines.extend(comment_lines(&self.lines.text[comment]));
         }
         lines
     }
@@ -64,7 +64,7 @@ impl<'a> Lowerer<'a> {
     ) -> Lowered<(T, Vec<String>)> {
         let mut comments = self.comments_before(extent.start);
         let lowered = lower(self)?;
-        let after = self.places.text.get(extent.end..).unwrap_or_default();
+        let after = self.lines.text.get(extent.end..).unwrap_or_default();
         let gap = after.len() - after.trim_start_matches([' ', '\t', ',']).len();
         comments.extend(self.comments_before(extent.end + gap + 1));
         Ok((lowered, comments))
@@ -136,7 +136,7 @@ impl<'a> Lowerer<'a> {
             Expression::Null(_) => Kind::Null,
             Expression::Bool(value) => Kind::Bool(*value.value()),
             Expression::Number(number) => {
-                let written = self.places.text.get(span(expr)).unwrap_or_default();
+                let written = self.lines.text.get(span(expr)).unwrap_or_default();
                 match (number.as_i64(), number.as_f64()) {
                     (Some(int), _)
                         if int.unsigned_abs() <= MAX_INTEGER as u64 && !written.contains('.') =>
@@ -207,7 +207,7 @@ impl<'a> Lowerer<'a> {
         let ((key, value), comments) = self.commented(start..span(value).end, |s| {
             let word = |word: &str| Expr {
                 kind: Kind::String(word.to_owned()),
-                location: s.places.at(start),
+                location: s.lines.at(start),
             };
             let key = match key {
                 ObjectKey::Ident(name) => word(name),
@@ -224,13 +224,14 @@ impl<'a> Lowerer<'a> {
         })
     }
 
-    /// hcl-edit may not know where a bare key is, but that is just before its value.
+    /// The offset of a key. hcl-edit may not know that of an unquoted one, which is before its
+    /// value.
     fn key_start(&self, key: &ObjectKey, value: &Expression) -> usize {
         let value = span(value).start;
         match key {
             ObjectKey::Expression(key) => span(key).start,
             ObjectKey::Ident(name) => {
-                let before = self.places.text.get(..value).unwrap_or_default();
+                let before = self.lines.text.get(..value).unwrap_or_default();
                 let before = before.trim_end_matches([' ', '\t', '=', ':']);
                 before.strip_suffix(name.as_str()).map_or(value, str::len)
             }

@@ -1,13 +1,13 @@
 //! A file as it is written: HCL's syntax, with places and comments, and without its trivia.
 
+mod lines;
 mod lower;
-mod places;
 mod scan;
 mod template;
 
 use crate::{BinaryOp, Diagnostic, Location, UnaryOp};
 
-pub(crate) use places::Places;
+pub(crate) use lines::LineIndex;
 
 /// The attributes and blocks of a file or a block, in source order.
 pub(crate) type Body = Vec<Item>;
@@ -90,16 +90,16 @@ pub(crate) fn parse(file: &str, text: &str) -> Result<Body, Diagnostic> {
     // Line endings are made uniform first, so that a heredoc means the same on every system.
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     let text = text.replace("\r\n", "\n");
-    let places = Places::new(file, &text);
-    let scanned = scan::scan(&text).map_err(|(at, why)| Diagnostic::new(&places.at(at), why))?;
+    let lines = LineIndex::new(file, &text);
+    let scanned = scan::scan(&text).map_err(|(at, why)| Diagnostic::new(&lines.at(at), why))?;
     let body = hcl_edit::parser::parse_body(&scanned.text).map_err(|error| {
         let message = match error.message() {
             "" => "syntax error".to_owned(),
             detail => format!("syntax error: {}", detail.replace('\n', "\\n")),
         };
-        Diagnostic::new(&places.at(error.location().offset()), message)
+        Diagnostic::new(&lines.at(error.location().offset()), message)
     })?;
-    lower::Lowerer::new(&places, scanned.comments).file(&body)
+    lower::Lowerer::new(&lines, scanned.comments).file(&body)
 }
 
 impl Block {

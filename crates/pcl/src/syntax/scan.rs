@@ -15,9 +15,9 @@ pub(super) struct Scanned {
 }
 
 /// An offset, and what is wrong there.
-type Fault = (usize, String);
+type ScanError = (usize, String);
 
-pub(super) fn scan(text: &str) -> Result<Scanned, Fault> {
+pub(super) fn scan(text: &str) -> Result<Scanned, ScanError> {
     let mut scanner = Scanner {
         text,
         at: 0,
@@ -64,7 +64,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads code up to the bracket that closes the one `opened`, or to the end of the file.
-    fn code(&mut self, opened: Option<(usize, char)>) -> Result<(), Fault> {
+    fn code(&mut self, opened: Option<(usize, char)>) -> Result<(), ScanError> {
         // How many operators the current chain has had. Counting too many is harmless.
         let mut operators = 0;
         let mut entries = 0;
@@ -142,8 +142,8 @@ impl<'a> Scanner<'a> {
         &mut self,
         start: usize,
         operators: usize,
-        read: impl FnOnce(&mut Self) -> Result<(), Fault>,
-    ) -> Result<(), Fault> {
+        read: impl FnOnce(&mut Self) -> Result<(), ScanError>,
+    ) -> Result<(), ScanError> {
         let late = usize::from(operators >= 2);
         self.chains += late;
         if self.chains > MAX_NESTED_CHAINS {
@@ -159,7 +159,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn nested(&mut self, start: usize, close: char) -> Result<(), Fault> {
+    fn nested(&mut self, start: usize, close: char) -> Result<(), ScanError> {
         self.depth += 1;
         if self.depth > MAX_NESTING {
             return Err((
@@ -173,7 +173,7 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads one character of a template, or one escaped marker, interpolation or directive.
-    fn template_piece(&mut self) -> Result<(), Fault> {
+    fn template_piece(&mut self) -> Result<(), ScanError> {
         let (start, rest) = (self.at, self.rest());
         if rest.starts_with("$${") || rest.starts_with("%%{") {
             self.at += 3;
@@ -186,7 +186,7 @@ impl<'a> Scanner<'a> {
         Ok(())
     }
 
-    fn string(&mut self, start: usize) -> Result<(), Fault> {
+    fn string(&mut self, start: usize) -> Result<(), ScanError> {
         loop {
             match self.rest().as_bytes() {
                 [] | [b'\n', ..] => return Err(unclosed(start, "string")),
@@ -200,7 +200,7 @@ impl<'a> Scanner<'a> {
         }
     }
 
-    fn heredoc(&mut self, start: usize) -> Result<(), Fault> {
+    fn heredoc(&mut self, start: usize) -> Result<(), ScanError> {
         self.at = start + 2;
         let opening = self.line();
         let marker = opening.strip_prefix('-').unwrap_or(opening);
@@ -239,6 +239,6 @@ impl<'a> Scanner<'a> {
     }
 }
 
-fn unclosed(start: usize, what: &str) -> Fault {
+fn unclosed(start: usize, what: &str) -> ScanError {
     (start, format!("syntax error: this {what} is never closed"))
 }

@@ -42,14 +42,14 @@ impl Lowerer<'_> {
     }
 
     pub(super) fn heredoc(&mut self, heredoc: &HeredocTemplate, start: usize) -> Lowered<Kind> {
-        let source = self.places.text;
+        let source = self.lines.text;
         let mut tokens = Vec::new();
         flatten(heredoc.template.iter(), Some(source), &mut tokens);
         strip(&mut tokens);
         if source.get(start..).is_some_and(|it| it.starts_with("<<-")) {
             unindent(&mut tokens);
         }
-        let (mut tokens, location) = (tokens.into_iter().peekable(), self.places.at(start));
+        let (mut tokens, location) = (tokens.into_iter().peekable(), self.lines.at(start));
         Ok(self
             .rebuild(heredoc.template.iter(), &mut tokens, &location)?
             .kind)

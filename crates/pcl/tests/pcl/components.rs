@@ -50,7 +50,7 @@ fn an_input_is_an_output_only_if_one_reaches_it() {
 }
 
 #[test]
-fn a_fault_in_a_component_names_its_file() {
+fn an_error_in_a_component_names_its_file() {
     let main = ("main.pp", "component it \"./a\" {}");
     for (files, error) in [
         (&[main][..], "main.pp:1:14: the folder `a` has no .pp file"),

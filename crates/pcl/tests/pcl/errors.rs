@@ -5,7 +5,7 @@ use pulumi_pcl::*;
 use crate::support::*;
 
 #[test]
-fn each_fault_is_named_where_it_is() {
+fn each_error_is_named_where_it_is() {
     for (text, error) in [
         (
             "a = [1,\nb = 2",
@@ -89,7 +89,7 @@ fn each_fault_is_named_where_it_is() {
 }
 
 #[test]
-fn a_fault_in_a_resource_is_named_where_it_is() {
+fn an_error_in_a_resource_is_named_where_it_is() {
     for (line, error) in [
         (
             "nmae = 1",

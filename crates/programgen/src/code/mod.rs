@@ -12,7 +12,7 @@ pub(crate) use ty::{MAX_FIELDS, Shape, Ty, has_sdk};
 /// An expression in Rust.
 #[derive(Clone, Debug)]
 pub(crate) struct Val {
-    /// Empty for a list or a map that has not been [settled](crate::writer::Writer::settle).
+    /// The code, which is empty for a literal list or map until it is materialized.
     pub code: String,
     pub ty: Ty,
     pub form: Form,
@@ -50,6 +50,7 @@ pub(crate) enum Form {
     Map(Vec<Field>),
 }
 
+/// An entry of a literal map or struct.
 #[derive(Clone, Debug)]
 pub(crate) struct Field {
     pub key: Val,
@@ -70,6 +71,7 @@ pub(crate) enum Precedence {
     Postfix,
 }
 
+/// A variable of the generated code.
 #[derive(Debug)]
 pub(crate) struct Var {
     pub name: String,
@@ -139,13 +141,13 @@ impl Val {
     }
 
     pub(crate) fn variable(var: Var) -> Val {
-        let mut val = Val::new(&var.name, var.ty.clone()).formed(var.form.clone());
+        let mut val = Val::new(&var.name, var.ty.clone()).with_form(var.form.clone());
         val.uses.push(Rc::new(var));
         val
     }
 
     pub(crate) fn null() -> Val {
-        Val::new("Value::Null", Ty::Value).formed(Form::Null)
+        Val::new("Value::Null", Ty::Value).with_form(Form::Null)
     }
 
     pub(crate) fn text(text: &str) -> Val {
@@ -161,10 +163,10 @@ impl Val {
         parts: impl IntoIterator<Item = &'a Val>,
     ) -> Val {
         let code = text::block(format!("{statements}\n{tail}").trim());
-        (Val::of(code, ty, parts).at(Precedence::Loose)).formed(Form::Block(statements, tail))
+        (Val::of(code, ty, parts).at(Precedence::Loose)).with_form(Form::Block(statements, tail))
     }
 
-    pub(crate) fn formed(self, form: Form) -> Val {
+    pub(crate) fn with_form(self, form: Form) -> Val {
         Val { form, ..self }
     }
 
@@ -172,8 +174,8 @@ impl Val {
         Val { precedence, ..self }
     }
 
-    /// With a `?` after it.
-    pub(crate) fn tried(mut self) -> Val {
+    /// Puts a `?` after it.
+    pub(crate) fn with_try(mut self) -> Val {
         self.code.push('?');
         self.fallible = true;
         self
@@ -224,7 +226,7 @@ impl Val {
             || sources.into_iter().any(|source| source.mentions(variable))
     }
 
-    /// It as a value that its user may keep.
+    /// Makes it an owned value, with a clone if that is needed.
     pub(crate) fn owned(self) -> Val {
         let ty = self.ty.clone();
         match self.form {
@@ -238,12 +240,12 @@ impl Val {
                 absent: self.absent,
                 ..self.then(".clone()", ty)
             },
-            Form::Place | Form::Last => self.formed(Form::Owned),
+            Form::Place | Form::Last => self.with_form(Form::Owned),
             _ => self,
         }
     }
 
-    /// It as a reference. Text is a `&str` or a `&String`.
+    /// Makes it a reference. Text is a `&str` or a `&String`.
     pub(crate) fn borrowed(self) -> Val {
         match self.form {
             _ if self.ty == Ty::Lit => self.owned(),
@@ -255,8 +257,8 @@ impl Val {
         }
     }
 
-    /// It for a parameter that takes a value and a reference alike.
-    pub(crate) fn lent(self) -> Val {
+    /// Prepares it for a parameter that takes a value or a reference, so that it is never cloned.
+    pub(crate) fn by_ref(self) -> Val {
         match self.form {
             Form::Place | Form::Last | Form::Array if !self.ty.is_copy() => self.borrowed(),
             Form::Ref => self,
@@ -274,8 +276,8 @@ pub(crate) fn codes(vals: &[Val]) -> Vec<String> {
     vals.iter().map(|val| val.code.clone()).collect()
 }
 
-/// Says the type of an integer that rustc would otherwise take for an `i32`.
-pub(crate) fn pinned(val: Val) -> Val {
+/// Adds `_i64` to an integer that rustc would otherwise take for an `i32`.
+pub(crate) fn with_suffix(val: Val) -> Val {
     match val.constant {
         Some(_) if val.ty != Ty::Int => val,
         Some(_) if val.code.parse::<i64>().is_ok() => Val {

@@ -8,7 +8,7 @@ use pulumi_pcl::{ComponentProgram, EnumRef, ObjectRef, ResourceRef, Type};
 /// The fields of a struct by their names in PCL, in order of name.
 pub(crate) type Shape = Rc<[(String, Ty)]>;
 
-/// An object with more fields stays a map. Each use of a struct costs as much as all its fields.
+/// The most fields that a struct has, since each use of it writes them all. More stay a map.
 pub(crate) const MAX_FIELDS: usize = 64;
 
 /// A Rust type. It is often more exact than PCL's, and may be an output where PCL's is not.
@@ -41,7 +41,7 @@ pub(crate) enum Ty {
     Resource(Option<ResourceRef>),
     Component(Arc<ComponentProgram>),
     /// A type of the runtime that no output can hold.
-    Engine(&'static str),
+    Runtime(&'static str),
 }
 
 impl Ty {
@@ -193,13 +193,13 @@ impl Ty {
     }
 
     /// Whether some of it can be read only in an `apply`.
-    pub(crate) fn is_eventual(&self) -> bool {
+    pub(crate) fn has_output(&self) -> bool {
         self.any(|ty| matches!(ty, Ty::Output(_) | Ty::Builder(_)))
     }
 
     /// Whether some of it is neither an input nor what an output can hold.
     pub(crate) fn is_opaque(&self) -> bool {
-        self.any(|ty| matches!(ty, Ty::Component(_) | Ty::Engine(_) | Ty::Struct(_)))
+        self.any(|ty| matches!(ty, Ty::Component(_) | Ty::Runtime(_) | Ty::Struct(_)))
     }
 
     pub(crate) fn has_name(&self) -> bool {
@@ -270,7 +270,7 @@ impl Ty {
         };
         let only_in_outputs = !joined.is_data() && !matches!(joined.leaf(), Ty::Resource(_));
         let later =
-            |ty: &Ty| ty.is_eventual() || joined == Ty::Value && !ty.is_data() && !ty.has_struct();
+            |ty: &Ty| ty.has_output() || joined == Ty::Value && !ty.is_data() && !ty.has_struct();
         match types.clone().any(later) || only_in_outputs && types.clone().any(Ty::is_data) {
             true => joined.output(),
             false => joined,
@@ -278,7 +278,7 @@ impl Ty {
     }
 }
 
-/// The engine's own resources, and those that each language writes by hand, are in no SDK.
+/// Whether an SDK has this resource. None has the engine's own, or a hand-written overlay.
 pub(crate) fn has_sdk(resource: &ResourceRef) -> bool {
     resource.package.name != "pulumi" && !resource.get().is_overlay
 }

@@ -16,18 +16,18 @@ impl Writer<'_, '_> {
             ExprKind::Index(operand, key) => (operand, self.lower(key)),
             _ => return self.lower(expr),
         };
-        let needed = needed || self.guarded;
+        let needed = needed || self.in_try;
         let owner = self.access(operand, needed);
         // An attribute of type `any` may be left out of a config object too.
         let is_attribute = owner.ty == Ty::Value
             && matches!(
-                (operand.ty.bare(), &expr.ty),
+                (operand.ty.inner(), &expr.ty),
                 (Type::Record(_), Type::Dynamic)
             );
         let lenient = !needed && (expr.ty.is_optional() || is_attribute);
         let ty = match lenient {
             true => expr.ty.awaited(),
-            false => expr.ty.bare(),
+            false => expr.ty.inner(),
         };
         let mut found = self.step(owner, key, ty, lenient);
         found.absent |= lenient && found.ty.is_output();
@@ -42,16 +42,16 @@ impl Writer<'_, '_> {
         {
             return self.narrow(field.value.clone(), ty);
         }
-        let owner = self.settle(owner);
+        let owner = self.materialize(owner);
         let owner = match &owner.ty {
-            Ty::Output(_) => self.close(owner),
+            Ty::Output(_) => self.in_apply(owner),
             _ => owner,
         };
         let getter = name.as_ref().and_then(|name| self.getter(&owner, name, ty));
         let mut found = match (getter, owner.ty.clone()) {
             (Some(found), _) => found,
             (_, Ty::Option(_)) if lenient => {
-                return self.map_option(owner, |w, owner| w.step(owner, key, ty.bare(), false));
+                return self.map_option(owner, |w, owner| w.step(owner, key, ty.inner(), false));
             }
             (_, Ty::Option(_)) => {
                 let owner = self.required(owner);
@@ -65,12 +65,12 @@ impl Writer<'_, '_> {
             }
             _ => {
                 let owner = self.fit(owner, &Ty::Value);
-                let owner = self.exact(owner, &Ty::Value).borrowed();
-                let key = self.wait(key).lent();
+                let owner = self.coerce(owner, &Ty::Value).borrowed();
+                let key = self.wait(key).by_ref();
                 let found = call(&self.builtin_path("get"), &[owner, key], Ty::Value);
                 match lenient {
                     true => found.then(".cloned().unwrap_or_default()", Ty::Value),
-                    false => found.tried().formed(Form::Ref),
+                    false => found.with_try().with_form(Form::Ref),
                 }
             }
         };
@@ -84,14 +84,14 @@ impl Writer<'_, '_> {
         match &val.ty {
             _ if wanted == Ty::Value || !wanted.has_name() => val,
             Ty::Output(value) if **value == Ty::Value => self.cast(val, &wanted),
-            Ty::Value if wanted.is_readable() => self.exact(val, &wanted),
+            Ty::Value if wanted.is_readable() => self.coerce(val, &wanted),
             _ => val,
         }
     }
 
     /// A property that has a method or a field of its own.
     fn getter(&mut self, owner: &Val, name: &str, ty: &Type) -> Option<Val> {
-        let value = Ty::of(ty.bare());
+        let value = Ty::of(ty.inner());
         let (lifted, subject) = match &owner.ty {
             Ty::Output(value) => (true, value.present()),
             other => (matches!(other, Ty::Resource(_)), other),
@@ -116,21 +116,21 @@ impl Writer<'_, '_> {
             }
             Ty::Object(object) => member(&object.get().properties, name, Owner::Object)?,
             Ty::Struct(shape) => return Self::struct_field(owner, shape, name),
-            Ty::Engine("Stash") if matches!(name, "input" | "output") => {
+            Ty::Runtime("Stash") if matches!(name, "input" | "output") => {
                 return Some(owner.then(format!(".{name}()"), Ty::Value.output()));
             }
             Ty::Component(component) => {
                 let interface = self.interface(component);
                 let found = interface.outputs.iter().find(|o| o.logical_name == name);
                 let Some(output) = found else {
-                    let resource = self.exact(owner.clone(), &Ty::Resource(None));
+                    let resource = self.coerce(owner.clone(), &Ty::Resource(None));
                     return self.getter(&resource, name, ty);
                 };
                 let field = owner.then(format!(".{}", output.name), output.ty.clone());
-                return Some(field.formed(Form::Place));
+                return Some(field.with_form(Form::Place));
             }
-            Ty::Engine(_) => {
-                let resource = self.exact(owner.clone(), &Ty::Resource(None));
+            Ty::Runtime(_) => {
+                let resource = self.coerce(owner.clone(), &Ty::Resource(None));
                 return self.getter(&resource, name, ty);
             }
             _ => return None,
@@ -180,7 +180,7 @@ impl Writer<'_, '_> {
 
     fn plain_item(&mut self, owner: Val, key: Val, lenient: bool) -> Val {
         let (item, key) = self.item_and_key(&owner.ty, key);
-        if self.guarded || lenient {
+        if self.in_try || lenient {
             let get = match &*key.code {
                 "0" => ".first()".into(),
                 key => format!(".get({key})"),
@@ -189,7 +189,9 @@ impl Writer<'_, '_> {
             return match (lenient, &item) {
                 (false, _) => {
                     let function = self.builtin_path("required");
-                    call(&function, &[found], item).tried().formed(Form::Ref)
+                    call(&function, &[found], item)
+                        .with_try()
+                        .with_form(Form::Ref)
                 }
                 (_, Ty::Value | Ty::Option(_)) => found.then(".cloned().unwrap_or_default()", item),
                 _ if item.is_copy() => found.then(".copied()", item.option()),
@@ -197,15 +199,15 @@ impl Writer<'_, '_> {
             };
         }
         let found = owner.then_with(format!("[{}]", key.code), item, [&key]);
-        found.formed(Form::Place)
+        found.with_form(Form::Place)
     }
 
     /// The type of a plain collection's items, and a key as its `get` takes one.
     pub(super) fn item_and_key(&mut self, collection: &Ty, key: Val) -> (Ty, Val) {
         match collection {
-            Ty::List(item) => (Ty::clone(item), self.exact(key, &Ty::Size).owned()),
+            Ty::List(item) => (Ty::clone(item), self.coerce(key, &Ty::Size).owned()),
             Ty::Map(item) if key.ty == Ty::Lit => (Ty::clone(item), key.owned()),
-            Ty::Map(item) => (Ty::clone(item), self.exact(key, &Ty::Str).borrowed()),
+            Ty::Map(item) => (Ty::clone(item), self.coerce(key, &Ty::Str).borrowed()),
             _ => (Ty::Value, key),
         }
     }

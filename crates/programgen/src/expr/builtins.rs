@@ -2,20 +2,20 @@
 
 use pulumi_pcl::{Builtin, Expr, ExprKind, Type};
 
-use crate::code::{Form, Precedence, Ty, Val, Var, call, codes, pinned, text};
+use crate::code::{Form, Precedence, Ty, Val, Var, call, codes, text, with_suffix};
 use crate::writer::Writer;
 
 impl Writer<'_, '_> {
     pub(super) fn builtin(&mut self, builtin: Builtin, arguments: &[Expr], ty: &Type) -> Val {
         use Builtin::*;
         match (builtin, arguments) {
-            (Organization, _) => self.stack_fact("organization", "", Form::Ref),
-            (Project, _) => self.stack_fact("project", "", Form::Ref),
-            (Stack, _) => self.stack_fact("stack", "", Form::Ref),
+            (Organization, _) => self.context_variable("organization", "", Form::Ref),
+            (Project, _) => self.context_variable("project", "", Form::Ref),
+            (Stack, _) => self.context_variable("stack", "", Form::Ref),
             (RootDirectory, _) => {
-                self.stack_fact("root_directory", ".display().to_string()", Form::Place)
+                self.context_variable("root_directory", ".display().to_string()", Form::Place)
             }
-            (Cwd, _) => call(&self.builtin_path("cwd"), &[], Ty::Str).tried(),
+            (Cwd, _) => call(&self.builtin_path("cwd"), &[], Ty::Str).with_try(),
             (FileAsset, [path]) => self.constructor("Asset::file", path, Ty::Asset),
             (StringAsset, [text]) => self.constructor("Asset::text", text, Ty::Asset),
             (RemoteAsset, [uri]) => self.constructor("Asset::remote", uri, Ty::Asset),
@@ -26,10 +26,10 @@ impl Writer<'_, '_> {
             (FileBase64, [path]) => self.file("file_base64", path),
             (FileBase64Sha256, [path]) => self.file("file_base64_sha256", path),
             (ToBase64, [text]) => self.of_text("to_base64", text),
-            (FromBase64, [text]) => self.of_text("from_base64", text).tried(),
+            (FromBase64, [text]) => self.of_text("from_base64", text).with_try(),
             (Sha1, [text]) => self.of_text("sha1", text),
             (NotImplemented, [what]) => {
-                let what = self.textual(what);
+                let what = self.as_string(what);
                 self.not_implemented(what)
             }
             (Secret, [value]) => self.of_output("pulumi::secret", value),
@@ -42,12 +42,12 @@ impl Writer<'_, '_> {
                 let (list, item) = self.plain_list(list);
                 let arguments = [list.borrowed(), self.typed(index, &Ty::Int).owned()];
                 let element = call(&self.builtin_path("element"), &arguments, item);
-                element.tried().formed(Form::Ref)
+                element.with_try().with_form(Form::Ref)
             }
             (SingleOrNone, [list]) => {
                 let (list, item) = self.plain_list(list);
                 let function = self.builtin_path("single_or_none");
-                let found = call(&function, &[list.borrowed()], Ty::Value).tried();
+                let found = call(&function, &[list.borrowed()], Ty::Value).with_try();
                 match item {
                     Ty::Value | Ty::Option(_) => found.then(".cloned().unwrap_or_default()", item),
                     _ if item.is_copy() => found.then(".copied()", item.option()),
@@ -69,8 +69,8 @@ impl Writer<'_, '_> {
                 Val::of(code, Ty::Int.list(), [&from, &to])
             }
             (Min | Max, _) => {
-                let ty = Ty::of(ty.bare());
-                let function = format!("{}::{}", self.spell(&ty), builtin.name());
+                let ty = Ty::of(ty.inner());
+                let function = format!("{}::{}", self.type_name(&ty), builtin.name());
                 let all = arguments
                     .iter()
                     .map(|number| self.typed(number, &ty).owned());
@@ -81,13 +81,13 @@ impl Writer<'_, '_> {
             (Try, _) => self.first_success(arguments, ty),
             (Lookup, _) => self.lookup(arguments, ty),
             (GetOutput, [stack, name]) => {
-                let (stack, name) = (self.lower(stack.peeled()), self.textual(name).lent());
+                let (stack, name) = (self.lower(stack.peeled()), self.as_string(name).by_ref());
                 let stack = match stack.ty {
                     Ty::Option(_) => self.required(stack),
                     _ => stack,
                 };
-                if stack.ty != Ty::Engine("StackReference") {
-                    self.refuse("`getOutput` needs a stack reference that is known at once");
+                if stack.ty != Ty::Runtime("StackReference") {
+                    self.error("`getOutput` needs a stack reference that is known at once");
                 }
                 let suffix = text::call(".output", std::slice::from_ref(&name.code));
                 Val {
@@ -99,7 +99,7 @@ impl Writer<'_, '_> {
             (PulumiResourceType, [resource]) => self.identity(resource, ".token()"),
             (ResourceExists, [token, id, state @ ..]) => self.exists(token, id, state.first()),
             _ => {
-                self.refuse(format!("`{}` cannot take these arguments", builtin.name()));
+                self.error(format!("`{}` cannot take these arguments", builtin.name()));
                 Val::null()
             }
         }
@@ -107,7 +107,7 @@ impl Writer<'_, '_> {
 
     /// A variable for what a getter of the `Context` gives. The runtime takes a closure that holds
     /// the `Context` itself for one that registers resources.
-    fn stack_fact(&mut self, getter: &'static str, suffix: &str, form: Form) -> Val {
+    fn context_variable(&mut self, getter: &'static str, suffix: &str, form: Form) -> Val {
         let (name, _) = (self.preamble.entry(getter))
             .or_insert_with(|| (self.scope.claim(getter), format!("ctx.{getter}(){suffix}")));
         // A loop that has ended may have had the name, which must now outlast the statement.
@@ -116,31 +116,31 @@ impl Writer<'_, '_> {
     }
 
     fn constructor(&mut self, function: &str, text: &Expr, ty: Ty) -> Val {
-        call(function, &[self.textual(text).lent()], ty)
+        call(function, &[self.as_string(text).by_ref()], ty)
     }
 
     fn file(&mut self, function: &str, path: &Expr) -> Val {
         let function = self.builtin_path(function);
-        self.constructor(&function, path, Ty::Str).tried()
+        self.constructor(&function, path, Ty::Str).with_try()
     }
 
     fn of_text(&mut self, function: &str, text: &Expr) -> Val {
-        let text = self.textual(text).borrowed();
+        let text = self.as_string(text).borrowed();
         call(&self.builtin_path(function), &[text], Ty::Str)
     }
 
     fn of_output(&mut self, function: &str, value: &Expr) -> Val {
-        let value = self.closed(value);
+        let value = self.applied(value);
         let value = self.optional(value);
-        let value = self.holdable(value);
+        let value = self.for_output(value);
         let ty = value.ty.output();
-        call(function, &[value.lent()], ty)
+        call(function, &[value.by_ref()], ty)
     }
 
     fn archive(&mut self, entries: &Expr) -> Val {
         let entries = self.lower(entries);
         let Form::Map(fields) = entries.form.clone() else {
-            let entries = self.exact(entries, &Ty::Either.map()).owned();
+            let entries = self.coerce(entries, &Ty::Either.map()).owned();
             return call("Archive::of", &[entries], Ty::Archive);
         };
         let types: Vec<_> = fields.iter().map(|f| f.value.ty.resolved()).collect();
@@ -156,8 +156,8 @@ impl Writer<'_, '_> {
         };
         let literal = fields.iter().all(|field| field.key.ty == Ty::Lit);
         let pair = |field: crate::code::Field| {
-            let key = self.exact(field.key, if literal { &Ty::Lit } else { &Ty::Str });
-            let pair = [key.owned(), self.exact(field.value, ty).owned()];
+            let key = self.coerce(field.key, if literal { &Ty::Lit } else { &Ty::Str });
+            let pair = [key.owned(), self.coerce(field.value, ty).owned()];
             Val::of(
                 field.comments + &text::tuple(&codes(&pair)),
                 Ty::Unit,
@@ -172,7 +172,8 @@ impl Writer<'_, '_> {
         )
     }
 
-    /// Keys are sorted, as Pulumi's own evaluators sort them: other text would show as a change.
+    /// Writes `toJSON`. Keys are sorted, as Pulumi's own evaluators sort them: other text would
+    /// show as a change.
     fn encode_json(&mut self, value: &Expr) -> Val {
         let value = self.lower(value);
         let value = self.fit(value, &Ty::Value);
@@ -188,9 +189,9 @@ impl Writer<'_, '_> {
     }
 
     fn join(&mut self, separator: &Expr, list: &Expr) -> Val {
-        let (separator, list) = (self.textual(separator), self.lower(list));
+        let (separator, list) = (self.as_string(separator), self.lower(list));
         if let (Form::List(items), Some(between)) = (&list.form, separator.as_text())
-            && list.ty.is_eventual()
+            && list.ty.has_output()
         {
             let pieces = items.iter().flat_map(|item| {
                 [
@@ -204,7 +205,7 @@ impl Writer<'_, '_> {
             (true, Form::List(items)) => self.array(items, &Ty::Lit),
             (true, _) => list,
             (false, Form::List(items)) if !items.is_empty() => self.array(items, &Ty::Str),
-            (false, _) => self.exact(list, &Ty::Str.list()),
+            (false, _) => self.coerce(list, &Ty::Str.list()),
         };
         let separator = separator.borrowed();
         list.then_with(format!(".join({})", separator.code), Ty::Str, [&separator])
@@ -214,11 +215,11 @@ impl Writer<'_, '_> {
     pub(crate) fn array(&mut self, items: Vec<Val>, item: &Ty) -> Val {
         let items = self.items(items, item);
         let code = text::list("[", &codes(&items), "]");
-        Val::of(code, item.clone().list(), &items).formed(Form::Array)
+        Val::of(code, item.clone().list(), &items).with_form(Form::Array)
     }
 
     fn split(&mut self, separator: &Expr, text: &Expr) -> Val {
-        let (separator, text) = (self.textual(separator), self.textual(text));
+        let (separator, text) = (self.as_string(separator), self.as_string(text));
         // Rust finds an empty separator at both ends too.
         let split = match separator.as_text() {
             Some("") => ".chars()".into(),
@@ -249,8 +250,8 @@ impl Writer<'_, '_> {
                 Ty::Size,
             ),
             _ => {
-                let value = self.exact(value, &Ty::Value).borrowed();
-                call(&self.builtin_path("length"), &[value], Ty::Size).tried()
+                let value = self.coerce(value, &Ty::Value).borrowed();
+                call(&self.builtin_path("length"), &[value], Ty::Size).with_try()
             }
         }
     }
@@ -263,17 +264,17 @@ impl Writer<'_, '_> {
         {
             return (self.array(items.clone(), item), Ty::clone(item));
         }
-        let list = pinned(self.wait_for_shape(list));
+        let list = with_suffix(self.wait_for_shape(list));
         match list.ty.present().clone() {
-            Ty::List(item) => (self.exact(list, &Ty::List(item.clone())), *item),
-            _ => (self.exact(list, &Ty::Value.list()), Ty::Value),
+            Ty::List(item) => (self.coerce(list, &Ty::List(item.clone())), *item),
+            _ => (self.coerce(list, &Ty::Value.list()), Ty::Value),
         }
     }
 
     fn identity(&mut self, resource: &Expr, method: &str) -> Val {
         let resource = self.lower(resource.peeled());
-        let resource = self.exact(resource, &Ty::Resource(None));
-        resource.then(method, Ty::Str).formed(Form::Ref)
+        let resource = self.coerce(resource, &Ty::Resource(None));
+        resource.then(method, Ty::Str).with_form(Form::Ref)
     }
 
     fn exists(&mut self, token: &Expr, id: &Expr, state: Option<&Expr>) -> Val {
@@ -281,7 +282,7 @@ impl Writer<'_, '_> {
             Some(ExprKind::Object(entries)) => &entries[..],
             Some(ExprKind::Null) | None => &[],
             Some(_) => {
-                self.refuse("write the state for `resourceExists` as an object literal");
+                self.error("write the state for `resourceExists` as an object literal");
                 &[]
             }
         };
@@ -290,7 +291,7 @@ impl Writer<'_, '_> {
             let name = entry.key.as_str().unwrap_or_default();
             self.set(&mut setters, name, &entry.value, &entry.comments);
         }
-        let token = self.textual(token).lent();
+        let token = self.as_string(token).by_ref();
         let arguments = [self.ctx.clone().borrowed(), self.input_of(id, &Ty::Str)];
         let start = call("Resource::custom", &[token], Ty::Value);
         setters.finish(

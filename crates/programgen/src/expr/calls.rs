@@ -37,7 +37,7 @@ impl<'s> Setters<'s> {
         }
     }
 
-    /// For a builder that requires nothing, whatever the schema says.
+    /// Marks a builder that requires nothing, whatever the schema says.
     pub(crate) fn all_optional(mut self) -> Self {
         self.missing.clear();
         self
@@ -76,7 +76,7 @@ impl Writer<'_, '_> {
         // A provider may take, and `pulumi import` then prints, what its schema rules out.
         let (val, ty) = match has_wrong_literal(expr) {
             true => (self.as_written(expr), None),
-            false => (self.lower(expr), Some(Ty::of(expr.ty.bare()))),
+            false => (self.lower(expr), Some(Ty::of(expr.ty.inner()))),
         };
         self.set_value(setters, name, val, ty, text::comments("//", comments));
     }
@@ -92,7 +92,7 @@ impl Writer<'_, '_> {
                 let fields = self.fields(entries, Self::as_written);
                 self.map_literal(fields, Ty::Value)
             }
-            _ => self.closed(expr.peeled()),
+            _ => self.applied(expr.peeled()),
         }
     }
 
@@ -114,7 +114,8 @@ impl Writer<'_, '_> {
         setters.finish(builder, None, Ty::Builder(object.clone()))
     }
 
-    /// `ty` is the type that the input's own setter takes, if that is known.
+    /// Adds the call that sets one input. `ty` is the type that the input's own setter takes, if
+    /// that is known.
     fn set_value(
         &mut self,
         setters: &mut Setters,
@@ -151,7 +152,7 @@ impl Writer<'_, '_> {
                     setters.missing.contains(&name),
                 );
                 let val = self.fit(val, &wanted);
-                let val = self.close(val);
+                let val = self.in_apply(val);
                 if Self::fits(&val, &wanted) && !(property.plain && val.ty.is_output()) {
                     self.note_deprecation(name, &property.deprecation);
                     setters.missing.retain(|missing| *missing != name);
@@ -188,10 +189,10 @@ impl Writer<'_, '_> {
             let given = inputs.iter().find(|input| input.name == property.name);
             match given.map(|input| (self.lower(&input.value), &input.value)) {
                 Some((val, expr)) if !matches!(val.form, Form::Null) => {
-                    self.argument(val, &wanted(Ty::of(expr.ty.bare()), property, required))
+                    self.argument(val, &wanted(Ty::of(expr.ty.inner()), property, required))
                 }
                 _ if required => {
-                    self.refuse(format!("the argument `{}` is required", property.name));
+                    self.error(format!("the argument `{}` is required", property.name));
                     Val::null()
                 }
                 _ => {
@@ -217,7 +218,7 @@ impl Writer<'_, '_> {
             Map(item) => format!("Map<{}>", self.schema_type(item)),
             Union(union) => self.schema_type(&union.members[0]),
             _ => {
-                self.refuse("give this call a value for each argument that is of a named type");
+                self.error("give this call a value for each argument that is of a named type");
                 "Value".into()
             }
         }
@@ -251,10 +252,10 @@ impl Writer<'_, '_> {
         let receiver = self.access(method.receiver.peeled(), true);
         let receiver = match receiver.ty {
             Ty::Option(_) => self.required(receiver),
-            _ => self.close(receiver),
+            _ => self.in_apply(receiver),
         };
         let Some(name) = self.function_path(&method.function) else {
-            self.refuse(format!("the SDK has no method `{}`", method.method));
+            self.error(format!("the SDK has no method `{}`", method.method));
             return Val::null();
         };
         let (start, setters) = self.start(&format!(".{name}"), &method.function, &method.inputs);
@@ -267,7 +268,7 @@ impl Writer<'_, '_> {
 /// Whether this is a scalar that its type cannot hold, or a literal list or map with one in it.
 fn has_wrong_literal(expr: &Expr) -> bool {
     use ExprKind::*;
-    match (&expr.kind, expr.ty.bare()) {
+    match (&expr.kind, expr.ty.inner()) {
         // The binder rewrites a literal that does convert.
         (Convert(operand), Type::Bool | Type::Int | Type::Number) => {
             matches!(operand.kind, Bool(_) | Int(_) | Number(_) | String(_))
@@ -284,7 +285,7 @@ fn has_wrong_literal(expr: &Expr) -> bool {
 fn result(function: &FunctionRef, ty: &Type) -> Ty {
     match function.get().returns {
         pulumi_schema::Returns::Nothing => Ty::Unit,
-        _ => Ty::of(ty.bare()),
+        _ => Ty::of(ty.inner()),
     }
 }
 

@@ -63,7 +63,8 @@ impl Captures {
 }
 
 impl Writer<'_, '_> {
-    /// With `again`, the closure is made each time that an enclosing one is called.
+    /// Finds what a closure must clone. With `again`, the closure is made each time that an
+    /// enclosing one is called.
     pub(crate) fn captures(&self, body: &Val, again: bool) -> Captures {
         let by_name: BTreeMap<_, &Var> = body.uses.iter().map(|var| (&var.name, &**var)).collect();
         let (mut outside, mut inside) = (String::new(), String::new());
@@ -79,7 +80,7 @@ impl Writer<'_, '_> {
                 Form::Ref => {
                     inside += &format!("let {name} = &{name};\n");
                     Val::new(*name, var.ty.clone())
-                        .formed(Form::Ref)
+                        .with_form(Form::Ref)
                         .owned()
                         .code
                 }
@@ -95,13 +96,13 @@ impl Writer<'_, '_> {
     }
 
     /// The plain value of whatever is or holds an output, for use in the `apply` that
-    /// [`close`](Self::close) will write.
+    /// [`in_apply`](Self::in_apply) will write.
     pub(crate) fn wait(&mut self, val: Val) -> Val {
-        if !val.ty.is_eventual() {
-            return self.settle(val);
+        if !val.ty.has_output() {
+            return self.materialize(val);
         }
-        let source = self.close(val);
-        let source = self.holdable(source);
+        let source = self.in_apply(val);
+        let source = self.for_output(source);
         let name = source.hint.clone().unwrap_or_else(|| "value".into());
         let parameter = self.fresh(&name);
         let mut val = Val::variable(Var::new(&parameter, source.ty.resolved(), Form::Last));
@@ -109,17 +110,17 @@ impl Writer<'_, '_> {
         val
     }
 
-    /// As [`wait`](Self::wait), but a list or a map of outputs stays as it is.
+    /// Does what [`wait`](Self::wait) does, but a list or a map of outputs stays as it is.
     pub(crate) fn wait_for_shape(&mut self, val: Val) -> Val {
-        let val = self.settle(val);
+        let val = self.materialize(val);
         match val.ty.is_output() {
             true => self.wait(val),
             false => val,
         }
     }
 
-    /// It as something whose type tells what an output of it holds.
-    pub(crate) fn holdable(&mut self, val: Val) -> Val {
+    /// Converts a value to a type that an output can hold, which a struct or a component is not.
+    pub(crate) fn for_output(&mut self, val: Val) -> Val {
         let val = match val.ty.is_opaque() {
             true => {
                 let wanted = val.ty.resolved();
@@ -134,27 +135,27 @@ impl Writer<'_, '_> {
             }
             false => val,
         };
-        self.settle(val)
+        self.materialize(val)
     }
 
-    /// It as one output.
+    /// Gathers a value, and any outputs inside it, into one output.
     pub(crate) fn one_output(&mut self, val: Val) -> Val {
-        let val = self.close(val);
-        let val = self.holdable(val);
+        let val = self.in_apply(val);
+        let val = self.for_output(val);
         let ty = val.ty.output();
         match val.ty.is_output() {
             true => val,
-            false => call("pulumi::all", &[val.lent()], ty),
+            false => call("pulumi::all", &[val.by_ref()], ty),
         }
     }
 
     /// Writes the `apply` that a value waits in, if it does.
-    pub(crate) fn close(&mut self, val: Val) -> Val {
+    pub(crate) fn in_apply(&mut self, val: Val) -> Val {
         if val.waits.is_empty() {
             return val;
         }
         let val = self.optional(val);
-        let mut body = self.holdable(val).owned();
+        let mut body = self.for_output(val).owned();
         let waits = std::mem::take(&mut body.waits);
         let parameter = |wait: &Wait| {
             let used = body.uses.iter().any(|var| var.name == wait.parameter);
@@ -167,7 +168,7 @@ impl Writer<'_, '_> {
         let receiver = match sources.len() {
             1 => self.one_output(sources.remove(0)),
             _ => {
-                let sources: Vec<_> = sources.into_iter().map(Val::lent).collect();
+                let sources: Vec<_> = sources.into_iter().map(Val::by_ref).collect();
                 let all = text::call("pulumi::all", &[text::tuple(&codes(&sources))]);
                 Val::of(all, Ty::Value, &sources)
             }
@@ -208,9 +209,9 @@ impl Writer<'_, '_> {
         let name = option.hint.as_deref().unwrap_or("value");
         let present = self.bind(name, option.ty.present().clone(), Form::Ref);
         let body = change(self, present.clone());
-        let body = self.close(body);
+        let body = self.in_apply(body);
         let body = self.optional(body);
-        let mut body = self.settle(body).owned();
+        let mut body = self.materialize(body).owned();
         body.uses.retain(|var| var.name != present.code);
         let (option, nested) = (
             option.then(".as_ref()", Ty::Value),

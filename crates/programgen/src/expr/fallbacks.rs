@@ -9,7 +9,7 @@ use crate::writer::Writer;
 impl Writer<'_, '_> {
     /// What is in an `Option`, or in an output of one, or else `default`.
     pub(crate) fn or_default(&mut self, option: Val, default: Val) -> Val {
-        let default = self.close(default);
+        let default = self.in_apply(default);
         if let Ty::Output(value) = &option.ty {
             let ty = value.present().clone();
             let default = self.argument(default, &ty);
@@ -21,12 +21,12 @@ impl Writer<'_, '_> {
             _ => return option,
         };
         let later = present == Ty::Value && !default.ty.is_data() && !default.ty.has_struct();
-        let ty = match default.ty.is_eventual() && default.ty != present || later {
+        let ty = match default.ty.has_output() && default.ty != present || later {
             true => present.output(),
             false if present == Ty::Lit && default.ty != Ty::Lit => Ty::Str,
             false => present.clone(),
         };
-        let (option, default) = (option.owned(), self.exact(default, &ty).owned());
+        let (option, default) = (option.owned(), self.coerce(default, &ty).owned());
         if ty == present && !default.fallible {
             let empty = default.code.ends_with(">::new()") && default.uses.is_empty();
             let suffix = match empty && !ty.is_output() {
@@ -36,7 +36,7 @@ impl Writer<'_, '_> {
             return option.then_with(suffix, ty, [&default]);
         }
         let value = self.bind("value", present, Form::Last);
-        let set = self.exact(value.clone(), &ty).owned();
+        let set = self.coerce(value.clone(), &ty).owned();
         let arms = format!(
             "Some({}) => {},\nNone => {},",
             value.code, set.code, default.code
@@ -49,10 +49,10 @@ impl Writer<'_, '_> {
     /// One that cannot fail is returned as the error.
     fn attempt(&mut self, expr: &Expr) -> Result<Val, Box<Val>> {
         let expr = expr.peeled();
-        let guarded = std::mem::replace(&mut self.guarded, true);
+        let in_try = std::mem::replace(&mut self.in_try, true);
         let val = self.attempted(expr);
-        self.guarded = guarded;
-        let val = self.settle(val);
+        self.in_try = in_try;
+        let val = self.materialize(val);
         if !val.fallible {
             return match val.ty.is_output() && val.waits.is_empty() {
                 true => Ok(self.optional(Val {
@@ -85,7 +85,8 @@ impl Writer<'_, '_> {
         Ok(option)
     }
 
-    /// A lifted getter gives null for what a dynamic value lacks, so that is read in `apply`.
+    /// Lowers the argument of `try` or `can`. A lifted getter gives null for what a dynamic value
+    /// lacks, so such a value is read in an `apply`.
     fn attempted(&mut self, expr: &Expr) -> Val {
         let (operand, key) = match &expr.kind {
             ExprKind::Property(operand, name) => (operand, Val::text(name)),
@@ -97,7 +98,7 @@ impl Writer<'_, '_> {
             true => self.wait(owner),
             false => owner,
         };
-        self.step(owner, key, expr.ty.bare(), false)
+        self.step(owner, key, expr.ty.inner(), false)
     }
 
     pub(super) fn can(&mut self, expr: &Expr) -> Val {
@@ -136,9 +137,9 @@ impl Writer<'_, '_> {
         }
     }
 
-    /// As [`or_default`](Self::or_default), where the default may be of another type.
+    /// Falls back to a default that may be of another type than the option.
     fn either(&mut self, option: Val, default: Val, ty: &Type) -> Val {
-        let default = self.close(default);
+        let default = self.in_apply(default);
         let default = self.optional(default);
         let present = match option.ty.resolved() {
             Ty::Option(value) => *value,
@@ -156,7 +157,7 @@ impl Writer<'_, '_> {
         let option = self.wait_for_shape(option);
         let value = self.bind("value", option.ty.present().clone(), Form::Last);
         let ty = Ty::join([&value.ty, &default.ty].into_iter(), wanted);
-        let [set, unset] = [value.clone(), default].map(|val| self.exact(val, &ty).owned());
+        let [set, unset] = [value.clone(), default].map(|val| self.coerce(val, &ty).owned());
         let (name, option) = (&value.code, option.owned());
         let arms = format!("Some({name}) => {},\nNone => {},", set.code, unset.code);
         let code = format!("match {} {}", option.code, text::block(&arms));
@@ -173,7 +174,7 @@ impl Writer<'_, '_> {
         let Some(default) = default.first() else {
             return self.step(map, key, ty, false);
         };
-        let map = self.settle(map);
+        let map = self.materialize(map);
         let option = match &map.ty {
             Ty::Output(value) if matches!(**value, Ty::Map(_)) => {
                 let found = self.step(map, key, &Type::Dynamic, false);
@@ -190,8 +191,8 @@ impl Writer<'_, '_> {
             }
             _ => {
                 let arguments = [
-                    self.exact(map, &Ty::Value).borrowed(),
-                    self.wait(key).lent(),
+                    self.coerce(map, &Ty::Value).borrowed(),
+                    self.wait(key).by_ref(),
                 ];
                 let found = call(&self.builtin_path("get"), &arguments, Ty::Value);
                 found.then(".ok().cloned()", Ty::Option(Box::new(Ty::Value)))
@@ -212,15 +213,15 @@ impl Writer<'_, '_> {
             true => {
                 let start = self.one_output(error.clone());
                 let start = self.wait(start);
-                let fallback = self.exact(fallback, &wanted).owned();
+                let fallback = self.coerce(fallback, &wanted).owned();
                 let mut fallback = Val::of(fallback.code.clone(), wanted, [&fallback]);
                 fallback.waits.extend(start.waits);
-                self.close(fallback)
+                self.in_apply(fallback)
             }
             false => {
                 let fallback = self.fit(fallback, &wanted);
-                let fallback = self.close(fallback);
-                self.settle(fallback).owned()
+                let fallback = self.in_apply(fallback);
+                self.materialize(fallback).owned()
             }
         };
         let name = if fallback.mentions(&error) {

@@ -1,9 +1,9 @@
 //! Conversions to what a setter takes, which is much wider than one Rust type.
 
 use crate::code::{Field, Form, Precedence, Ty, Val, codes, text};
-use crate::writer::{Slot, Writer};
+use crate::writer::{Member, Writer};
 
-/// Past this many items, `value!` would recurse too deeply unless each is a single token.
+/// The number of items past which `value!` would recurse too deeply unless each is a single token.
 const LONG: usize = 32;
 
 impl Writer<'_, '_> {
@@ -39,7 +39,7 @@ impl Writer<'_, '_> {
                 Form::Map(fields) => self.map_literal(fields, Ty::Value),
                 _ => val,
             };
-            let val = self.settle(val);
+            let val = self.materialize(val);
             return self.fit(val, wanted);
         }
         let nullable = matches!(wanted, Ty::Option(_) | Ty::Value);
@@ -52,13 +52,13 @@ impl Writer<'_, '_> {
             }
             (Ty::Component(component), Ty::Value) => {
                 let interface = self.interface(component);
-                let field = |output: &Slot| {
+                let field = |output: &Member| {
                     let value = val.then(format!(".{}", output.name), output.ty.clone());
-                    Field::named(&output.logical_name, value.formed(Form::Place))
+                    Field::named(&output.logical_name, value.with_form(Form::Place))
                 };
                 self.map_literal(interface.outputs.iter().map(field).collect(), Ty::Value)
             }
-            (Ty::Component(_) | Ty::Engine(_), _) => self.exact(val, &Ty::Resource(None)),
+            (Ty::Component(_) | Ty::Runtime(_), _) => self.coerce(val, &Ty::Resource(None)),
             (Ty::Option(_), _) if !nullable => {
                 let val = self.required(val);
                 self.fit(val, wanted)
@@ -84,12 +84,12 @@ impl Writer<'_, '_> {
                 let untyped = self.fit(val, &Ty::Value);
                 self.fit(untyped, wanted)
             }
-            (given, _) if given.is_eventual() || !wanted.is_readable() && !given.is_scalar() => {
+            (given, _) if given.has_output() || !wanted.is_readable() && !given.is_scalar() => {
                 let output = self.one_output(val);
                 self.fit(output, wanted)
             }
-            (Ty::Option(_) | Ty::Value, _) => self.exact(val, wanted),
-            _ => self.exact(val, present),
+            (Ty::Option(_) | Ty::Value, _) => self.coerce(val, wanted),
+            _ => self.coerce(val, present),
         }
     }
 
@@ -114,7 +114,7 @@ impl Writer<'_, '_> {
             {
                 let plain = self.wait(output);
                 let nullable = matches!(given, Ty::Option(_) | Ty::Value);
-                self.exact(plain, if nullable { wanted } else { wanted.present() })
+                self.coerce(plain, if nullable { wanted } else { wanted.present() })
             }
             _ => self.cast(output, wanted),
         }
@@ -123,7 +123,7 @@ impl Writer<'_, '_> {
     fn fit_items(&mut self, val: Val, wanted: &Ty) -> Val {
         let mut fit = |item| {
             let item = self.fit(item, wanted);
-            self.close(item)
+            self.in_apply(item)
         };
         match val.form {
             Form::List(items) => {
@@ -159,9 +159,9 @@ impl Writer<'_, '_> {
 
     /// The argument for a value that has been [fitted](Self::fit) to `wanted`.
     pub(crate) fn input(&mut self, val: Val, wanted: &Ty) -> Val {
-        let val = self.close(val);
+        let val = self.in_apply(val);
         let Some(item) = item_type(&val, wanted.present()) else {
-            return self.settle(val).lent();
+            return self.materialize(val).by_ref();
         };
         let ty = val.ty.clone();
         let uniform = |items: &[Val]| {
@@ -191,7 +191,7 @@ impl Writer<'_, '_> {
                 for field in fields {
                     let key = match field.key.ty {
                         Ty::Lit => field.key.owned(),
-                        _ => field.key.lent(),
+                        _ => field.key.by_ref(),
                     };
                     let value = self.input(field.value, &item);
                     entries.push(format!("{}{} => {}", field.comments, key.code, value.code));
@@ -250,13 +250,13 @@ impl Writer<'_, '_> {
     /// A list of items that wait for nothing. `otherwise` is their type if they differ.
     pub(crate) fn list_literal(&mut self, items: Vec<Val>, otherwise: Ty) -> Val {
         let ty = Ty::join(items.iter().map(|item| &item.ty), otherwise).list();
-        Val::new("", ty).formed(Form::List(items))
+        Val::new("", ty).with_form(Form::List(items))
     }
 
     /// A map whose keys are plain text, and whose values wait for nothing.
     pub(crate) fn map_literal(&mut self, fields: Vec<Field>, otherwise: Ty) -> Val {
         let ty = Ty::join(fields.iter().map(|field| &field.value.ty), otherwise).map();
-        Val::new("", ty).formed(Form::Map(fields))
+        Val::new("", ty).with_form(Form::Map(fields))
     }
 }
 

@@ -43,7 +43,7 @@ fn may_be_null(value: &Expr) -> Option<&Expr> {
 }
 
 /// Whether clippy would take a number for a careless spelling of one of these, and fail.
-fn is_famous(number: f64) -> bool {
+fn is_approx_constant(number: f64) -> bool {
     use consts::*;
     let fractions = [FRAC_1_PI, FRAC_1_SQRT_2, FRAC_2_PI, FRAC_2_SQRT_PI];
     let angles = [
@@ -62,7 +62,7 @@ fn is_famous(number: f64) -> bool {
 
 impl Writer<'_, '_> {
     pub(super) fn number(&mut self, number: f64) -> Val {
-        if is_famous(number) {
+        if is_approx_constant(number) {
             let because = "the numbers are those of the original program";
             (self.shared.allowed).insert(("clippy::approx_constant", because));
         }
@@ -70,10 +70,10 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn enum_value(&mut self, ty: &Type, index: usize) -> Val {
-        let Type::Enum(enumeration) = ty.bare() else {
+        let Type::Enum(enumeration) = ty.inner() else {
             return Val::null();
         };
-        match (Ty::of(ty.bare()), &enumeration.get().values[index].value) {
+        match (Ty::of(ty.inner()), &enumeration.get().values[index].value) {
             (ty @ Ty::Enum(_), _) => Val::new(self.variant_path(enumeration, index), ty),
             (_, Constant::Boolean(flag)) => Val::new(flag.to_string(), Ty::Bool),
             (_, Constant::Integer(number)) => integer(*number),
@@ -86,7 +86,7 @@ impl Writer<'_, '_> {
         let piece = |part: &Expr| match &part.kind {
             ExprKind::String(text) => Piece::Text(text.clone()),
             // `format!` makes the same conversion.
-            ExprKind::Convert(shown) if Ty::of(shown.ty.bare()).base().is_scalar() => {
+            ExprKind::Convert(shown) if Ty::of(shown.ty.inner()).base().is_scalar() => {
                 Piece::Value(self.access(shown, true))
             }
             _ => Piece::Value(self.lower(part)),
@@ -110,7 +110,7 @@ impl Writer<'_, '_> {
                         true => val,
                         false => self.fit(val, &Ty::Str),
                     };
-                    let val = self.close(val);
+                    let val = self.in_apply(val);
                     if val.uses.first().is_some_and(|var| var.name == val.code) {
                         template += &format!("{{{}}}", val.code);
                     } else {
@@ -134,8 +134,8 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn list(&mut self, items: &[Expr], ty: &Type) -> Val {
-        let items = items.iter().map(|item| self.closed(item)).collect();
-        let otherwise = match Ty::of(ty.bare()) {
+        let items = items.iter().map(|item| self.applied(item)).collect();
+        let otherwise = match Ty::of(ty.inner()) {
             Ty::List(item) => *item,
             _ => Ty::Value,
         };
@@ -149,7 +149,7 @@ impl Writer<'_, '_> {
         lower: fn(&mut Self, &Expr) -> Val,
     ) -> Vec<Field> {
         let field = |entry: &Entry| Field {
-            key: self.textual(&entry.key),
+            key: self.as_string(&entry.key),
             value: lower(self, &entry.value),
             comments: text::comments("//", &entry.comments),
         };
@@ -159,17 +159,17 @@ impl Writer<'_, '_> {
     /// A map that cannot hold null, and so leaves out each entry whose value turns out to be that.
     fn sparse_map(&mut self, entries: &[Entry], item: &Ty) -> Val {
         let fields = self.fields(entries, |w, value| {
-            w.closed(may_be_null(value).unwrap_or(value))
+            w.applied(may_be_null(value).unwrap_or(value))
         });
         let values = || fields.iter().map(|field| &field.value);
         let decided_later =
             |val: &Val| val.ty.is_output() && matches!(val.ty.resolved(), Ty::Option(_));
-        let item = match values().any(|val| val.ty.is_eventual()) && !values().any(decided_later) {
+        let item = match values().any(|val| val.ty.has_output()) && !values().any(decided_later) {
             true => item.output(),
             false => item.clone(),
         };
         let all = self.map_literal(fields, Ty::Value);
-        let all = self.exact(all, &item.clone().option().map());
+        let all = self.coerce(all, &item.clone().option().map());
         let calls = [
             ".into_iter()",
             ".filter_map(|(key, value)| Some((key, value?)))",
@@ -183,7 +183,7 @@ impl Writer<'_, '_> {
     }
 
     pub(super) fn object(&mut self, entries: &[Entry], ty: &Type) -> Val {
-        if let (Type::Args(_), Ty::Object(object)) = (ty.bare(), Ty::of(ty.bare())) {
+        if let (Type::Args(_), Ty::Object(object)) = (ty.inner(), Ty::of(ty.inner())) {
             let builder = format!("{}::builder()", self.object_path(&object));
             let mut setters = Setters::new(Some(&object.get().properties), Owner::Object);
             for entry in entries {
@@ -193,7 +193,7 @@ impl Writer<'_, '_> {
             let builder = Val::new(builder, Ty::Value);
             return setters.finish(builder, None, Ty::Builder(object.clone()));
         }
-        if let Ty::Map(item) = Ty::of(ty.bare())
+        if let Ty::Map(item) = Ty::of(ty.inner())
             && !matches!(*item, Ty::Option(_) | Ty::Value)
             && entries
                 .iter()
@@ -201,12 +201,12 @@ impl Writer<'_, '_> {
         {
             return self.sparse_map(entries, &item);
         }
-        let fields = self.fields(entries, Self::closed);
+        let fields = self.fields(entries, Self::applied);
         let waits = fields.iter().any(|field| !field.key.waits.is_empty());
-        let map = match Ty::of(ty.bare()) {
+        let map = match Ty::of(ty.inner()) {
             Ty::Map(item) => self.map_literal(fields, *item),
             _ => self.record_literal(fields),
         };
-        if waits { self.settle(map) } else { map }
+        if waits { self.materialize(map) } else { map }
     }
 }

@@ -76,7 +76,7 @@ impl Loop {
     }
 
     /// Forgets the uses of its variables, in code that holds the whole loop.
-    pub(crate) fn leave(&self, mut val: Val) -> Val {
+    pub(crate) fn end_scope(&self, mut val: Val) -> Val {
         (val.uses).retain(|var| var.name != self.key.code && var.name != self.value.code);
         val
     }
@@ -109,8 +109,8 @@ impl Writer<'_, '_> {
             Ty::List(item) => (self.bind(key, Ty::Size, Form::Place), Ty::clone(item)),
             Ty::Map(item) => (self.bind(key, Ty::Str, Form::Ref), Ty::clone(item)),
             _ => {
-                let dynamic = self.exact(source, &Ty::Value).borrowed();
-                source = call(&self.builtin_path("entries"), &[dynamic], Ty::Value).tried();
+                let dynamic = self.coerce(source, &Ty::Value).borrowed();
+                source = call(&self.builtin_path("entries"), &[dynamic], Ty::Value).with_try();
                 (self.bind(key, Ty::Value, Form::Ref), Ty::Value)
             }
         };
@@ -129,7 +129,7 @@ impl Writer<'_, '_> {
         let collection = self.lower(collection.peeled());
         let each = self.iterate(collection, "key", "value");
         let value = self.entry(&each);
-        let value = self.repeated(|w| w.kept(value));
+        let value = self.repeated(|w| w.stored(value));
         self.collect(&each, Row::list(value))
     }
 
@@ -159,7 +159,7 @@ impl Writer<'_, '_> {
         let row = self.repeated(|w| {
             let mut part = |expr: &Expr, ty: Ty| {
                 let val = w.typed(expr, &ty).owned();
-                w.close(val)
+                w.in_apply(val)
             };
             let condition = (each.condition.as_ref()).map(|condition| part(condition, Ty::Bool));
             let key = each.key.as_ref().map(|key| part(key, Ty::Str));
@@ -167,7 +167,7 @@ impl Writer<'_, '_> {
             Row {
                 condition,
                 key,
-                value: w.kept(value),
+                value: w.stored(value),
                 group: each.group,
             }
         });
@@ -186,9 +186,9 @@ impl Writer<'_, '_> {
     }
 
     /// A value that a collection can keep.
-    fn kept(&mut self, value: Val) -> Val {
-        let value = self.close(value);
-        self.settle(value).owned()
+    fn stored(&mut self, value: Val) -> Val {
+        let value = self.in_apply(value);
+        self.materialize(value).owned()
     }
 
     /// Changes each item of a plain list or map.
@@ -201,7 +201,7 @@ impl Writer<'_, '_> {
         let each = self.iterate(val, "key", "item");
         let value = self.repeated(|w| {
             let value = change(w, each.value.clone());
-            w.kept(value)
+            w.stored(value)
         });
         let key = is_map.then(|| each.key.clone().owned());
         self.collect(
@@ -213,9 +213,9 @@ impl Writer<'_, '_> {
         )
     }
 
-    /// Where outputs decide the keys or what is kept, every row is computed, and then chosen from.
+    /// Collects rows whose keys or conditions are outputs: it computes them all, and then chooses.
     fn collect_later(&mut self, each: &Loop, row: Row) -> Val {
-        let mut columns = vec![self.holdable(row.value).owned()];
+        let mut columns = vec![self.for_output(row.value).owned()];
         columns.extend(row.key.iter().chain(&row.condition).cloned());
         let ty = Ty::Tuple(columns.iter().map(|column| column.ty.clone()).collect());
         let tuple = Val::of(text::tuple(&crate::code::codes(&columns)), ty, &columns);
@@ -227,7 +227,7 @@ impl Writer<'_, '_> {
             let field = pass
                 .value
                 .then(format!(".{index}"), columns[index].ty.resolved());
-            field.formed(Form::Place).owned()
+            field.with_form(Form::Place).owned()
         };
         let row = Row {
             value: column(0),
@@ -275,7 +275,7 @@ impl Writer<'_, '_> {
                 head.code,
                 text::block(&add)
             );
-            return each.leave(Val::block(
+            return each.end_scope(Val::block(
                 statements,
                 name,
                 ty,
@@ -330,7 +330,7 @@ impl Writer<'_, '_> {
             false => format!(".collect::<{kind}<_>>()"),
         });
         let code = text::chain(&iterator.operand(Precedence::Postfix), &calls);
-        each.leave(Val::of(code, ty, [&iterator].into_iter().chain(parts)))
+        each.end_scope(Val::of(code, ty, [&iterator].into_iter().chain(parts)))
     }
 }
 

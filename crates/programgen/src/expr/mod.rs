@@ -37,13 +37,17 @@ impl Writer<'_, '_> {
             ExprKind::Template(parts) => self.template(parts),
             ExprKind::List(items) => self.list(items, &expr.ty),
             ExprKind::Object(entries) => self.object(entries, &expr.ty),
-            ExprKind::Node(id) => match self.found(self.declared.get(&id.0).cloned()) {
-                val if self.depth > 0 && matches!(val.form, Form::Last) => val.formed(Form::Place),
+            ExprKind::Node(id) => match self.in_scope(self.declared.get(&id.0).cloned()) {
+                val if self.depth > 0 && matches!(val.form, Form::Last) => {
+                    val.with_form(Form::Place)
+                }
                 val => val,
             },
-            ExprKind::Variable(variable) => self.found(self.variables.get(&variable.id).cloned()),
-            ExprKind::RangeKey => self.found(self.range.clone().map(|(key, _)| key)),
-            ExprKind::RangeValue => self.found(self.range.clone().map(|(_, value)| value)),
+            ExprKind::Variable(variable) => {
+                self.in_scope(self.variables.get(&variable.id).cloned())
+            }
+            ExprKind::RangeKey => self.in_scope(self.range.clone().map(|(key, _)| key)),
+            ExprKind::RangeValue => self.in_scope(self.range.clone().map(|(_, value)| value)),
             ExprKind::HookArgument(name) => self.hook_argument(name, &expr.ty),
             ExprKind::Property(..) | ExprKind::Index(..) => self.access(expr, false),
             ExprKind::Unary(op, operand) => self.unary(*op, operand),
@@ -62,15 +66,15 @@ impl Writer<'_, '_> {
     }
 
     /// The value of an expression, as an output if it waits for any.
-    pub(crate) fn closed(&mut self, expr: &Expr) -> Val {
+    pub(crate) fn applied(&mut self, expr: &Expr) -> Val {
         let val = self.lower(expr);
-        self.close(val)
+        self.in_apply(val)
     }
 
     /// The plain value of an expression as exactly this type.
     pub(crate) fn typed(&mut self, expr: &Expr, ty: &Ty) -> Val {
         let val = self.lower(expr);
-        self.exact(val, ty)
+        self.coerce(val, ty)
     }
 
     /// An expression as the argument for an input of type `wanted`.
@@ -80,26 +84,26 @@ impl Writer<'_, '_> {
     }
 
     /// The plain value of an expression as text of either kind.
-    pub(crate) fn textual(&mut self, expr: &Expr) -> Val {
+    pub(crate) fn as_string(&mut self, expr: &Expr) -> Val {
         match self.lower(expr) {
             val if val.ty == Ty::Lit => val,
-            val => self.exact(val, &Ty::Str),
+            val => self.coerce(val, &Ty::Str),
         }
     }
 
     /// Checks that a value which Rust's API wants at once does not wait.
-    pub(crate) fn prompt(&mut self, val: Val, what: &str) -> Val {
+    pub(crate) fn require_plain(&mut self, val: Val, what: &str) -> Val {
         if !val.waits.is_empty() {
-            self.refuse(format!(
+            self.error(format!(
                 "{what} must be known at once, so it cannot be an output or a secret"
             ));
         }
         val
     }
 
-    fn found(&mut self, val: Option<Val>) -> Val {
+    fn in_scope(&mut self, val: Option<Val>) -> Val {
         val.unwrap_or_else(|| {
-            self.refuse(
+            self.error(
                 "this has no value yet: an input that waits for a later component cannot use `range`",
             );
             Val::null()
@@ -111,8 +115,8 @@ impl Writer<'_, '_> {
             "type" => ".token()".into(),
             _ => format!(".{}()", name.to_snake_case()),
         };
-        let event = self.found(self.event.clone());
-        event.then(getter, Ty::of(ty)).formed(Form::Ref)
+        let event = self.in_scope(self.event.clone());
+        event.then(getter, Ty::of(ty)).with_form(Form::Ref)
     }
 
     fn convert(&mut self, operand: &Expr, ty: &Type) -> Val {
@@ -146,6 +150,6 @@ impl Writer<'_, '_> {
 
     fn not_implemented(&mut self, what: Val) -> Val {
         let function = self.builtin_path("not_implemented");
-        call(&function, &[what.borrowed()], Ty::Value).tried()
+        call(&function, &[what.borrowed()], Ty::Value).with_try()
     }
 }

@@ -2,7 +2,7 @@
 
 use pulumi_pcl::{BinaryOp, Expr, ExprKind, Type, UnaryOp};
 
-use crate::code::{Form, Precedence, Ty, Val, pinned, text};
+use crate::code::{Form, Precedence, Ty, Val, text, with_suffix};
 use crate::writer::Writer;
 
 fn infix(left: Val, symbol: &str, right: Val, precedence: Precedence, ty: Ty) -> Val {
@@ -96,7 +96,7 @@ impl Writer<'_, '_> {
             _ => a % b,
         });
         match constant.is_some_and(|number| number.abs() > i32::MAX.into()) {
-            true => infix(pinned(left), symbol, right, precedence, ty),
+            true => infix(with_suffix(left), symbol, right, precedence, ty),
             false => Val {
                 constant,
                 ..infix(left, symbol, right, precedence, ty)
@@ -116,9 +116,12 @@ impl Writer<'_, '_> {
                     .iter()
                     .any(|step| code.contains(step))
         };
-        let right = self.exact(right, &Ty::Bool).owned();
+        let right = self.coerce(right, &Ty::Bool).owned();
         if left.as_bool().is_none() && right.waits.iter().any(reads) {
-            let (right, settled) = (self.close(right), Val::new((!both).to_string(), Ty::Bool));
+            let (right, settled) = (
+                self.in_apply(right),
+                Val::new((!both).to_string(), Ty::Bool),
+            );
             let branches = if both {
                 [right, settled]
             } else {
@@ -143,7 +146,7 @@ impl Writer<'_, '_> {
         match &val.ty {
             Ty::Size | Ty::Enum(_) => {
                 let base = val.ty.resolved().base();
-                self.exact(val, &base)
+                self.coerce(val, &base)
             }
             _ => val,
         }
@@ -205,7 +208,10 @@ impl Writer<'_, '_> {
                     _ if a.present() == b.present() && a.present().is_scalar() => a,
                     _ => Ty::Value,
                 };
-                compare(place(self.exact(left, &ty)), place(self.exact(right, &ty)))
+                compare(
+                    place(self.coerce(left, &ty)),
+                    place(self.coerce(right, &ty)),
+                )
             }
         }
     }
@@ -226,15 +232,15 @@ impl Writer<'_, '_> {
             && is_same(value.peeled(), set.peeled())
             && !unset.ty.is_optional()
             && !unset.is_null()
-            && Ty::of(value.ty.bare()) == Ty::of(ty.bare())
+            && Ty::of(value.ty.inner()) == Ty::of(ty.inner())
         {
-            let (option, default) = (self.closed(value.peeled()), self.closed(unset));
+            let (option, default) = (self.applied(value.peeled()), self.applied(unset));
             let option = self.optional(option);
             if matches!(option.ty.resolved(), Ty::Option(_)) {
                 return self.or_default(option, default);
             }
         }
-        let branches = arms.map(|arm| self.closed(arm));
+        let branches = arms.map(|arm| self.applied(arm));
         self.choose(test, branches, Ty::of(ty))
     }
 
@@ -242,7 +248,7 @@ impl Writer<'_, '_> {
     pub(crate) fn choose(&mut self, test: Val, branches: [Val; 2], otherwise: Ty) -> Val {
         let branches = branches.map(|branch| self.optional(branch));
         let ty = Ty::join(branches.iter().map(|branch| &branch.ty), otherwise);
-        let [yes, no] = branches.map(|branch| self.exact(branch, &ty).owned());
+        let [yes, no] = branches.map(|branch| self.coerce(branch, &ty).owned());
         match (yes.as_bool(), no.as_bool()) {
             (Some(true), Some(false)) => return test,
             (Some(false), Some(true)) => return not(test),
@@ -252,7 +258,7 @@ impl Writer<'_, '_> {
             Form::Block(..) => branch.code.clone(),
             _ => text::block(&branch.code),
         };
-        let (yes, test_code) = (pinned(yes), test.operand(Precedence::Or));
+        let (yes, test_code) = (with_suffix(yes), test.operand(Precedence::Or));
         let line = format!("if {test_code} {{ {} }} else {{ {} }}", yes.code, no.code);
         let code = match text::is_short(&line) {
             true => line,
@@ -279,7 +285,7 @@ fn opposite(op: BinaryOp) -> Option<BinaryOp> {
 }
 
 fn numeric(ty: &Type) -> Ty {
-    match ty.bare() {
+    match ty.inner() {
         Type::Int => Ty::Int,
         _ => Ty::Num,
     }

@@ -20,13 +20,13 @@ fn todo_resource(problem: &str) -> Resource {
 
 /// The closure that sets options.
 #[derive(Default)]
-pub(crate) struct Chosen {
-    /// The closure cannot fail, so whatever can is computed before it.
+pub(crate) struct OptionsClosure {
+    /// The statements before it, which compute whatever can fail, since the closure cannot.
     before: Vec<Val>,
     steps: Vec<Step>,
 }
 
-impl Chosen {
+impl OptionsClosure {
     /// A call of `function`, or with any options of its twin that takes them.
     pub(crate) fn call(&self, function: &str, arguments: Vec<Val>) -> Val {
         match self.steps.is_empty() {
@@ -61,17 +61,21 @@ impl Chosen {
                 .iter()
                 .all(|early| early.hint.as_ref() != Some(&var.name))
         });
-        all.formed(Form::Owned)
+        all.with_form(Form::Owned)
     }
 }
 
 impl Writer<'_, '_> {
-    pub(crate) fn options(&mut self, options: &Options, resource: Option<&ResourceRef>) -> Chosen {
-        let mut chosen = Chosen::default();
+    pub(crate) fn options(
+        &mut self,
+        options: &Options,
+        resource: Option<&ResourceRef>,
+    ) -> OptionsClosure {
+        let mut chosen = OptionsClosure::default();
         let mut add = |w: &mut Self, method: &str, arguments: Vec<Val>| {
             let mut ready = Vec::new();
             for argument in arguments {
-                let argument = w.prompt(argument, &format!("the option `{method}`"));
+                let argument = w.require_plain(argument, &format!("the option `{method}`"));
                 ready.push(match argument.fallible {
                     false => argument,
                     true => {
@@ -102,12 +106,13 @@ impl Writer<'_, '_> {
                 }
                 ("env_var_mappings", ExprKind::Object(entries)) => {
                     for entry in entries {
-                        let pair = [&entry.key, &entry.value].map(|text| self.textual(text).lent());
+                        let pair =
+                            [&entry.key, &entry.value].map(|text| self.as_string(text).by_ref());
                         add(self, "env_var_mapping", pair.into());
                     }
                 }
                 ("env_var_mappings", _) => {
-                    self.refuse("write `envVarMappings` as an object literal")
+                    self.error("write `envVarMappings` as an object literal")
                 }
                 _ => {
                     let argument = self.option(&method, value);
@@ -156,7 +161,7 @@ impl Writer<'_, '_> {
             }
             "import" => Ty::Str.option(),
             "replacement_trigger" => Ty::Value,
-            _ => return self.textual(value).lent(),
+            _ => return self.as_string(value).by_ref(),
         };
         self.input_of(value, &wanted)
     }
@@ -175,7 +180,7 @@ impl Writer<'_, '_> {
             ExprKind::List(items) if items.iter().any(is_invalid) => {
                 let item = |item| {
                     let item = self.lower_resources(item);
-                    self.close(item)
+                    self.in_apply(item)
                 };
                 let items = items.iter().map(item).collect();
                 self.list_literal(items, Ty::Resource(None))
@@ -188,8 +193,8 @@ impl Writer<'_, '_> {
         let parent = self.lower_resources(parent);
         match parent.ty {
             Ty::Option(_) => self.required(parent),
-            Ty::Resource(_) | Ty::Component(_) | Ty::Engine(_) => parent,
-            _ => self.exact(parent, &Ty::Resource(None)),
+            Ty::Resource(_) | Ty::Component(_) | Ty::Runtime(_) => parent,
+            _ => self.coerce(parent, &Ty::Resource(None)),
         }
         .borrowed()
     }
@@ -236,7 +241,7 @@ impl Writer<'_, '_> {
         let argument = |item: Val| {
             let item = match &item.ty {
                 Ty::Map(component) if component.is_opaque() => {
-                    self.map_items(item, |w, item| w.exact(item, &Ty::Resource(None)))
+                    self.map_items(item, |w, item| w.coerce(item, &Ty::Resource(None)))
                 }
                 _ => item,
             };
@@ -259,8 +264,8 @@ impl Writer<'_, '_> {
                 );
             }
         }
-        let text = self.textual(limit).borrowed();
-        call(&self.builtin_path("duration"), &[text], Ty::Unit).tried()
+        let text = self.as_string(limit).borrowed();
+        call(&self.builtin_path("duration"), &[text], Ty::Unit).with_try()
     }
 
     fn alias(&mut self, parts: &[(String, Expr)]) -> Val {
@@ -272,7 +277,7 @@ impl Writer<'_, '_> {
                     Some(true) => (".no_parent".into(), Vec::new()),
                     Some(false) => continue,
                     None => {
-                        self.refuse("write `noParent` as `true` or `false`");
+                        self.error("write `noParent` as `true` or `false`");
                         continue;
                     }
                 },

@@ -4,7 +4,7 @@
 
 use pulumi_pcl::Type;
 
-use crate::code::{Field, Form, MAX_FIELDS, Shape, Ty, Val, codes, text};
+use crate::code::{Field, Form, MAX_FIELDS, Precedence, Shape, Ty, Val, codes, text};
 use crate::structs::identifiers;
 use crate::writer::Writer;
 
@@ -34,18 +34,18 @@ impl Writer<'_, '_> {
             .zip(types().skip(1))
             .all(|(a, b)| kind(a) == kind(b))
             || Ty::join_structs(&Vec::from_iter(types())).is_some();
-        let spelt = !types().any(|ty| {
+        let nameable = !types().any(|ty| {
             ty.any(|ty| {
                 matches!(
                     ty,
-                    Ty::Union(_) | Ty::Builder(_) | Ty::Component(_) | Ty::Engine(_)
+                    Ty::Union(_) | Ty::Builder(_) | Ty::Component(_) | Ty::Runtime(_)
                 )
             })
         });
-        match shape.filter(|_| !uniform && spelt && fields.len() <= MAX_FIELDS) {
+        match shape.filter(|_| !uniform && nameable && fields.len() <= MAX_FIELDS) {
             Some(mut shape) => {
                 shape.sort_by(|left, right| left.0.cmp(&right.0));
-                Val::new("", Ty::Struct(shape.into())).formed(Form::Map(fields))
+                Val::new("", Ty::Struct(shape.into())).with_form(Form::Map(fields))
             }
             None => self.map_literal(fields, Ty::Value),
         }
@@ -58,7 +58,7 @@ impl Writer<'_, '_> {
         Some(
             owner
                 .then(field, shape[index].1.clone())
-                .formed(Form::Place),
+                .with_form(Form::Place),
         )
     }
 
@@ -66,7 +66,7 @@ impl Writer<'_, '_> {
     fn may_repeat(&mut self, val: &Val, shape: &Shape) -> bool {
         let fits = val.code.len().saturating_mul(shape.len()) <= MAX_REPEATED;
         if !fits {
-            self.refuse("this expression would be repeated too often; give it a name");
+            self.error("this expression would be repeated too often; give it a name");
         }
         fits
     }
@@ -78,7 +78,7 @@ impl Writer<'_, '_> {
         }
         let field = |(key, _): &(String, Ty)| {
             let value = Self::struct_field(val, shape, key)?;
-            Some(Field::named(key, self.close(value)))
+            Some(Field::named(key, self.in_apply(value)))
         };
         let fields = shape.iter().filter_map(field).collect();
         self.map_literal(fields, Ty::Value)
@@ -107,7 +107,7 @@ impl Writer<'_, '_> {
             let value = value.unwrap_or_else(Val::null);
             let value = match (&value.form, ty) {
                 (Form::Null, Ty::Option(_)) => Val::new("None", ty.clone()),
-                _ => self.exact(value, ty).owned(),
+                _ => self.coerce(value, ty).owned(),
             };
             Val::of(
                 comments + &text::field(&name, &value.code),
@@ -117,6 +117,6 @@ impl Writer<'_, '_> {
         };
         let fields: Vec<_> = shape.iter().zip(identifiers(shape)).map(field).collect();
         let code = text::list(&format!("{path} {{ "), &codes(&fields), " }");
-        Val::of(code, Ty::Struct(shape.clone()), &fields).at(crate::code::Precedence::Loose)
+        Val::of(code, Ty::Struct(shape.clone()), &fields).at(Precedence::Loose)
     }
 }

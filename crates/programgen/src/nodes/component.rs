@@ -6,10 +6,10 @@ use heck::ToUpperCamelCase;
 use pulumi_pcl::{Component, ComponentProgram, Config, Input, NodeKind};
 use pulumi_sdkgen::names::Owner;
 
-use super::{Promise, description};
+use super::{DeferredInput, description};
 use crate::code::{Form, Scope, Ty, Val, Var, call, text};
 use crate::expr::Setters;
-use crate::writer::{Interface, Slot, Writer};
+use crate::writer::{Interface, Member, Writer};
 
 /// The names in a component's module that its struct must not hide.
 const TAKEN: &str = "Alias Archive AsResource Asset Component Context Err Input IntoOutput Map \
@@ -48,12 +48,12 @@ impl<'p> Writer<'_, 'p> {
         let body = self.preamble(&format!("{body}\n{footer}")) + &body;
         let body = body.trim_end().to_owned();
 
-        let fields = |w: &mut Self, slots: &[Slot]| {
-            let field = |slot: &Slot| {
-                let docs = text::comments("///", description(&w.nodes[slot.node]));
-                format!("{docs}pub {}: {},\n", slot.name, w.spell(&slot.ty))
+        let fields = |w: &mut Self, members: &[Member]| {
+            let field = |member: &Member| {
+                let docs = text::comments("///", description(&w.nodes[member.node]));
+                format!("{docs}pub {}: {},\n", member.name, w.type_name(&member.ty))
             };
-            slots.iter().map(field).collect::<String>()
+            members.iter().map(field).collect::<String>()
         };
         let mut code = String::new();
         let mut parameters = vec!["ctx: &Context".to_owned(), "name: &str".into()];
@@ -99,31 +99,31 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// Declares a variable for each input.
-    fn parameters(&mut self) -> Vec<Slot> {
-        let mut slots = Vec::new();
+    fn parameters(&mut self) -> Vec<Member> {
+        let mut members = Vec::new();
         for (index, node) in self.nodes.iter().enumerate() {
             let NodeKind::Config(config) = &node.kind else {
                 continue;
             };
-            let mut ty = match node.ty.is_output() || self.facts.eventual.contains(&self.key(index))
-            {
-                true => Ty::of(&node.ty).output(),
-                false => Ty::declared(&node.ty),
-            };
+            let mut ty =
+                match node.ty.is_output() || self.facts.output_inputs.contains(&self.key(index)) {
+                    true => Ty::of(&node.ty).output(),
+                    false => Ty::declared(&node.ty),
+                };
             self.subject = &node.name;
-            self.spell(&ty);
+            self.type_name(&ty);
             if config.default.is_some() {
                 ty = Ty::Option(Box::new(ty));
             }
             self.introduce(index, ty.clone(), Form::Place, false);
-            slots.push(Slot {
+            members.push(Member {
                 logical_name: node.logical_name.clone(),
                 name: self.names[index].clone(),
                 ty,
                 node: index,
             });
         }
-        slots
+        members
     }
 
     /// The statements that take the arguments apart and register the component itself.
@@ -131,11 +131,11 @@ impl<'p> Writer<'_, 'p> {
         &mut self,
         component: &ComponentProgram,
         name: &str,
-        inputs: &[Slot],
+        inputs: &[Member],
     ) -> String {
         let (mut patterns, mut secrets, mut calls) = (Vec::new(), String::new(), Vec::new());
-        for slot in inputs {
-            let Slot { name, node, .. } = slot;
+        for member in inputs {
+            let Member { name, node, .. } = member;
             // Its children wait for the component, so it cannot itself wait for what they give.
             let recorded = !self.facts.deferred.contains(&self.key(*node));
             let config = match &self.nodes[*node].kind {
@@ -145,7 +145,7 @@ impl<'p> Writer<'_, 'p> {
             let used =
                 recorded || self.uses(*node) > 0 || config.default.is_some() || config.secret;
             patterns.push(text::field(name, if used { name } else { "_" }));
-            match (config.secret, &slot.ty) {
+            match (config.secret, &member.ty) {
                 (false, _) => {}
                 (true, Ty::Option(_)) => {
                     secrets += &format!("let {name} = {name}.map(pulumi::secret);\n")
@@ -153,11 +153,11 @@ impl<'p> Writer<'_, 'p> {
                 (true, _) => secrets += &format!("let {name} = pulumi::secret({name});\n"),
             }
             if recorded {
-                let value = Val::new(name, slot.ty.clone()).formed(Form::Place);
+                let value = Val::new(name, member.ty.clone()).with_form(Form::Place);
                 let value = self.argument(value, &Ty::Value);
                 calls.push(text::call(
                     ".set",
-                    &[text::string(&slot.logical_name), value.code],
+                    &[text::string(&member.logical_name), value.code],
                 ));
             }
         }
@@ -179,9 +179,9 @@ impl<'p> Writer<'_, 'p> {
             return String::new();
         };
         let given = Val::new(&given.code, given.ty.clone());
-        let mut default = self.closed(default);
+        let mut default = self.applied(default);
         if config.secret {
-            let output = self.exact(default, given.ty.present()).lent();
+            let output = self.coerce(default, given.ty.present()).by_ref();
             default = call("pulumi::secret", &[output], given.ty.present().clone());
         }
         let value = self.or_default(given, default);
@@ -189,25 +189,25 @@ impl<'p> Writer<'_, 'p> {
     }
 
     /// The outputs, and the statements that record and return them.
-    fn results(&mut self) -> (Vec<Slot>, String) {
-        let (mut slots, mut fields, mut entries) = (Vec::new(), Vec::new(), Vec::new());
+    fn results(&mut self) -> (Vec<Member>, String) {
+        let (mut members, mut fields, mut entries) = (Vec::new(), Vec::new(), Vec::new());
         let mut names = Scope::with(&["component"]);
         for (index, node) in self.nodes.iter().enumerate() {
             let NodeKind::Output(value) = &node.kind else {
                 continue;
             };
-            let value = self.closed(value);
+            let value = self.applied(value);
             let value = self.optional(value);
-            let value = self.holdable(value);
+            let value = self.for_output(value);
             let value = match value.ty.resolved().has_name() {
                 true => self.one_output(value),
-                false => self.exact(value, &Ty::Value.output()),
+                false => self.coerce(value, &Ty::Value.output()),
             };
             let (value, name) = (value.owned(), names.claim(&node.name));
             self.emit(&value);
             fields.push(text::field(&name, &value.code));
             entries.push((text::string(&node.logical_name), name.clone()));
-            slots.push(Slot {
+            members.push(Member {
                 logical_name: node.logical_name.clone(),
                 name,
                 ty: value.ty,
@@ -223,7 +223,7 @@ impl<'p> Writer<'_, 'p> {
             text::list("Self { ", &fields, " }"),
             text::list("map! { ", &entries, " }")
         );
-        (slots, footer)
+        (members, footer)
     }
 
     /// The statements for a `component` block.
@@ -231,7 +231,7 @@ impl<'p> Writer<'_, 'p> {
         &mut self,
         index: usize,
         component: &'p Component,
-        promises: &mut Vec<Promise<'p>>,
+        deferred: &mut Vec<DeferredInput<'p>>,
     ) -> String {
         let Some(program) = &component.program else {
             return self.ranged(index, component.range.as_ref(), &mut |w, name| {
@@ -241,41 +241,41 @@ impl<'p> Writer<'_, 'p> {
                 let options = w.options(&component.options, None);
                 let last = options.call(".register", vec![w.ctx.clone().borrowed(), name]);
                 let builder = call("Component::builder", &[token], Ty::Unit);
-                options.around(setters.finish(builder, Some(last), Ty::Engine("Component")))
+                options.around(setters.finish(builder, Some(last), Ty::Runtime("Component")))
             });
         };
         let interface = self.interface(program);
-        let given = |slot: &Slot| {
+        let given = |member: &Member| {
             component
                 .inputs
                 .iter()
-                .find(|input| input.name == slot.logical_name)
+                .find(|input| input.name == member.logical_name)
         };
 
         let (mut before, mut placeholders) = (String::new(), Vec::new());
-        for slot in &interface.inputs {
-            let later = given(slot).and_then(|input| Some((input, input.deferred_until?)));
+        for member in &interface.inputs {
+            let later = given(member).and_then(|input| Some((input, input.deferred_until?)));
             placeholders.push(later.map(|(input, after)| {
                 let name = self
                     .scope
-                    .claim(&format!("{}_{}", self.names[index], slot.name));
+                    .claim(&format!("{}_{}", self.names[index], member.name));
                 let resolver = self.scope.claim(&format!("{name}_resolver"));
-                let ty = slot.ty.present().resolved();
+                let ty = member.ty.present().resolved();
                 before += &format!(
                     "let ({name}, {resolver}) = ctx.deferred::<{}>();\n",
-                    self.spell(&ty)
+                    self.type_name(&ty)
                 );
                 self.shared
                     .found
                     .deferred
-                    .insert((Some(program.path.clone()), slot.node));
+                    .insert((Some(program.path.clone()), member.node));
                 let form = if component.range.is_some() {
                     Form::Place
                 } else {
                     Form::Last
                 };
                 let placeholder = Val::variable(Var::new(&name, ty.output(), form));
-                promises.push(Promise {
+                deferred.push(DeferredInput {
                     after: after.0,
                     resolver,
                     value: &input.value,
@@ -293,10 +293,11 @@ impl<'p> Writer<'_, 'p> {
         let path = format!("{root}{}::{}", interface.module, interface.name);
         let statements = self.ranged(index, component.range.as_ref(), &mut |w, name| {
             let mut arguments = vec![w.ctx.clone().borrowed(), name.borrowed()];
-            let field = |(slot, placeholder): (&Slot, &Option<Val>)| {
-                let value = w.component_argument(program, slot, given(slot), placeholder.clone());
-                let comments = given(slot).map(|input| text::comments("//", &input.comments));
-                let code = comments.unwrap_or_default() + &text::field(&slot.name, &value.code);
+            let field = |(member, placeholder): (&Member, &Option<Val>)| {
+                let value =
+                    w.component_argument(program, member, given(member), placeholder.clone());
+                let comments = given(member).map(|input| text::comments("//", &input.comments));
+                let code = comments.unwrap_or_default() + &text::field(&member.name, &value.code);
                 Val::of(code, Ty::Unit, [&value])
             };
             let fields: Vec<_> = interface
@@ -316,7 +317,7 @@ impl<'p> Writer<'_, 'p> {
             let options = w.options(&component.options, None);
             let made = options
                 .call_with(&format!("{path}::new"), arguments)
-                .tried();
+                .with_try();
             options.around(Val {
                 ty: Ty::Component(program.clone()),
                 ..made
@@ -328,22 +329,22 @@ impl<'p> Writer<'_, 'p> {
     fn component_argument(
         &mut self,
         program: &ComponentProgram,
-        slot: &Slot,
+        member: &Member,
         input: Option<&Input>,
         placeholder: Option<Val>,
     ) -> Val {
         let value = placeholder.or_else(|| input.map(|input| self.lower(&input.value)));
         let value = value.unwrap_or_else(Val::null);
-        let mut value = match (&value.form, &slot.ty) {
+        let mut value = match (&value.form, &member.ty) {
             (Form::Null, Ty::Option(_)) => return Val::new("None", Ty::Unit),
-            (_, ty) => self.exact(value, ty).owned(),
+            (_, ty) => self.coerce(value, ty).owned(),
         };
         if !std::mem::take(&mut value.waits).is_empty() {
             // The next pass makes the field an output.
             self.shared
                 .found
-                .eventual
-                .insert((Some(program.path.clone()), slot.node));
+                .output_inputs
+                .insert((Some(program.path.clone()), member.node));
         }
         value
     }

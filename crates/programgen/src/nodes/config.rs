@@ -7,7 +7,7 @@ use crate::writer::Writer;
 
 impl Writer<'_, '_> {
     pub(super) fn config(&mut self, index: usize, node: &Node, config: &Config) -> String {
-        let ty = Ty::of(node.ty.bare());
+        let ty = Ty::of(node.ty.inner());
         let scalar = match ty {
             Ty::Str => Some("string"),
             Ty::Int => Some("int"),
@@ -17,23 +17,23 @@ impl Writer<'_, '_> {
         };
         let read = |method: &str, rest: &[Val], ty: Ty| {
             let arguments = [&[Val::text(&node.logical_name)], rest].concat();
-            call(&format!("config.{method}"), &arguments, ty).tried()
+            call(&format!("config.{method}"), &arguments, ty).with_try()
         };
-        let default = config.default.as_ref().map(|default| self.closed(default));
+        let default = config.default.as_ref().map(|default| self.applied(default));
         if let (Some(scalar), Some(default), false) = (scalar, &default, config.secret)
             && default.ty.resolved() == ty
-            && !default.ty.is_eventual()
+            && !default.ty.has_output()
             && !default.fallible
         {
-            let value = read(&format!("{scalar}_or"), &[default.clone().lent()], ty);
+            let value = read(&format!("{scalar}_or"), &[default.clone().by_ref()], ty);
             return self.declare(index, value);
         }
 
         let required = config.required && default.is_none();
-        let declared = Ty::declared(node.ty.bare());
+        let declared = Ty::declared(node.ty.inner());
         if declared.has_struct() && !declared.any(|ty| *ty == Ty::Value) && !config.secret {
             self.configure(&declared);
-            let name = self.spell(&declared);
+            let name = self.type_name(&declared);
             if required {
                 return self.declare(index, read(&format!("object::<{name}>"), &[], declared));
             }
@@ -53,7 +53,7 @@ impl Writer<'_, '_> {
             (_, secret, _) => {
                 let verb = if required { "require" } else { "get" };
                 let suffix = if secret { "_secret" } else { "" };
-                format!("{verb}{suffix}::<{}>", self.spell(&ty))
+                format!("{verb}{suffix}::<{}>", self.type_name(&ty))
             }
         };
         let present = if config.secret {
@@ -67,7 +67,7 @@ impl Writer<'_, '_> {
         let option = read(&method, &[], Ty::Option(Box::new(present)));
         let value = match default {
             Some(default) if config.secret => {
-                let default = self.exact(default, &ty.output()).lent();
+                let default = self.coerce(default, &ty.output()).by_ref();
                 self.or_default(option, call("pulumi::secret", &[default], ty.output()))
             }
             Some(default) => self.or_default(option, default),

@@ -16,23 +16,23 @@ impl Writer<'_, '_> {
                 let flag = self.typed(flag, &Ty::Bool).owned();
                 steps.push(call(
                     method,
-                    &[self.prompt(flag, "a hook's setting")],
+                    &[self.require_plain(flag, "a hook's setting")],
                     Ty::Unit,
                 ));
             }
         }
 
-        let event = self.bind("event", Ty::Engine("HookEvent"), Form::Place);
+        let event = self.bind("event", Ty::Runtime("HookEvent"), Form::Place);
         self.event = Some(event.clone());
         let command = self.repeated(|w| {
             let command = w.lower(&hook.command);
             match command.form {
                 Form::List(words) if command.ty == Ty::Lit.list() => w.array(words, &Ty::Lit),
                 Form::List(words) if !words.is_empty() => w.array(words, &Ty::Str),
-                _ => w.exact(command, &Ty::Str.list()).owned(),
+                _ => w.coerce(command, &Ty::Str.list()).owned(),
             }
         });
-        let mut command = self.prompt(command, "a hook's command");
+        let mut command = self.require_plain(command, "a hook's command");
         let parameter = if command.mentions(&event) {
             &event.code
         } else {
@@ -82,6 +82,6 @@ impl Writer<'_, '_> {
             Ty::Unit,
         );
         let code = text::chain(&builder.code, &codes(&steps));
-        Val::of(code, Ty::Engine(ty), [&builder].into_iter().chain(&steps))
+        Val::of(code, Ty::Runtime(ty), [&builder].into_iter().chain(&steps))
     }
 }

@@ -15,7 +15,7 @@ use crate::expr::{Piece, TODO_RESOURCE};
 use crate::writer::Writer;
 
 /// The input of a component that is given its value after a later node.
-pub(crate) struct Promise<'p> {
+pub(crate) struct DeferredInput<'p> {
     after: usize,
     resolver: String,
     value: &'p pulumi_pcl::Expr,
@@ -89,15 +89,15 @@ impl<'p> Writer<'_, 'p> {
 
     /// The statements for all nodes. Short ones of one kind stay together, and others apart.
     fn statements(&mut self) -> String {
-        let (mut body, mut promises, mut last) = (String::new(), Vec::<Promise>::new(), None);
+        let (mut body, mut deferred, mut last) = (String::new(), Vec::<DeferredInput>::new(), None);
         for (index, node) in self.nodes.iter().enumerate() {
             self.location.clone_from(&node.location);
             self.subject = &node.name;
-            let mut code = self.statement(index, node, &mut promises);
-            for promise in promises.extract_if(.., |promise| promise.after == index) {
-                let value = self.input_of(promise.value, &promise.ty);
+            let mut code = self.statement(index, node, &mut deferred);
+            for input in deferred.extract_if(.., |input| input.after == index) {
+                let value = self.input_of(input.value, &input.ty);
                 self.emit(&value);
-                let resolve = text::call(&format!("{}.resolve", promise.resolver), &[value.code]);
+                let resolve = text::call(&format!("{}.resolve", input.resolver), &[value.code]);
                 code += &format!("\n{resolve};");
             }
             for name in std::mem::take(&mut self.temporary) {
@@ -127,7 +127,7 @@ impl<'p> Writer<'_, 'p> {
         &mut self,
         index: usize,
         node: &'p Node,
-        promises: &mut Vec<Promise<'p>>,
+        deferred: &mut Vec<DeferredInput<'p>>,
     ) -> String {
         match &node.kind {
             NodeKind::Config(config) if self.component.is_some() => {
@@ -135,7 +135,7 @@ impl<'p> Writer<'_, 'p> {
             }
             NodeKind::Config(config) => self.config(index, node, config),
             NodeKind::Local(value) => {
-                let value = self.closed(value);
+                let value = self.applied(value);
                 self.declare(index, value)
             }
             NodeKind::Resource(resource) => {
@@ -143,7 +143,7 @@ impl<'p> Writer<'_, 'p> {
                     w.resource(resource, name)
                 })
             }
-            NodeKind::Component(component) => self.instance(index, component, promises),
+            NodeKind::Component(component) => self.instance(index, component, deferred),
             NodeKind::Hook(hook) => {
                 let hook = self.hook(node, hook);
                 self.declare_effect(index, hook)
@@ -157,10 +157,10 @@ impl<'p> Writer<'_, 'p> {
                 export.code + ";"
             }
             NodeKind::RequiredVersion(range) => {
-                let range = self.textual(range);
-                let range = self.prompt(range, "the required version").lent();
+                let range = self.as_string(range);
+                let range = self.require_plain(range, "the required version").by_ref();
                 if self.component.is_some() {
-                    self.refuse(
+                    self.error(
                         "only the main program can require a version of Pulumi: move this there",
                     );
                 }
@@ -208,7 +208,7 @@ impl<'p> Writer<'_, 'p> {
             (Form::List(items), Ty::List(item)) if !items.is_empty() => {
                 (self.array(items.clone(), item), Form::Array)
             }
-            _ => (self.settle(value).owned(), self.form(index)),
+            _ => (self.materialize(value).owned(), self.form(index)),
         };
         self.emit(&value);
         // A method cannot be called on a number whose type rustc has yet to choose.
@@ -220,7 +220,7 @@ impl<'p> Writer<'_, 'p> {
         format!("let {name}{annotation} = {};", value.code)
     }
 
-    /// As [`declare`](Self::declare), for what is worth doing even if nothing uses its value.
+    /// Declares a node that is worth doing even if nothing uses its value.
     fn declare_effect(&mut self, index: usize, value: Val) -> String {
         let code = value.code.clone();
         let declaration = self.declare(index, value);

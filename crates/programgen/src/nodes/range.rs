@@ -23,14 +23,17 @@ impl<'w, 'p> Writer<'w, 'p> {
             return self.declare_effect(index, instance);
         };
         let source = match &range.value.kind {
-            ExprKind::Convert(operand) if operand.ty.bare() == range.value.ty.bare() => operand,
+            ExprKind::Convert(operand) if operand.ty.inner() == range.value.ty.inner() => operand,
             _ => &range.value,
         };
         let source = self.lower(source);
         let source = self.optional(source);
         let (before, all) = match range.kind {
-            RangeKind::Condition => (String::new(), self.maybe(index, source, register)),
-            kind => self.several(index, kind, source, register),
+            RangeKind::Condition => (
+                String::new(),
+                self.conditional_instance(index, source, register),
+            ),
+            kind => self.repeated_instances(index, kind, source, register),
         };
         self.range = None;
         match &all.form {
@@ -40,7 +43,7 @@ impl<'w, 'p> Writer<'w, 'p> {
                 statements.clone()
             }
             _ => {
-                let all = self.close(all);
+                let all = self.in_apply(all);
                 before + &self.declare_effect(index, all)
             }
         }
@@ -50,10 +53,10 @@ impl<'w, 'p> Writer<'w, 'p> {
     fn or_none(&mut self, source: Val, ty: Ty) -> Val {
         match source.ty.resolved() {
             Ty::Option(_) => {
-                let option = self.exact(source, &ty.clone().option()).owned();
+                let option = self.coerce(source, &ty.clone().option()).owned();
                 option.then(".unwrap_or_default()", ty)
             }
-            _ => self.exact(source, &ty).owned(),
+            _ => self.coerce(source, &ty).owned(),
         }
     }
 
@@ -63,12 +66,17 @@ impl<'w, 'p> Writer<'w, 'p> {
             return instance;
         }
         let made = self.bind("instance", instance.ty.clone(), Form::Place);
-        let held = self.holdable(made.clone()).owned();
+        let held = self.for_output(made.clone()).owned();
         let statement = format!("let {} = {};", made.code, instance.code);
         Val::block(statement, held.code, held.ty, [&instance])
     }
 
-    fn maybe(&mut self, index: usize, source: Val, register: Register<'_, 'w, 'p>) -> Val {
+    fn conditional_instance(
+        &mut self,
+        index: usize,
+        source: Val,
+        register: Register<'_, 'w, 'p>,
+    ) -> Val {
         let test = self.or_none(source, Ty::Bool);
         self.range = Some((Val::null(), Val::new("true", Ty::Bool)));
         let name = self.logical_name(&self.nodes[index], None);
@@ -84,7 +92,7 @@ impl<'w, 'p> Writer<'w, 'p> {
         Val::of(code, ty, [&test, &instance]).at(Precedence::Loose)
     }
 
-    /// The `apply` around statements that give nothing gives nothing too.
+    /// Gives the type of an output to statements whose value is unused, if they are in an `apply`.
     fn unused(&mut self, statements: Val) -> Val {
         match statements.waits.is_empty() || statements.ty.resolved() == Ty::Unit {
             true => statements,
@@ -96,7 +104,7 @@ impl<'w, 'p> Writer<'w, 'p> {
         }
     }
 
-    fn several(
+    fn repeated_instances(
         &mut self,
         index: usize,
         kind: RangeKind,
@@ -110,7 +118,7 @@ impl<'w, 'p> Writer<'w, 'p> {
         let mut lifted = None;
         let shaped = matches!(source.ty.present(), Ty::List(_) | Ty::Map(_));
         if kind != RangeKind::Count
-            && (source.ty.is_eventual() && !shaped || !source.waits.is_empty())
+            && (source.ty.has_output() && !shaped || !source.waits.is_empty())
         {
             // Each item is read from the output again, and so keeps its secrecy and dependencies.
             source = self.one_output(source);
@@ -135,7 +143,7 @@ impl<'w, 'p> Writer<'w, 'p> {
                 } else {
                     Ty::Int
                 };
-                let count = crate::code::pinned(self.or_none(source, ty.clone()));
+                let count = crate::code::with_suffix(self.or_none(source, ty.clone()));
                 Loop::count(count, self.bind("index", ty, Form::Place))
             }
             RangeKind::List => self.iterate(source, "index", "item"),
@@ -150,7 +158,8 @@ impl<'w, 'p> Writer<'w, 'p> {
             w.range = Some((each.key.clone(), value));
             let name = w.logical_name(&w.nodes[index], Some(each.key.clone()));
             let instance = register(w, name);
-            let key = (kind == RangeKind::Map).then(|| w.exact(each.key.clone(), &Ty::Str).owned());
+            let key =
+                (kind == RangeKind::Map).then(|| w.coerce(each.key.clone(), &Ty::Str).owned());
             (w.instance_in(instance, later && w.uses(index) > 0), key)
         });
 
@@ -176,6 +185,6 @@ impl<'w, 'p> Writer<'w, 'p> {
                 Val::block(statements, name, ty, [&head, &instance])
             }
         };
-        (before, each.leave(all))
+        (before, each.end_scope(all))
     }
 }

@@ -46,7 +46,7 @@ impl Writer<'_, '_> {
                 "Stash" => options.call("pulumi::Stash::new", arguments),
                 _ => options.call_with("StackReference::new_with", arguments),
             };
-            made.ty = Ty::Engine(kind);
+            made.ty = Ty::Runtime(kind);
             return options.around(made);
         }
 
@@ -91,7 +91,7 @@ impl Writer<'_, '_> {
             return options.around(Val { ty, ..found });
         }
         if resource.read_id.is_some() && definition.state_inputs.is_none() {
-            self.refuse(format!("`{}` is read by its id alone", resource.token));
+            self.error(format!("`{}` is read by its id alone", resource.token));
         }
         let builder = Val::new(format!("{path}::{start}()"), Ty::Unit);
         let verb = if start == "builder" { verb } else { ".look_up" };

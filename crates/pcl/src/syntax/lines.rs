@@ -4,33 +4,34 @@ use std::sync::Arc;
 
 use crate::Location;
 
-/// Characters are counted once for each stretch of this many bytes, so that finding a column
+/// The number of bytes whose characters are counted together, so that finding a column
 /// costs no more on a very long line.
-const STRETCH: usize = 128;
+const CHUNK: usize = 128;
 
-pub(crate) struct Places<'a> {
+/// A file's text, indexed to give the line and column of an offset.
+pub(crate) struct LineIndex<'a> {
     pub text: &'a str,
     file: Arc<str>,
     line_starts: Vec<usize>,
-    characters_before_stretch: Vec<usize>,
+    characters_before_chunk: Vec<usize>,
 }
 
 fn characters(bytes: &[u8]) -> usize {
     bytes.iter().filter(|byte| **byte & 0xc0 != 0x80).count()
 }
 
-impl<'a> Places<'a> {
+impl<'a> LineIndex<'a> {
     pub fn new(file: &str, text: &'a str) -> Self {
         let after_newlines = text.match_indices('\n').map(|(at, _)| at + 1);
-        let totals = text.as_bytes().chunks(STRETCH).scan(0, |total, stretch| {
-            *total += characters(stretch);
+        let totals = text.as_bytes().chunks(CHUNK).scan(0, |total, chunk| {
+            *total += characters(chunk);
             Some(*total)
         });
-        Places {
+        LineIndex {
             text,
             file: file.into(),
             line_starts: [0].into_iter().chain(after_newlines).collect(),
-            characters_before_stretch: [0].into_iter().chain(totals).collect(),
+            characters_before_chunk: [0].into_iter().chain(totals).collect(),
         }
     }
 
@@ -47,7 +48,7 @@ impl<'a> Places<'a> {
     }
 
     fn characters_before(&self, offset: usize) -> usize {
-        let rest = &self.text.as_bytes()[offset - offset % STRETCH..offset];
-        self.characters_before_stretch[offset / STRETCH] + characters(rest)
+        let rest = &self.text.as_bytes()[offset - offset % CHUNK..offset];
+        self.characters_before_chunk[offset / CHUNK] + characters(rest)
     }
 }
