@@ -8,7 +8,8 @@ use std::collections::BTreeMap;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::time::Duration;
+use std::task::Waker;
+use std::time::{Duration, Instant};
 
 use pulumi_value::panics;
 
@@ -18,6 +19,9 @@ use crate::task::{Place, Slot, lock};
 
 /// The run waits 1, 2, 4, … milliseconds for a task or a thread to end, about two seconds in all.
 const WAITS: u32 = 11;
+
+/// How long an update keeps its skipped closures while nothing finishes.
+const STALL: Duration = Duration::from_secs(10);
 
 /// The right to register resources, which a `Context` or a component's handle carries.
 ///
@@ -86,9 +90,11 @@ pub(super) struct Holders {
     detached: usize,
     /// How many of `main`, the closures and the spawned futures have begun and not ended.
     running: usize,
-    /// They are dropped when the run is idle, since an `Arc<Context>` shows only as its last owner
+    /// They are dropped after all other work, since an `Arc<Context>` shows only as its last owner
     /// goes.
     skipped: Vec<Skipped>,
+    /// When they are dropped anyway, if the run's progress is still this.
+    deadline: Option<(Instant, usize)>,
     /// While one of those is dropped: its input, and what it has turned out to hold.
     skipping: Option<(Resolution, Option<Holder>)>,
     first_skipped: Option<Place>,
@@ -225,6 +231,26 @@ impl Run {
         holders.skipping.as_ref().map(|(input, _)| input.clone())
     }
 
+    /// Whether to drop the skipped closures although other code still waits, as it may for a
+    /// channel that one of them holds. If not, `driver` is woken to ask again.
+    pub(super) fn is_time_to_drop_skipped(&self, driver: &Waker) -> bool {
+        if self.settings().preview || self.has_failed() {
+            return true;
+        }
+        let (now, progress) = (Instant::now(), self.0.scheduler.progress());
+        let mut holders = lock(&self.0.holders);
+        match holders.deadline {
+            _ if holders.skipped.is_empty() => false,
+            Some((deadline, _)) if now < deadline => false,
+            Some((_, earlier)) if earlier == progress => true,
+            _ => {
+                holders.deadline = Some((now + STALL, progress));
+                let driver = driver.clone();
+                !after(STALL, || driver.wake())
+            }
+        }
+    }
+
     /// Drops the skipped closures to see what they hold, and says whether there were any.
     pub(super) fn drop_skipped(&self) -> bool {
         let skipped = std::mem::take(&mut lock(&self.0.holders).skipped);
@@ -281,31 +307,32 @@ impl Run {
     pub(super) async fn await_holders(&self, at: Place, earlier_panics: usize) {
         let is_safe = || self.leftover().is_empty() || !self.others_may_run();
         let mut waits = (0..WAITS).map(|step| Duration::from_millis(1 << step));
-        let in_time = loop {
+        loop {
+            // Before the wait, since a task may share its `Context` with that closure.
+            let skipped = lock(&self.0.holders).first_skipped;
+            if let Some(closure) = skipped.filter(|_| !self.settings().preview) {
+                self.note_leftover(&format!(
+                    "the closure at {closure} could use {{held}}, and did not run"
+                ));
+            }
             // In this order, since a holder may start work just before it ends.
             if self.has_failed() || is_safe() && self.0.scheduler.is_empty() {
-                break true;
+                break;
             }
             let Some(wait) = waits.next() else {
-                break false;
+                return self.note_leftover("a task or a thread may still use {held}");
             };
             self.drain(at, pin!(self.sleep(wait))).await;
-        };
-        let leftover = self.leftover();
-        let mut holders = lock(&self.0.holders);
-        let problem = match holders.first_skipped {
-            _ if !in_time => "a task or a thread may still use {held}".to_owned(),
-            _ if panics::uncaught() > earlier_panics && self.settings().ends_process => {
-                "a task or a thread that could use {held} panicked".to_owned()
-            }
-            Some(closure) if !self.settings().preview => {
-                format!("the closure at {closure} could use {{held}}, and did not run")
-            }
-            _ => return,
-        };
-        for holder in leftover {
+        }
+        if panics::uncaught() > earlier_panics && self.settings().ends_process {
+            self.note_leftover("a task or a thread that could use {held} panicked");
+        }
+    }
+
+    fn note_leftover(&self, problem: &str) {
+        for holder in self.leftover() {
             let message = holder.explain(&format!("{problem}, {WOULD_DELETE}"), USE_SPAWN);
-            holders.gaps.insert(holder.at, message);
+            lock(&self.0.holders).gaps.insert(holder.at, message);
         }
     }
 
@@ -319,19 +346,23 @@ impl Run {
         }
     }
 
-    /// A program has no timer unless it turns on Tokio's.
     async fn sleep(&self, time: Duration) {
         let (_due, over) = (self.0.scheduler.expect_reply(), Arc::new(Slot::new()));
         let timer = Arc::clone(&over);
-        let thread = std::thread::Builder::new().name(OWN_THREAD.into());
-        let sleep = move || {
-            std::thread::sleep(time);
-            timer.fill(());
-        };
-        if thread.spawn(sleep).is_ok() {
+        if after(time, move || timer.fill(())) {
             over.wait().await;
         }
     }
+}
+
+/// Starts a timer, and says whether it could. A program has none unless it turns on Tokio's.
+fn after(time: Duration, then: impl FnOnce() + Send + 'static) -> bool {
+    let thread = std::thread::Builder::new().name(OWN_THREAD.into());
+    let sleep = move || {
+        std::thread::sleep(time);
+        then();
+    };
+    thread.spawn(sleep).is_ok()
 }
 
 /// Whether the process has a thread beside this one and the runtime's own. Only Linux can tell.

@@ -120,15 +120,16 @@ impl Run {
     fn drive(&self, main: &mut Main<'_>, waker: &Waker) -> Poll<Stopped> {
         let scheduler = &self.0.scheduler;
         loop {
-            let rest = scheduler.drive(main, waker);
-            if (rest.is_ready() || scheduler.is_idle()) && self.drop_skipped() {
-                continue;
-            }
+            let mut rest = scheduler.drive(main, waker);
             let blocked = self.blocked().count();
-            return match rest {
-                Poll::Pending if blocked > 0 => scheduler.rest(main, blocked),
-                rest => rest,
-            };
+            if rest.is_pending() && blocked > 0 {
+                rest = scheduler.rest(main, blocked);
+            }
+            let is_time =
+                rest.is_ready() || scheduler.is_idle() && self.is_time_to_drop_skipped(waker);
+            if !(is_time && self.drop_skipped()) {
+                return rest;
+            }
         }
     }
 

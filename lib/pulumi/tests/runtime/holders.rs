@@ -148,6 +148,41 @@ fn an_update_that_skips_a_closure_with_a_context_fails_and_a_preview_warns() {
 }
 
 #[test]
+fn a_skipped_closure_counts_while_waiting_code_shares_its_context() {
+    for is_joined in [true, false] {
+        let run = excluding().run(async |ctx| {
+            let (id, ctx) = (server(&ctx, "excluded").id(), Arc::new(ctx));
+            let shared = Arc::clone(&ctx);
+            id.apply(move |_| server(&ctx, "db"));
+            let task = tokio::spawn(async move {
+                sleep(SHORT).await;
+                server(&shared, "web");
+            });
+            if is_joined {
+                task.await?;
+            }
+            Ok(())
+        });
+        assert_has(&only_error(&run), &["did not run"]);
+    }
+}
+
+#[test]
+fn code_that_waits_to_hear_from_a_skipped_closure_goes_on() {
+    let program = async |ctx: Context| {
+        let (sender, receiver) = std::sync::mpsc::channel();
+        let id = server(&ctx, "excluded").id();
+        id.apply(move |id| sender.send(id).is_ok());
+        let heard = tokio::task::spawn_blocking(move || receiver.recv().is_ok());
+        ctx.export("heard", heard.await?);
+        Ok(())
+    };
+    for run in [preview(program), excluding().run(program)] {
+        assert_eq!(run.exports()["heard"], false.into());
+    }
+}
+
+#[test]
 fn a_skipped_closure_is_not_forgiven_with_its_failure() {
     let inputs: [fn(&Context) -> Output<String>; 2] = [
         |ctx| {
