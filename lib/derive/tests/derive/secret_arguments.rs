@@ -12,6 +12,12 @@ struct DbArgs {
     owner: String,
 }
 
+#[derive(pulumi::Object)]
+struct Login {
+    #[pulumi(default = "changeme")]
+    password: Output<String>,
+}
+
 #[derive(Component)]
 #[pulumi(token = "my:index:Db")]
 struct Db {
@@ -35,6 +41,13 @@ impl Construct for Db {
                 inner.region("none").owner("none").register(ctx, "inner");
                 args.region.clone()
             }
+            6 => args.region.to_option().unwrap_or(password),
+            7 => Output::<Login>::new(Login::builder().password(password)).password(),
+            8 => {
+                let inner = Db::builder().route(9).password(password).token("none");
+                inner.region("none").owner("none").register(ctx, "inner");
+                args.region.clone()
+            }
             _ => {
                 let inside = ctx.clone();
                 ctx.spawn(async move { Ok(inside.stack().to_owned()) })
@@ -43,7 +56,7 @@ impl Construct for Db {
         let server = Resource::custom("cloud:index:Db").set("region", &args.region);
         let server = server.set("owner", args.owner);
         match args.route {
-            ..5 => server.set("password", pulumi::secret(input)),
+            0..=4 | 6 | 7 => server.set("password", pulumi::secret(input)),
             _ => server,
         }
         .register(ctx, "db");
@@ -64,6 +77,9 @@ fn a_component_records_as_secret_the_arguments_that_reach_a_secret() {
         "owner token",
         all,
         "token",
+        "password region",
+        "password",
+        all,
         all,
     ];
     for (route, expected) in expected.into_iter().enumerate() {
@@ -91,7 +107,7 @@ fn a_component_records_as_secret_the_arguments_that_reach_a_secret() {
         });
         assert_eq!(
             outputs.unwrap()["url"].contains_secret(),
-            route < 2,
+            [0, 1, 6, 7].contains(&route),
             "route {route}"
         );
     }

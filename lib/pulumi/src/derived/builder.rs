@@ -5,11 +5,11 @@ use std::panic::Location;
 
 use pulumi_value::Value;
 
-use super::{Field, FieldShape, Source, Structured, ValueOf};
+use super::{Field, FieldShape, Structured, ValueOf};
 
 use crate::expr::{Expr, Kind};
 use crate::output::{Bag, Input, Later, Now, OptionalInput};
-use crate::run::{Label, Resolved};
+use crate::run::Resolved;
 use crate::task::Place;
 
 /// The timing of an input that a field with the timing `F` can hold.
@@ -112,15 +112,14 @@ pub(super) fn complete(
         Some(_) if is_unset(&given) => default(),
         // An output that turns out to be `None` or absent leaves the property unset.
         Some(_) if is_output(&given) => {
-            let run = given.run();
-            let work = async move {
+            let work = move |given: Expr| async move {
                 let given: Resolved = given.optional().resolve().await?;
                 match given.value.unwrapped() {
                     Value::Null => Ok(default().resolve().await?.after(&given)),
                     _ => Ok(given),
                 }
             };
-            Source::compute(run, Label::Made(at), at, Box::pin(work)).into()
+            given.compute(at, |given| Box::pin(work(given))).into()
         }
         _ => given,
     };

@@ -229,7 +229,8 @@ impl Started {
         let source = |(property, field): (&super::FieldShape, Expr)| {
             let is_secret = property.secret
                 || (it.options.lifecycle.secret_outputs.iter()).any(|key| key == property.name)
-                || !(self.tracer.sources(&field).surely).is_disjoint(&secrets.surely);
+                || !secrets.surely.is_empty()
+                    && !(self.tracer.sources(&field).surely).is_disjoint(&secrets.surely);
             let output = Output::<()>::from_source(field.into_source(at));
             let output = if is_secret {
                 crate::secret(output)
@@ -241,7 +242,7 @@ impl Started {
         let outputs: Vec<_> = object.fields.iter().zip(fields).map(source).collect();
         for &position in secrets.surely.union(&secrets.possibly) {
             let input = &mut it.inputs[position].1;
-            *input = std::mem::take(input).secret();
+            *input = std::mem::take(input).untraced_secret();
         }
         it.start(self.component.as_resource().clone());
         let fields = outputs.iter().cloned().map(Expr::from).collect();

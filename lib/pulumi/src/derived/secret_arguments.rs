@@ -65,13 +65,13 @@ impl Tracer {
 
     fn follow(&self, start: impl FnOnce(&Lineage) -> Vec<Option<Expr>>) -> Reached {
         let (mut reached, mut seen) = (Reached::default(), HashSet::new());
+        let mut has_gap = false;
         LINEAGE.with_borrow(|lineage| {
             let Some(lineage) = lineage else { return };
             let mut pending = start(lineage);
             while let Some(next) = pending.pop() {
                 let Some(expr) = next else {
-                    let outputs = self.outputs.iter().map(|(_, argument)| *argument);
-                    reached.possibly.extend(outputs.chain(self.texts()));
+                    has_gap = true;
                     continue;
                 };
                 match &expr.kind {
@@ -91,6 +91,10 @@ impl Tracer {
                 }
             }
         });
+        if has_gap {
+            let outputs = self.outputs.iter().map(|(_, argument)| *argument);
+            reached.possibly.extend(outputs.chain(self.texts()));
+        }
         reached
     }
 

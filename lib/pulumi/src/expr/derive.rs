@@ -110,6 +110,7 @@ impl Source {
     /// This, or else what `fallback` makes of its failure, which then does not fail the run.
     pub(crate) fn or_else(&self, at: Place, captures: Captures, fallback: Function) -> Source {
         let source = self.clone();
+        let saw_secret = Closure::current().is_some_and(|it| it.saw_secret());
         let work = async move {
             let failure = match (source.resolve().await, source.run()) {
                 (Err(failure), _) => failure,
@@ -126,8 +127,10 @@ impl Source {
                 || failure.message().into(),
                 |run| run.redact(failure.message()),
             );
-            let message = Resolved::new(message.into())
+            let mut message = Resolved::new(message.into())
                 .after(failure.origin().unwrap_or(&Resolved::default()));
+            // The fallback may have captured a secret of the closure that wrote it.
+            message.secret |= saw_secret;
             Source::ready(source.run().cloned(), Ok(message))
                 .then(at, Author::User(captures), fallback)
                 .resolve()

@@ -27,8 +27,8 @@ pub(crate) use resolve::{Marshalled, Receiver};
 pub use source::Source;
 pub(crate) use source::Step;
 
-use crate::run::{Failure, Label, Resource, Run};
-use crate::task::Place;
+use crate::run::{Failure, Label, Resolution, Resource, Run};
+use crate::task::{BoxFuture, Place};
 use lineage::MadeFrom;
 
 pub(crate) type Key = Cow<'static, str>;
@@ -105,6 +105,11 @@ impl Expr {
 
     pub(crate) fn secret(self) -> Expr {
         lineage::note_secret(|| Some(self.clone()));
+        self.untraced_secret()
+    }
+
+    /// Makes it secret, but not the arguments of the running component that it is made from.
+    pub(crate) fn untraced_secret(self) -> Expr {
         Expr::branch(Kind::Secret(Box::new(self)))
     }
 
@@ -188,9 +193,22 @@ impl Expr {
         if let Kind::Output(source) = self.kind {
             return source;
         }
-        let (run, from) = (self.run(), MadeFrom::of(|| vec![Some(self.clone())]));
-        let work = Box::pin(self.with_empty_items().resolve());
-        from.make(Source::compute(run, Label::Made(at), at, work))
+        (self.with_empty_items()).compute(at, |all| Box::pin(all.resolve()))
+    }
+
+    /// An output that `work` computes from it.
+    pub(crate) fn compute(
+        mut self,
+        at: Place,
+        work: impl FnOnce(Expr) -> BoxFuture<'static, Resolution>,
+    ) -> Source {
+        let run = self.run().or_else(Run::current);
+        if let Some(run) = &run {
+            // Once it is in an output that has yet to come, its text cannot be seen.
+            run.conceal_quoted(&mut self);
+        }
+        let from = MadeFrom::of(|| vec![Some(self.clone())]);
+        from.make(Source::compute(run, Label::Made(at), at, work(self)))
     }
 }
 

@@ -41,11 +41,11 @@ impl Run {
         }
     }
 
-    /// Like [`conceal`](Run::conceal), for an id or an alias. The state holds those as plain text,
-    /// so a secret one is refused, and only one that has a secret's text in it counts.
-    pub(crate) fn conceal_id(&self, id: &mut Expr) {
-        if self.may_see_secrets() && self.is_quoted_in(id) {
-            *id = std::mem::take(id).secret();
+    /// Like [`conceal`](Run::conceal), but only if the value has a secret's text in it. This is for
+    /// what may be an id or an alias: the state holds those as plain text, so a secret is refused.
+    pub(crate) fn conceal_quoted(&self, value: &mut Expr) {
+        if self.may_see_secrets() && self.is_quoted_in(value) {
+            *value = std::mem::take(value).secret();
         }
     }
 
@@ -53,7 +53,8 @@ impl Run {
     pub(crate) fn secret_name(&self, name: &str) -> Option<String> {
         (self.may_see_secrets() && self.redact(name) != name).then(|| {
             "its name holds a secret, and the state keeps names as plain text: if that is safe, \
-             pass the secret through `pulumi::unsecret` first"
+             pass the secret through `pulumi::unsecret` first. If the name only happens to hold \
+             that text, use it from `main` or `ctx.spawn`"
                 .into()
         })
     }

@@ -5,9 +5,7 @@ use std::panic::Location;
 use pulumi_value::Value;
 
 use super::{OptionalInput, Output};
-use crate::expr::Source;
-use crate::expr::lineage::MadeFrom;
-use crate::run::Label;
+use crate::expr::Expr;
 
 /// Writes a value, with any outputs in it, as JSON text. The text is secret if any part is.
 ///
@@ -15,10 +13,8 @@ use crate::run::Label;
 /// others are sorted.
 #[track_caller]
 pub fn to_json(value: impl OptionalInput<Value>) -> Output<String> {
-    let (value, at) = (value.into_expr(), Location::caller());
-    let (run, from) = (value.run(), MadeFrom::of(|| vec![Some(value.clone())]));
-    let work = Box::pin(value.into_json());
-    Output::from_source(from.make(Source::compute(run, Label::Made(at), at, work)))
+    let json = |value: Expr| Box::pin(value.into_json()) as _;
+    Output::from_source(value.into_expr().compute(Location::caller(), json))
 }
 
 /// JSON text, as an `Output<String>`, from JSON syntax with outputs and other expressions in it.

@@ -6,6 +6,7 @@ use std::panic::Location;
 use pulumi_value::Value;
 
 use super::{Input, OptionalInput, Output, Type};
+use crate::expr::lineage::MadeFrom;
 use crate::expr::{Author, Expr, Next, Plain, Source};
 use crate::run::Failure;
 
@@ -105,7 +106,9 @@ impl<T: Type> Output<Option<T>> {
     /// The value, or `default` if there is none.
     #[track_caller]
     pub fn unwrap_or(&self, default: impl Input<T>) -> Output<T> {
-        let default = default.into_expr();
+        let (mut source, default) = (self.source().clone(), default.into_expr());
+        source.if_absent = source.empty;
+        let from = MadeFrom::of(|| vec![Some(source.clone().into()), Some(default.clone())]);
         let choose = move |plain: Plain| {
             Ok(Next::Now(if plain.is_null() {
                 default
@@ -113,11 +116,8 @@ impl<T: Type> Output<Option<T>> {
                 plain.into()
             }))
         };
-        Output::from_source(self.source().then(
-            Location::caller(),
-            Author::Runtime,
-            Box::new(choose),
-        ))
+        let chosen = source.then(Location::caller(), Author::Runtime, Box::new(choose));
+        Output::from_source(from.make(chosen))
     }
 }
 

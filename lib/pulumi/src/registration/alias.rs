@@ -101,7 +101,7 @@ impl Alias {
             ..
         } = self;
         for part in [urn, name, token, stack, project, parent] {
-            run.conceal_id(part);
+            run.conceal_quoted(part);
         }
     }
 

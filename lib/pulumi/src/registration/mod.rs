@@ -106,7 +106,7 @@ impl Declaration {
         }
         run.conceal(&mut options.replacement_trigger);
         let ids = self.existing.iter_mut().chain([&mut options.import]);
-        ids.for_each(|id| run.conceal_id(id));
+        ids.for_each(|id| run.conceal_quoted(id));
         options.aliases.iter_mut().for_each(|it| it.conceal(run));
     }
 

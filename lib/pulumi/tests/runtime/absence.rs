@@ -43,9 +43,11 @@ fn a_closure_reads_an_absent_list_or_map_as_empty() {
         let both = pulumi::all((web.disks(), web.tags()));
         ctx.export("both", both.apply(|(disks, tags)| disks.len() + tags.len()));
         ctx.export("none", web.tags().to_option().apply(|tags| tags.is_none()));
+        let label = web.untyped().output("label").cast::<Option<String>>();
+        ctx.export("label", label.unwrap_or("none"));
         Ok(())
     });
-    let expected = json!({ "disks": 0, "both": 0, "none": true });
+    let expected = json!({ "disks": 0, "both": 0, "none": true, "label": "none" });
     assert_eq!(Value::Object(run.exports()), value(expected));
 }
 

@@ -24,12 +24,17 @@ fn whatever_a_closure_on_a_secret_passes_on_is_secret() {
                 .region(network.id())
                 .label(pulumi::format!("{encoded}!"))
                 .register_with(&ctx, "web", |o| o.replacement_trigger(&encoded));
+            let (inner, copy) = (ctx.clone(), encoded.clone());
+            pulumi::recover(network.password(), move |_| {
+                inner.export("recovered", copy);
+                "none"
+            });
             network.id().apply(move |_| ctx.export("nested", encoded));
         });
         Ok(())
     });
     assert!(run.exports().values().all(Value::contains_secret));
-    assert_eq!(run.exports().len(), 3);
+    assert_eq!(run.exports().len(), 4);
     assert!(!format!("{:?}", run.requests).contains("esroh"));
     assert_eq!(run.resource("web").inputs["region"], "network-id".into());
 }
@@ -40,18 +45,24 @@ fn a_secret_that_a_task_takes_out_of_its_closure_is_known_by_its_text() {
         pulumi::secret(PASSWORD).apply(move |password| {
             tokio::spawn(async move {
                 ctx.export("url", format!("postgres://admin:{password}@db/"));
+                let host = server(&ctx, "db").id();
+                ctx.export("dsn", pulumi::format!("admin:{password}@{host}"));
+                ctx.export("json", pulumi::json!([password, host]));
                 ctx.export("port", "5432");
             });
         });
         Ok(())
     });
-    assert!(run.exports()["url"].contains_secret());
+    for name in ["url", "dsn", "json"] {
+        assert!(run.exports()[name].contains_secret(), "{name}");
+    }
     assert_eq!(run.exports()["port"], "5432".into());
 }
 
 #[test]
 fn a_secret_is_refused_where_the_state_holds_plain_text() {
-    let mistakes: [fn(&Context, String); 5] = [
+    let mistakes: [fn(&Context, String); 6] = [
+        |ctx, secret| drop(Server::get(ctx, "web", pulumi::format!("zone/{secret}"))),
         |ctx, secret| drop(server(ctx, &secret)),
         |ctx, secret| ctx.export(secret, 1),
         |ctx, secret| drop(Server::get(ctx, "web", secret)),
@@ -71,4 +82,13 @@ fn a_secret_is_refused_where_the_state_holds_plain_text() {
         assert_has(&only_error(&run), &["secret", "pulumi::unsecret"]);
         assert!(!format!("{:?}", run.requests).contains(PASSWORD));
     }
+}
+
+#[test]
+fn a_secret_that_is_made_plain_may_be_an_id() {
+    let run = up(async |ctx| {
+        pulumi::secret(PASSWORD).apply(move |id| Server::get(&ctx, "web", pulumi::unsecret(id)));
+        Ok(())
+    });
+    assert_eq!(run.resource("web").import_id, PASSWORD);
 }
