@@ -97,13 +97,13 @@ pub struct ComponentOptions {
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct CustomTimeouts {
-    /// On creating.
+    /// The limit on creating.
     pub create: Option<String>,
-    /// On reading.
+    /// The limit on reading.
     pub read: Option<String>,
-    /// On updating.
+    /// The limit on updating.
     pub update: Option<String>,
-    /// On deleting.
+    /// The limit on deleting.
     pub delete: Option<String>,
 }
 

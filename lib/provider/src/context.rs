@@ -89,7 +89,10 @@ impl Context {
     }
 
     /// This context, keeping the secrets in these properties out of its messages too.
-    pub(crate) fn guarding<'a>(&self, more: impl IntoIterator<Item = &'a Properties>) -> Context {
+    pub(crate) fn with_secrets<'a>(
+        &self,
+        more: impl IntoIterator<Item = &'a Properties>,
+    ) -> Context {
         let more = Vec::from_iter(more);
         // The schema makes secrets of some properties that the engine sent as plain ones.
         pulumi_proto::output::hide_within(more.iter().flat_map(|it| it.values()));

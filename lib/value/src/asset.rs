@@ -1,3 +1,5 @@
+//! Assets and archives, which are files as values.
+
 use std::collections::BTreeMap;
 use std::path::Path;
 

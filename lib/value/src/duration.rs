@@ -1,3 +1,5 @@
+//! Parses the engine's durations.
+
 use std::time::Duration;
 
 /// Reads a duration as the engine writes one: numbers, each with its unit, as in `1h30m`.

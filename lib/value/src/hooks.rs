@@ -1,3 +1,5 @@
+//! The hooks that are bound to a resource.
+
 /// The names of a resource's hooks.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]

@@ -1,3 +1,5 @@
+//! Converts values to and from JSON.
+
 use std::fmt;
 
 use serde_json::Value as Json;

@@ -1,3 +1,5 @@
+//! Parses, prints and matches property paths.
+
 use std::fmt::{self, Write};
 use std::str::FromStr;
 

@@ -1,3 +1,5 @@
+//! Splits URNs into their parts.
+
 /// The parts of a resource's URN, `urn:pulumi:STACK::PROJECT::PARENT_TYPES$TYPE::NAME`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Urn<'a> {

@@ -1,3 +1,5 @@
+//! Property values, with their secrets and unknowns.
+
 use std::collections::BTreeMap;
 use std::fmt;
 

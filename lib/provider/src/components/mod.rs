@@ -36,7 +36,7 @@ impl Components {
         }
     }
 
-    /// Describes it.
+    /// Sets the schema's description.
     #[must_use]
     pub fn description(self, text: impl Into<String>) -> Components {
         self.metadata("description", text.into())

@@ -9,7 +9,7 @@ use crate::{
 
 pub struct Plan {
     pub step: Step,
-    /// Checked.
+    /// The inputs that the provider's check returned.
     pub inputs: Properties,
     pub changes: Vec<Change>,
 }

@@ -80,7 +80,7 @@ impl<P: Provider> Subject<P> {
         }
     }
 
-    /// Sets the option `ignoreChanges`. As in the engine, what is no path is passed over.
+    /// Sets the option `ignoreChanges`. As in the engine, text that is not a path is ignored.
     pub fn ignore_changes<'a>(&mut self, paths: impl IntoIterator<Item = &'a str>) {
         self.ignored = paths.into_iter().flat_map(str::parse).collect();
     }

@@ -10,7 +10,7 @@ use tonic::service::Routes;
 
 use crate::Provider;
 
-/// Room for recursion over the deepest value, in a build that is not optimized.
+/// The stack must allow recursion over the deepest value, in a build that is not optimized.
 const STACK_SIZE: usize = 16 << 20;
 
 /// A provider could not be served.

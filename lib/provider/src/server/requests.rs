@@ -29,7 +29,7 @@ fn timeout(seconds: f64) -> Option<Duration> {
     limit.filter(|limit| !limit.is_zero())
 }
 
-/// The engine passes over a path that it cannot parse, so that must not fail an operation here.
+/// The engine ignores a path that it cannot parse, so that must not fail an operation here.
 fn paths(texts: &[String]) -> Vec<PropertyPath> {
     texts.iter().filter_map(|text| text.parse().ok()).collect()
 }
@@ -161,21 +161,28 @@ pub fn invoke(request: rpc::InvokeRequest) -> Result<InvokeRequest> {
     })
 }
 
+/// Reads the fields that the requests to call and to construct have in common.
+macro_rules! deployment {
+    ($request:ident) => {
+        Deployment {
+            organization: $request.organization,
+            project: $request.project,
+            stack: $request.stack,
+            config: config($request.config, &$request.config_secret_keys),
+            preview: $request.dry_run,
+            parallel: $request.parallel.try_into().unwrap_or(0),
+            monitor_address: $request.monitor_endpoint,
+        }
+    };
+}
+
 pub fn call(request: rpc::CallRequest) -> Result<CallRequest> {
     let dependencies = request.arg_dependencies.into_iter();
     Ok(CallRequest {
         token: request.tok,
         args: properties(request.args)?,
         arg_dependencies: dependencies.map(|(key, on)| (key, on.urns)).collect(),
-        deployment: Deployment {
-            organization: request.organization,
-            project: request.project,
-            stack: request.stack,
-            config: config(request.config, &request.config_secret_keys),
-            preview: request.dry_run,
-            parallel: request.parallel.try_into().unwrap_or(0),
-            monitor_address: request.monitor_endpoint,
-        },
+        deployment: deployment!(request),
     })
 }
 
@@ -220,15 +227,7 @@ pub fn construct(request: rpc::ConstructRequest) -> Result<ConstructRequest> {
                 hooks.on_error,
             ]),
         },
-        deployment: Deployment {
-            organization: request.organization,
-            project: request.project,
-            stack: request.stack,
-            config: config(request.config, &request.config_secret_keys),
-            preview: request.dry_run,
-            parallel: request.parallel.try_into().unwrap_or(0),
-            monitor_address: request.monitor_endpoint,
-        },
+        deployment: deployment!(request),
     })
 }
 

@@ -7,9 +7,9 @@ use tonic::transport::Channel;
 
 use crate::*;
 
-struct Bare;
+struct Minimal;
 
-impl Provider for Bare {
+impl Provider for Minimal {
     fn version(&self) -> &str {
         "1.0.0"
     }
@@ -90,7 +90,7 @@ fn saved(status: &Status) -> rpc::ErrorResourceInitFailed {
 
 #[tokio::test]
 async fn no_default_pretends_that_work_was_done() {
-    let mut client = start(Bare);
+    let mut client = start(Minimal);
     let delete = rpc::DeleteRequest {
         urn: urn("a"),
         ..Default::default()
@@ -114,7 +114,7 @@ async fn the_default_refresh_keeps_the_resource_and_its_secrets() {
         properties: state.clone(),
         ..Default::default()
     };
-    let read = start(Bare).read(request).await.unwrap().into_inner();
+    let read = start(Minimal).read(request).await.unwrap().into_inner();
     assert_eq!(
         (read.id.as_str(), read.properties, read.inputs),
         ("7", state, None)

@@ -118,7 +118,7 @@ pub async fn connect<C: Client>(context: &Context, inputs: Properties) -> Result
     let mut config = effective(object, inputs);
     // A destroy configures with stored inputs, in which an older release may have had other keys.
     config.retain(|name, _| object.field(name).is_some());
-    let context = context.guarding([&config]);
+    let context = context.with_secrets([&config]);
     let (failures, _) = validate(object, &config);
     if !failures.is_empty() {
         return Err(context.redact(property::failed(WHAT, &failures)));

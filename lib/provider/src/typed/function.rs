@@ -38,7 +38,7 @@ pub(super) fn invoke<F: Function>(
             let unknowns = names.map(|name| (name, Value::Unknown));
             return Ok(InvokeResponse::new(unknowns.collect()));
         }
-        let context = context.guarding([&args]);
+        let context = context.with_secrets([&args]);
         let function: F = property::decode(&args, "the arguments")?;
         let work = async { function.invoke(&context, &client).await };
         let output = tokio::select! {

@@ -1,6 +1,6 @@
 //! Typed providers, on top of the untyped [`Provider`](crate::Provider).
 //!
-//! A derive describes a type as a shape. Checking, comparing, predicting and guarding secrets
+//! A derive describes a type as a shape. Checking, comparing, predicting and marking secrets
 //! walk untyped values beside shapes, so they are compiled once and cope with unknowns. Values
 //! become Rust types only on their way into an author's code.
 

@@ -71,7 +71,7 @@ impl<C: Client> Package<C> {
         &self.name
     }
 
-    /// Describes it.
+    /// Sets the schema's description.
     #[must_use]
     pub fn description(self, text: impl Into<String>) -> Package<C> {
         self.metadata("description", text.into())

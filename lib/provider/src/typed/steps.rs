@@ -91,7 +91,7 @@ impl<R: Resource> LifeCycle<R> {
         new: &Properties,
         changes: Vec<Change>,
     ) -> Operation<R> {
-        let context = self.context.guarding([&old.inputs, &old.state, new]);
+        let context = self.context.with_secrets([&old.inputs, &old.state, new]);
         let mut run = Run::new(context, old.target.clone(), old.timeout.or(R::TIMEOUT));
         run.id = old.id.clone();
         run.state = old.state.clone();

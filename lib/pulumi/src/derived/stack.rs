@@ -26,7 +26,7 @@ impl StackReference {
     /// The stack's outputs, as the struct that it gave to [`export_all`](Context::export_all).
     ///
     /// An output that is missing or of another type fails the run, even if nothing uses it. One
-    /// that the struct lacks is passed over.
+    /// that the struct lacks is ignored.
     #[track_caller]
     pub fn outputs<T: Outputs>(&self) -> T {
         let at = Location::caller();

@@ -7,7 +7,7 @@ mod check;
 mod rewrite;
 
 pub use check::{Checker, Position, Problem};
-pub use rewrite::Rewrite;
+pub use rewrite::{Rewrite, hide};
 
 use crate::{MAX_INTEGER, Value};
 

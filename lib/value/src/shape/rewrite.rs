@@ -70,7 +70,7 @@ impl Rewrite {
 }
 
 /// Makes one secret of the whole value. The wrappers inside it stay if they carry dependencies.
-fn hide(value: &mut Value) {
+pub fn hide(value: &mut Value) {
     let whole = std::mem::take(value);
     *value = match whole.any(&mut |part| matches!(part, Value::Output(_))) {
         true => whole.into_secret(),

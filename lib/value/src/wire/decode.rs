@@ -4,17 +4,11 @@ use crate::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
 use crate::{MAX_DEPTH, OutputValue, Properties, ResourceRef, Value};
 
 /// Decodes a `google.protobuf.Struct`.
-///
-/// # Errors
-/// If the bytes are malformed or nested too deeply.
 pub fn decode_properties(bytes: &[u8]) -> Result<Properties, WireError> {
     fields(bytes, 0)
 }
 
 /// Decodes a `google.protobuf.Value`.
-///
-/// # Errors
-/// If the bytes are malformed or nested too deeply.
 pub fn decode_value(bytes: &[u8]) -> Result<Value, WireError> {
     value(bytes, 0)
 }

@@ -9,9 +9,6 @@ use crate::{OutputValue, Properties, ResourceRef, Value};
 type Written = Result<(), WireError>;
 
 /// Encodes a `google.protobuf.Struct`.
-///
-/// # Errors
-/// If a value is one that the engine cannot take.
 pub fn encode_properties(properties: &Properties) -> Result<Vec<u8>, WireError> {
     let mut out = Writer::default();
     write_properties(&mut out, properties)?;
@@ -19,9 +16,6 @@ pub fn encode_properties(properties: &Properties) -> Result<Vec<u8>, WireError> 
 }
 
 /// Encodes a `google.protobuf.Value`.
-///
-/// # Errors
-/// If the value is one that the engine cannot take.
 pub fn encode_value(value: &Value) -> Result<Vec<u8>, WireError> {
     let mut out = Writer::default();
     write_value(&mut out, value)?;
@@ -29,17 +23,11 @@ pub fn encode_value(value: &Value) -> Result<Vec<u8>, WireError> {
 }
 
 /// Writes the fields of a `google.protobuf.Struct`.
-///
-/// # Errors
-/// If a value is one that the engine cannot take.
 pub fn write_properties(out: &mut Writer, properties: &Properties) -> Written {
     fields(out, properties, 0)
 }
 
 /// Writes the fields of a `google.protobuf.Value`.
-///
-/// # Errors
-/// If the value is one that the engine cannot take.
 pub fn write_value(out: &mut Writer, root: &Value) -> Written {
     value(out, root, 0)
 }

@@ -105,9 +105,6 @@ impl<'a> Reader<'a> {
     }
 
     /// The next field and its number, or `None` at the end.
-    ///
-    /// # Errors
-    /// If the bytes are not protobuf.
     pub fn field(&mut self) -> Result<Option<(u64, Field<'a>)>, WireError> {
         if self.0.is_empty() {
             return Ok(None);
@@ -131,9 +128,6 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a map's entry whose key is a string and whose value is a string, bytes or a message.
-    ///
-    /// # Errors
-    /// If the bytes are not such an entry.
     pub fn entry(entry: &'a [u8]) -> Result<(String, &'a [u8]), WireError> {
         let (mut key, mut value) = (&entry[..0], &entry[..0]);
         let mut reader = Reader(entry);
@@ -148,9 +142,6 @@ impl<'a> Reader<'a> {
     }
 
     /// Reads a string field.
-    ///
-    /// # Errors
-    /// If it is not UTF-8.
     pub fn text(bytes: &[u8]) -> Result<String, WireError> {
         match std::str::from_utf8(bytes) {
             Ok(text) => Ok(text.to_owned()),
