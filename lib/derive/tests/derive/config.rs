@@ -97,7 +97,7 @@ fn every_problem_is_reported_by_its_key_and_shows_no_secret() {
         "config `project:is-public` must be a boolean, not a string",
         "config `project:password` is missing: set it with `pulumi config set --secret project:password VALUE`",
         "config `project:backup` cannot be read as the type of its field",
-        "config `project:limits.ration` is not a supported property",
+        "config `project:limits.ration` is not a property that can be set",
         "config `project:limits.port` must be a whole number from 0 to 65535",
         "config `project:login.user` is missing: set it with `pulumi config set --path project:login.user VALUE`",
         "config `project:login.pin` is missing: set it with `pulumi config set --secret --path project:login.pin VALUE`",

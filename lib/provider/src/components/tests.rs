@@ -285,7 +285,7 @@ fn every_wrong_argument_is_named_and_nothing_is_registered() {
     let errors = run.errors();
     assert!(errors.len() == 1 && run.find("web").is_none(), "{errors:?}");
     for expected in [
-        "`colour` is not a supported property",
+        "`colour` is not a property that can be set",
         "`domain` is missing",
         "`replicas` takes a plain value",
         "`tier` must be one of `free`",

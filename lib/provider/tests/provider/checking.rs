@@ -18,7 +18,7 @@ async fn every_mistake_is_reported_at_its_path() {
     assert_eq!(
         failures(inputs).await,
         [
-            "`ram_gb` is not a supported property; write `ramGB`",
+            "`ram_gb` is not a property that can be set; write `ramGB`",
             "`name` cannot be \"a b\"",
             "`image` is required",
             "`tier` must be one of `STANDARD`, `fast:local`, `VERY_OLD`",
@@ -27,7 +27,7 @@ async fn every_mistake_is_reported_at_its_path() {
             "`labels[\"a.b\"]` must be a string, not a number",
             "`rules[0].port` must be a whole number from 0 to 65535",
             "`rules[0].handle` is an output, which only the cloud sets",
-            "`rules[1].except[0].colour` is not a supported property",
+            "`rules[1].except[0].colour` is not a property that can be set",
             "`rules[1].except[0].port` is required",
             "`rules[2]` ends before it begins",
         ]

@@ -38,7 +38,7 @@ async fn bad_configuration_is_refused_by_name() {
         .unwrap_err();
     assert_eq!(
         error.to_string(),
-        "`regoin` is not a supported property; `retries` must be an integer, not a string"
+        "`regoin` is not a property that can be set; `retries` must be an integer, not a string"
     );
 }
 

@@ -85,7 +85,10 @@ impl Checker {
             let mut names = object.fields.iter().map(|field| field.name);
             let hint = names.find(|name| letters(name) == letters(key));
             let hint = hint.map_or(String::new(), |name| format!("; write `{name}`"));
-            self.fail(&at.key(key), format!("is not a supported property{hint}"));
+            self.fail(
+                &at.key(key),
+                format!("is not a property that can be set{hint}"),
+            );
         }
     }
 

@@ -64,7 +64,7 @@ fn a_python_program_uses_the_provider_and_a_rust_component() -> Result<()> {
     project.config("tier", "gold")?;
     let refused = inline(&project, "preview")?.fails()?;
     assert!(
-        refused.text().contains("`tier` should be one of"),
+        refused.text().contains("`tier` must be one of"),
         "{refused}"
     );
 
