@@ -1,4 +1,4 @@
-//! Which releases of Pulumi's engine will do.
+//! Runs Pulumi's CLI, and checks that its release is recent enough.
 
 use std::process::Command;
 
@@ -7,8 +7,13 @@ use pulumi_proto::connect;
 use pulumi_proto::pulumirpc::resource_monitor_client::ResourceMonitorClient;
 use semver::Version;
 
+use crate::providers;
+
 /// The first release with `GetDeploymentInfo`, which every run begins with.
 pub const OLDEST: Version = Version::new(3, 231, 0);
+
+/// The first release in which `pulumi package add --server` records its URL in Pulumi.yaml.
+const RECORDS_SERVER: Version = Version::new(3, 257, 0);
 
 const DOWNLOAD: &str = "https://www.pulumi.com/docs/install/";
 
@@ -26,6 +31,34 @@ pub fn installed() -> Result<Version> {
     })?;
     ensure!(version >= OLDEST, too_old(&format!("Pulumi {version}")));
     Ok(version)
+}
+
+/// The command that adds a package.
+pub fn package_add(source: &str) -> Result<Command> {
+    let records_server = installed()? >= RECORDS_SERVER;
+    let mut pulumi = Command::new("pulumi");
+    pulumi.args(["package", "add"]);
+    match source.split_once('@') {
+        Some((name, version)) if providers::is_ours(name, version) => {
+            // With the URL in Pulumi.yaml, `pulumi install` never asks Pulumi's servers for it.
+            if records_server {
+                pulumi.args(["--server", providers::DOWNLOAD_URL]);
+            }
+            // Given a name, the engine keeps any version that Pulumi.yaml has. Given an executable,
+            // it records that one's name and version.
+            pulumi.arg(providers::installed(name, version)?)
+        }
+        _ => pulumi.args(["--", source]),
+    };
+    Ok(pulumi)
+}
+
+/// Runs a `pulumi` command, which prints its own errors.
+pub fn run(pulumi: &mut Command) -> Result<()> {
+    let status = pulumi.status();
+    let status = status.with_context(|| format!("cannot start `pulumi`; see {DOWNLOAD}"))?;
+    ensure!(status.success(), "`pulumi` failed, as it says above");
+    Ok(())
 }
 
 /// Refuses an engine that is too old to run a program. It does not tell a plugin its version.

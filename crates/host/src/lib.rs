@@ -18,6 +18,7 @@ mod manifest;
 mod process;
 mod progress;
 mod project;
+mod providers;
 mod run;
 mod sdks;
 mod server;

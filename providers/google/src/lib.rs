@@ -25,7 +25,7 @@ pub const DEFAULT_ENDPOINT: &str = "https://compute.googleapis.com";
 pub const DEFAULT_DISCOVERY: &str = "https://www.googleapis.com";
 
 const PACKAGE: &str = "google-native";
-const VERSION: &str = env!("CARGO_PKG_VERSION");
+const VERSION: &str = pulumi_provider_http::VERSION;
 
 #[cfg(test)]
 mod tests;

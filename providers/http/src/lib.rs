@@ -1,5 +1,5 @@
-//! What our cloud providers share: how they set up a client and read a reply. It is no library for
-//! others.
+//! What our cloud providers share: their version, and how they set up a client and read a reply.
+//! It is no library for others.
 //!
 //! It must never hold more of a reply than its limit, or let credentials cross a network
 //! unencrypted.
@@ -8,6 +8,14 @@ use std::net::IpAddr;
 
 use reqwest::redirect::Policy;
 use reqwest::{Client, ClientBuilder, Response, Url};
+
+/// The providers' version. Pulumi has providers of the same names, and the engine tells plugins
+/// apart only by name and version. The suffix is a pre-release, since it ignores build metadata.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "-rust");
+
+/// The download URL in the providers' schemas, which stacks store. The engine knows no such scheme,
+/// so it downloads nothing, and its error quotes the scheme, which names the command to run.
+pub const DOWNLOAD_URL: &str = "run-cargo-pulumi-install-providers://local";
 
 /// The largest body that is read, in MiB. A faulty server or proxy could make one endless.
 pub const MAX_BODY_MIB: usize = 64;

@@ -20,7 +20,8 @@ pub use self::config::DEFAULT_URL;
 
 /// The whole provider.
 pub fn package() -> Package<Api> {
-    Package::new("linode", env!("CARGO_PKG_VERSION"))
+    Package::new("linode", pulumi_provider_http::VERSION)
+        .metadata("pluginDownloadURL", pulumi_provider_http::DOWNLOAD_URL)
         .description("Linode's instances and placement groups.")
         .resource::<placement_group::PlacementGroup>()
         .resource::<instance::Instance>()

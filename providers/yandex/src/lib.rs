@@ -17,7 +17,8 @@ pub use config::DEFAULT_ENDPOINT;
 
 /// The provider, to serve or to test.
 pub fn package() -> impl Provider {
-    Package::<cloud::Cloud>::new("yandex", env!("CARGO_PKG_VERSION"))
+    Package::<cloud::Cloud>::new("yandex", pulumi_provider_http::VERSION)
+        .metadata("pluginDownloadURL", pulumi_provider_http::DOWNLOAD_URL)
         .description("Yandex Cloud's Managed Kubernetes, and what a cluster needs.")
         .resource::<resources::IamServiceAccount>()
         .resource::<resources::KmsSymmetricKey>()

@@ -12,7 +12,7 @@ use super::Options;
 const BINARIES: [&str; 2] = ["cargo-pulumi", "pulumi-language-rust"];
 
 /// The packages that our providers serve.
-pub const PROVIDERS: [&str; 3] = ["google-native", "linode", "yandex"];
+const PROVIDERS: [&str; 3] = ["google-native", "linode", "yandex"];
 
 pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
@@ -38,16 +38,6 @@ pub fn name() -> String {
     format!("pulumi-rust-{VERSION}-{OS}-{ARCH}")
 }
 
-/// Where a provider is in that folder. On `PATH` it would take the place of Pulumi's own plugin
-/// of that name, in every project.
-pub fn provider(name: &str) -> PathBuf {
-    Path::new("providers").join(provider_file(name))
-}
-
-fn provider_file(name: &str) -> String {
-    format!("pulumi-resource-{name}{EXE_SUFFIX}")
-}
-
 /// Writes the archive into `out`, from a git checkout and the folders of the binaries.
 pub fn pack(source: &Path, host: &Path, providers: &Path, out: &Path) -> Result<PathBuf> {
     let staged = tempfile::tempdir()?;
@@ -55,9 +45,9 @@ pub fn pack(source: &Path, host: &Path, providers: &Path, out: &Path) -> Result<
     for binary in BINARIES.map(|binary| format!("{binary}{EXE_SUFFIX}")) {
         files::copy(&host.join(&binary), &folder.join(binary))?;
     }
-    for name in PROVIDERS {
-        let built = providers.join(provider_file(name));
-        files::copy(&built, &folder.join(provider(name)))?;
+    // On `PATH`, beside the host, they would take the place of Pulumi's own in every project.
+    for file in PROVIDERS.map(|name| format!("pulumi-resource-{name}{EXE_SUFFIX}")) {
+        files::copy(&providers.join(&file), &folder.join("providers").join(file))?;
     }
     // An example that has been run holds stack files, which are not to be shipped.
     let mut tracked = Command::new("git");

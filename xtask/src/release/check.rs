@@ -7,7 +7,7 @@ use anyhow::{Context, Result, ensure};
 use testbed::{CommandExt, Project, Run, checkout};
 
 use super::Options;
-use super::archive::{self, PROVIDERS, VERSION};
+use super::archive::{self, VERSION};
 
 /// Installs the last commit from a git URL and from an archive, deletes every copy of the source
 /// that the binaries were built from, and uses them.
@@ -104,14 +104,10 @@ fn try_as_a_new_user(binaries: &Path) -> Result<()> {
 fn try_providers(unpacked: &Path) -> Result<()> {
     let project = Project::with_binaries("clouds", unpacked)?;
     project.scaffold()?;
-    for name in PROVIDERS {
-        let mut install = project.pulumi_command(&["plugin", "install", "resource", name, VERSION]);
-        let file = unpacked.join(archive::provider(name));
-        install.arg("--file").arg(file).capture()?.ok()?;
-    }
+    project.cargo_pulumi(&["install-providers"])?.ok()?;
     // Google's provider makes its schema from a document that it downloads.
     for name in ["linode", "yandex"] {
-        (project.cargo_pulumi(&["add", &format!("{name}@{VERSION}")])?).ok()?;
+        (project.cargo_pulumi(&["add", &format!("{name}@{VERSION}-rust")])?).ok()?;
     }
     commit(&project, unpacked)?;
     std::fs::remove_dir_all(project.dir().join("sdks"))?;

@@ -1,7 +1,7 @@
 //! `cargo pulumi add`.
 
 use std::path::{Path, PathBuf};
-use std::process::{Command, ExitCode};
+use std::process::ExitCode;
 
 use anyhow::{Context, Result, bail, ensure};
 use pulumi_sdkgen::names;
@@ -41,15 +41,12 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 user.dir.display()
             )
         })?;
-        engine::installed()?;
+        let mut add = engine::package_add(source)?;
         // The engine adds a package only to a project or a plugin, and would look above a pack.
         if project.file == POLICY {
             files::write(&project.root.join(PLUGIN), b"runtime: rust\n")?;
         }
-        let status = Command::new("pulumi")
-            .args(["package", "add", "--", source])
-            .status();
-        let status = status.context("cannot start `pulumi`")?;
+        let status = add.status().context("cannot start `pulumi`")?;
         if !status.success() {
             return Ok(super::exit_code(status));
         }

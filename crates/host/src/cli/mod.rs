@@ -2,11 +2,13 @@
 
 mod add;
 mod doctor;
+mod install_providers;
 mod library;
 mod new;
 mod preview;
 mod sandbox;
 mod template;
+mod upgrade_providers;
 
 pub use new::finish_package;
 
@@ -37,6 +39,10 @@ enum Command {
     Preview(preview::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
     Sandbox(sandbox::Arguments),
+    /// Install the providers for Google, Linode and Yandex Cloud that come with this release
+    InstallProviders(install_providers::Arguments),
+    /// Move a project and its stacks to this release's providers, changing nothing in a cloud
+    UpgradeProviders(upgrade_providers::Arguments),
     /// Check that everything needed is installed, and say how to get what is not
     Doctor,
     /// Print a script that completes the command `cargo-pulumi` in a shell
@@ -56,6 +62,8 @@ pub fn main() -> ExitCode {
         Command::Use(arguments) => library::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Preview(arguments) => preview::run(arguments),
         Command::Sandbox(arguments) => sandbox::run(arguments),
+        Command::InstallProviders(it) => install_providers::run(it).map(|()| ExitCode::SUCCESS),
+        Command::UpgradeProviders(it) => upgrade_providers::run(it).map(|()| ExitCode::SUCCESS),
         Command::Doctor => Ok(doctor::run()),
         Command::Completions { shell } => complete(shell).map(|()| ExitCode::SUCCESS),
     };

@@ -121,6 +121,7 @@ pub fn check(project: &Project, package: &Manifest, graph: &Graph) -> Result<Vec
         let Some(sdk) = sdk else { continue };
         let version = pinned.get(&sdk.package).and_then(Option::as_ref);
         warnings.extend(version.and_then(|version| drift(&sdk, version)));
+        warnings.extend(crate::providers::warning(&sdk));
         warnings.extend(origin::drift(project, &sdk.package, &manifest.dir));
     }
     Ok(warnings)

@@ -42,6 +42,7 @@ pub fn package(documents: &[Arc<Document>]) -> Json {
     let mut package = json!({
         "name": PACKAGE,
         "version": VERSION,
+        "pluginDownloadURL": pulumi_provider_http::DOWNLOAD_URL,
         "description": "Google Compute Engine, as its Discovery documents describe it.",
         "license": "Apache-2.0",
         "language": {"csharp": {"namespaces": namespaces}},

@@ -1,10 +1,12 @@
 //! `examples/three-clouds` as a project, with a stack that is pointed at the stand-ins.
 
+use std::env::consts::EXE_SUFFIX;
+
 use anyhow::{Result, bail, ensure};
 use serde_json::Value;
-use testbed::{Project, Resource, State, Steps};
+use testbed::{CommandExt, Project, Resource, State, Steps};
 
-use crate::{PACKAGES, StandIns};
+use crate::{PACKAGES, StandIns, VERSION};
 
 /// The example, its stack, and the clouds that it deploys to.
 pub struct Deployment {
@@ -25,11 +27,25 @@ impl Deployment {
         project.scaffold()?;
         project.warm("")?;
         project.copy_example("three-clouds")?;
+
+        // The build's folder is on `PATH`, where the engine would find the providers uninstalled.
+        project.env("PULUMI_IGNORE_AMBIENT_PLUGINS", "true");
+        let host = binaries.join(format!("pulumi-language-rust{EXE_SUFFIX}"));
+        let mut install = project.pulumi_command(&["plugin", "install", "language", "rust"]);
+        install
+            .args([VERSION, "--file"])
+            .arg(host)
+            .capture()?
+            .ok()?;
+
+        show("$ cargo pulumi install-providers");
+        (project.cargo_pulumi(&["install-providers", &binaries.to_string_lossy()])?).ok()?;
         let modules: [&[&str]; 3] = [&["compute-alpha", "compute-v1"], &[], &[]];
         for (package, modules) in PACKAGES.into_iter().zip(modules) {
-            let words = [&[package], modules].concat().join(" ");
-            show(&format!("$ cargo pulumi add ./pulumi-resource-{words}"));
-            project.add_package(&crate::plugin(&binaries, package), modules)?;
+            let source = format!("{package}@{VERSION}");
+            let words = [&["add", &source], modules].concat();
+            show(&format!("$ cargo pulumi {}", words.join(" ")));
+            project.cargo_pulumi(&words)?.ok()?;
         }
         clouds.init_stack(&project, "dev")?;
         Ok(Self {

@@ -20,6 +20,9 @@ pub use self::stand_ins::{Setting, StandIns};
 /// The providers' names, as their tokens and settings begin.
 pub const PACKAGES: [&str; 3] = ["google-native", "yandex", "linode"];
 
+/// The version that the providers have.
+pub const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "-rust");
+
 /// Builds the host and the three providers in a Cargo profile, and returns their folder.
 pub fn binaries(profile: &str) -> Result<PathBuf> {
     if let Some(dir) = std::env::var_os(checkout::PREBUILT).filter(|_| profile == "dev") {

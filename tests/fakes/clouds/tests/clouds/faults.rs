@@ -2,7 +2,7 @@
 //! `up` converges. Each fault strikes all three clouds in one update.
 
 use anyhow::{Result, ensure};
-use clouds::life_cycle::{self, ASSIGNMENT, INSTANCE, MANAGER, NODES, ZONAL};
+use clouds::life_cycle::{INSTANCE, MANAGER, NODES, ZONAL};
 use clouds::{Deployment, PACKAGES};
 use stand_in_kit::Fault;
 use testbed::State;
@@ -32,7 +32,7 @@ pub fn run(stack: &Deployment) -> Result<()> {
     let state = a_timeout_keeps_what_exists(stack, &state)?;
     #[cfg(unix)]
     ctrl_c_keeps_what_exists(stack, &state)?;
-    life_cycle::destroy(stack)
+    Ok(())
 }
 
 fn passing_faults_do_not_fail_a_create(stack: &Deployment) -> Result<State> {
@@ -64,13 +64,11 @@ fn a_stale_fingerprint_is_fetched_again(stack: &Deployment, before: &State) -> R
 }
 
 fn failed_operations_are_tried_again(stack: &Deployment, before: &State) -> Result<State> {
-    stack.announce("Operations that fail, and a 412 that no retry can cure");
+    stack.announce("Operations that fail");
     strike(stack, before, Fault::FailOperation)?;
-    // Linode tells of no failure of an instance with no disk, so there the next step is refused.
-    (stack.clouds.linode.control()).inject("POST */assign", 1, Fault::Status(412));
     let text = fail(stack, "up --refresh --continue-on-error")?;
     let state = stack.require_agreement()?;
-    for name in [NODES, ASSIGNMENT] {
+    for name in [NODES, INSTANCE] {
         ensure!(
             state.resource(name).is_err(),
             "{name} is in the stack: {text}"

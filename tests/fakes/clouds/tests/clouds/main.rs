@@ -1,6 +1,7 @@
 //! `examples/three-clouds` with our own providers, on the real engine.
 
 mod faults;
+mod plugins;
 
 use anyhow::Result;
 use clouds::{Deployment, StandIns, life_cycle};
@@ -10,7 +11,10 @@ use clouds::{Deployment, StandIns, life_cycle};
 fn three_clouds_go_through_their_life_cycle_and_through_faults() -> Result<()> {
     let descriptors = testbed::tools::yandex_descriptors()?;
     let clouds = StandIns::start(Some(&descriptors))?;
-    let stack = Deployment::new(clouds, |text| println!("{text}"))?;
+    let mut stack = Deployment::new(clouds, |text| println!("{text}"))?;
+    let upstream = plugins::Upstream::start(&mut stack.project)?;
     life_cycle::run(&stack)?;
-    faults::run(&stack)
+    faults::run(&stack)?;
+    plugins::run(&stack, &upstream)?;
+    life_cycle::destroy(&stack)
 }
