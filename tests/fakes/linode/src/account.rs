@@ -7,11 +7,11 @@ use serde_json::Value;
 use stand_in_kit::Fate;
 
 use crate::catalog;
+use crate::error::{Answer, Refusal};
 use crate::groups::Group;
 use crate::instances::Instance;
 use crate::jobs::Event;
 use crate::listing::{Paging, page};
-use crate::refusal::{Answer, Refusal};
 
 #[derive(Default)]
 pub struct Call<'a> {

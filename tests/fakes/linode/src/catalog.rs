@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::refusal::{Answer, Refusal};
+use crate::error::{Answer, Refusal};
 
 pub const LARGEST_GROUP: usize = 5;
 

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::account::{Account, Call, require_label};
 use crate::catalog;
-use crate::refusal::{Answer, Refusal};
+use crate::error::{Answer, Refusal};
 
 #[derive(Deserialize)]
 pub struct Group {

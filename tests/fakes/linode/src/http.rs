@@ -9,9 +9,9 @@ use serde_json::Value;
 use stand_in_kit::Fate;
 
 use crate::account::Call;
+use crate::error::{Answer, Refusal};
 use crate::evidence::Transcript;
 use crate::listing::Paging;
-use crate::refusal::{Answer, Refusal};
 use crate::{Shared, TOKEN};
 
 pub fn router(world: Shared) -> Router {

@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 
 use crate::account::{Account, Call, require_label};
 use crate::catalog;
+use crate::error::{Answer, Refusal};
 use crate::jobs::{Effect, Job};
 use crate::listing::page;
-use crate::refusal::{Answer, Refusal};
 
 /// The range that is kept for benchmarks, which is large and routes nowhere.
 const ADDRESSES: Ipv4Addr = Ipv4Addr::new(198, 18, 0, 0);

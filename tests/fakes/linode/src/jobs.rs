@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 use stand_in_kit::{Fate, Operation, Progress};
 
 use crate::account::{Account, Call};
+use crate::error::Answer;
 use crate::listing::page;
-use crate::refusal::Answer;
 
 /// Work on one instance. A job that fails leaves its instance as it was.
 pub struct Job {

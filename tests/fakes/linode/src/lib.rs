@@ -6,6 +6,7 @@
 
 mod account;
 mod catalog;
+mod error;
 pub mod evidence;
 mod groups;
 mod http;
@@ -13,7 +14,6 @@ mod instances;
 mod jobs;
 mod limits;
 mod listing;
-mod refusal;
 
 use std::io;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -23,9 +23,9 @@ use serde_json::Value;
 use stand_in_kit::{Control, Server};
 
 use self::account::{Account, Call};
+pub use self::error::Refusal;
 use self::evidence::Transcript;
 use self::limits::Limits;
-pub use self::refusal::Refusal;
 
 /// The one token that it accepts.
 pub const TOKEN: &str = "linode-stand-in-token";

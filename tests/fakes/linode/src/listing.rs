@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::account::Call;
-use crate::refusal::{Answer, Refusal};
+use crate::error::{Answer, Refusal};
 
 #[derive(Default, Deserialize)]
 pub struct Paging {
