@@ -36,7 +36,7 @@ impl Resource for PlacementGroupAssignment {
 
     async fn create(op: Operation<Self>, wanted: Self) -> Result<(String, Self)> {
         let (api, id) = (op.client(), wanted.id());
-        let _turn = api.turn(&id).await;
+        let _lock = api.lock(&id).await;
         if api::unless_stopped(&op, wanted.exists(api)).await? {
             return Err(Error::new(format!(
                 "the instance is in that group already; to manage its place, import `{id}`"

@@ -2,7 +2,7 @@
 
 const SEPARATORS: [char; 3] = ['-', '_', '.'];
 
-/// For a placement group.
+/// Checks a placement group's label.
 pub fn rule(label: &str) -> Result<(), String> {
     let is_allowed = |c: char| c.is_ascii_alphanumeric() || SEPARATORS.contains(&c);
     if !label.chars().all(is_allowed) {
@@ -14,7 +14,7 @@ pub fn rule(label: &str) -> Result<(), String> {
     Ok(())
 }
 
-/// For an instance, which Linode holds to more.
+/// Checks an instance's label, whose rules are stricter.
 pub fn instance_rule(label: &str) -> Result<(), String> {
     rule(label)?;
     if !(3..=64).contains(&label.len()) {

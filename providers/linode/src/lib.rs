@@ -18,7 +18,7 @@ use pulumi_provider::Package;
 pub use self::api::Api;
 pub use self::config::DEFAULT_URL;
 
-/// The whole provider.
+/// Builds the provider, to serve or to test.
 pub fn package() -> Package<Api> {
     Package::new("linode", pulumi_provider_http::VERSION)
         .metadata("pluginDownloadURL", pulumi_provider_http::DOWNLOAD_URL)

@@ -93,7 +93,8 @@ pub fn portable(options: &Portable) -> Result<()> {
     cargo.args(["--target", &options.target]);
     for package in published()? {
         let name = name(&package)?;
-        if !(options.no_providers && name.starts_with("pulumi-rs-resource-")) {
+        let needs_tls = name.starts_with("pulumi-rs-resource-") || name.ends_with("-provider-http");
+        if !(options.no_providers && needs_tls) {
             cargo.args(["--package", name]);
         }
     }
@@ -101,7 +102,7 @@ pub fn portable(options: &Portable) -> Result<()> {
     checked.with_context(|| {
         format!(
             "the check needs `rustup target add {}`, and for the providers a C compiler for that \
-             system (for Windows, MinGW-w64). If both are there, mend what Cargo reports",
+             system (for Windows, MinGW-w64). If both are there, fix what Cargo reports",
             options.target
         )
     })

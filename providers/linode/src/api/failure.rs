@@ -8,9 +8,9 @@ use reqwest::{Response, StatusCode};
 use serde::Deserialize;
 
 /// How often a request is tried again after a fault.
-const FAULTS: u32 = 8;
-/// How often after being told to wait. Hundreds of creates queue for one rate limit.
-const WAITS: u32 = 1000;
+const MAX_RETRIES: u32 = 8;
+/// How often it is tried again after being throttled. Hundreds of creates queue for one rate limit.
+const MAX_THROTTLED_RETRIES: u32 = 1000;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Failure {
@@ -24,7 +24,7 @@ pub enum Failure {
     #[error("no usable reply from Linode")]
     NoReply(#[from] reqwest::Error),
     #[error("no usable reply from Linode")]
-    Garbled(#[from] serde_json::Error),
+    InvalidJson(#[from] serde_json::Error),
     #[error(
         "Linode's reply is larger than {} MiB",
         pulumi_provider_http::MAX_BODY_MIB
@@ -44,7 +44,7 @@ struct Reason {
 }
 
 impl Failure {
-    pub async fn refusal(reply: Response) -> Self {
+    pub async fn from_reply(reply: Response) -> Self {
         let (path, status) = (reply.url().path().to_owned(), reply.status());
         // Linode puts this header on every reply, but only with a 429 does it ask for a wait.
         let retry_after = (reply.headers().get(RETRY_AFTER))
@@ -67,7 +67,8 @@ impl Failure {
         }
     }
 
-    /// Whether Linode itself says so. A bare 404 may be anyone's, and must not empty a stack.
+    /// Whether Linode says that the resource does not exist. A 404 with no reason may be a
+    /// proxy's, and must not empty a stack.
     pub fn is_not_found(&self) -> bool {
         matches!(self, Self::Refused { status: StatusCode::NOT_FOUND, reasons, .. } if !reasons.is_empty())
     }
@@ -78,18 +79,18 @@ impl Failure {
     }
 
     /// Whether Linode may have done the work all the same.
-    pub fn leaves_doubt(&self) -> bool {
+    pub fn is_ambiguous(&self) -> bool {
         match self {
             Self::Refused { status, .. } => {
                 status.is_server_error() || *status == StatusCode::REQUEST_TIMEOUT
             }
             Self::NoReply(error) => !error.is_connect() && !error.is_builder(),
-            Self::Garbled(_) | Self::TooLarge => true,
+            Self::InvalidJson(_) | Self::TooLarge => true,
         }
     }
 
-    /// The least that we must wait, if nothing is wrong but that we came too soon.
-    fn too_soon(&self) -> Option<Duration> {
+    /// How long to wait at least, if Linode only asks us to try again later.
+    fn throttle_delay(&self) -> Option<Duration> {
         let Self::Refused {
             status,
             reasons,
@@ -103,11 +104,11 @@ impl Failure {
             .then_some(*retry_after)
     }
 
-    fn may_pass(&self) -> bool {
+    fn is_transient(&self) -> bool {
         match self {
             Self::NoReply(error) if error.is_connect() => true,
             Self::TooLarge => false,
-            _ => self.leaves_doubt(),
+            _ => self.is_ambiguous(),
         }
     }
 }
@@ -123,16 +124,16 @@ impl Retries {
     pub fn new(backoff: ExponentialBuilder) -> Self {
         Self {
             backoff: backoff.build(),
-            faults: FAULTS,
-            waits: WAITS,
+            faults: MAX_RETRIES,
+            waits: MAX_THROTTLED_RETRIES,
         }
     }
 
     /// How long to wait before the next try, or `None` to give up.
     pub fn wait_after(&mut self, failure: &Failure) -> Option<Duration> {
-        let (left, least) = match failure.too_soon() {
+        let (left, least) = match failure.throttle_delay() {
             Some(least) => (&mut self.waits, least),
-            None if failure.may_pass() => (&mut self.faults, Duration::ZERO),
+            None if failure.is_transient() => (&mut self.faults, Duration::ZERO),
             None => return None,
         };
         *left = left.checked_sub(1)?;

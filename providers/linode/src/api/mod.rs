@@ -24,14 +24,14 @@ use crate::config::Config;
 pub const GROUPS: &str = "placement/groups";
 pub const INSTANCES: &str = "linode/instances";
 
-/// The largest that Linode serves.
+/// The largest page that Linode serves.
 const PAGE_SIZE: u32 = 500;
 const REQUEST_TIMEOUT: Duration = Duration::from_secs(60);
 
 /// The id of a group or of an instance.
 pub type Id = i64;
 
-/// An id goes into a path, so it must be nothing but a number.
+/// Parses an id. It goes into a path, so it must be nothing but a number.
 pub fn parse_id(id: &str) -> Result<Id> {
     let wrong = |_| {
         Error::new(format!(
@@ -47,7 +47,7 @@ pub struct Api {
     endpoint: String,
     token: Secret<String>,
     backoff: ExponentialBuilder,
-    turns: Mutex<HashMap<String, Arc<Mutex<()>>>>,
+    locks: Mutex<HashMap<String, Arc<Mutex<()>>>>,
     events_denied: AtomicBool,
     pub(crate) poll_interval: Duration,
 }
@@ -72,7 +72,7 @@ impl Client for Api {
                 .with_max_delay(ms(config.max_retry_delay_ms))
                 .with_jitter()
                 .without_max_times(),
-            turns: Mutex::default(),
+            locks: Mutex::default(),
             events_denied: AtomicBool::default(),
             poll_interval: ms(config.event_poll_ms),
         })
@@ -80,12 +80,15 @@ impl Client for Api {
 }
 
 impl Api {
-    /// `None` if there is no such thing.
+    /// Reads a resource, which is `None` if it does not exist.
     pub(crate) async fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Option<T>> {
-        found(self.insist(|| self.request(Method::GET, path)).await)
+        none_if_missing(
+            self.send_with_retries(|| self.request(Method::GET, path))
+                .await,
+        )
     }
 
-    /// Every page of a collection, or of the part of it that `filter` selects.
+    /// Reads every page of a collection, or of the part of it that `filter` selects.
     pub(crate) async fn list<T>(&self, path: &str, filter: Option<&Value>) -> Result<Vec<T>>
     where
         T: DeserializeOwned,
@@ -100,7 +103,7 @@ impl Api {
                     None => request,
                 }
             };
-            let page: Page<T> = self.insist(request).await?;
+            let page: Page<T> = self.send_with_retries(request).await?;
             all.extend(page.data);
             if number >= page.pages {
                 break;
@@ -125,7 +128,7 @@ impl Api {
             let request = self.request(Method::GET, "account/events");
             request.header("X-Filter", filter.to_string())
         };
-        match self.insist::<Page<Event>>(request).await {
+        match self.send_with_retries::<Page<Event>>(request).await {
             Err(failure) if failure.is_denied() => {
                 self.events_denied.store(true, Ordering::Relaxed);
                 Ok(Vec::new())
@@ -136,19 +139,21 @@ impl Api {
 
     pub(crate) async fn put<T: DeserializeOwned>(&self, path: &str, body: &Value) -> Result<T> {
         let request = || self.request(Method::PUT, path).json(body);
-        Ok(self.insist(request).await?)
+        Ok(self.send_with_retries(request).await?)
     }
 
-    /// Succeeds too if there is no such thing.
+    /// Deletes a resource, and succeeds too if it does not exist.
     pub(crate) async fn delete(&self, path: &str) -> Result<()> {
-        let reply = self.insist(|| self.request(Method::DELETE, path)).await;
-        found::<IgnoredAny>(reply).map(drop)
+        let reply = self
+            .send_with_retries(|| self.request(Method::DELETE, path))
+            .await;
+        none_if_missing::<IgnoredAny>(reply).map(drop)
     }
 
-    /// Makes those who would create the same thing take turns, so that the second finds it there.
-    pub(crate) async fn turn(&self, thing: &str) -> OwnedMutexGuard<()> {
-        let turn = Arc::clone(self.turns.lock().await.entry(thing.into()).or_default());
-        turn.lock_owned().await
+    /// Serializes creates of the same resource, so that the second finds it there.
+    pub(crate) async fn lock(&self, key: &str) -> OwnedMutexGuard<()> {
+        let lock = Arc::clone(self.locks.lock().await.entry(key.into()).or_default());
+        lock.lock_owned().await
     }
 
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
@@ -158,7 +163,7 @@ impl Api {
         self.http.request(method, url).bearer_auth(token)
     }
 
-    async fn insist<T>(&self, request: impl Fn() -> RequestBuilder) -> Result<T, Failure>
+    async fn send_with_retries<T>(&self, request: impl Fn() -> RequestBuilder) -> Result<T, Failure>
     where
         T: DeserializeOwned,
     {
@@ -177,7 +182,7 @@ async fn send<T: DeserializeOwned>(request: RequestBuilder) -> Result<T, Failure
     let reply = request.send().await?;
     match reply.status().is_success() {
         true => json(reply).await,
-        false => Err(Failure::refusal(reply).await),
+        false => Err(Failure::from_reply(reply).await),
     }
 }
 
@@ -188,7 +193,7 @@ async fn json<T: DeserializeOwned>(reply: Response) -> Result<T, Failure> {
     Ok(serde_json::from_slice(&body)?)
 }
 
-fn found<T>(reply: Result<T, Failure>) -> Result<Option<T>> {
+fn none_if_missing<T>(reply: Result<T, Failure>) -> Result<Option<T>> {
     match reply {
         Err(failure) if failure.is_not_found() => Ok(None),
         reply => Ok(Some(reply?)),

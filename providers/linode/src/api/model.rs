@@ -52,7 +52,7 @@ pub struct Specs {
 }
 
 impl Linode {
-    /// A status that we do not know is taken for a job's.
+    /// Whether a job is running on it. An unknown status counts as busy.
     pub fn is_busy(&self) -> bool {
         !matches!(
             &*self.status,

@@ -28,7 +28,7 @@ pub async fn create_once<T: DeserializeOwned>(
         Ok(found.into_iter().find(|thing| thing["label"] == *label))
     };
 
-    let _turn = api.turn(&format!("{collection} {label}")).await;
+    let _lock = api.lock(&format!("{collection} {label}")).await;
     if let Some(other) = unless_stopped(op, labelled()).await? {
         return Err(Error::new(format!(
             "the label {label} is taken; choose another, or import what has it by its id, {}",
@@ -38,7 +38,7 @@ pub async fn create_once<T: DeserializeOwned>(
     let ours = || async {
         Ok(labelled()
             .await?
-            .filter(|thing| is_as_asked(thing, request)))
+            .filter(|thing| matches_request(thing, request)))
     };
     let made = post(op, collection, request, ours).await?;
     Ok(serde_json::from_value(made)?)
@@ -77,7 +77,7 @@ async fn post<T: DeserializeOwned, F: Future<Output = Result<Option<T>>>>(
     effect: impl Fn() -> F,
 ) -> Result<T> {
     let api = op.client();
-    let (mut retries, mut in_doubt) = (Retries::new(api.backoff), false);
+    let (mut retries, mut ambiguous) = (Retries::new(api.backoff), false);
     loop {
         let request = match body {
             // reqwest would send no length, which a server may refuse with 411.
@@ -88,14 +88,14 @@ async fn post<T: DeserializeOwned, F: Future<Output = Result<Option<T>>>>(
             Ok(reply) => return Ok(reply),
             Err(failure) => failure,
         };
-        // Doubt lasts: a request that was held up may arrive after our look, and clash with the next.
-        in_doubt |= failure.leaves_doubt();
+        // This stays set: a delayed request may arrive after our check, and clash with the next.
+        ambiguous |= failure.is_ambiguous();
         let next = match retries.wait_after(&failure) {
             Some(wait) => op.sleep(wait).await,
             None => Err(failure.into()),
         };
         // Even after Ctrl-C we look, or the stack would lose what was made.
-        if in_doubt && let Some(effect) = effect().await.map_err(cannot_tell)? {
+        if ambiguous && let Some(effect) = effect().await.map_err(outcome_unknown)? {
             return Ok(effect);
         }
         next?;
@@ -103,14 +103,14 @@ async fn post<T: DeserializeOwned, F: Future<Output = Result<Option<T>>>>(
 }
 
 /// Whether `thing` agrees with each piece of text in `request` that Linode shows again.
-fn is_as_asked(thing: &Value, request: &Value) -> bool {
+fn matches_request(thing: &Value, request: &Value) -> bool {
     let asked = request.as_object().into_iter().flatten();
     asked
         .filter(|(_, value)| value.is_string())
         .all(|(name, value)| thing.get(name).is_none_or(|shown| shown == value))
 }
 
-fn cannot_tell(error: Error) -> Error {
+fn outcome_unknown(error: Error) -> Error {
     Error::new(format!(
         "a reply was lost, and so it is not known whether Linode did the work: {error}"
     ))

@@ -86,7 +86,7 @@ impl Cloud {
 
     /// What someone else does in the account.
     pub fn other(&self, method: &str, path: &str, body: Value) -> Value {
-        self.linode.behind_our_back(method, path, body).unwrap()
+        self.linode.out_of_band(method, path, body).unwrap()
     }
 
     pub fn get(&self, path: &str) -> Value {

@@ -38,7 +38,7 @@ async fn a_stack_of_version_0_opens_unchanged(cloud: &Cloud) -> Result<()> {
         assert_eq!(thing.refresh().await?, Refresh::Same, "{token}");
         thing.destroy().await?;
     }
-    assert_eq!(cloud.linode.holdings(), [""; 0]);
+    assert_eq!(cloud.linode.resources(), [""; 0]);
     Ok(())
 }
 

@@ -39,14 +39,14 @@ async fn a_create_outlasts_faults_and_happens_once(cloud: &Cloud) -> Result<()> 
         }
         let mut thing = cloud.harness.resource(token, "thing");
         assert_eq!(thing.up(inputs).await?, Step::Create);
-        let held = cloud.linode.holdings();
+        let held = cloud.linode.resources();
         assert!(
             matches!(&held[..], [one] if one.ends_with(thing.id())),
             "{held:?}"
         );
         assert_eq!(cloud.control().requests(request).len(), 3);
         thing.destroy().await?;
-        assert_eq!(cloud.linode.holdings(), [""; 0]);
+        assert_eq!(cloud.linode.resources(), [""; 0]);
     }
     Ok(())
 }
@@ -89,7 +89,7 @@ async fn a_rate_limit_is_waited_out(cloud: &Cloud) -> Result<()> {
     // With waits of only `maxRetryDelayMs` there would be hundreds.
     let log = cloud.control().log();
     assert!(log.len() <= 6, "{log:?}");
-    assert_eq!(cloud.linode.holdings().len(), 2);
+    assert_eq!(cloud.linode.resources().len(), 2);
     Ok(())
 }
 
@@ -117,7 +117,7 @@ async fn an_instance_that_does_not_start_is_not_left_behind(cloud: &Cloud) -> Re
     assert_fails(web.up(server()).await, "did not start");
     assert!(!web.exists());
     assert_eq!(web.up(server()).await?, Step::Create);
-    assert_eq!(cloud.linode.holdings(), only_instance(web.id()));
+    assert_eq!(cloud.linode.resources(), only_instance(web.id()));
     Ok(())
 }
 
@@ -132,14 +132,14 @@ async fn a_failed_job_is_run_again_by_the_next_up(cloud: &Cloud) -> Result<()> {
     assert_fails(web.up(bigger.clone()).await, "`resize` failed");
     assert_eq!(web.up(bigger).await?, Step::Update);
     assert_eq!(
-        cloud.get(&cloud.linode.holdings()[0])["type"],
+        cloud.get(&cloud.linode.resources()[0])["type"],
         "g6-standard-2"
     );
 
     cloud.inject("DELETE *", Fault::FailOperation);
     assert_fails(web.destroy().await, "`delete` failed");
     web.destroy().await?;
-    assert_eq!(cloud.linode.holdings(), [""; 0]);
+    assert_eq!(cloud.linode.resources(), [""; 0]);
     Ok(())
 }
 
@@ -162,13 +162,13 @@ async fn a_timeout_keeps_the_instance_in_the_stack(cloud: &Cloud) -> Result<()> 
     let mut web = cloud.harness.resource(INSTANCE, "web");
     // On a busy machine, a short limit may pass before anything is created.
     let mut limit = Duration::from_millis(200);
-    while cloud.linode.holdings().is_empty() && limit < Duration::from_secs(120) {
+    while cloud.linode.resources().is_empty() && limit < Duration::from_secs(120) {
         assert!(!web.exists());
         web.timeout(limit);
         assert!(web.up(server()).await.is_err());
         limit *= 2;
     }
-    assert_eq!(cloud.linode.holdings(), only_instance(web.id()));
+    assert_eq!(cloud.linode.resources(), only_instance(web.id()));
     assert_eq!(web.output("status"), "awaiting_boot");
 
     // The next `up` begins while it still provisions.
@@ -196,7 +196,7 @@ async fn ctrl_c_keeps_an_instance_whose_reply_was_lost(cloud: &Cloud) -> Result<
         cloud.wait_for(CREATE, 1).await;
         harness.cancel();
     });
-    assert_eq!(cloud.linode.holdings(), only_instance(web.id()));
+    assert_eq!(cloud.linode.resources(), only_instance(web.id()));
     Ok(())
 }
 
@@ -204,7 +204,7 @@ async fn an_oversized_reply_is_refused_and_loses_nothing(cloud: &Cloud) -> Resul
     cloud.inject("POST */placement/groups", Fault::Oversized);
     let mut thing = cloud.harness.resource(GROUP, "thing");
     assert_eq!(thing.up(group("apart")).await?, Step::Create);
-    assert_eq!(cloud.linode.holdings().len(), 1);
+    assert_eq!(cloud.linode.resources().len(), 1);
     cloud.inject("GET *", Fault::Oversized);
     assert_fails(thing.refresh().await, "larger than 64 MiB");
     Ok(())

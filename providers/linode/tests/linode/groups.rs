@@ -8,7 +8,7 @@ use crate::cloud::{Cloud, GROUP, assert_fails, group, with};
 
 scenarios![
     a_group_is_renamed_in_place_and_replaced_for_anything_else,
-    drift_is_found_and_mended,
+    drift_is_found_and_repaired,
     an_import_has_an_empty_diff,
     a_group_with_members_is_not_deleted,
     listing_reads_every_page,
@@ -31,14 +31,14 @@ async fn a_group_is_renamed_in_place_and_replaced_for_anything_else(cloud: &Clou
     assert_eq!(apart.up(moved).await?, Step::Replace);
     let path = format!("placement/groups/{}", apart.id());
     assert_eq!(cloud.get(&path)["region"], "us-sea");
-    assert_eq!(cloud.linode.holdings(), [path]);
+    assert_eq!(cloud.linode.resources(), [path]);
 
     apart.destroy().await?;
-    assert_eq!(cloud.linode.holdings(), [""; 0]);
+    assert_eq!(cloud.linode.resources(), [""; 0]);
     Ok(())
 }
 
-async fn drift_is_found_and_mended(cloud: &Cloud) -> Result<()> {
+async fn drift_is_found_and_repaired(cloud: &Cloud) -> Result<()> {
     let mut apart = cloud.harness.resource(GROUP, "apart");
     apart.up(group("ours")).await?;
     assert_eq!(apart.refresh().await?, Refresh::Same);
@@ -53,7 +53,7 @@ async fn drift_is_found_and_mended(cloud: &Cloud) -> Result<()> {
     assert_eq!(apart.refresh().await?, Refresh::Gone);
     assert_eq!(apart.up(group("ours")).await?, Step::Create);
 
-    cloud.other("DELETE", &cloud.linode.holdings()[0], json!(null));
+    cloud.other("DELETE", &cloud.linode.resources()[0], json!(null));
     apart.destroy().await
 }
 

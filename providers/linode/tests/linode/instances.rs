@@ -13,7 +13,7 @@ scenarios![
     keys_that_give_the_same_access_replace_nothing,
     an_image_needs_a_password_or_keys_only_to_make_a_disk,
     a_smaller_plan_shrinks_the_disk_only_if_allowed,
-    drift_is_mended_unless_it_is_not_ours_to_mend,
+    drift_is_repaired_only_where_the_program_sets_a_value,
     an_import_has_an_empty_diff_though_linode_keeps_no_password,
 ];
 
@@ -58,7 +58,7 @@ async fn only_a_new_disk_replaces_an_instance(cloud: &Cloud) -> Result<()> {
     let reimaged = with(server(), json!({ "image": "linode/debian13" }));
     assert_eq!(web.up(reimaged).await?, Step::Replace);
     web.destroy().await?;
-    assert_eq!(cloud.linode.holdings(), [""; 0]);
+    assert_eq!(cloud.linode.resources(), [""; 0]);
     Ok(())
 }
 
@@ -89,7 +89,7 @@ async fn an_image_needs_a_password_or_keys_only_to_make_a_disk(cloud: &Cloud) ->
 
     // The replacement would have deleted the instance first.
     assert_fails(web.up(locked.clone()).await, refusal);
-    assert_eq!(cloud.linode.holdings().len(), 1);
+    assert_eq!(cloud.linode.resources().len(), 1);
 
     let mut imported = cloud.harness.resource(INSTANCE, "imported");
     imported.import(web.id(), locked).await
@@ -103,13 +103,13 @@ async fn a_smaller_plan_shrinks_the_disk_only_if_allowed(cloud: &Cloud) -> Resul
     let shrunk = with(server(), json!({ "resizeDisk": true }));
     assert_eq!(web.up(shrunk).await?, Step::Update);
     assert_eq!(
-        cloud.get(&cloud.linode.holdings()[0])["type"],
+        cloud.get(&cloud.linode.resources()[0])["type"],
         "g6-nanode-1"
     );
     Ok(())
 }
 
-async fn drift_is_mended_unless_it_is_not_ours_to_mend(cloud: &Cloud) -> Result<()> {
+async fn drift_is_repaired_only_where_the_program_sets_a_value(cloud: &Cloud) -> Result<()> {
     let mut web = cloud.harness.resource(INSTANCE, "web");
     web.up(server()).await?;
     assert_eq!(web.refresh().await?, Refresh::Same);

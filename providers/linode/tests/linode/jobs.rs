@@ -40,7 +40,7 @@ async fn create_resize_and_delete(cloud: &Cloud) -> Result<()> {
     assert_eq!(web.up(bigger).await?, Step::Update);
     assert_eq!(web.output("type"), "g6-standard-2");
     web.destroy().await?;
-    assert_eq!(cloud.linode.holdings(), [""; 0]);
+    assert_eq!(cloud.linode.resources(), [""; 0]);
     Ok(())
 }
 
@@ -64,7 +64,7 @@ async fn a_failed_create_is_noticed_though_the_instance_was_not_to_boot(
     let mut web = cloud.harness.resource(INSTANCE, "web");
     let off = with(server(), json!({ "booted": false }));
     assert_fails(web.up(off).await, "`create` failed");
-    assert_eq!(cloud.linode.holdings(), [""; 0]);
+    assert_eq!(cloud.linode.resources(), [""; 0]);
     Ok(())
 }
 

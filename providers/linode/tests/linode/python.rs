@@ -44,12 +44,12 @@ fn a_python_program_uses_the_provider_and_a_rust_component() -> Result<()> {
 
     // The stack, the group, the service, and its server and balancer.
     assert_eq!(changes(&project, "preview")?, json!({"create": 5}));
-    assert!(linode.holdings().is_empty());
+    assert!(linode.resources().is_empty());
     assert_eq!(changes(&project, "up")?, json!({"create": 5}));
 
     let (state, outputs) = (project.state()?, project.outputs()?);
     let group = state.resource("apart")?.id();
-    assert_eq!(linode.holdings(), [format!("placement/groups/{group}")]);
+    assert_eq!(linode.resources(), [format!("placement/groups/{group}")]);
     let server = state.resource("gallery-server1")?;
     assert_eq!(server["parent"], state.resource("gallery")?.urn());
     let dependencies = server.property_dependencies("environment");
@@ -69,6 +69,6 @@ fn a_python_program_uses_the_provider_and_a_rust_component() -> Result<()> {
     );
 
     project.destroy()?;
-    assert!(linode.holdings().is_empty());
+    assert!(linode.resources().is_empty());
     Ok(())
 }

@@ -80,12 +80,12 @@ impl Deployment {
 
     /// Requires that the stack and the clouds hold the same things: that none was made twice, and
     /// none was lost. Gives the stack's state.
-    pub fn require_agreement(&self) -> Result<State> {
+    pub fn require_consistency(&self) -> Result<State> {
         let state = self.project.state()?;
         let pending = &state.pending_operations;
         ensure!(pending.is_empty(), "operations are pending: {pending:#?}");
 
-        let mut held = self.clouds.holdings()?;
+        let mut held = self.clouds.resources()?;
         for resource in managed(&state) {
             let id = resource.id();
             let is_it = |held: &String| id == held || id.ends_with(&format!("/{held}"));
@@ -95,18 +95,18 @@ impl Deployment {
             };
         }
         ensure!(held.is_empty(), "the stack lacks {held:#?}");
-        self.clouds.require_no_surprises()?;
+        self.clouds.require_no_violations()?;
         Ok(state)
     }
 
     /// Requires too that the stack is as the clouds have it, and as the program wants it.
     pub fn require_convergence(&self) -> Result<State> {
         self.pulumi("up --refresh --expect-no-changes")?;
-        self.require_agreement()
+        self.require_consistency()
     }
 
-    /// Deletes one of the stack's resources from its cloud, and leaves the stack none the wiser.
-    pub fn delete_behind_our_back(&self, resource: &Resource) -> Result<()> {
+    /// Deletes one of the stack's resources from its cloud, without telling the stack.
+    pub fn delete_out_of_band(&self, resource: &Resource) -> Result<()> {
         let (
             id,
             StandIns {
@@ -123,12 +123,12 @@ impl Deployment {
             (_, Some((group, member))) => {
                 let path = format!("placement/groups/{group}/unassign");
                 let body = serde_json::json!({ "linodes": [member.parse::<u64>()?] });
-                linode.behind_our_back("POST", &path, body).is_ok()
+                linode.out_of_band("POST", &path, body).is_ok()
             }
             _ => {
-                let mut paths = linode.holdings().into_iter();
+                let mut paths = linode.resources().into_iter();
                 let path = paths.find(|path| path.ends_with(&format!("/{id}")));
-                path.is_some_and(|p| linode.behind_our_back("DELETE", &p, Value::Null).is_ok())
+                path.is_some_and(|p| linode.out_of_band("DELETE", &p, Value::Null).is_ok())
             }
         };
         ensure!(was_there, "cannot delete {}", resource.label());

@@ -33,7 +33,7 @@ pub fn run(stack: &Deployment) -> Result<()> {
     let state = create(stack)?;
     let state = update(stack, &state)?;
     let state = replace(stack, &state)?;
-    let state = mend(stack, &state)?;
+    let state = repair_drift(stack, &state)?;
     import(stack, &state)?;
     destroy(stack)
 }
@@ -41,7 +41,10 @@ pub fn run(stack: &Deployment) -> Result<()> {
 fn create(stack: &Deployment) -> Result<State> {
     stack.announce("Deploy to three clouds, each of them a stand-in on loopback");
     let plan = stack.pulumi("preview")?;
-    ensure!(stack.clouds.holdings()?.is_empty(), "a preview made things");
+    ensure!(
+        stack.clouds.resources()?.is_empty(),
+        "a preview made things"
+    );
     let up = stack.pulumi("up")?;
     require_changes(&up, plan.changes())?;
     for name in MAIN {
@@ -55,7 +58,7 @@ fn create(stack: &Deployment) -> Result<State> {
 
     stack.announce("A second time, nothing changes");
     require_changes(&stack.pulumi("up")?, Vec::new())?;
-    stack.require_agreement()
+    stack.require_consistency()
 }
 
 fn update(stack: &Deployment, before: &State) -> Result<State> {
@@ -66,7 +69,7 @@ fn update(stack: &Deployment, before: &State) -> Result<State> {
         each("update", &[MANAGER, RESERVATION, ZONAL, ASSIGNMENT]),
     )?;
 
-    let after = stack.require_agreement()?;
+    let after = stack.require_consistency()?;
     let ids = |state| {
         managed(state)
             .map(|r| r.id())
@@ -89,7 +92,7 @@ fn replace(stack: &Deployment, before: &State) -> Result<State> {
     ensure!(up.ops(MANAGER) == ops, "{}", up.run);
     ensure!(up.ops(ASSIGNMENT)[0] == "delete-replaced", "{}", up.run);
 
-    let after = stack.require_agreement()?;
+    let after = stack.require_consistency()?;
     for name in replaced {
         let (old, new) = (before.resource(name)?.id(), after.resource(name)?.id());
         ensure!(old != new, "{name} is still {old}");
@@ -97,7 +100,7 @@ fn replace(stack: &Deployment, before: &State) -> Result<State> {
     Ok(after)
 }
 
-fn mend(stack: &Deployment, before: &State) -> Result<State> {
+fn repair_drift(stack: &Deployment, before: &State) -> Result<State> {
     stack.announce(
         "Behind Pulumi's back, someone changes a thing in each cloud and deletes another",
     );
@@ -109,20 +112,20 @@ fn mend(stack: &Deployment, before: &State) -> Result<State> {
     );
     ensure!(clouds.yandex.set_description(id(REGIONAL)?, "Mine now"));
     let group = format!("placement/groups/{}", id(GROUP)?);
-    (clouds.linode).behind_our_back("PUT", &group, json!({ "label": "mine-now" }))?;
+    (clouds.linode).out_of_band("PUT", &group, json!({ "label": "mine-now" }))?;
     let (changed, deleted) = ([MANAGER, REGIONAL, GROUP], [NODES, ZONAL, ASSIGNMENT]);
     for name in deleted {
-        stack.delete_behind_our_back(before.resource(name)?)?;
+        stack.delete_out_of_band(before.resource(name)?)?;
     }
 
     let found = [each("update", &changed), each("delete", &deleted)];
     require_changes(&stack.pulumi("refresh")?, found.concat())?;
-    let mended = [each("update", &changed), each("create", &deleted)];
-    require_changes(&stack.pulumi("up")?, mended.concat())?;
+    let repaired = [each("update", &changed), each("create", &deleted)];
+    require_changes(&stack.pulumi("up")?, repaired.concat())?;
 
     let after = stack.require_convergence()?;
     require_size(stack, &after, 6)?;
-    let label = &clouds.linode.behind_our_back("GET", &group, Value::Null)?["label"];
+    let label = &clouds.linode.out_of_band("GET", &group, Value::Null)?["label"];
     ensure!(label == "my-pg", "the group is still {label}");
     let [old, new] = [before, &after].map(|state| state.resource(REGIONAL));
     ensure!(old?["outputs"]["description"] == new?["outputs"]["description"]);
@@ -144,16 +147,16 @@ fn import(stack: &Deployment, before: &State) -> Result<()> {
     let import = stack.pulumi("import --file=import.json --protect=false --generate-code=false")?;
     require_changes(&import, each("import", &MAIN))?;
     require_changes(&stack.pulumi("up")?, Vec::new())?;
-    stack.require_agreement().map(drop)
+    stack.require_consistency().map(drop)
 }
 
 /// Destroys the stack, and requires that the clouds are then empty.
 pub fn destroy(stack: &Deployment) -> Result<()> {
     stack.announce("Destroy it all");
     stack.pulumi("destroy")?;
-    let left = stack.clouds.holdings()?;
+    let left = stack.clouds.resources()?;
     ensure!(left.is_empty(), "the clouds still hold {left:#?}");
-    stack.clouds.require_no_surprises()?;
+    stack.clouds.require_no_violations()?;
     stack.announce("The three clouds are empty again");
     Ok(())
 }

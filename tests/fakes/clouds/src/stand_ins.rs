@@ -102,11 +102,11 @@ impl StandIns {
     }
 
     /// All that they hold, each by the end of the id that a stack has for it.
-    pub fn holdings(&self) -> Result<Vec<String>> {
+    pub fn resources(&self) -> Result<Vec<String>> {
         let mut all = self.google.list();
         all.extend(self.yandex.held().into_iter().map(|held| held.id));
-        for path in self.linode.holdings() {
-            let thing = self.linode.behind_our_back("GET", &path, Value::Null)?;
+        for path in self.linode.resources() {
+            let thing = self.linode.out_of_band("GET", &path, Value::Null)?;
             let members = thing["members"].as_array().into_iter().flatten();
             all.extend(members.map(|member| format!("{},{}", thing["id"], member["linode_id"])));
             all.push(thing["id"].to_string());
@@ -115,7 +115,7 @@ impl StandIns {
     }
 
     /// Requires that no traffic has broken a vendor's specification, and that every fault struck.
-    pub fn require_no_surprises(&self) -> Result<()> {
+    pub fn require_no_violations(&self) -> Result<()> {
         for control in self.controls() {
             let (violations, unspent) = (control.violations(), control.unspent());
             ensure!(violations.is_empty(), "against the spec: {violations:#?}");

@@ -1,4 +1,4 @@
-//! A test's hold on a stand-in.
+//! Lets a test inject faults into a stand-in, and read its log.
 
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -10,7 +10,7 @@ use wildmatch::WildMatch;
 use crate::Operation;
 
 /// How long [`Control::wait_for`] waits. Only a test that is failing anyway meets it.
-const PATIENCE: Duration = Duration::from_secs(120);
+const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 
 /// What goes wrong with a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -52,7 +52,7 @@ impl Exchange {
 
 /// The requests that a test waited for did not come.
 #[derive(Debug, thiserror::Error)]
-#[error("{seen} of {wanted} requests matched `{pattern}` in {PATIENCE:?}")]
+#[error("{seen} of {wanted} requests matched `{pattern}` in {WAIT_TIMEOUT:?}")]
 pub struct NotSeen {
     pattern: String,
     seen: usize,
@@ -89,7 +89,7 @@ struct Rule {
 }
 
 impl Control {
-    /// One with no faults, whose operations take no time.
+    /// Makes a control with no faults, whose operations take no time.
     pub fn new() -> Self {
         Self::default()
     }
@@ -153,7 +153,7 @@ impl Control {
         let wild = WildMatch::new(pattern);
         let seen = |state: &State| state.log.iter().filter(|e| e.matches(&wild)).count();
         let (state, _) = (self.0.logged)
-            .wait_timeout_while(self.state(), PATIENCE, |state| seen(state) < count)
+            .wait_timeout_while(self.state(), WAIT_TIMEOUT, |state| seen(state) < count)
             .unwrap_or_else(PoisonError::into_inner);
         match seen(&state) {
             seen if seen >= count => Ok(()),

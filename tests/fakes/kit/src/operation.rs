@@ -1,4 +1,4 @@
-//! Work that goes on after its request is answered. It is told by the clock, and needs no task.
+//! Work that goes on after its request is answered. Its progress follows the clock, and needs no task.
 
 use std::time::{Duration, Instant};
 
@@ -6,7 +6,7 @@ use tokio::sync::watch;
 
 use crate::{Control, Fault};
 
-/// What is in store for the operation that a request starts. It is in the request's extensions.
+/// Starts a request's operation, with any fault that a test injected. It is in the request's extensions.
 #[derive(Clone, Debug)]
 pub struct Fate {
     pub(crate) control: Control,

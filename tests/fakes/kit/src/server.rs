@@ -82,12 +82,12 @@ async fn accept(listener: TcpListener, router: Router) {
     loop {
         // An error here belongs to one connection, such as one that its client gave up.
         if let Ok((stream, _)) = listener.accept().await {
-            tokio::spawn(converse(stream, router.clone()));
+            tokio::spawn(serve_connection(stream, router.clone()));
         }
     }
 }
 
-async fn converse(stream: TcpStream, router: Router) {
+async fn serve_connection(stream: TcpStream, router: Router) {
     let _ = stream.set_nodelay(true);
     let hang_up = Arc::new(Notify::new());
     let router = TowerToHyperService::new(router);

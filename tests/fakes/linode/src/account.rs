@@ -7,7 +7,7 @@ use serde_json::Value;
 use stand_in_kit::Fate;
 
 use crate::catalog;
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, ApiError};
 use crate::groups::Group;
 use crate::instances::Instance;
 use crate::jobs::Event;
@@ -16,18 +16,18 @@ use crate::listing::{Paging, page};
 #[derive(Default)]
 pub struct Call<'a> {
     pub method: &'a str,
-    /// Without the version: `linode/instances`.
+    /// The path without the API's version, such as `linode/instances`.
     pub path: &'a str,
     pub paging: Paging,
     pub filter: Value,
     pub body: Value,
-    /// With none, a job that the call starts ends at once.
+    /// What starts the call's job. Without it, the job ends at once.
     pub fate: Option<Fate>,
 }
 
 impl Call<'_> {
     pub fn body<T: DeserializeOwned>(&self) -> Answer<T> {
-        T::deserialize(&self.body).map_err(|error| Refusal::new(400, error.to_string()))
+        T::deserialize(&self.body).map_err(|error| ApiError::new(400, error.to_string()))
     }
 }
 
@@ -48,10 +48,10 @@ pub struct Account {
 impl Account {
     pub fn answer(&mut self, call: &Call) -> Answer {
         self.finish_jobs();
-        let id = |text: &str| text.parse::<u64>().map_err(|_| Refusal::not_found());
+        let id = |text: &str| text.parse::<u64>().map_err(|_| ApiError::not_found());
         let path: Vec<_> = call.path.split('/').collect();
         match (call.method, &path[..]) {
-            ("GET", ["account", "events"]) if self.events_denied => Err(Refusal::new(
+            ("GET", ["account", "events"]) if self.events_denied => Err(ApiError::new(
                 401,
                 "Your OAuth token is not authorized to use this endpoint.",
             )),
@@ -74,7 +74,7 @@ impl Account {
                 ("DELETE", []) => self.delete_group(id(group)?),
                 ("POST", ["assign"]) => self.assign(id(group)?, call),
                 ("POST", ["unassign"]) => self.unassign(id(group)?, call),
-                _ => Err(Refusal::not_found()),
+                _ => Err(ApiError::not_found()),
             },
 
             ("GET", ["linode", "instances"]) => {
@@ -89,13 +89,13 @@ impl Account {
                 ("PUT", []) => self.update_instance(id(instance)?, call),
                 ("DELETE", []) => self.delete_instance(id(instance)?, call),
                 ("POST", [action]) => self.act_on_instance(id(instance)?, action, call),
-                _ => Err(Refusal::not_found()),
+                _ => Err(ApiError::not_found()),
             },
-            _ => Err(Refusal::not_found()),
+            _ => Err(ApiError::not_found()),
         }
     }
 
-    pub fn holdings(&mut self) -> Vec<String> {
+    pub fn resources(&mut self) -> Vec<String> {
         self.finish_jobs();
         let groups = self
             .groups
@@ -129,5 +129,5 @@ pub fn require_label<'a>(
     } else {
         return Ok(());
     };
-    Err(Refusal::field("label", reason))
+    Err(ApiError::field("label", reason))
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, ApiError};
 
 pub const LARGEST_GROUP: usize = 5;
 
@@ -65,14 +65,14 @@ pub fn types() -> impl Iterator<Item = Value> {
 
 pub fn find(mut all: impl Iterator<Item = Value>, id: &str) -> Answer {
     let found = all.find(|item| item["id"] == id);
-    found.ok_or_else(Refusal::not_found)
+    found.ok_or_else(ApiError::not_found)
 }
 
 pub fn require_region(id: &str) -> Answer {
-    find(regions(), id).map_err(|_| Refusal::field("region", "region is not valid"))
+    find(regions(), id).map_err(|_| ApiError::field("region", "region is not valid"))
 }
 
 pub fn require_type(id: &str) -> Answer {
     let reason = "A valid plan type by that ID was not found";
-    find(types(), id).map_err(|_| Refusal::field("type", reason))
+    find(types(), id).map_err(|_| ApiError::field("type", reason))
 }

@@ -6,15 +6,15 @@ use serde_json::{Value, json};
 
 /// A request that the API turned down.
 #[derive(Debug)]
-pub struct Refusal {
+pub struct ApiError {
     pub(crate) status: u16,
     field: Option<String>,
     reason: String,
 }
 
-pub(crate) type Answer<T = Value> = Result<T, Refusal>;
+pub(crate) type Answer<T = Value> = Result<T, ApiError>;
 
-impl Refusal {
+impl ApiError {
     pub(crate) fn new(status: u16, reason: impl Into<String>) -> Self {
         Self {
             status,
@@ -42,10 +42,10 @@ impl Refusal {
     }
 }
 
-impl fmt::Display for Refusal {
+impl fmt::Display for ApiError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{} {}", self.status, self.body())
     }
 }
 
-impl std::error::Error for Refusal {}
+impl std::error::Error for ApiError {}

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use crate::account::{Account, Call, require_label};
 use crate::catalog;
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, ApiError};
 
 #[derive(Deserialize)]
 pub struct Group {
@@ -69,10 +69,10 @@ impl Account {
         self.require_group_label(&group.label, None)?;
         catalog::require_region(&group.region)?;
         if group.placement_group_type != "anti_affinity:local" {
-            return Err(Refusal::field("placement_group_type", "Not a valid type"));
+            return Err(ApiError::field("placement_group_type", "Not a valid type"));
         }
         if !["strict", "flexible"].contains(&&*group.placement_group_policy) {
-            return Err(Refusal::field(
+            return Err(ApiError::field(
                 "placement_group_policy",
                 "Not a valid policy",
             ));
@@ -93,7 +93,7 @@ impl Account {
     pub fn delete_group(&mut self, id: u64) -> Answer {
         if !self.group(id)?.members.is_empty() {
             let reason = "Cannot delete a Placement Group that has Linodes in it";
-            return Err(Refusal::new(400, reason));
+            return Err(ApiError::new(400, reason));
         }
         self.groups.remove(&id);
         Ok(json!({}))
@@ -103,11 +103,11 @@ impl Account {
         let request: Linodes = call.body()?;
         for (before, &linode) in request.linodes.iter().enumerate() {
             let Some(instance) = self.instances.get(&linode) else {
-                return Err(Refusal::field("linodes", format!("No Linode {linode}")));
+                return Err(ApiError::field("linodes", format!("No Linode {linode}")));
             };
             if let Some((other, _)) = self.group_of(linode) {
                 let reason = format!("Linode {linode} already belongs to Placement Group {other}");
-                return Err(Refusal::field("linodes", reason));
+                return Err(ApiError::field("linodes", reason));
             }
             self.require_room(id, &instance.region, before + 1, request.compliant_only)?;
         }
@@ -120,7 +120,7 @@ impl Account {
         let members = &mut self.group_mut(id)?.members;
         if let Some(stranger) = linodes.iter().find(|linode| !members.contains(linode)) {
             let reason = format!("Linode {stranger} does not belong to Placement Group {id}");
-            return Err(Refusal::field("linodes", reason));
+            return Err(ApiError::field("linodes", reason));
         }
         members.retain(|member| !linodes.contains(member));
         self.show_group(id)
@@ -140,7 +140,7 @@ impl Account {
         } else {
             return Ok(());
         };
-        Err(Refusal::new(400, reason))
+        Err(ApiError::new(400, reason))
     }
 
     /// The group that an instance is in, not counting one that it is migrating to.
@@ -160,11 +160,11 @@ impl Account {
     }
 
     pub fn group_mut(&mut self, id: u64) -> Answer<&mut Group> {
-        self.groups.get_mut(&id).ok_or_else(Refusal::not_found)
+        self.groups.get_mut(&id).ok_or_else(ApiError::not_found)
     }
 
     fn group(&self, id: u64) -> Answer<&Group> {
-        self.groups.get(&id).ok_or_else(Refusal::not_found)
+        self.groups.get(&id).ok_or_else(ApiError::not_found)
     }
 
     fn keeps_apart(&self, members: usize) -> bool {

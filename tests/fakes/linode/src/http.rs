@@ -9,7 +9,7 @@ use serde_json::Value;
 use stand_in_kit::Fate;
 
 use crate::account::Call;
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, ApiError};
 use crate::evidence::Transcript;
 use crate::listing::Paging;
 use crate::{Shared, TOKEN};
@@ -21,7 +21,7 @@ pub fn router(world: Shared) -> Router {
 /// The reply for an injected status.
 pub fn refuse(status: StatusCode) -> Response {
     let reason = status.canonical_reason().unwrap_or_default();
-    (status, Json(Refusal::new(status.as_u16(), reason).body())).into_response()
+    (status, Json(ApiError::new(status.as_u16(), reason).body())).into_response()
 }
 
 async fn serve(
@@ -33,10 +33,10 @@ async fn serve(
     body: Bytes,
 ) -> Response {
     let mut world = world.lock();
-    let allowance = world.limits.spend(method.as_str(), uri.path());
-    let answer = match allowance.granted {
+    let quota = world.limits.spend(method.as_str(), uri.path());
+    let answer = match quota.granted {
         true => parse(&method, &uri, &headers, &body, fate).and_then(|c| world.account.answer(&c)),
-        false => Err(Refusal::new(429, "Too Many Requests")),
+        false => Err(ApiError::new(429, "Too Many Requests")),
     };
     let (status, reply) = match answer {
         Ok(reply) => (200, reply),
@@ -51,7 +51,7 @@ async fn serve(
         reply: reply.clone(),
     });
     let status = StatusCode::from_u16(status).expect("our statuses are valid");
-    (status, allowance.headers(), Json(reply)).into_response()
+    (status, quota.headers(), Json(reply)).into_response()
 }
 
 fn parse<'a>(
@@ -63,29 +63,29 @@ fn parse<'a>(
 ) -> Answer<Call<'a>> {
     let mut versions = ["/v4/", "/v4beta/"].iter();
     let path = versions.find_map(|version| uri.path().strip_prefix(version));
-    let path = path.ok_or_else(Refusal::not_found)?;
+    let path = path.ok_or_else(ApiError::not_found)?;
 
     let is_public = path.starts_with("regions") || path.starts_with("linode/types");
     let token = header(headers, "authorization").and_then(|value| value.strip_prefix("Bearer "));
     if token != Some(TOKEN) && !is_public {
-        return Err(Refusal::new(401, "Invalid Token"));
+        return Err(ApiError::new(401, "Invalid Token"));
     }
 
     // Linode's own clients always send one, and HTTP lets a server or a gateway insist on it.
     let has_length = ["content-length", "transfer-encoding"].map(|name| headers.contains_key(name));
     if method == Method::POST && has_length == [false; 2] {
-        return Err(Refusal::new(411, "Length Required"));
+        return Err(ApiError::new(411, "Length Required"));
     }
 
     let json = |text: &[u8]| match text {
         [] => Ok(Value::Null),
-        text => serde_json::from_slice(text).map_err(|_| Refusal::new(400, "Invalid JSON")),
+        text => serde_json::from_slice(text).map_err(|_| ApiError::new(400, "Invalid JSON")),
     };
     let paging = Query::<Paging>::try_from_uri(uri);
     Ok(Call {
         method: method.as_str(),
         path,
-        paging: paging.map_err(|e| Refusal::new(400, e.body_text()))?.0,
+        paging: paging.map_err(|e| ApiError::new(400, e.body_text()))?.0,
         filter: json(header(headers, "x-filter").unwrap_or_default().as_bytes())?,
         body: json(body)?,
         fate: Some(fate),

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 
 use crate::account::{Account, Call, require_label};
 use crate::catalog;
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, ApiError};
 use crate::jobs::{Effect, Job};
 use crate::listing::page;
 
@@ -85,7 +85,7 @@ struct Placement {
 
 impl Account {
     pub fn show_instance(&self, id: u64) -> Answer {
-        let instance = self.instances.get(&id).ok_or_else(Refusal::not_found)?;
+        let instance = self.instances.get(&id).ok_or_else(ApiError::not_found)?;
         let at_rest = if instance.running {
             "running"
         } else {
@@ -143,7 +143,7 @@ impl Account {
             (Some(_), Some(password)) => require_password(password)?,
             (Some(_), None) if request.authorized_keys.is_empty() => {
                 let reason = "An image needs root_pass, authorized_keys or authorized_users";
-                return Err(Refusal::field("root_pass", reason));
+                return Err(ApiError::field("root_pass", reason));
             }
             _ => {}
         }
@@ -191,11 +191,11 @@ impl Account {
     pub fn act_on_instance(&mut self, id: u64, action: &str, call: &Call) -> Answer {
         let instance = self.instance_mut(id)?;
         if instance.job.is_some() {
-            return Err(Refusal::new(400, "Linode busy."));
+            return Err(ApiError::new(400, "Linode busy."));
         }
         let (status, effect) = match action {
             "boot" | "reboot" if instance.image.is_none() => {
-                return Err(Refusal::new(400, "The Linode has no config to boot"));
+                return Err(ApiError::new(400, "The Linode has no config to boot"));
             }
             "boot" => ("booting", Effect::Power(true)),
             "reboot" => ("rebooting", Effect::Power(true)),
@@ -206,12 +206,12 @@ impl Account {
                 let request: Migrate = call.body()?;
                 catalog::require_region(&request.region)?;
                 if request.region == instance.region {
-                    return Err(Refusal::field("region", "The Linode is in that region"));
+                    return Err(ApiError::field("region", "The Linode is in that region"));
                 }
                 self.place(id, &request.region, request.placement_group)?;
                 ("migrating", Effect::Migrate(request.region))
             }
-            _ => return Err(Refusal::not_found()),
+            _ => return Err(ApiError::not_found()),
         };
         self.start_job(id, status, effect, call)
     }
@@ -244,14 +244,14 @@ impl Account {
     }
 
     pub fn instance_mut(&mut self, id: u64) -> Answer<&mut Instance> {
-        self.instances.get_mut(&id).ok_or_else(Refusal::not_found)
+        self.instances.get_mut(&id).ok_or_else(ApiError::not_found)
     }
 
     fn require_instance_label(&self, label: &str, owner: u64) -> Answer<()> {
         let is_doubled = ["--", "__", ".."].iter().any(|pair| label.contains(pair));
         if !(3..=64).contains(&label.len()) || is_doubled {
             let reason = "Label must be 3-64 characters, with no separator twice in a row";
-            return Err(Refusal::field("label", reason));
+            return Err(ApiError::field("label", reason));
         }
         let others = self.instances.iter().filter(|(id, _)| **id != owner);
         require_label(label, "linodes", others.map(|(_, other)| &other.label))
@@ -262,10 +262,10 @@ impl Account {
 fn reset_password(instance: &Instance, request: Password) -> Answer<Effect> {
     require_password(&request.root_pass)?;
     if instance.running {
-        return Err(Refusal::new(400, "The Linode must be shut down"));
+        return Err(ApiError::new(400, "The Linode must be shut down"));
     }
     if instance.disks.iter().filter(|disk| *disk != "swap").count() != 1 {
-        return Err(Refusal::new(400, "The Linode must have exactly one disk"));
+        return Err(ApiError::new(400, "The Linode must have exactly one disk"));
     }
     Ok(Effect::Password(request.root_pass))
 }
@@ -273,7 +273,7 @@ fn reset_password(instance: &Instance, request: Password) -> Answer<Effect> {
 fn require_password(password: &str) -> Answer<()> {
     match password.chars().count() {
         7..=128 => Ok(()),
-        _ => Err(Refusal::field(
+        _ => Err(ApiError::field(
             "root_pass",
             "Length must be 7-128 characters",
         )),
@@ -291,7 +291,7 @@ fn resize(instance: &Instance, request: Resize) -> Answer {
     } else {
         return Ok(plan);
     };
-    Err(Refusal::field("type", reason))
+    Err(ApiError::field("type", reason))
 }
 
 /// Nothing promises that tags keep their order, so here they do not.

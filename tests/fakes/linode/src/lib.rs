@@ -23,7 +23,7 @@ use serde_json::Value;
 use stand_in_kit::{Control, Server};
 
 use self::account::{Account, Call};
-pub use self::error::Refusal;
+pub use self::error::ApiError;
 use self::evidence::Transcript;
 use self::limits::Limits;
 
@@ -54,7 +54,7 @@ impl Shared {
 }
 
 impl Linode {
-    /// Starts one.
+    /// Starts a stand-in on a free port.
     pub fn start() -> io::Result<Self> {
         let (control, world) = (Control::new(), Shared::default());
         let server = Server::start(control.watch(http::router(world.clone()), http::refuse))?;
@@ -76,13 +76,13 @@ impl Linode {
     }
 
     /// The path of each thing in the account, such as `linode/instances/1001`.
-    pub fn holdings(&self) -> Vec<String> {
-        self.world.lock().account.holdings()
+    pub fn resources(&self) -> Vec<String> {
+        self.world.lock().account.resources()
     }
 
     /// Makes a request as another user of the account, such as `("PUT", "linode/instances/1001")`.
     /// It meets no fault and no limit, is not logged, and what it starts ends at once.
-    pub fn behind_our_back(&self, method: &str, path: &str, body: Value) -> Result<Value, Refusal> {
+    pub fn out_of_band(&self, method: &str, path: &str, body: Value) -> Result<Value, ApiError> {
         self.world.lock().account.answer(&Call {
             method,
             path,

@@ -39,7 +39,7 @@ impl Limits {
         }
     }
 
-    pub fn spend(&mut self, method: &str, path: &str) -> Allowance {
+    pub fn spend(&mut self, method: &str, path: &str) -> Quota {
         let limit = match method == "POST" && path.ends_with("/linode/instances") {
             true => self.creating_instances,
             false => self.others,
@@ -51,7 +51,7 @@ impl Limits {
             (*end, *spent) = (now + limit.window, 0);
         }
         *spent += 1;
-        Allowance {
+        Quota {
             granted: *spent <= limit.requests,
             limit: limit.requests,
             remaining: limit.requests.saturating_sub(*spent),
@@ -60,14 +60,14 @@ impl Limits {
     }
 }
 
-pub struct Allowance {
+pub struct Quota {
     pub granted: bool,
     limit: u32,
     remaining: u32,
     seconds_left: u64,
 }
 
-impl Allowance {
+impl Quota {
     /// These are on every reply, so `Retry-After` alone is no request to wait.
     pub fn headers(&self) -> [(&'static str, String); 4] {
         let now = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();

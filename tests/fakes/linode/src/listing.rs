@@ -4,7 +4,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use crate::account::Call;
-use crate::error::{Answer, Refusal};
+use crate::error::{Answer, ApiError};
 
 #[derive(Default, Deserialize)]
 pub struct Paging {
@@ -18,17 +18,17 @@ pub fn page(call: &Call, filterable: &[&str], all: impl Iterator<Item = Value>) 
     let (page, size) = (call.paging.page, call.paging.page_size);
     let (page, size) = (page.unwrap_or(1), size.unwrap_or(100));
     if page == 0 {
-        return Err(Refusal::field("page", "Must be greater than 0"));
+        return Err(ApiError::field("page", "Must be greater than 0"));
     }
     if !(25..=500).contains(&size) {
-        return Err(Refusal::field("page_size", "Must be 25-500"));
+        return Err(ApiError::field("page_size", "Must be 25-500"));
     }
     let filter = call.filter.as_object().into_iter().flatten();
     let filter: Vec<_> = filter
         .filter(|(key, _)| !key.starts_with("+order"))
         .collect();
     if let Some((key, _)) = filter.iter().find(|(k, _)| !filterable.contains(&&***k)) {
-        return Err(Refusal::field(
+        return Err(ApiError::field(
             "X-Filter",
             format!("Cannot filter on {key}"),
         ));

@@ -14,9 +14,9 @@ fn main() -> Result<()> {
 /// Leaves out the engine's many warnings that it found our plugins on `PATH`, where we put them.
 fn show(text: &str) {
     let noise = ["from $PATH at", "pulumi:pulumi:Stack", "Diagnostics:"];
-    let is_news = |line: &&str| !line.is_empty() && !noise.iter().any(|it| line.contains(it));
+    let is_shown = |line: &&str| !line.is_empty() && !noise.iter().any(|it| line.contains(it));
     println!(
         "\n{}",
-        Vec::from_iter(text.lines().filter(is_news)).join("\n")
+        Vec::from_iter(text.lines().filter(is_shown)).join("\n")
     );
 }

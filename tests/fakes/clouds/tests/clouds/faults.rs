@@ -23,7 +23,7 @@ const CREATES: [&[&str]; 3] = [
 ];
 
 /// In each cloud, a resource whose create is an operation, and the first of its `CREATES`.
-const VICTIMS: [&str; 3] = [NODES, ZONAL, INSTANCE];
+const TARGETS: [&str; 3] = [NODES, ZONAL, INSTANCE];
 
 pub fn run(stack: &Deployment) -> Result<()> {
     let state = passing_faults_do_not_fail_a_create(stack)?;
@@ -45,7 +45,7 @@ fn passing_faults_do_not_fail_a_create(stack: &Deployment) -> Result<State> {
         }
     }
     stack.pulumi("up")?;
-    stack.require_agreement()
+    stack.require_consistency()
 }
 
 fn a_stale_fingerprint_is_fetched_again(stack: &Deployment, before: &State) -> Result<State> {
@@ -60,14 +60,14 @@ fn a_stale_fingerprint_is_fetched_again(stack: &Deployment, before: &State) -> R
         .get(before.resource(MANAGER)?.id())
         .unwrap_or_default();
     assert_eq!(manager["versions"][1]["targetSize"]["percent"], 25);
-    stack.require_agreement()
+    stack.require_consistency()
 }
 
 fn failed_operations_are_tried_again(stack: &Deployment, before: &State) -> Result<State> {
     stack.announce("Operations that fail");
-    strike(stack, before, Fault::FailOperation)?;
+    inject_fault(stack, before, Fault::FailOperation)?;
     let text = fail(stack, "up --refresh --continue-on-error")?;
-    let state = stack.require_agreement()?;
+    let state = stack.require_consistency()?;
     for name in [NODES, INSTANCE] {
         ensure!(
             state.resource(name).is_err(),
@@ -81,7 +81,7 @@ fn failed_operations_are_tried_again(stack: &Deployment, before: &State) -> Resu
 
 fn a_timeout_keeps_what_exists(stack: &Deployment, before: &State) -> Result<State> {
     stack.announce("Operations that outlast their timeout");
-    strike(stack, before, Fault::HangOperation)?;
+    inject_fault(stack, before, Fault::HangOperation)?;
     fail(stack, "up --refresh --continue-on-error -c createSeconds=5")?;
     resume(stack, "up -c createSeconds=1200")
 }
@@ -91,7 +91,7 @@ fn ctrl_c_keeps_what_exists(stack: &Deployment, before: &State) -> Result<()> {
     use testbed::CommandExt;
 
     stack.announce("Ctrl-C while operations are under way");
-    strike(stack, before, Fault::HangOperation)?;
+    inject_fault(stack, before, Fault::HangOperation)?;
     let mut up = stack
         .project
         .pulumi_command(&Deployment::words("up --refresh"));
@@ -110,10 +110,10 @@ fn ctrl_c_keeps_what_exists(stack: &Deployment, before: &State) -> Result<()> {
     resume(stack, "up").map(drop)
 }
 
-/// Deletes the victims, and has the requests that create them anew meet `fault`.
-fn strike(stack: &Deployment, state: &State, fault: Fault) -> Result<()> {
+/// Deletes the targets, and has the requests that create them anew meet `fault`.
+fn inject_fault(stack: &Deployment, state: &State, fault: Fault) -> Result<()> {
     for (at, control) in stack.clouds.controls().into_iter().enumerate() {
-        stack.delete_behind_our_back(state.resource(VICTIMS[at])?)?;
+        stack.delete_out_of_band(state.resource(TARGETS[at])?)?;
         control.clear_log();
         control.inject(CREATES[at][0], 1, fault);
     }
@@ -130,7 +130,7 @@ fn fail(stack: &Deployment, line: &str) -> Result<String> {
     Ok(text)
 }
 
-/// Requires that the stack has kept the unfinished victims, and that `up` finishes those same ones.
+/// Requires that the stack has kept the unfinished targets, and that `up` finishes those same ones.
 fn resume(stack: &Deployment, up: &str) -> Result<State> {
     let stopped = stack.project.state()?;
     for control in stack.clouds.controls() {
@@ -139,7 +139,7 @@ fn resume(stack: &Deployment, up: &str) -> Result<State> {
     stack.pulumi(up)?;
     let resumed = stack.require_convergence()?;
     for (at, control) in stack.clouds.controls().into_iter().enumerate() {
-        let (name, cloud) = (VICTIMS[at], PACKAGES[at]);
+        let (name, cloud) = (TARGETS[at], PACKAGES[at]);
         assert!(stopped.resource(name)?["initErrors"].is_array(), "{name}");
         assert_eq!(stopped.resource(name)?.id(), resumed.resource(name)?.id());
         assert_eq!(control.requests(CREATES[at][0]).len(), 1, "{cloud}");

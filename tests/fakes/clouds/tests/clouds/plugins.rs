@@ -61,7 +61,7 @@ fn a_stack_of_the_first_release_is_upgraded(stack: &Deployment, upstream: &Upstr
     for control in stack.clouds.controls() {
         ensure!(control.log().is_empty(), "{:?}", control.log());
     }
-    stack.require_agreement().map(drop)
+    stack.require_consistency().map(drop)
 }
 
 /// Makes the project and its stack name their providers as the first release did.
@@ -124,5 +124,5 @@ fn a_missing_provider_is_an_error_that_names_the_command(stack: &Deployment) -> 
 
     let binaries = clouds::binaries("dev")?;
     (project.cargo_pulumi(&["install-providers", &binaries.to_string_lossy()])?).ok()?;
-    stack.require_agreement().map(drop)
+    stack.require_consistency().map(drop)
 }

@@ -7,7 +7,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-/// Keywords that say nothing about which values are valid, or that `departures` handles itself.
+/// Keywords that say nothing about which values are valid, or that `mismatches` handles itself.
 const PASSED_OVER: [&str; 14] = [
     "additionalProperties",
     "allOf",
@@ -27,7 +27,7 @@ const PASSED_OVER: [&str; 14] = [
 ];
 
 /// Adds each way in which `value` departs from `schema`, as `place: problem`.
-pub fn departures(schema: &Value, value: &Value, at: &str, found: &mut BTreeSet<String>) {
+pub fn mismatches(schema: &Value, value: &Value, at: &str, found: &mut BTreeSet<String>) {
     let parts = parts(schema);
     if value.is_null() {
         if !parts.iter().any(|part| part["nullable"] == true) {
@@ -42,7 +42,7 @@ pub fn departures(schema: &Value, value: &Value, at: &str, found: &mut BTreeSet<
     }
     for item in value.as_array().into_iter().flatten() {
         for schema in parts.iter().filter_map(|part| part.get("items")) {
-            departures(schema, item, &format!("{at}[]"), found);
+            mismatches(schema, item, &format!("{at}[]"), found);
         }
     }
     let Some(object) = value.as_object() else {
@@ -57,7 +57,7 @@ pub fn departures(schema: &Value, value: &Value, at: &str, found: &mut BTreeSet<
     for (name, value) in object {
         let at = format!("{at}.{name}");
         match parts.iter().find_map(|part| part["properties"].get(name)) {
-            Some(schema) => departures(schema, value, &at, found),
+            Some(schema) => mismatches(schema, value, &at, found),
             None => drop(found.insert(format!("{at}: is unknown"))),
         }
     }

@@ -7,7 +7,7 @@ use anyhow::Result;
 use serde_json::Value;
 use testbed::{CommandExt, checkout, tools};
 
-use super::schema::departures;
+use super::schema::mismatches;
 use super::{Transcript, cassettes};
 
 /// linodego sends this field, which neither the document nor a recording has.
@@ -34,7 +34,7 @@ impl Spec {
             excused: BTreeSet::new(),
         };
         let recorded = cassettes()?.into_values().flatten();
-        let recorded = recorded.flat_map(|transcript| spec.departures(&transcript));
+        let recorded = recorded.flat_map(|transcript| spec.mismatches(&transcript));
         spec.excused = recorded.flatten().chain([FROM_LINODEGO.into()]).collect();
         Ok(spec)
     }
@@ -48,15 +48,15 @@ impl Spec {
                 continue;
             }
             let unknown = || BTreeSet::from(["no such operation".to_owned()]);
-            let found = self.departures(transcript).unwrap_or_else(unknown);
+            let found = self.mismatches(transcript).unwrap_or_else(unknown);
             let found = found.difference(&self.excused);
             violations.extend(found.map(|what| format!("{method} {target}: {what}")));
         }
         violations
     }
 
-    /// `None` if the document has no such operation.
-    fn departures(&self, transcript: &Transcript) -> Option<BTreeSet<String>> {
+    /// Lists how an exchange differs from the document, which may have no such operation.
+    fn mismatches(&self, transcript: &Transcript) -> Option<BTreeSet<String>> {
         let target = &*transcript.target;
         let (path, query) = target.split_once('?').unwrap_or((target, ""));
         let paths = self.document["paths"].as_object()?.iter();
@@ -75,7 +75,7 @@ impl Spec {
             let mut declared = declared.into_iter().flatten().flatten();
             let value = text.parse::<i64>().map_or(text.into(), Value::from);
             match declared.find(|parameter| parameter["name"] == name) {
-                Some(parameter) => departures(&parameter["schema"], &value, name, &mut found),
+                Some(parameter) => mismatches(&parameter["schema"], &value, name, &mut found),
                 None => drop(found.insert(format!("{name}: is unknown"))),
             }
         }
@@ -83,7 +83,7 @@ impl Spec {
         let schema = |owner: &Value| owner["content"]["application/json"]["schema"].clone();
         let request = &operation["requestBody"];
         match &transcript.body {
-            Some(body) => departures(&schema(request), body, "request", &mut found),
+            Some(body) => mismatches(&schema(request), body, "request", &mut found),
             None if request["required"] == true => drop(found.insert("request: is missing".into())),
             None => {}
         }
@@ -93,7 +93,7 @@ impl Spec {
         // Getting a placement group has no error in the document. All other errors are alike.
         let usual = &self.document["paths"]["/{apiVersion}/regions"]["get"]["responses"]["default"];
         let reply = schema(reply.or(replies.get("default")).unwrap_or(usual));
-        departures(&reply, &transcript.reply, "reply", &mut found);
+        mismatches(&reply, &transcript.reply, "reply", &mut found);
         // An item departs in the same way whether it is alone or on a page.
         let alone = |what: String| what.replace("reply.data[]", "reply");
         Some(found.into_iter().map(alone).collect())

@@ -50,6 +50,6 @@ pub fn tour() -> Result<Linode> {
 #[test]
 fn the_vendors_client_can_use_all_of_it() -> Result<()> {
     let linode = tour()?;
-    assert_eq!(linode.holdings(), [""; 0]);
+    assert_eq!(linode.resources(), [""; 0]);
     Ok(())
 }

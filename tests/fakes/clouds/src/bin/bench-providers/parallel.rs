@@ -78,7 +78,7 @@ impl Program {
         let seconds = start.elapsed().as_secs_f64();
         up.ok()?;
 
-        let made = clouds.holdings()?.len();
+        let made = clouds.resources()?.len();
         ensure!(made == RESOURCES, "{made} resources were made");
         Ok(Update {
             seconds,

@@ -28,14 +28,18 @@ pub fn milliseconds(project: &Project, binaries: &Path, subject: &Subject) -> Re
 
     let start = Instant::now();
     let mut provider = command.stdout(Stdio::piped()).spawn()?;
-    let outcome = runtime.block_on(converse(&mut provider, subject, &config));
+    let outcome = runtime.block_on(configure_and_check(&mut provider, subject, &config));
     let elapsed = start.elapsed();
     provider.kill()?;
     provider.wait()?;
     outcome.map(|()| elapsed.as_secs_f64() * 1000.0)
 }
 
-async fn converse(provider: &mut Child, subject: &Subject, config: &Properties) -> Result<()> {
+async fn configure_and_check(
+    provider: &mut Child,
+    subject: &Subject,
+    config: &Properties,
+) -> Result<()> {
     let stdout = provider.stdout.as_mut().map(BufReader::new);
     let port = stdout.and_then(|stdout| stdout.lines().next());
     let port = port.context("the provider ended before it named its port")??;
