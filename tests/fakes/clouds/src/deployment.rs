@@ -95,7 +95,7 @@ impl Deployment {
             };
         }
         ensure!(held.is_empty(), "the stack lacks {held:#?}");
-        self.clouds.require_no_violations()?;
+        self.clouds.require_no_surprises()?;
         Ok(state)
     }
 

@@ -156,7 +156,7 @@ pub fn destroy(stack: &Deployment) -> Result<()> {
     stack.pulumi("destroy")?;
     let left = stack.clouds.resources()?;
     ensure!(left.is_empty(), "the clouds still hold {left:#?}");
-    stack.clouds.require_no_violations()?;
+    stack.clouds.require_no_surprises()?;
     stack.announce("The three clouds are empty again");
     Ok(())
 }

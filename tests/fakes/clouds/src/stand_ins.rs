@@ -115,7 +115,7 @@ impl StandIns {
     }
 
     /// Requires that no traffic has broken a vendor's specification, and that every fault struck.
-    pub fn require_no_violations(&self) -> Result<()> {
+    pub fn require_no_surprises(&self) -> Result<()> {
         for control in self.controls() {
             let (violations, unspent) = (control.violations(), control.unspent());
             ensure!(violations.is_empty(), "against the spec: {violations:#?}");
