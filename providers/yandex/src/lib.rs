@@ -10,6 +10,7 @@ mod life_cycle;
 mod resources;
 mod rules;
 mod times;
+mod window;
 
 use pulumi_provider::{Package, Provider};
 

@@ -9,7 +9,6 @@ mod security_group;
 mod security_rule;
 mod service_account;
 mod subnet;
-mod window;
 
 pub use cluster::KubernetesCluster;
 pub use folder_member::ResourcemanagerFolderIamMember;

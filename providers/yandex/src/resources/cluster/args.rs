@@ -4,8 +4,8 @@ use pulumi_provider::{Check, Field, Object};
 
 use super::master::{Location, MaintenancePolicy, Master, Regional, Zonal};
 use crate::cloud::{Cloud, NO_ZONE};
-use crate::resources::window::MasterWindow;
 use crate::rules::{self, Labels, Verdict};
+use crate::window::MasterWindow;
 
 #[derive(Object)]
 pub struct Args {

@@ -7,7 +7,7 @@ use yandex_api::k8s::master_spec::MasterType as Spec;
 
 use crate::cloud::Cloud;
 use crate::resources::given;
-use crate::resources::window::MasterWindow;
+use crate::window::MasterWindow;
 
 /// A cluster's control plane. It is `zonal` or `regional`, never both.
 #[derive(Object)]

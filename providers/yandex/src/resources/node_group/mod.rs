@@ -6,11 +6,11 @@ mod template;
 use pulumi_provider::{Check, Diff, Error, Object, Operation, Resource, Result};
 use yandex_api::k8s::{self, node_group::Status};
 
-use super::window::NodeWindow;
 use crate::cloud::Cloud;
 use crate::life_cycle::{self, FAILED, Managed, Mask, managed};
 use crate::rules::{self, Labels, Verdict};
 use crate::times;
+use crate::window::NodeWindow;
 use policies::{
     AllocationPolicy, AutoScale, DeployPolicy, FixedScale, MaintenancePolicy, ScalePolicy,
 };

@@ -5,8 +5,8 @@ use yandex_api::k8s::scale_policy::{self, ScaleType};
 use yandex_api::k8s::taint::Effect;
 use yandex_api::k8s::{self, Taint};
 
-use crate::resources::window::NodeWindow;
 use crate::rules::{Verdict, require};
+use crate::window::NodeWindow;
 
 /// How many nodes a group has: `fixedScale` or `autoScale`. Going from one to the other replaces it.
 #[derive(Object)]
