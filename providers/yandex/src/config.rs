@@ -32,7 +32,7 @@ pub struct Config {
     #[pulumi(env = "YC_INSECURE", check = verified)]
     #[allow(dead_code)]
     pub insecure: Option<bool>,
-    /// How often a request is repeated after a passing failure. It is 5 unless set.
+    /// How often a request is repeated after a transient failure. It is 5 unless set.
     pub max_retries: Option<u16>,
     /// No resource of this provider depends on it.
     #[allow(dead_code)]
@@ -42,7 +42,7 @@ pub struct Config {
     pub organization_id: Option<String>,
 }
 
-/// Without a scheme, so that only `plaintext` decides on TLS.
+/// Checks an address, which has no scheme so that only `plaintext` decides on TLS.
 pub fn address(text: &str) -> Result<(), String> {
     match text.parse::<Authority>() {
         Ok(_) if !text.contains('@') => Ok(()),

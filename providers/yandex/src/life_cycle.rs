@@ -6,7 +6,7 @@ use pulumi_provider::{Error, Field, Operation, Resource, Result};
 use yandex_api::operation::Operation as CloudOperation;
 use yandex_api::{Call, iam, k8s, kms, vpc};
 
-use crate::cloud::{Cloud, Mutation, Paged, Refusal, failure, paged};
+use crate::cloud::{CallError, Cloud, Mutation, Paged, failure, paged};
 
 /// The `status` of a cluster or a node group that is left over from a creation that failed.
 pub const FAILED: &str = "failed";
@@ -151,7 +151,7 @@ pub async fn create<R: Managed>(
 }
 
 pub async fn read<R: Managed>(op: &Operation<R>, id: &str) -> Result<Option<R>> {
-    match Refusal::if_found(op.client().call(&R::Remote::get(id), None).await)? {
+    match CallError::if_found(op.client().call(&R::Remote::get(id), None).await)? {
         Some(remote) => R::describe(op, remote).await.map(Some),
         None => Ok(None),
     }
@@ -184,7 +184,7 @@ impl<'a, R: Managed> Mask<'a, R> {
 
     /// The same, for an input that keeps the cloud's value when it is left out, even if what holds
     /// it changes as a whole, as a secret does.
-    pub fn with_given<V>(self, path: &str, input: Field<R::Inputs, V>) -> Self {
+    pub fn with_if_set<V>(self, path: &str, input: Field<R::Inputs, V>) -> Self {
         match self.op.is_set(input.clone()) {
             true => self.with(path, input),
             false => self,
@@ -197,7 +197,7 @@ impl<'a, R: Managed> Mask<'a, R> {
         request: impl FnOnce(String, Option<FieldMask>) -> C,
     ) -> Result<R> {
         let Mask { op, paths } = self;
-        settle(op).await?;
+        wait_until_idle(op).await?;
         let mut state = existing(op, op.id()).await?;
         if state.status() == FAILED {
             let text = "its creation failed; the next `pulumi up` replaces it";
@@ -215,9 +215,9 @@ impl<'a, R: Managed> Mask<'a, R> {
 }
 
 pub async fn delete<R: Managed>(op: &Operation<R>) -> Result<()> {
-    settle(op).await?;
+    wait_until_idle(op).await?;
     let request = R::Remote::delete(op.id());
-    match Refusal::if_found(op.client().call(&request, Mutation::of(op)).await)? {
+    match CallError::if_found(op.client().call(&request, Mutation::of(op)).await)? {
         Some(started) => op.client().finish(started).await,
         None => Ok(()),
     }
@@ -225,12 +225,12 @@ pub async fn delete<R: Managed>(op: &Operation<R>) -> Result<()> {
 
 async fn history<R: Managed>(op: &Operation<R>) -> Result<Vec<CloudOperation>> {
     let listed = op.client().list::<<R::Remote as Remote>::History>(op.id());
-    Ok(Refusal::if_found(listed.await)?.unwrap_or_default())
+    Ok(CallError::if_found(listed.await)?.unwrap_or_default())
 }
 
 /// Waits for what is under way on a resource, which takes one operation at a time: work that an
 /// earlier run gave up waiting for, say, or the cloud's own maintenance.
-async fn settle<R: Managed>(op: &Operation<R>) -> Result<()> {
+async fn wait_until_idle<R: Managed>(op: &Operation<R>) -> Result<()> {
     for running in history(op).await?.into_iter().filter(|it| !it.done) {
         let status = format!("waiting for operation {}", running.id);
         op.status(status).await;
@@ -242,7 +242,7 @@ async fn settle<R: Managed>(op: &Operation<R>) -> Result<()> {
 /// Whether the creation of the resource failed, and nobody has tried anything but deleting it
 /// since. Ask only about one that does not work.
 pub async fn never_worked<R: Managed>(op: &Operation<R>) -> Result<bool> {
-    // One that was ever seen whole is in use, and must not be replaced for being ill.
+    // One that was ever seen whole is in use, and must not be replaced for being unhealthy.
     let is_unfinished = |last: R| [FAILED, "provisioning"].contains(&last.status());
     if !op.is_resuming() && !op.state().is_ok_and(is_unfinished) {
         return Ok(false);

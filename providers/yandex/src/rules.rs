@@ -8,23 +8,29 @@ use pulumi_provider::{Check, Field, Object};
 use crate::cloud::{Cloud, NO_FOLDER};
 
 pub type Labels = BTreeMap<String, String>;
-pub type Verdict = Result<(), String>;
+/// The result of checking one value: nothing, or the reason for refusing it.
+pub type Checked = Result<(), String>;
 
-pub fn require(holds: bool, otherwise: impl Into<String>) -> Verdict {
+/// Returns the text unless it is empty, which is how the API says that it is not set.
+pub fn non_empty(text: String) -> Option<String> {
+    Some(text).filter(|text| !text.is_empty())
+}
+
+pub fn require(holds: bool, otherwise: impl Into<String>) -> Checked {
     holds.then_some(()).ok_or_else(|| otherwise.into())
 }
 
-pub fn one_of(value: &str, choices: &[&str]) -> Verdict {
+pub fn one_of(value: &str, choices: &[&str]) -> Checked {
     let otherwise = format!("must be one of {}", choices.join(", "));
     require(choices.contains(&value), otherwise)
 }
 
-pub fn at_most<const LENGTH: usize>(text: &str) -> Verdict {
+pub fn at_most<const LENGTH: usize>(text: &str) -> Checked {
     let otherwise = format!("must have at most {LENGTH} characters");
     require(text.chars().count() <= LENGTH, otherwise)
 }
 
-pub fn description(text: &str) -> Verdict {
+pub fn description(text: &str) -> Checked {
     at_most::<256>(text)
 }
 
@@ -41,24 +47,24 @@ fn is_name(text: &str, marks: &str) -> bool {
     text.len() <= 63 && has_good_ends && is_made_of(text, marks)
 }
 
-pub fn account_name(text: &str) -> Verdict {
+pub fn account_name(text: &str) -> Checked {
     let otherwise = "must be at most 63 lower-case letters, digits and hyphens, begin with a \
                      letter, and not end with a hyphen";
     require(is_name(text, "-"), otherwise)
 }
 
-pub fn kubernetes_name(text: &str) -> Verdict {
+pub fn kubernetes_name(text: &str) -> Checked {
     account_name(text).or_else(|why| require(text.is_empty(), why))
 }
 
-pub fn vpc_name(text: &str) -> Verdict {
+pub fn vpc_name(text: &str) -> Checked {
     let otherwise = "must be at most 63 letters, digits, hyphens and underscores, begin with a \
                      letter, and end with a letter or a digit";
     let is_valid = text.is_empty() || is_name(&text.to_ascii_lowercase(), "-_");
     require(is_valid, otherwise)
 }
 
-fn labels_with(labels: &Labels, marks: &str) -> Verdict {
+fn labels_with(labels: &Labels, marks: &str) -> Checked {
     require(labels.len() <= 64, "must have at most 64 entries")?;
     let is_valid = |text: &str| text.len() <= 63 && is_made_of(text, marks);
     labels.iter().try_for_each(|(key, value)| {
@@ -73,16 +79,16 @@ fn labels_with(labels: &Labels, marks: &str) -> Verdict {
     })
 }
 
-pub fn labels(labels: &Labels) -> Verdict {
+pub fn labels(labels: &Labels) -> Checked {
     labels_with(labels, "-_")
 }
 
 /// Those of security groups and node groups.
-pub fn wide_labels(labels: &Labels) -> Verdict {
+pub fn wide_labels(labels: &Labels) -> Checked {
     labels_with(labels, r"-_./\@")
 }
 
-fn range(text: &str, is_v4: bool, example: &str) -> Verdict {
+fn range(text: &str, is_v4: bool, example: &str) -> Checked {
     let range = text.parse::<IpNet>().ok();
     let range = range.filter(|range| range.addr().is_ipv4() == is_v4);
     let range = range.ok_or(format!("must be a range such as {example}, not {text:?}"))?;
@@ -90,11 +96,11 @@ fn range(text: &str, is_v4: bool, example: &str) -> Verdict {
     require(range == range.trunc(), otherwise)
 }
 
-pub fn ipv4_range(text: &str) -> Verdict {
+pub fn ipv4_range(text: &str) -> Checked {
     range(text, true, "10.1.0.0/16")
 }
 
-pub fn ipv6_range(text: &str) -> Verdict {
+pub fn ipv6_range(text: &str) -> Checked {
     range(text, false, "fc00::/96")
 }
 
@@ -107,7 +113,7 @@ pub fn overlap(one: &str, other: &str) -> bool {
 }
 
 /// Gives a known input its one spelling, if `spell` can read it.
-pub fn respell<T: Object>(
+pub fn normalize<T: Object>(
     check: &mut Check<T>,
     field: Field<T, String>,
     spell: impl FnOnce(&str) -> Option<String>,
@@ -118,13 +124,13 @@ pub fn respell<T: Object>(
 }
 
 /// Makes a valid name of an automatic one that is not, as for a resource called `webCluster`.
-pub fn mend_name<T: Object>(
+pub fn fix_auto_name<T: Object>(
     check: &mut Check<T>,
     name: Field<T, String>,
-    rule: fn(&str) -> Verdict,
+    rule: fn(&str) -> Checked,
 ) {
     let logical = check.name().to_owned();
-    respell(check, name, |name| {
+    normalize(check, name, |name| {
         let (stem, suffix) = name.rsplit_once('-').filter(|_| rule(name).is_err())?;
         let is_random = suffix.len() == 7 && suffix.bytes().all(|it| it.is_ascii_hexdigit());
         (is_random && logical.starts_with(stem)).then(|| {

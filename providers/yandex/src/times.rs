@@ -1,6 +1,6 @@
 //! Times and durations, between a program's text and the API's messages.
 //!
-//! Each value has one spelling here. Check respells inputs so, which makes them equal to what is
+//! Each value has one spelling here. Check normalizes inputs to it, which makes them equal to what is
 //! read back.
 
 use std::time::Duration;

@@ -5,7 +5,7 @@ use yandex_api::DayOfWeek;
 use yandex_api::k8s::maintenance_window::Policy;
 use yandex_api::k8s::{self, MaintenanceWindow};
 
-use crate::rules::{self, Verdict, require};
+use crate::rules::{self, Checked, require};
 use crate::times;
 
 /// A window's day, its start and its length, as a program writes them.
@@ -20,15 +20,15 @@ fn day(text: &str) -> Result<Option<DayOfWeek>, String> {
     }
 }
 
-fn check_day(text: &str) -> Verdict {
+fn check_day(text: &str) -> Checked {
     day(text).map(drop)
 }
 
-fn check_start(text: &str) -> Verdict {
+fn check_start(text: &str) -> Checked {
     times::time_of_day(text).map(drop)
 }
 
-fn check_length(text: &str) -> Verdict {
+fn check_length(text: &str) -> Checked {
     let seconds = times::duration(text)?.seconds;
     require((3600..=86400).contains(&seconds), "must be from 1h to 24h")
 }
@@ -112,19 +112,19 @@ macro_rules! window {
                 windows.iter().map(texts).collect()
             }
 
-            pub fn check_all(windows: &[Self]) -> Verdict {
+            pub fn check_all(windows: &[Self]) -> Checked {
                 to_api(Self::texts(windows)).map(drop)
             }
 
             /// Spells each window as it will be read back.
-            pub fn respell<T: Object>(check: &mut Check<T>, list: Field<T, Vec<Self>>) {
+            pub fn normalize<T: Object>(check: &mut Check<T>, list: Field<T, Vec<Self>>) {
                 for at in 0..check.len(list.clone()).unwrap_or(0) {
                     let field = |inner| list.clone().at(at).then(inner);
-                    rules::respell(check, field(Self::DAY), |day| Some(day.to_lowercase()));
-                    rules::respell(check, field(Self::START_TIME), |text| {
+                    rules::normalize(check, field(Self::DAY), |day| Some(day.to_lowercase()));
+                    rules::normalize(check, field(Self::START_TIME), |text| {
                         times::time_of_day(text).ok().map(times::time_of_day_text)
                     });
-                    rules::respell(check, field(Self::DURATION), |text| {
+                    rules::normalize(check, field(Self::DURATION), |text| {
                         times::duration(text).ok().map(times::duration_text)
                     });
                 }

@@ -1,4 +1,4 @@
-//! What proves who we are. Nothing here has `Debug`, and no error quotes any of it.
+//! Tokens and service account keys. Nothing here has `Debug`, and no error quotes any of it.
 
 use std::fs::File;
 use std::io::Read;

@@ -10,7 +10,7 @@ use yandex_api::Call;
 
 pub(crate) use operation::paged;
 pub use operation::{Paged, failure};
-pub use retry::{Mutation, Refusal};
+pub use retry::{CallError, Mutation};
 
 use crate::config::{Config, DEFAULT_ENDPOINT};
 use credentials::Credentials;
@@ -28,9 +28,9 @@ impl Client for Cloud {
     type Config = Config;
 
     async fn connect(_: &Context, config: Config) -> Result<Cloud> {
-        let given = |text: Option<String>| text.filter(|text| !text.is_empty());
+        let if_set = |text: Option<String>| text.filter(|text| !text.is_empty());
         let [key, token] = [config.service_account_key_file, config.token]
-            .map(|secret| given(secret.map(|secret| secret.expose().clone())));
+            .map(|secret| if_set(secret.map(|secret| secret.expose().clone())));
         // A key that happens to be in the shell must not change whom a stack deploys as.
         let is_ambient = |value: &Option<String>, name| *value == std::env::var(name).ok();
         let is_token_own = token.is_some() && !is_ambient(&token, "YC_TOKEN");
@@ -49,8 +49,8 @@ impl Client for Cloud {
         let plaintext = config.plaintext == Some(true);
         crate::config::require_tls(&endpoint, plaintext).map_err(Error::new)?;
         Ok(Cloud {
-            folder: given(config.folder_id),
-            zone: given(config.zone),
+            folder: if_set(config.folder_id),
+            zone: if_set(config.zone),
             transport: Transport::new(endpoint, plaintext, credentials),
             retries: config.max_retries.unwrap_or(5).into(),
         })
@@ -63,11 +63,14 @@ impl Cloud {
         &self,
         request: &C,
         mutation: Option<Mutation<'_>>,
-    ) -> Result<C::Reply, Refusal> {
+    ) -> Result<C::Reply, CallError> {
         let body = request.encode_to_vec().into();
-        let reply = self.persist(C::PATH, body, mutation).await?.into_inner();
+        let reply = self
+            .call_with_retries(C::PATH, body, mutation)
+            .await?
+            .into_inner();
         prost::Message::decode(reply).map_err(|error| {
-            Refusal::Other(Error::new(format!("{}: {error}", retry::method(C::PATH))))
+            CallError::Other(Error::new(format!("{}: {error}", retry::method(C::PATH))))
         })
     }
 

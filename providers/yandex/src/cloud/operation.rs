@@ -1,4 +1,4 @@
-//! What takes more than one call: long-running operations, and lists in pages.
+//! Polls long-running operations, and reads lists page by page.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -9,12 +9,12 @@ use tonic::Code;
 use yandex_api::Call;
 use yandex_api::operation::{GetOperationRequest, Operation, operation};
 
-use super::{Cloud, Refusal};
+use super::{CallError, Cloud};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
 /// How many polls may miss a new operation, which takes a while to reach every replica.
-const MISSES: u32 = 3;
+const NOT_FOUND_RETRIES: u32 = 3;
 
 /// A request for a page of a list.
 pub trait Paged: Call {
@@ -22,7 +22,7 @@ pub trait Paged: Call {
     /// The request for a page of what the resource `id` has.
     fn new(id: &str, token: String) -> Self;
     /// The items, and the token of the next page.
-    fn open(reply: Self::Reply) -> (Vec<Self::Item>, String);
+    fn into_items(reply: Self::Reply) -> (Vec<Self::Item>, String);
 }
 
 macro_rules! impl_paged {
@@ -40,7 +40,7 @@ macro_rules! impl_paged {
                 }
             }
 
-            fn open(reply: Self::Reply) -> (Vec<$item>, String) {
+            fn into_items(reply: Self::Reply) -> (Vec<$item>, String) {
                 (reply.$items, reply.next_page_token)
             }
         }
@@ -50,17 +50,17 @@ pub(crate) use impl_paged as paged;
 
 impl Cloud {
     /// Every item of a list that the resource `id` has.
-    pub async fn list<P: Paged>(&self, id: &str) -> Result<Vec<P::Item>, Refusal> {
+    pub async fn list<P: Paged>(&self, id: &str) -> Result<Vec<P::Item>, CallError> {
         let (mut all, mut seen, mut token) = (Vec::new(), BTreeSet::new(), String::new());
         loop {
-            let (items, next) = P::open(self.call(&P::new(id, token), None).await?);
+            let (items, next) = P::into_items(self.call(&P::new(id, token), None).await?);
             all.extend(items);
             if next.is_empty() {
                 return Ok(all);
             }
             if !seen.insert(next.clone()) {
                 let text = format!("{}: the pages go round in a circle", P::PATH);
-                return Err(Refusal::Other(Error::new(text)));
+                return Err(CallError::Other(Error::new(text)));
             }
             token = next;
         }
@@ -73,16 +73,16 @@ impl Cloud {
         let (start, mut misses, mut hint) = (Instant::now(), 0, None);
         while !operation.done {
             tokio::time::sleep(pause(start.elapsed(), hint)).await;
-            match (self.persist(GetOperationRequest::PATH, request.clone(), None)).await {
+            match (self.call_with_retries(GetOperationRequest::PATH, request.clone(), None)).await {
                 Ok(reply) => {
                     let header = reply.metadata().get("x-operation-poll-interval");
                     hint = header.and_then(|it| it.to_str().ok()?.parse().ok());
                     operation = Operation::decode(reply.into_inner())?;
                 }
-                Err(Refusal::NotFound(_)) if misses < MISSES => {
+                Err(CallError::NotFound(_)) if misses < NOT_FOUND_RETRIES => {
                     (misses, hint) = (misses + 1, Some(1))
                 }
-                Err(refusal) => return Err(refusal.into()),
+                Err(failed) => return Err(failed.into()),
             }
         }
         Ok(operation)

@@ -1,4 +1,4 @@
-//! Repeats a call while its failure may pass.
+//! Retries a call after a transient failure.
 
 use std::pin::Pin;
 use std::time::Duration;
@@ -10,7 +10,7 @@ use tonic::{Code, Response, Status};
 
 use super::Cloud;
 
-/// What a request that changes something needs.
+/// The idempotency key and the cancellation of a request that changes something.
 pub struct Mutation<'a> {
     /// The cloud answers a repeated key with the operation that it started the first time.
     key: &'a str,
@@ -18,7 +18,7 @@ pub struct Mutation<'a> {
 }
 
 impl Mutation<'_> {
-    /// For the one such request that an operation makes.
+    /// Makes one for an operation's first such request.
     pub fn of<R: Resource>(op: &Operation<R>) -> Option<Mutation<'_>> {
         Some(Mutation {
             key: op.idempotency_key(),
@@ -28,32 +28,32 @@ impl Mutation<'_> {
 }
 
 /// Why a call gave no reply.
-pub enum Refusal {
+pub enum CallError {
     /// The method itself said so: not discovery, and not signing in.
     NotFound(Error),
     Other(Error),
 }
 
-impl From<Refusal> for Error {
-    fn from(refusal: Refusal) -> Error {
-        let (Refusal::NotFound(error) | Refusal::Other(error)) = refusal;
+impl From<CallError> for Error {
+    fn from(failed: CallError) -> Error {
+        let (CallError::NotFound(error) | CallError::Other(error)) = failed;
         error
     }
 }
 
-impl Refusal {
-    /// Takes "not found" for an answer.
-    pub fn if_found<T>(outcome: Result<T, Refusal>) -> Result<Option<T>, Error> {
+impl CallError {
+    /// Turns "not found" into `None`.
+    pub fn if_found<T>(outcome: Result<T, CallError>) -> Result<Option<T>, Error> {
         match outcome {
             Ok(reply) => Ok(Some(reply)),
-            Err(Refusal::NotFound(_)) => Ok(None),
-            Err(Refusal::Other(error)) => Err(error),
+            Err(CallError::NotFound(_)) => Ok(None),
+            Err(CallError::Other(error)) => Err(error),
         }
     }
 }
 
 /// Whether a request that failed so may have been carried out all the same.
-fn leaves_doubt(code: Code) -> bool {
+fn may_have_applied(code: Code) -> bool {
     use Code::{Cancelled, DeadlineExceeded, Internal, Unavailable, Unknown};
     matches!(
         code,
@@ -61,17 +61,17 @@ fn leaves_doubt(code: Code) -> bool {
     )
 }
 
-fn may_pass(code: Code) -> bool {
-    leaves_doubt(code) || matches!(code, Code::ResourceExhausted | Code::Aborted)
+fn is_transient(code: Code) -> bool {
+    may_have_applied(code) || matches!(code, Code::ResourceExhausted | Code::Aborted)
 }
 
 impl Cloud {
-    pub(super) async fn persist(
+    pub(super) async fn call_with_retries(
         &self,
         path: &'static str,
         body: Bytes,
         mutation: Option<Mutation<'_>>,
-    ) -> Result<Response<Bytes>, Refusal> {
+    ) -> Result<Response<Bytes>, CallError> {
         let (key, mut stopped) = match mutation {
             Some(Mutation { key, stopped }) => (Some(key), stopped),
             None => (None, Box::pin(std::future::pending()) as _),
@@ -93,7 +93,7 @@ impl Cloud {
             // Once a change may have been made, only an answer tells what the stack must hold.
             let route = tokio::select! {
                 biased;
-                why = &mut stopped, if !in_doubt => return Err(Refusal::Other(why)),
+                why = &mut stopped, if !in_doubt => return Err(CallError::Other(why)),
                 route = route => route,
             };
             let status = match &route {
@@ -104,19 +104,19 @@ impl Cloud {
                 Err(status) => status.clone(),
             };
             let code = status.code();
-            in_doubt |= key.is_some() && route.is_ok() && leaves_doubt(code);
+            in_doubt |= key.is_some() && route.is_ok() && may_have_applied(code);
             if let (Code::Unauthenticated, false, Ok(route)) = (code, renewed, &route)
                 && self.transport.forget(route).await
             {
                 (pause, renewed) = (None, true);
                 continue;
             }
-            pause = pauses.next().filter(|_| may_pass(code));
+            pause = pauses.next().filter(|_| is_transient(code));
             if pause.is_none() {
                 let error = explain(path, &status, in_doubt);
                 return Err(match code {
-                    Code::NotFound if route.is_ok() => Refusal::NotFound(error),
-                    _ => Refusal::Other(error),
+                    Code::NotFound if route.is_ok() => CallError::NotFound(error),
+                    _ => CallError::Other(error),
                 });
             }
         }

@@ -62,7 +62,7 @@ impl Transport {
 
     pub async fn route(&self, path: &str) -> Result<Route, Status> {
         // One limit for all, since callers queue for discovery and for a token.
-        limited(async {
+        with_timeout(async {
             Ok(Route {
                 channel: self.channel(path).await?,
                 token: self.token().await.map_err(during("signing in"))?,
@@ -91,7 +91,7 @@ impl Transport {
     async fn discover(&self) -> Result<BTreeMap<String, Channel>, Status> {
         // This list has no pages any more.
         let request = ListApiEndpointsRequest::default();
-        let listed = anonymously(self.open(&self.endpoint)?, request).await?;
+        let listed = call_without_token(self.open(&self.endpoint)?, request).await?;
         (listed.endpoints.into_iter())
             .filter(|listed| SERVICES.iter().any(|(_, id)| listed.id == *id))
             .map(|listed| Ok((listed.id, self.open(&listed.address)?)))
@@ -134,7 +134,7 @@ impl Transport {
         let unsigned = || Status::unauthenticated("cannot sign with the key");
         let identity = Some(source.identity().ok_or_else(unsigned)?);
         let channel = self.channel(CreateIamTokenRequest::PATH).await?;
-        let reply = anonymously(channel, CreateIamTokenRequest { identity }).await?;
+        let reply = call_without_token(channel, CreateIamTokenRequest { identity }).await?;
         let expiry = (reply.expires_at).and_then(|at| SystemTime::try_from(at).ok());
         let life = expiry.map(|at| at.duration_since(SystemTime::now()).unwrap_or_default());
         let due = Instant::now() + life.map_or(RENEWAL, |life| RENEWAL.min(life / 2));
@@ -159,11 +159,11 @@ impl Route {
             value.set_sensitive(true);
             request.metadata_mut().insert(name, value);
         }
-        limited(unary(self.channel.clone(), path, request)).await
+        with_timeout(unary(self.channel.clone(), path, request)).await
     }
 }
 
-async fn anonymously<C: Call>(channel: Channel, request: C) -> Result<C::Reply, Status> {
+async fn call_without_token<C: Call>(channel: Channel, request: C) -> Result<C::Reply, Status> {
     let request = Request::new(request.encode_to_vec().into());
     let reply = unary(channel, C::PATH, request).await?.into_inner();
     Message::decode(reply).map_err(|error| Status::internal(error.to_string()))
@@ -188,7 +188,7 @@ async fn unary(
     })
 }
 
-async fn limited<T>(work: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
+async fn with_timeout<T>(work: impl Future<Output = Result<T, Status>>) -> Result<T, Status> {
     let late = || Status::deadline_exceeded(format!("no answer in {TIMEOUT:?}"));
     let outcome = tokio::time::timeout(TIMEOUT, work).await;
     outcome.unwrap_or_else(|_| Err(late()))

@@ -6,9 +6,9 @@ use std::time::Duration;
 use pulumi_provider::{Diff, Error, Object, Operation, Resource, Result};
 use yandex_api::access::{self, AccessBinding, AccessBindingAction};
 
-use crate::cloud::{Mutation, Refusal, failure, paged};
+use crate::cloud::{CallError, Mutation, failure, paged};
 use crate::life_cycle::stored;
-use crate::rules::{self, Verdict};
+use crate::rules::{self, Checked};
 
 paged!(access::ListAccessBindingsRequest, resource_id => access_bindings: AccessBinding);
 
@@ -34,13 +34,13 @@ pub struct ResourcemanagerFolderIamMember {
 
 const SEPARATORS: [char; 3] = ['/', ' ', ','];
 
-fn word(text: &str) -> Verdict {
+fn word(text: &str) -> Checked {
     let is_word = !text.is_empty() && !text.contains(SEPARATORS);
     rules::require(is_word, "must be one word")?;
     rules::at_most::<64>(text)
 }
 
-fn member(text: &str) -> Verdict {
+fn member(text: &str) -> Checked {
     let (kind, id) = text.split_once(':').unwrap_or_default();
     let is_valid = [kind, id].iter().all(|it| (1..=100).contains(&it.len()));
     rules::require(is_valid, "must be TYPE:ID, such as serviceAccount:aje123")
@@ -118,7 +118,7 @@ impl Resource for ResourcemanagerFolderIamMember {
         let grant = Self::from_id(op.id())?;
         op.set_id(grant.id());
         let listed = (op.client()).list::<access::ListAccessBindingsRequest>(&grant.folder_id);
-        let bindings = Refusal::if_found(listed.await)?.unwrap_or_default();
+        let bindings = CallError::if_found(listed.await)?.unwrap_or_default();
         Ok(bindings.contains(&grant.binding()).then_some(grant))
     }
 
@@ -129,7 +129,7 @@ impl Resource for ResourcemanagerFolderIamMember {
 
     async fn delete(op: Operation<Self>) -> Result<()> {
         let request = Self::from_id(op.id())?.request(AccessBindingAction::Remove);
-        match Refusal::if_found(op.client().call(&request, Mutation::of(&op)).await)? {
+        match CallError::if_found(op.client().call(&request, Mutation::of(&op)).await)? {
             Some(started) => op.client().finish(started).await,
             None => Ok(()),
         }

@@ -5,7 +5,7 @@ use yandex_api::kms::{self, SymmetricAlgorithm};
 
 use crate::cloud::Cloud;
 use crate::life_cycle::{self, Managed, Mask, managed};
-use crate::rules::{self, Labels, Verdict};
+use crate::rules::{self, Checked, Labels};
 use crate::times;
 
 #[derive(Object)]
@@ -31,12 +31,12 @@ pub struct Args {
     rotation_period: Option<String>,
 }
 
-fn algorithm(name: &str) -> Verdict {
+fn algorithm(name: &str) -> Checked {
     let all = (1..).map_while(|number| SymmetricAlgorithm::try_from(number).ok());
     rules::one_of(name, &all.map(|it| it.as_str_name()).collect::<Vec<_>>())
 }
 
-fn period(text: &str) -> Verdict {
+fn period(text: &str) -> Checked {
     times::duration(text).map(drop)
 }
 
@@ -79,7 +79,7 @@ impl Managed for KmsSymmetricKey {
             status: key.status().as_str_name().to_lowercase(),
             args: Args {
                 default_algorithm: key.default_algorithm().as_str_name().into(),
-                rotation_period: period.and_then(super::given),
+                rotation_period: period.and_then(rules::non_empty),
                 name: key.name,
                 description: key.description,
                 labels: key.labels,
@@ -96,7 +96,7 @@ impl Resource for KmsSymmetricKey {
 
     fn check(cloud: &Cloud, check: &mut Check<Args>) {
         rules::require_folder(cloud, check, Args::NAME, Args::FOLDER_ID);
-        rules::respell(check, Args::ROTATION_PERIOD, |text| {
+        rules::normalize(check, Args::ROTATION_PERIOD, |text| {
             times::duration(text).ok().map(times::duration_text)
         });
     }

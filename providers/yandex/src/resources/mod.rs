@@ -18,8 +18,3 @@ pub use node_group::KubernetesNodeGroup;
 pub use security_group::VpcSecurityGroup;
 pub use service_account::IamServiceAccount;
 pub use subnet::VpcSubnet;
-
-/// The API has empty text for what is not set.
-fn given(text: String) -> Option<String> {
-    Some(text).filter(|text| !text.is_empty())
-}

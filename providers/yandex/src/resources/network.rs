@@ -69,7 +69,7 @@ impl Resource for VpcNetwork {
     managed!(minutes = 5);
 
     fn check(cloud: &Cloud, check: &mut Check<Args>) {
-        rules::mend_name(check, Args::NAME, rules::vpc_name);
+        rules::fix_auto_name(check, Args::NAME, rules::vpc_name);
         rules::require_folder(cloud, check, Args::NAME, Args::FOLDER_ID);
     }
 

@@ -81,10 +81,10 @@ impl Resource for VpcSecurityGroup {
     managed!(minutes = 5);
 
     fn check(cloud: &Cloud, check: &mut Check<Args>) {
-        rules::mend_name(check, Args::NAME, rules::vpc_name);
+        rules::fix_auto_name(check, Args::NAME, rules::vpc_name);
         rules::require_folder(cloud, check, Args::NAME, Args::FOLDER_ID);
-        Ingress::respell(check, Args::INGRESSES);
-        Egress::respell(check, Args::EGRESSES);
+        Ingress::normalize(check, Args::INGRESSES);
+        Egress::normalize(check, Args::EGRESSES);
     }
 
     fn preview(preview: &mut Preview<Self>) {

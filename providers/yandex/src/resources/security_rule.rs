@@ -5,22 +5,21 @@ use yandex_api::vpc::security_group_rule::{Direction, Target};
 use yandex_api::vpc::security_group_rule_spec::{self as spec, Protocol};
 use yandex_api::vpc::{CidrBlocks, PortRange, SecurityGroupRule, SecurityGroupRuleSpec};
 
-use super::given;
-use crate::rules::{self, Labels, Verdict, require};
+use crate::rules::{self, Checked, Labels, non_empty, require};
 
 const ANY: &str = "ANY";
 /// What `pulumi-yandex` has for a port that is not set.
 const NO_PORT: i64 = -1;
 
-fn port(port: &i64) -> Verdict {
+fn port(port: &i64) -> Checked {
     require((NO_PORT..=65535).contains(port), "must be from 0 to 65535")
 }
 
-fn ipv4_ranges(ranges: &[String]) -> Verdict {
+fn ipv4_ranges(ranges: &[String]) -> Checked {
     ranges.iter().try_for_each(|it| rules::ipv4_range(it))
 }
 
-fn ipv6_ranges(ranges: &[String]) -> Verdict {
+fn ipv6_ranges(ranges: &[String]) -> Checked {
     ranges.iter().try_for_each(|it| rules::ipv6_range(it))
 }
 
@@ -63,7 +62,7 @@ macro_rules! rule {
         }
 
         impl $direction {
-            fn check(&self) -> Verdict {
+            fn check(&self) -> Checked {
                 let are_ports_valid = match (self.port, self.from_port, self.to_port) {
                     (_, NO_PORT, NO_PORT) => true,
                     (NO_PORT, from @ 0.., to) => from <= to,
@@ -90,11 +89,11 @@ macro_rules! rule {
             }
 
             /// Spells each rule as it will be read back.
-            pub fn respell<T: Object>(check: &mut Check<T>, list: Field<T, Vec<Self>>) {
+            pub fn normalize<T: Object>(check: &mut Check<T>, list: Field<T, Vec<Self>>) {
                 for at in 0..check.len(list.clone()).unwrap_or(0) {
                     let rule = || list.clone().at(at);
                     let upper = |name: &str| Some(name.to_uppercase());
-                    rules::respell(check, rule().then(Self::PROTOCOL), upper);
+                    rules::normalize(check, rule().then(Self::PROTOCOL), upper);
                     let fields = [Self::PORT, Self::FROM_PORT, Self::TO_PORT].map(|it| rule().then(it));
                     if let [Some(NO_PORT), Some(from), Some(to)] = fields.clone().map(|it| check.get(it))
                         && from == to
@@ -141,7 +140,7 @@ macro_rules! rule {
                         id: Some(rule.id),
                         description: rule.description,
                         labels: rule.labels,
-                        protocol: given(rule.protocol_name.to_uppercase()).unwrap_or(ANY.into()),
+                        protocol: non_empty(rule.protocol_name.to_uppercase()).unwrap_or(ANY.into()),
                         port,
                         from_port,
                         to_port,

@@ -52,7 +52,7 @@ impl Resource for IamServiceAccount {
     managed!(minutes = 5);
 
     fn check(cloud: &Cloud, check: &mut Check<Args>) {
-        rules::mend_name(check, Args::NAME, rules::account_name);
+        rules::fix_auto_name(check, Args::NAME, rules::account_name);
         rules::require_folder(cloud, check, Args::NAME, Args::FOLDER_ID);
     }
 

@@ -3,10 +3,9 @@
 use pulumi_provider::{Check, Diff, Object, Operation, Resource, Result};
 use yandex_api::vpc;
 
-use super::given;
 use crate::cloud::{Cloud, NO_ZONE};
 use crate::life_cycle::{self, Managed, Mask, managed};
-use crate::rules::{self, Labels, Verdict};
+use crate::rules::{self, Checked, Labels, non_empty};
 use crate::times;
 
 #[derive(Object)]
@@ -62,7 +61,7 @@ impl From<DhcpOptions> for vpc::DhcpOptions {
     }
 }
 
-fn ranges(ranges: &[String]) -> Verdict {
+fn ranges(ranges: &[String]) -> Checked {
     let is_few = (1..=1000).contains(&ranges.len());
     rules::require(is_few, "must have from 1 to 1000 ranges")?;
     for (at, range) in ranges.iter().enumerate() {
@@ -102,9 +101,9 @@ impl Managed for VpcSubnet {
                 network_id: subnet.network_id,
                 zone: Some(subnet.zone_id),
                 v4_cidr_blocks: subnet.v4_cidr_blocks,
-                route_table_id: given(subnet.route_table_id),
+                route_table_id: non_empty(subnet.route_table_id),
                 dhcp_options: options.map(|it| DhcpOptions {
-                    domain_name: given(it.domain_name),
+                    domain_name: non_empty(it.domain_name),
                     domain_name_servers: it.domain_name_servers,
                     ntp_servers: it.ntp_servers,
                 }),
@@ -121,7 +120,7 @@ impl Resource for VpcSubnet {
     managed!(minutes = 5);
 
     fn check(cloud: &Cloud, check: &mut Check<Args>) {
-        rules::mend_name(check, Args::NAME, rules::vpc_name);
+        rules::fix_auto_name(check, Args::NAME, rules::vpc_name);
         rules::require_folder(cloud, check, Args::NAME, Args::FOLDER_ID);
         if cloud.zone.is_none() && check.old(Args::NAME).is_none() && !check.is_set(Args::ZONE) {
             check.fail(Args::ZONE, NO_ZONE);

@@ -21,9 +21,9 @@ fn window(day: &str, start: &str, duration: &str) -> Value {
 #[tokio::test]
 async fn every_input_reaches_the_cloud_and_comes_back_in_an_import() {
     let world = world().await;
-    let ground = world.ground().await;
+    let base = world.prerequisites().await;
     let key = world.make("KmsSymmetricKey", json!({})).await;
-    let firewall = json!({ "networkId": ground.network });
+    let firewall = json!({ "networkId": base.network });
     let firewall = world.make("VpcSecurityGroup", firewall).await;
     let inputs = json!({
         "name": "staging",
@@ -40,7 +40,7 @@ async fn every_input_reaches_the_cloud_and_comes_back_in_an_import() {
         "master": { "version": "1.31", "publicIp": true, "securityGroupIds": [firewall] },
     });
     let daily = windows(json!([{ "startTime": "15:00:00", "duration": "180m" }]));
-    let inputs = with(&with(&ground.zonal(), inputs), daily);
+    let inputs = with(&with(&base.zonal(), inputs), daily);
     let mut cluster = world.up(CLUSTER, &inputs).await;
 
     let Some(Resource::Cluster(held)) = world.yandex.get(cluster.id()) else {
@@ -63,7 +63,7 @@ async fn every_input_reaches_the_cloud_and_comes_back_in_an_import() {
     let master = held.master.unwrap();
     assert_eq!(master.version, "1.31");
     assert_eq!(master.security_group_ids, [firewall]);
-    assert_eq!(master.locations[0].subnet_id, ground.subnets[0]);
+    assert_eq!(master.locations[0].subnet_id, base.subnets[0]);
     let window = master.maintenance_policy.unwrap().maintenance_window;
     let Some(Policy::DailyMaintenanceWindow(daily)) = window.unwrap().policy else {
         panic!("the window is not daily");
@@ -91,12 +91,12 @@ async fn every_input_reaches_the_cloud_and_comes_back_in_an_import() {
 #[tokio::test]
 async fn a_regional_cluster_is_imported_with_its_locations_in_any_order() {
     let world = world().await;
-    let ground = world.ground().await;
+    let base = world.prerequisites().await;
     let week = [
         window("Friday", "10:00", "4h30m"),
         window("monday", "15:00", "3h"),
     ];
-    let inputs = with(&ground.regional(), windows(json!(week)));
+    let inputs = with(&base.regional(), windows(json!(week)));
     let inputs = with(
         &inputs,
         json!({ "networkImplementation": { "cilium": {} } }),
@@ -105,7 +105,7 @@ async fn a_regional_cluster_is_imported_with_its_locations_in_any_order() {
     assert_eq!(cluster.refresh().await.unwrap(), Refresh::Same);
 
     let imported = world.import(CLUSTER, cluster.id(), &inputs).await;
-    let locations = [0, 1, 2].map(|at| ground.location(at));
+    let locations = [0, 1, 2].map(|at| base.location(at));
     assert_eq!(
         imported.output("master.regional.locations"),
         json!(locations)
@@ -127,11 +127,11 @@ async fn a_regional_cluster_is_imported_with_its_locations_in_any_order() {
 #[tokio::test]
 async fn an_update_names_only_what_changed() {
     let world = world().await;
-    let ground = world.ground().await;
+    let base = world.prerequisites().await;
     let other = world.account().await;
-    let firewall = json!({ "networkId": ground.network });
+    let firewall = json!({ "networkId": base.network });
     let firewall = world.make("VpcSecurityGroup", firewall).await;
-    let mut inputs = ground.zonal();
+    let mut inputs = base.zonal();
     let mut cluster = world.up(CLUSTER, &inputs).await;
     let groups = |ids: Value| json!({ "master": { "securityGroupIds": ids } });
     let weekly = windows(json!([window("sunday", "01:00", "1h")]));
@@ -170,9 +170,9 @@ async fn an_update_names_only_what_changed() {
 #[tokio::test]
 async fn a_secret_master_does_not_reset_what_it_leaves_out() {
     let world = world().await;
-    let ground = world.ground().await;
+    let base = world.prerequisites().await;
     let inputs = |version: &str| {
-        let mut inputs = ground.zonal();
+        let mut inputs = base.zonal();
         inputs["master"] = secret(with(&inputs["master"], json!({ "version": version })));
         inputs
     };
@@ -187,8 +187,8 @@ async fn a_secret_master_does_not_reset_what_it_leaves_out() {
 #[tokio::test]
 async fn only_what_the_api_cannot_change_replaces() {
     let world = world().await;
-    let ground = world.ground().await;
-    let inputs = ground.zonal();
+    let base = world.prerequisites().await;
+    let inputs = base.zonal();
     let mut cluster = world.up(CLUSTER, &inputs).await;
     for patch in [
         json!({ "folderId": OTHER_FOLDER }),
@@ -201,7 +201,7 @@ async fn only_what_the_api_cannot_change_replaces() {
         json!({ "serviceIpv6Range": "fc01::/112" }),
         json!({ "nodeIpv4CidrMaskSize": 25 }),
         json!({ "master": { "publicIp": true } }),
-        json!({ "master": { "zonal": ground.location(1) } }),
+        json!({ "master": { "zonal": base.location(1) } }),
         json!({ "master": { "zonal": null, "regional": { "region": "ru-central1" } } }),
     ] {
         let step = cluster.preview(with(&inputs, patch.clone())).await;
@@ -227,25 +227,25 @@ async fn only_what_the_api_cannot_change_replaces() {
 #[tokio::test]
 async fn naming_the_subnets_that_the_cloud_chose_is_no_change() {
     let world = world().await;
-    let ground = world.ground().await;
+    let base = world.prerequisites().await;
     let at = |locations: Value| {
         let patch = json!({ "master": { "regional": { "locations": locations } } });
-        with(&ground.regional(), patch)
+        with(&base.regional(), patch)
     };
     let zones = json!(ZONES.map(|zone| json!({ "zone": zone })));
     let mut cluster = world.up(CLUSTER, &at(zones)).await;
-    assert_eq!(cluster.up(ground.regional()).await.unwrap(), Step::Same);
+    assert_eq!(cluster.up(base.regional()).await.unwrap(), Step::Same);
     let moved =
-        json!([ground.location(0), ground.location(1), { "zone": ZONES[2], "subnetId": "e9b1" }]);
+        json!([base.location(0), base.location(1), { "zone": ZONES[2], "subnetId": "e9b1" }]);
     assert_eq!(cluster.preview(at(moved)).await.unwrap(), Step::Replace);
 }
 
 #[tokio::test]
 async fn refresh_finds_drift_and_the_next_up_mends_it() {
     let world = world().await;
-    let ground = world.ground().await;
+    let base = world.prerequisites().await;
     let inputs = with(
-        &ground.regional(),
+        &base.regional(),
         windows(json!([window("monday", "15:00", "3h")])),
     );
     let mut cluster = world.up(CLUSTER, &inputs).await;
@@ -279,9 +279,9 @@ async fn refresh_finds_drift_and_the_next_up_mends_it() {
 #[tokio::test]
 async fn a_range_that_overlaps_a_subnet_on_any_page_is_refused_before_creating() {
     let world = world().await;
-    let ground = world.ground().await;
+    let base = world.prerequisites().await;
     let inputs = with(
-        &ground.zonal(),
+        &base.zonal(),
         json!({ "serviceIpv4Range": "10.2.128.0/20" }),
     );
     let outcome = world.resource(CLUSTER).up(inputs).await;

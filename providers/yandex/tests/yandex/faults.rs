@@ -163,10 +163,10 @@ async fn a_failed_create_that_leaves_nothing_is_not_recorded() {
 #[tokio::test]
 async fn a_cluster_or_a_node_group_that_never_worked_is_recorded_and_then_replaced() {
     let world = world().await;
-    let ground = world.ground().await;
-    let healthy = world.make(CLUSTER, ground.regional()).await;
+    let base = world.prerequisites().await;
+    let healthy = world.make(CLUSTER, base.regional()).await;
     let nodes = json!({ "clusterId": healthy, "instanceTemplate": {}, "scalePolicy": { "fixedScale": {} } });
-    for (kind, inputs) in [("Cluster", ground.zonal()), ("NodeGroup", nodes)] {
+    for (kind, inputs) in [("Cluster", base.zonal()), ("NodeGroup", nodes)] {
         for refreshes in 0..3 {
             let others = world.count(kind);
             let method = format!("*.{kind}Service/Create");
@@ -200,9 +200,9 @@ async fn a_cluster_or_a_node_group_that_never_worked_is_recorded_and_then_replac
 }
 
 #[tokio::test]
-async fn a_cluster_that_has_worked_is_not_replaced_for_a_failed_update_or_for_being_ill() {
+async fn a_cluster_that_has_worked_is_not_replaced_for_a_failed_update_or_for_being_unhealthy() {
     let world = world().await;
-    let inputs = world.ground().await.zonal();
+    let inputs = world.prerequisites().await.zonal();
     let mut cluster = world.up(CLUSTER, &inputs).await;
     world.yandex.change(cluster.id(), |held| {
         if let Resource::Cluster(held) = held {
@@ -232,7 +232,7 @@ async fn a_cluster_that_has_worked_is_not_replaced_for_a_failed_update_or_for_be
 #[tokio::test]
 async fn the_next_run_waits_for_whatever_timed_out() {
     let world = world().await;
-    let inputs = world.ground().await.zonal();
+    let inputs = world.prerequisites().await.zonal();
     let control = world.yandex.control();
     let mut cluster = world.resource(CLUSTER);
 

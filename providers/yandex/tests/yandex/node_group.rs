@@ -25,14 +25,14 @@ fn auto_scale(min: u32, initial: u32, max: u32) -> Value {
 #[tokio::test]
 async fn each_input_is_updated_by_its_own_path_and_imported() {
     let world = world().await;
-    let ground = world.ground().await;
-    let newest = with(&ground.zonal(), json!({ "master": { "version": "1.33" } }));
+    let base = world.prerequisites().await;
+    let newest = with(&base.zonal(), json!({ "master": { "version": "1.33" } }));
     let cluster = world.make("KubernetesCluster", newest).await;
     let mut inputs = with(&least(&cluster), json!({ "version": "1.32" }));
     let mut group = world.up(GROUP, &inputs).await;
     assert_eq!(group.output("instanceTemplate.resources.memory"), 4);
 
-    let interface = json!([{ "subnetIds": ground.subnets, "nat": true }]);
+    let interface = json!([{ "subnetIds": base.subnets, "nat": true }]);
     let zones = json!([{ "zone": ZONES[1] }, { "zone": ZONES[0] }]);
     let night = json!([{ "day": "Sunday", "startTime": "2:00", "duration": "2h" }]);
     let upkeep = json!({ "autoUpgrade": false, "autoRepair": true, "maintenanceWindows": night });
@@ -101,8 +101,8 @@ async fn each_input_is_updated_by_its_own_path_and_imported() {
 #[tokio::test]
 async fn turning_autoscaling_on_replaces_and_tuning_it_does_not() {
     let world = world().await;
-    let ground = world.ground().await;
-    let fixed = least(&world.make("KubernetesCluster", ground.zonal()).await);
+    let base = world.prerequisites().await;
+    let fixed = least(&world.make("KubernetesCluster", base.zonal()).await);
     let mut group = world.up(GROUP, &fixed).await;
     let resized = json!({ "scalePolicy": { "fixedScale": { "size": unknown() } } });
     let step = group.preview(with(&fixed, resized)).await;

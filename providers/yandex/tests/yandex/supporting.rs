@@ -12,7 +12,13 @@ use crate::world::*;
 const MEMBER: &str = "ResourcemanagerFolderIamMember";
 
 /// Creates, updates, imports, mends, replaces and deletes a resource.
-async fn live<P: Provider>(world: &World<P>, kind: &str, first: Value, patch: Value, moved: Step) {
+async fn life_cycle<P: Provider>(
+    world: &World<P>,
+    kind: &str,
+    first: Value,
+    patch: Value,
+    moved: Step,
+) {
     let before = world.yandex.held();
     let mut it = world.up(kind, &first).await;
     assert_eq!(it.output("folderId"), FOLDER);
@@ -43,7 +49,7 @@ async fn live<P: Provider>(world: &World<P>, kind: &str, first: Value, patch: Va
 async fn networks_accounts_and_keys_go_through_their_life() {
     let world = world().await;
     let labels = json!({ "labels": { "team": "web" } });
-    live(
+    life_cycle(
         &world,
         "VpcNetwork",
         json!({}),
@@ -52,7 +58,7 @@ async fn networks_accounts_and_keys_go_through_their_life() {
     )
     .await;
     let named = json!({ "name": "robot" });
-    live(
+    life_cycle(
         &world,
         "IamServiceAccount",
         named.clone(),
@@ -61,7 +67,7 @@ async fn networks_accounts_and_keys_go_through_their_life() {
     )
     .await;
     let rotating = json!({ "rotationPeriod": "365d", "defaultAlgorithm": "AES_256" });
-    live(
+    life_cycle(
         &world,
         "KmsSymmetricKey",
         named,
@@ -81,7 +87,7 @@ async fn a_subnet_gives_up_its_range_before_it_is_replaced() {
         "routeTableId": "enp1",
         "dhcpOptions": { "domainName": "corp", "domainNameServers": ["10.1.0.2"], "ntpServers": ["10.1.0.3"] },
     });
-    live(&world, "VpcSubnet", first, patch, Step::DeleteThenReplace).await;
+    life_cycle(&world, "VpcSubnet", first, patch, Step::DeleteThenReplace).await;
     assert_eq!(
         world.sent::<vpc::CreateSubnetRequest>()[0].zone_id,
         ZONES[1]
@@ -91,11 +97,9 @@ async fn a_subnet_gives_up_its_range_before_it_is_replaced() {
 #[tokio::test]
 async fn a_network_lists_its_subnets_from_every_page_and_cannot_go_before_them() {
     let world = world().await;
-    let ground = world.ground().await;
-    let mut network = world
-        .import("VpcNetwork", &ground.network, &json!({}))
-        .await;
-    assert_eq!(network.output("subnetIds"), json!(ground.subnets));
+    let base = world.prerequisites().await;
+    let mut network = world.import("VpcNetwork", &base.network, &json!({})).await;
+    assert_eq!(network.output("subnetIds"), json!(base.subnets));
     assert_fails(network.destroy().await, "is in use by Subnet");
     assert!(network.exists());
 }
@@ -115,7 +119,7 @@ async fn security_rules_are_a_set_whatever_their_order_and_spelling() {
     let egresses = json!([{ "protocol": "ICMP", "v6CidrBlocks": ["::/0"], "description": "ping" }]);
     let first = json!({ "networkId": network, "ingresses": ingresses });
     let patch = json!({ "egresses": egresses });
-    live(
+    life_cycle(
         &world,
         "VpcSecurityGroup",
         first.clone(),

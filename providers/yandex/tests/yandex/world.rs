@@ -95,7 +95,7 @@ pub async fn world_with(changes: Value) -> World<impl Provider> {
 }
 
 /// What a cluster needs.
-pub struct Ground {
+pub struct Prerequisites {
     pub network: String,
     pub subnets: Vec<String>,
     pub account: String,
@@ -124,7 +124,7 @@ impl<P: Provider> World<P> {
         subject
     }
 
-    pub async fn ground(&self) -> Ground {
+    pub async fn prerequisites(&self) -> Prerequisites {
         let network = self.make("VpcNetwork", json!({})).await;
         let mut subnets = Vec::new();
         for (at, zone) in ZONES.iter().enumerate() {
@@ -133,7 +133,7 @@ impl<P: Provider> World<P> {
             subnets.push(self.make("VpcSubnet", inputs).await);
         }
         let account = self.account().await;
-        Ground {
+        Prerequisites {
             network,
             subnets,
             account,
@@ -172,7 +172,7 @@ impl<P> Drop for World<P> {
     }
 }
 
-impl Ground {
+impl Prerequisites {
     pub fn zonal(&self) -> Value {
         json!({
             "networkId": self.network,

@@ -118,8 +118,8 @@ impl Cloud {
             )));
         }
         match &work {
-            Work::Create(resource) | Work::Update(resource) => self.admit(resource)?,
-            Work::Delete(id) => self.release(id)?,
+            Work::Create(resource) | Work::Update(resource) => self.validate(resource)?,
+            Work::Delete(id) => self.ensure_unused(id)?,
             Work::Bind(..) => {}
         }
         if let Work::Create(resource) = &work {
@@ -151,7 +151,7 @@ impl Cloud {
         Ok(operation)
     }
 
-    fn admit(&self, resource: &Resource) -> Result<()> {
+    fn validate(&self, resource: &Resource) -> Result<()> {
         if !matches!(resource, Resource::NodeGroup(_)) {
             folder(resource.scope())?;
         }
@@ -179,7 +179,7 @@ impl Cloud {
         Ok(())
     }
 
-    fn release(&self, id: &str) -> Result<()> {
+    fn ensure_unused(&self, id: &str) -> Result<()> {
         let uses = |it: &&Resource| it.references().iter().any(|(_, used)| *used == id);
         let mut others = self.resources.values().filter(|it| it.id() != id);
         match others.find(uses) {
@@ -193,7 +193,7 @@ impl Cloud {
     }
 
     /// Finishes the operations whose time has come.
-    pub fn settle(&mut self) {
+    pub fn finish_operations(&mut self) {
         let is_over = |it: &mut Pending| it.clock.progress() != Progress::Running;
         for over in self.pending.extract_if(.., is_over).collect::<Vec<_>>() {
             let result = match over.clock.progress() {

@@ -47,7 +47,7 @@ impl Shared {
     /// The cloud as it is now.
     pub fn cloud(&self) -> MutexGuard<'_, Cloud> {
         let mut cloud = self.cloud.lock().unwrap_or_else(PoisonError::into_inner);
-        cloud.settle();
+        cloud.finish_operations();
         cloud
     }
 }
@@ -115,17 +115,21 @@ impl Method {
         };
         if !open.contains(&path) {
             let token = exchange.header("authorization");
-            exchange.cloud.tokens.admit(token)?;
+            exchange.cloud.tokens.authenticate(token)?;
         }
-        self.judge("request", |spec| spec.request(path, request.get_ref()))?;
+        self.check_spec("request", |spec| spec.request(path, request.get_ref()))?;
         let reply = exchange.dispatch()?;
-        self.judge("reply", |spec| spec.reply(path, &reply))?;
+        self.check_spec("reply", |spec| spec.reply(path, &reply))?;
         Ok(reply)
     }
 
-    fn judge(&self, what: &str, check: impl FnOnce(&Spec) -> Result<(), String>) -> Result<()> {
-        let verdict = self.shared.spec.as_ref().map_or(Ok(()), check);
-        verdict.map_err(|error| {
+    fn check_spec(
+        &self,
+        what: &str,
+        check: impl FnOnce(&Spec) -> Result<(), String>,
+    ) -> Result<()> {
+        let checked = self.shared.spec.as_ref().map_or(Ok(()), check);
+        checked.map_err(|error| {
             let path = &self.path;
             (self.shared.control).violation(format!("the {what} of {path}: {error}"));
             Status::invalid_argument(error)
@@ -291,7 +295,7 @@ impl<'a> Exchange<'a> {
 
     fn send(&self, operation: &Operation) -> Result<Vec<u8>> {
         let started_by = &operation.description;
-        (self.method).judge("operation", |spec| spec.operation(started_by, operation))?;
+        (self.method).check_spec("operation", |spec| spec.operation(started_by, operation))?;
         Ok(operation.encode_to_vec())
     }
 }

@@ -56,7 +56,7 @@ impl Tokens {
     }
 
     /// Checks the `authorization` header of a request.
-    pub fn admit(&self, header: Option<&str>) -> Result<()> {
+    pub fn authenticate(&self, header: Option<&str>) -> Result<()> {
         let is_alive = |token| (self.expiries.get(token)).is_some_and(|at| SystemTime::now() < *at);
         match header.and_then(|header| header.strip_prefix("Bearer ")) {
             Some(token) if token == IAM_TOKEN || is_alive(token) => Ok(()),

@@ -99,7 +99,7 @@ impl Spec {
         }
         for field in kind.fields() {
             let options = field.options();
-            let verdict = if message.has_field(&field) {
+            let checked = if message.has_field(&field) {
                 self.field(&message.get_field(&field), &options)
             } else if self.option(&options, "required") == Some(Value::Bool(true)) {
                 Err("is required".into())
@@ -108,7 +108,7 @@ impl Spec {
             } else {
                 self.field(&message.get_field(&field), &options)
             };
-            verdict.map_err(|error| format!("{}: {error}", field.name()))?;
+            checked.map_err(|error| format!("{}: {error}", field.name()))?;
         }
         Ok(())
     }
@@ -130,8 +130,8 @@ impl Spec {
             (value, self.option(options, "map_key"))
         {
             for key in entries.keys() {
-                let verdict = self.item(&key.clone().into(), &|name| text(&rules, name));
-                verdict.map_err(|error| format!("a key: {error}"))?;
+                let checked = self.item(&key.clone().into(), &|name| text(&rules, name));
+                checked.map_err(|error| format!("a key: {error}"))?;
             }
         }
         items.iter().try_for_each(|item| self.item(item, &rule))

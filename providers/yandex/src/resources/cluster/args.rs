@@ -4,7 +4,7 @@ use pulumi_provider::{Check, Field, Object};
 
 use super::master::{Location, MaintenancePolicy, Master, Regional, Zonal};
 use crate::cloud::{Cloud, NO_ZONE};
-use crate::rules::{self, Labels, Verdict};
+use crate::rules::{self, Checked, Labels};
 use crate::window::MasterWindow;
 
 #[derive(Object)]
@@ -88,25 +88,25 @@ pub struct NetworkImplementation {
 )]
 pub struct Cilium {}
 
-fn has_key(kms: &KmsProvider) -> Verdict {
+fn has_key(kms: &KmsProvider) -> Checked {
     let has_key = kms.key_id.as_ref().is_some_and(|id| !id.is_empty());
     rules::require(has_key, "must have a `keyId`")
 }
 
-fn channel(name: &str) -> Verdict {
+fn channel(name: &str) -> Checked {
     rules::one_of(name, &["RAPID", "REGULAR", "STABLE"])
 }
 
-fn policy_provider(name: &str) -> Verdict {
+fn policy_provider(name: &str) -> Checked {
     rules::one_of(name, &["CALICO"])
 }
 
-fn mask_size(size: &i64) -> Verdict {
+fn mask_size(size: &i64) -> Checked {
     rules::require((24..=28).contains(size), "must be from 24 to 28")
 }
 
 /// The state has empty text for a range that the cluster lacks, and an import copies that.
-fn ipv6_range(text: &str) -> Verdict {
+fn ipv6_range(text: &str) -> Checked {
     rules::ipv6_range(text).or_else(|why| rules::require(text.is_empty(), why))
 }
 
@@ -125,10 +125,10 @@ impl Args {
     }
 
     pub fn check(cloud: &Cloud, check: &mut Check<Args>) {
-        rules::mend_name(check, Args::NAME, rules::kubernetes_name);
+        rules::fix_auto_name(check, Args::NAME, rules::kubernetes_name);
         rules::require_folder(cloud, check, Args::NAME, Args::FOLDER_ID);
         let policy = Args::MASTER.then(Master::MAINTENANCE_POLICY);
-        MasterWindow::respell(check, policy.then(MaintenancePolicy::MAINTENANCE_WINDOWS));
+        MasterWindow::normalize(check, policy.then(MaintenancePolicy::MAINTENANCE_WINDOWS));
         check_places(cloud, check);
         check_ranges(check);
 
@@ -164,7 +164,7 @@ fn check_ranges(check: &mut Check<Args>) {
     for field in Args::RANGES {
         // IPv6 has many spellings of one range.
         let spell = |text: &str| Some(text.parse::<ipnet::IpNet>().ok()?.to_string());
-        rules::respell(check, field, spell);
+        rules::normalize(check, field, spell);
     }
     let [pods, services, pods_v6, services_v6] = Args::RANGES;
     for (pods, services) in [(pods, services), (pods_v6, services_v6)] {

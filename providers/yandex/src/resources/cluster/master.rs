@@ -6,7 +6,7 @@ use yandex_api::k8s::master::MasterType;
 use yandex_api::k8s::master_spec::MasterType as Spec;
 
 use crate::cloud::Cloud;
-use crate::resources::given;
+use crate::rules::non_empty;
 use crate::window::MasterWindow;
 
 /// A cluster's control plane. It is `zonal` or `regional`, never both.
@@ -168,7 +168,7 @@ impl From<k8s::Master> for Master {
         master.locations.sort_by(|a, b| a.zone_id.cmp(&b.zone_id));
         let mut locations = master.locations.into_iter().map(|location| Location {
             zone: Some(location.zone_id),
-            subnet_id: given(location.subnet_id),
+            subnet_id: non_empty(location.subnet_id),
         });
         let (zonal, regional, internal, external) = match master.master_type {
             Some(MasterType::ZonalMaster(it)) => {

@@ -9,10 +9,10 @@ use yandex_api::k8s::network_policy::Provider;
 use yandex_api::k8s::{self, ReleaseChannel, create_cluster_request, update_version_spec};
 use yandex_api::vpc::ListNetworkSubnetsRequest;
 
-use super::given;
 use crate::cloud::Cloud;
 use crate::life_cycle::{self, FAILED, Managed, Mask, managed};
-use crate::{rules, times};
+use crate::rules::{self, non_empty};
+use crate::times;
 use args::{Args, Cilium, KmsProvider, NetworkImplementation};
 use master::{Location, Master};
 
@@ -49,7 +49,7 @@ impl Managed for KubernetesCluster {
             Some(cluster.release_channel()).filter(|it| *it != ReleaseChannel::Unspecified);
         let ranges = cluster.ip_allocation_policy.unwrap_or_default();
         // A cluster that has been given more ranges for pods may list its first only among them.
-        let first = |one, many: Vec<String>| given(one).or(many.into_iter().next());
+        let first = |one, many: Vec<String>| non_empty(one).or(many.into_iter().next());
         let pods = first(
             ranges.cluster_ipv4_cidr_block,
             ranges.cluster_ipv4_cidr_blocks,
@@ -60,7 +60,7 @@ impl Managed for KubernetesCluster {
         );
         let policy = cluster.network_policy.map(|policy| policy.provider());
         let policy = policy.filter(|provider| *provider != Provider::Unspecified);
-        let key = cluster.kms_provider.and_then(|kms| given(kms.key_id));
+        let key = cluster.kms_provider.and_then(|kms| non_empty(kms.key_id));
         let args = Args {
             name: cluster.name,
             description: cluster.description,
@@ -72,7 +72,7 @@ impl Managed for KubernetesCluster {
             node_service_account_id: cluster.node_service_account_id,
             release_channel: channel.map(|it| it.as_str_name().into()),
             cluster_ipv4_range: pods,
-            service_ipv4_range: given(ranges.service_ipv4_cidr_block),
+            service_ipv4_range: non_empty(ranges.service_ipv4_cidr_block),
             cluster_ipv6_range: Some(pods_v6.unwrap_or_default()),
             service_ipv6_range: Some(ranges.service_ipv6_cidr_block),
             node_ipv4_cidr_mask_size: match ranges.node_ipv4_cidr_mask_size {
@@ -196,11 +196,11 @@ impl Resource for KubernetesCluster {
                 "master_spec.security_group_ids",
                 Args::MASTER.then(Master::SECURITY_GROUP_IDS),
             )
-            .with_given(
+            .with_if_set(
                 "master_spec.version.version",
                 Args::MASTER.then(Master::VERSION),
             )
-            .with_given(
+            .with_if_set(
                 "master_spec.maintenance_policy",
                 Args::MASTER.then(Master::MAINTENANCE_POLICY),
             )
@@ -224,7 +224,7 @@ pub fn version_spec(version: String) -> k8s::UpdateVersionSpec {
     k8s::UpdateVersionSpec { specifier }
 }
 
-/// The cloud would refuse such a range too, but cannot name the program's property.
+/// Refuses a range that overlaps a subnet. The cloud would too, but cannot name the property.
 async fn check_against_subnets(cloud: &Cloud, args: &Args) -> Result<()> {
     let ranges = [
         &args.cluster_ipv4_range,

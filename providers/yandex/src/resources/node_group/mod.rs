@@ -8,7 +8,7 @@ use yandex_api::k8s::{self, node_group::Status};
 
 use crate::cloud::Cloud;
 use crate::life_cycle::{self, FAILED, Managed, Mask, managed};
-use crate::rules::{self, Labels, Verdict};
+use crate::rules::{self, Checked, Labels};
 use crate::times;
 use crate::window::NodeWindow;
 use policies::{
@@ -57,11 +57,11 @@ pub struct Args {
     allowed_unsafe_sysctls: Vec<String>,
 }
 
-fn taints(texts: &[String]) -> Verdict {
+fn taints(texts: &[String]) -> Checked {
     (texts.iter()).try_for_each(|text| policies::taint(text).map(drop))
 }
 
-fn up_to_100(number: &u32) -> Verdict {
+fn up_to_100(number: &u32) -> Checked {
     rules::require(*number <= 100, "must be from 0 to 100")
 }
 
@@ -79,7 +79,7 @@ struct VersionInfo {
     version_deprecated: Option<bool>,
 }
 
-/// Like machines that run a cluster's pods. Import a group by its id.
+/// A group of identical machines that run a cluster's pods. Import a group by its id.
 #[derive(Object)]
 #[pulumi(token = "yandex:index/kubernetesNodeGroup:KubernetesNodeGroup")]
 pub struct KubernetesNodeGroup {
@@ -180,13 +180,13 @@ impl Resource for KubernetesNodeGroup {
     managed!(minutes = 60);
 
     fn check(_: &Cloud, check: &mut Check<Args>) {
-        rules::mend_name(check, Args::NAME, rules::kubernetes_name);
+        rules::fix_auto_name(check, Args::NAME, rules::kubernetes_name);
         let kinds = (ScalePolicy::FIXED_SCALE, ScalePolicy::AUTO_SCALE);
         rules::exactly_one(check, Args::SCALE_POLICY, kinds);
         let windows = Args::MAINTENANCE_POLICY.then(MaintenancePolicy::MAINTENANCE_WINDOWS);
-        NodeWindow::respell(check, windows);
+        NodeWindow::normalize(check, windows);
         for at in 0..check.len(Args::NODE_TAINTS).unwrap_or(0) {
-            rules::respell(check, Args::NODE_TAINTS.at(at), |text| {
+            rules::normalize(check, Args::NODE_TAINTS.at(at), |text| {
                 Some(policies::taint_text(&policies::taint(text).ok()?))
             });
         }
@@ -227,7 +227,7 @@ impl Resource for KubernetesNodeGroup {
             scale_policy: all.scale_policy,
             allocation_policy: all.allocation_policy,
             deploy_policy: all.deploy_policy,
-            version: super::given(all.version).map(super::cluster::version_spec),
+            version: rules::non_empty(all.version).map(super::cluster::version_spec),
             maintenance_policy: all.maintenance_policy,
             node_taints: all.node_taints,
             node_labels: all.node_labels,
@@ -237,7 +237,7 @@ impl Resource for KubernetesNodeGroup {
     }
 }
 
-/// Field by field, since the template has settings that this provider knows nothing of.
+/// Builds the mask field by field, since the template has settings that this provider knows nothing of.
 fn mask(op: &Operation<KubernetesNodeGroup>) -> Mask<'_, KubernetesNodeGroup> {
     let template = || Args::INSTANCE_TEMPLATE;
     let resources = || template().then(Template::RESOURCES);
@@ -258,77 +258,77 @@ fn mask(op: &Operation<KubernetesNodeGroup>) -> Mask<'_, KubernetesNodeGroup> {
             "node_template.placement_policy.placement_group_id",
             template().then(Template::PLACEMENT_POLICY),
         )
-        .with_given("version", Args::VERSION)
-        .with_given("maintenance_policy", Args::MAINTENANCE_POLICY)
-        .with_given(
+        .with_if_set("version", Args::VERSION)
+        .with_if_set("maintenance_policy", Args::MAINTENANCE_POLICY)
+        .with_if_set(
             "allocation_policy.locations",
             Args::ALLOCATION_POLICY.then(AllocationPolicy::LOCATIONS),
         )
-        .with_given(
+        .with_if_set(
             "deploy_policy.max_expansion",
             Args::DEPLOY_POLICY.then(DeployPolicy::MAX_EXPANSION),
         )
-        .with_given(
+        .with_if_set(
             "deploy_policy.max_unavailable",
             Args::DEPLOY_POLICY.then(DeployPolicy::MAX_UNAVAILABLE),
         )
-        .with_given(
+        .with_if_set(
             "scale_policy.fixed_scale.size",
             fixed().then(FixedScale::SIZE),
         )
-        .with_given(
+        .with_if_set(
             "scale_policy.auto_scale.min_size",
             auto().then(AutoScale::MIN),
         )
-        .with_given(
+        .with_if_set(
             "scale_policy.auto_scale.max_size",
             auto().then(AutoScale::MAX),
         )
-        .with_given(
+        .with_if_set(
             "scale_policy.auto_scale.initial_size",
             auto().then(AutoScale::INITIAL),
         )
-        .with_given(
+        .with_if_set(
             "node_template.platform_id",
             template().then(Template::PLATFORM_ID),
         )
-        .with_given(
+        .with_if_set(
             "node_template.resources_spec.memory",
             resources().then(Resources::MEMORY),
         )
-        .with_given(
+        .with_if_set(
             "node_template.resources_spec.cores",
             resources().then(Resources::CORES),
         )
-        .with_given(
+        .with_if_set(
             "node_template.resources_spec.core_fraction",
             resources().then(Resources::CORE_FRACTION),
         )
-        .with_given(
+        .with_if_set(
             "node_template.resources_spec.gpus",
             resources().then(Resources::GPUS),
         )
-        .with_given(
+        .with_if_set(
             "node_template.boot_disk_spec.disk_type_id",
             disk().then(BootDisk::TYPE),
         )
-        .with_given(
+        .with_if_set(
             "node_template.boot_disk_spec.disk_size",
             disk().then(BootDisk::SIZE),
         )
-        .with_given(
+        .with_if_set(
             "node_template.network_interface_specs",
             template().then(Template::NETWORK_INTERFACES),
         )
-        .with_given(
+        .with_if_set(
             "node_template.network_settings",
             template().then(Template::NETWORK_ACCELERATION_TYPE),
         )
-        .with_given(
+        .with_if_set(
             "node_template.container_runtime_settings.type",
             template().then(Template::CONTAINER_RUNTIME),
         )
-        .with_given(
+        .with_if_set(
             "node_template.scheduling_policy.preemptible",
             template()
                 .then(Template::SCHEDULING_POLICY)

@@ -5,7 +5,7 @@ use yandex_api::k8s::scale_policy::{self, ScaleType};
 use yandex_api::k8s::taint::Effect;
 use yandex_api::k8s::{self, Taint};
 
-use crate::rules::{Verdict, require};
+use crate::rules::{Checked, require};
 use crate::window::NodeWindow;
 
 /// How many nodes a group has: `fixedScale` or `autoScale`. Going from one to the other replaces it.
@@ -44,7 +44,7 @@ pub struct AutoScale {
     pub initial: u32,
 }
 
-fn in_order(scale: &AutoScale) -> Verdict {
+fn in_order(scale: &AutoScale) -> Checked {
     let is_sorted = [scale.min, scale.initial, scale.max].is_sorted();
     require(is_sorted, "must have an `initial` from `min` to `max`")
 }
@@ -71,7 +71,7 @@ pub struct Location {
     zone: Option<String>,
 }
 
-fn has_zone(location: &Location) -> Verdict {
+fn has_zone(location: &Location) -> Checked {
     require(location.zone.is_some(), "must have a `zone`")
 }
 

@@ -8,8 +8,7 @@ use yandex_api::k8s::node_template::{
 };
 use yandex_api::k8s::{self, IpVersion, NodeAddressSpec};
 
-use crate::resources::given;
-use crate::rules::{self, Verdict};
+use crate::rules::{self, Checked, non_empty};
 
 const GIB: i64 = 1 << 30;
 
@@ -137,23 +136,23 @@ pub struct PlacementPolicy {
     placement_group_id: String,
 }
 
-fn acceleration(name: &str) -> Verdict {
+fn acceleration(name: &str) -> Checked {
     rules::one_of(name, &["standard", "software_accelerated"])
 }
 
-fn runtime(name: &str) -> Verdict {
+fn runtime(name: &str) -> Checked {
     rules::one_of(name, &["containerd", "docker"])
 }
 
-fn memory(gib: &f64) -> Verdict {
+fn memory(gib: &f64) -> Checked {
     rules::require(*gib > 0.0, "must be more than 0")
 }
 
-fn disk_size(gib: &u32) -> Verdict {
+fn disk_size(gib: &u32) -> Checked {
     rules::require((1..=4096).contains(gib), "must be from 1 to 4096")
 }
 
-fn nat_has_ipv4(interface: &Interface) -> Verdict {
+fn nat_has_ipv4(interface: &Interface) -> Checked {
     rules::require(interface.ipv4 || !interface.nat, "needs `ipv4` for `nat`")
 }
 
@@ -218,7 +217,7 @@ impl From<k8s::NodeTemplate> for Template {
         let disk = template.boot_disk_spec.unwrap_or_default();
         let acceleration = template.network_settings.filter(|it| it.r#type != 0);
         let runtime = (template.container_runtime_settings).filter(|it| it.r#type != 0);
-        let placement = (template.placement_policy).and_then(|it| given(it.placement_group_id));
+        let placement = (template.placement_policy).and_then(|it| non_empty(it.placement_group_id));
         let interfaces = (template.network_interface_specs.into_iter()).map(|it| Interface {
             subnet_ids: it.subnet_ids,
             security_group_ids: it.security_group_ids,
