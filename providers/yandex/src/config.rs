@@ -9,7 +9,7 @@ pub const DEFAULT_ENDPOINT: &str = "api.cloud.yandex.net:443";
 /// How to reach Yandex Cloud, and where resources go unless they say otherwise.
 #[derive(Default, Object)]
 pub struct Config {
-    /// An IAM token, or an OAuth token.
+    /// An IAM token. An OAuth token is taken too, but Yandex Cloud is withdrawing those.
     #[pulumi(env = "YC_TOKEN")]
     pub token: Option<Secret<String>>,
     /// A service account's authorized key: the path of its JSON file, or the JSON itself. It wins

@@ -88,6 +88,11 @@ pub trait Managed: Resource<Client = Cloud> {
         remote: Self::Remote,
     ) -> impl Future<Output = Result<Self>> + Send;
 
+    /// The folder of a kind that can move to another.
+    fn folder(&self) -> Option<&str> {
+        None
+    }
+
     /// The `status` of a kind that outlives a failed creation.
     fn status(&self) -> &str {
         ""
@@ -191,6 +196,12 @@ impl<'a, R: Managed> Mask<'a, R> {
         }
     }
 
+    /// Adds the API's `path` on a condition that no single input tells.
+    pub fn with_if(mut self, path: &str, condition: bool) -> Self {
+        self.paths.extend(condition.then(|| path.into()));
+        self
+    }
+
     /// Sends the request that `request` makes of the resource's id and this mask.
     pub async fn update<C: Call<Reply = CloudOperation>>(
         self,
@@ -214,13 +225,29 @@ impl<'a, R: Managed> Mask<'a, R> {
     }
 }
 
+/// Moves a resource that has just been updated to `folder`, if there is one, with the request that
+/// `request` makes of its id and that folder.
+pub async fn move_to<R: Managed, C: Call<Reply = CloudOperation>>(
+    op: &Operation<R>,
+    state: R,
+    folder: Option<String>,
+    request: impl FnOnce(String, String) -> C,
+) -> Result<R> {
+    // A subnet may be there already, since a network takes its subnets along.
+    let Some(folder) = folder.filter(|it| Some(it.as_str()) != state.folder()) else {
+        return Ok(state);
+    };
+    let request = request(op.id().into(), folder);
+    let started = op.client().call(&request, Mutation::second(op)).await?;
+    op.client().finish(started).await?;
+    existing(op, op.id()).await
+}
+
 pub async fn delete<R: Managed>(op: &Operation<R>) -> Result<()> {
     wait_until_idle(op).await?;
     let request = R::Remote::delete(op.id());
-    match CallError::if_found(op.client().call(&request, Mutation::of(op)).await)? {
-        Some(started) => op.client().finish(started).await,
-        None => Ok(()),
-    }
+    let exists = async { Ok(read(op, op.id()).await?.is_some()) };
+    op.client().delete(request, Mutation::of(op), exists).await
 }
 
 async fn history<R: Managed>(op: &Operation<R>) -> Result<Vec<CloudOperation>> {
@@ -234,7 +261,7 @@ async fn wait_until_idle<R: Managed>(op: &Operation<R>) -> Result<()> {
     for running in history(op).await?.into_iter().filter(|it| !it.done) {
         let status = format!("waiting for operation {}", running.id);
         op.status(status).await;
-        op.client().wait(running).await?;
+        CallError::if_found(op.client().wait(running).await)?;
     }
     Ok(())
 }

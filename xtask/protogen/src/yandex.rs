@@ -11,7 +11,7 @@ pub const SOURCE: &str = "Yandex Cloud's API (MIT, YANDEX LLC)";
 const LIFE_CYCLE: &[&str] = &["Get", "Create", "Update", "Delete", "ListOperations"];
 
 /// Services, under `yandex.cloud`, and their methods.
-const METHODS: [(&str, &[&str]); 12] = [
+const METHODS: [(&str, &[&str]); 14] = [
     ("endpoint.ApiEndpointService", &["List"]),
     ("iam.v1.IamTokenService", &["Create"]),
     ("iam.v1.ServiceAccountService", LIFE_CYCLE),
@@ -24,9 +24,11 @@ const METHODS: [(&str, &[&str]); 12] = [
         &["ListAccessBindings", "UpdateAccessBindings"],
     ),
     ("vpc.v1.NetworkService", LIFE_CYCLE),
-    ("vpc.v1.NetworkService", &["ListSubnets"]),
+    ("vpc.v1.NetworkService", &["ListSubnets", "Move"]),
     ("vpc.v1.SecurityGroupService", LIFE_CYCLE),
+    ("vpc.v1.SecurityGroupService", &["Move"]),
     ("vpc.v1.SubnetService", LIFE_CYCLE),
+    ("vpc.v1.SubnetService", &["Move"]),
 ];
 
 /// A result of an operation that no method's signature mentions.

@@ -5,7 +5,11 @@ mod operation;
 mod retry;
 mod transport;
 
-use pulumi_provider::{Client, Context, Error, Result};
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use pulumi_provider::{Client, Context, Error, Result, Severity};
+use tokio::sync::{Mutex, OwnedMutexGuard};
 use yandex_api::Call;
 
 pub(crate) use operation::paged;
@@ -13,7 +17,7 @@ pub use operation::{Paged, failure};
 pub use retry::{CallError, Mutation};
 
 use crate::config::{Config, DEFAULT_ENDPOINT};
-use credentials::Credentials;
+use credentials::{Credentials, Source};
 use transport::Transport;
 
 /// The configured provider.
@@ -22,12 +26,13 @@ pub struct Cloud {
     pub zone: Option<String>,
     transport: Transport,
     retries: usize,
+    folder_locks: Mutex<BTreeMap<String, Arc<Mutex<()>>>>,
 }
 
 impl Client for Cloud {
     type Config = Config;
 
-    async fn connect(_: &Context, config: Config) -> Result<Cloud> {
+    async fn connect(context: &Context, config: Config) -> Result<Cloud> {
         let if_set = |text: Option<String>| text.filter(|text| !text.is_empty());
         let [key, token] = [config.service_account_key_file, config.token]
             .map(|secret| if_set(secret.map(|secret| secret.expose().clone())));
@@ -45,6 +50,12 @@ impl Client for Cloud {
                 ));
             }
         };
+        if let Credentials::Renewable(Source::OAuthToken(_)) = credentials {
+            let text = "`yandex:token` is an OAuth token, which Yandex Cloud has said that it stops \
+                        accepting by the end of 2026: set `yandex:serviceAccountKeyFile`, or give \
+                        the IAM token that `yc iam create-token` prints";
+            context.log(Severity::Warning, text).await;
+        }
         let endpoint = config.endpoint.unwrap_or(DEFAULT_ENDPOINT.into());
         let plaintext = config.plaintext == Some(true);
         crate::config::require_tls(&endpoint, plaintext).map_err(Error::new)?;
@@ -53,6 +64,7 @@ impl Client for Cloud {
             zone: if_set(config.zone),
             transport: Transport::new(endpoint, plaintext, credentials),
             retries: config.max_retries.unwrap_or(5).into(),
+            folder_locks: Mutex::default(),
         })
     }
 }
@@ -72,6 +84,14 @@ impl Cloud {
         prost::Message::decode(reply).map_err(|error| {
             CallError::Other(Error::new(format!("{}: {error}", retry::method(C::PATH))))
         })
+    }
+
+    /// Waits for the turn to change a folder's roles, since two changes at once collide.
+    pub async fn lock_folder(&self, folder: &str) -> OwnedMutexGuard<()> {
+        let mut locks = self.folder_locks.lock().await;
+        let lock = Arc::clone(locks.entry(folder.into()).or_default());
+        drop(locks);
+        lock.lock_owned().await
     }
 
     /// The folder of a new resource.

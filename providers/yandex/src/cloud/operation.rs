@@ -9,7 +9,7 @@ use tonic::Code;
 use yandex_api::Call;
 use yandex_api::operation::{GetOperationRequest, Operation, operation};
 
-use super::{CallError, Cloud};
+use super::{CallError, Cloud, Mutation};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(20);
 const LONGEST_PAUSE: Duration = Duration::from_secs(5);
@@ -66,8 +66,9 @@ impl Cloud {
         }
     }
 
-    /// Polls an operation until it is done, however it ends.
-    pub async fn wait(&self, mut operation: Operation) -> Result<Operation> {
+    /// Polls an operation until it is done, however it ends. `NotFound` means that the cloud no
+    /// longer knows the operation.
+    pub async fn wait(&self, mut operation: Operation) -> Result<Operation, CallError> {
         let operation_id = operation.id.clone();
         let request = bytes::Bytes::from(GetOperationRequest { operation_id }.encode_to_vec());
         let (start, mut misses, mut hint) = (Instant::now(), 0, None);
@@ -77,20 +78,42 @@ impl Cloud {
                 Ok(reply) => {
                     let header = reply.metadata().get("x-operation-poll-interval");
                     hint = header.and_then(|it| it.to_str().ok()?.parse().ok());
-                    operation = Operation::decode(reply.into_inner())?;
+                    let decoded = Operation::decode(reply.into_inner());
+                    operation = decoded.map_err(|error| CallError::Other(error.into()))?;
                 }
                 Err(CallError::NotFound(_)) if misses < NOT_FOUND_RETRIES => {
                     (misses, hint) = (misses + 1, Some(1))
                 }
-                Err(failed) => return Err(failed.into()),
+                Err(failed) => return Err(failed),
             }
         }
         Ok(operation)
     }
 
     /// Waits for an operation to succeed.
-    pub async fn finish(&self, operation: Operation) -> Result<()> {
-        failure(&self.wait(operation).await?).map_or(Ok(()), Err)
+    pub async fn finish(&self, operation: Operation) -> Result<(), CallError> {
+        let failure = failure(&self.wait(operation).await?);
+        failure.map_or(Ok(()), |error| Err(CallError::Other(error)))
+    }
+
+    /// Sends a request that deletes something, and waits until it has gone. If the cloud loses
+    /// track of the operation, `exists` tells how it ended.
+    pub async fn delete(
+        &self,
+        request: impl Call<Reply = Operation>,
+        mutation: Option<Mutation<'_>>,
+        exists: impl Future<Output = Result<bool>>,
+    ) -> Result<()> {
+        let Some(started) = CallError::if_found(self.call(&request, mutation).await)? else {
+            return Ok(());
+        };
+        match self.finish(started).await {
+            Err(CallError::NotFound(error)) => match exists.await? {
+                true => Err(error),
+                false => Ok(()),
+            },
+            finished => Ok(finished?),
+        }
     }
 }
 

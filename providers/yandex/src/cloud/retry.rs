@@ -13,7 +13,7 @@ use super::Cloud;
 /// The idempotency key and the cancellation of a request that changes something.
 pub struct Mutation<'a> {
     /// The cloud answers a repeated key with the operation that it started the first time.
-    key: &'a str,
+    key: String,
     stopped: Pin<Box<dyn Future<Output = Error> + Send + 'a>>,
 }
 
@@ -21,9 +21,17 @@ impl Mutation<'_> {
     /// Makes one for an operation's first such request.
     pub fn of<R: Resource>(op: &Operation<R>) -> Option<Mutation<'_>> {
         Some(Mutation {
-            key: op.idempotency_key(),
+            key: op.idempotency_key().into(),
             stopped: Box::pin(op.stopped()),
         })
+    }
+
+    /// Makes one for an operation's second such request, which needs a UUID of its own.
+    pub fn second<R: Resource>(op: &Operation<R>) -> Option<Mutation<'_>> {
+        let mut mutation = Mutation::of(op)?;
+        let last = mutation.key.pop();
+        mutation.key.push(if last == Some('0') { '1' } else { '0' });
+        Some(mutation)
     }
 }
 
@@ -61,8 +69,11 @@ fn may_have_applied(code: Code) -> bool {
     )
 }
 
-fn is_transient(code: Code) -> bool {
-    may_have_applied(code) || matches!(code, Code::ResourceExhausted | Code::Aborted)
+fn is_transient(status: &Status) -> bool {
+    let code = status.code();
+    // Yandex's Terraform provider knows a busy resource by these words, whatever the code.
+    let is_busy = (status.message().to_lowercase()).contains("conflicting operation");
+    is_busy || may_have_applied(code) || matches!(code, Code::ResourceExhausted | Code::Aborted)
 }
 
 impl Cloud {
@@ -97,7 +108,7 @@ impl Cloud {
                 route = route => route,
             };
             let status = match &route {
-                Ok(route) => match route.send(path, body.clone(), key).await {
+                Ok(route) => match route.send(path, body.clone(), key.as_deref()).await {
                     Ok(reply) => return Ok(reply),
                     Err(status) => status,
                 },
@@ -111,7 +122,7 @@ impl Cloud {
                 (pause, renewed) = (None, true);
                 continue;
             }
-            pause = pauses.next().filter(|_| is_transient(code));
+            pause = pauses.next().filter(|_| is_transient(&status));
             if pause.is_none() {
                 let error = explain(path, &status, in_doubt);
                 return Err(match code {

@@ -6,7 +6,7 @@ use std::time::Duration;
 use pulumi_provider::{Diff, Error, Object, Operation, Resource, Result};
 use yandex_api::access::{self, AccessBinding, AccessBindingAction};
 
-use crate::cloud::{CallError, Mutation, failure, paged};
+use crate::cloud::{CallError, Cloud, Mutation, failure, paged};
 use crate::life_cycle::stored;
 use crate::rules::{self, Checked};
 
@@ -78,6 +78,12 @@ impl ResourcemanagerFolderIamMember {
         }
     }
 
+    async fn exists(&self, cloud: &Cloud) -> Result<bool> {
+        let listed = cloud.list::<access::ListAccessBindingsRequest>(&self.folder_id);
+        let bindings = CallError::if_found(listed.await)?.unwrap_or_default();
+        Ok(bindings.contains(&self.binding()))
+    }
+
     fn request(&self, action: AccessBindingAction) -> access::UpdateAccessBindingsRequest {
         access::UpdateAccessBindingsRequest {
             resource_id: self.folder_id.clone(),
@@ -103,12 +109,14 @@ impl Resource for ResourcemanagerFolderIamMember {
 
     async fn create(op: Operation<Self>, grant: Self) -> Result<(String, Self)> {
         let request = grant.request(AccessBindingAction::Add);
+        let lock = op.client().lock_folder(&grant.folder_id).await;
         let started = op.client().call(&request, Mutation::of(&op)).await?;
         op.created(grant.id());
         if let Some(error) = failure(&op.client().wait(started).await?) {
             op.not_created();
             return Err(error);
         }
+        drop(lock);
         let pause = Duration::from_secs(grant.sleep_after.unwrap_or(0).into());
         op.sleep(pause).await?;
         Ok((grant.id(), grant))
@@ -117,9 +125,7 @@ impl Resource for ResourcemanagerFolderIamMember {
     async fn read(op: Operation<Self>) -> Result<Option<Self>> {
         let grant = Self::from_id(op.id())?;
         op.set_id(grant.id());
-        let listed = (op.client()).list::<access::ListAccessBindingsRequest>(&grant.folder_id);
-        let bindings = CallError::if_found(listed.await)?.unwrap_or_default();
-        Ok(bindings.contains(&grant.binding()).then_some(grant))
+        Ok(grant.exists(op.client()).await?.then_some(grant))
     }
 
     /// Only `sleepAfter` can have changed.
@@ -128,10 +134,9 @@ impl Resource for ResourcemanagerFolderIamMember {
     }
 
     async fn delete(op: Operation<Self>) -> Result<()> {
-        let request = Self::from_id(op.id())?.request(AccessBindingAction::Remove);
-        match CallError::if_found(op.client().call(&request, Mutation::of(&op)).await)? {
-            Some(started) => op.client().finish(started).await,
-            None => Ok(()),
-        }
+        let (cloud, grant) = (op.client(), Self::from_id(op.id())?);
+        let request = grant.request(AccessBindingAction::Remove);
+        let _lock = cloud.lock_folder(&grant.folder_id).await;
+        (cloud.delete(request, Mutation::of(&op), grant.exists(cloud))).await
     }
 }

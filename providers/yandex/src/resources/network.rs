@@ -21,8 +21,8 @@ pub struct Args {
     /// Its labels.
     #[pulumi(default, check = rules::labels)]
     labels: Labels,
-    /// Its folder: the provider's, unless set.
-    #[pulumi(computed, replace)]
+    /// Its folder: the provider's, unless set. A change moves it.
+    #[pulumi(computed)]
     folder_id: Option<String>,
 }
 
@@ -61,6 +61,10 @@ impl Managed for VpcNetwork {
             subnet_ids,
         })
     }
+
+    fn folder(&self) -> Option<&str> {
+        self.args.folder_id.as_deref()
+    }
 }
 
 impl Resource for VpcNetwork {
@@ -83,8 +87,9 @@ impl Resource for VpcNetwork {
         life_cycle::create(&op, request).await
     }
 
-    async fn update(op: Operation<Self>, args: Args) -> Result<Self> {
-        Mask::new(&op)
+    async fn update(op: Operation<Self>, mut args: Args) -> Result<Self> {
+        let folder = args.folder_id.take_if(|_| op.changed(Args::FOLDER_ID));
+        let state = Mask::new(&op)
             .with("name", Args::NAME)
             .with("description", Args::DESCRIPTION)
             .with("labels", Args::LABELS)
@@ -95,6 +100,11 @@ impl Resource for VpcNetwork {
                 description: args.description,
                 labels: args.labels,
             })
-            .await
+            .await?;
+        let request = |network_id, destination_folder_id| vpc::MoveNetworkRequest {
+            network_id,
+            destination_folder_id,
+        };
+        life_cycle::move_to(&op, state, folder, request).await
     }
 }

@@ -20,8 +20,8 @@ pub struct Args {
     /// Its labels.
     #[pulumi(default, check = rules::wide_labels)]
     labels: Labels,
-    /// Its folder: the provider's, unless set.
-    #[pulumi(computed, replace)]
+    /// Its folder: the provider's, unless set. A change moves it.
+    #[pulumi(computed)]
     folder_id: Option<String>,
     /// Its network.
     #[pulumi(replace)]
@@ -73,6 +73,10 @@ impl Managed for VpcSecurityGroup {
             },
         })
     }
+
+    fn folder(&self) -> Option<&str> {
+        self.args.folder_id.as_deref()
+    }
 }
 
 impl Resource for VpcSecurityGroup {
@@ -105,8 +109,9 @@ impl Resource for VpcSecurityGroup {
         life_cycle::create(&op, request).await
     }
 
-    async fn update(op: Operation<Self>, args: Args) -> Result<Self> {
-        Mask::new(&op)
+    async fn update(op: Operation<Self>, mut args: Args) -> Result<Self> {
+        let folder = args.folder_id.take_if(|_| op.changed(Args::FOLDER_ID));
+        let state = Mask::new(&op)
             .with("name", Args::NAME)
             .with("description", Args::DESCRIPTION)
             .with("labels", Args::LABELS)
@@ -122,6 +127,11 @@ impl Resource for VpcSecurityGroup {
                     labels: args.labels,
                 },
             )
-            .await
+            .await?;
+        let request = |security_group_id, destination_folder_id| vpc::MoveSecurityGroupRequest {
+            security_group_id,
+            destination_folder_id,
+        };
+        life_cycle::move_to(&op, state, folder, request).await
     }
 }

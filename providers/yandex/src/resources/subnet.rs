@@ -19,8 +19,8 @@ pub struct Args {
     /// Its labels.
     #[pulumi(default, check = rules::labels)]
     labels: Labels,
-    /// Its folder: the provider's, unless set.
-    #[pulumi(computed, replace)]
+    /// Its folder: the provider's, unless set. A change moves it.
+    #[pulumi(computed)]
     folder_id: Option<String>,
     /// Its network.
     #[pulumi(replace)]
@@ -112,6 +112,10 @@ impl Managed for VpcSubnet {
             v6_cidr_blocks: subnet.v6_cidr_blocks,
         })
     }
+
+    fn folder(&self) -> Option<&str> {
+        self.args.folder_id.as_deref()
+    }
 }
 
 impl Resource for VpcSubnet {
@@ -155,8 +159,9 @@ impl Resource for VpcSubnet {
         life_cycle::create(&op, request).await
     }
 
-    async fn update(op: Operation<Self>, args: Args) -> Result<Self> {
-        Mask::new(&op)
+    async fn update(op: Operation<Self>, mut args: Args) -> Result<Self> {
+        let folder = args.folder_id.take_if(|_| op.changed(Args::FOLDER_ID));
+        let state = Mask::new(&op)
             .with("name", Args::NAME)
             .with("description", Args::DESCRIPTION)
             .with("labels", Args::LABELS)
@@ -173,6 +178,11 @@ impl Resource for VpcSubnet {
                 dhcp_options: args.dhcp_options.map(Into::into),
                 v4_cidr_blocks: args.v4_cidr_blocks,
             })
-            .await
+            .await?;
+        let request = |subnet_id, destination_folder_id| vpc::MoveSubnetRequest {
+            subnet_id,
+            destination_folder_id,
+        };
+        life_cycle::move_to(&op, state, folder, request).await
     }
 }

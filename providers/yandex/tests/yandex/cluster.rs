@@ -152,6 +152,14 @@ async fn an_update_names_only_what_changed() {
         ),
         (groups(json!([firewall])), "master_spec.security_group_ids"),
         (groups(json!(null)), "master_spec.security_group_ids"),
+        (
+            json!({ "master": { "zonal": base.location(1) } }),
+            "master_spec.locations",
+        ),
+        (
+            json!({ "nodeIpv4CidrMaskSize": 25 }),
+            "ip_allocation_policy.node_ipv4_cidr_mask_size",
+        ),
         (weekly, "master_spec.maintenance_policy"),
         (windows(json!(null)), "master_spec.maintenance_policy"),
     ] {
@@ -181,6 +189,7 @@ async fn a_secret_master_does_not_reset_what_it_leaves_out() {
     let sent = world.sent::<k8s::UpdateClusterRequest>().pop().unwrap();
     let paths = sent.update_mask.unwrap().paths;
     assert!(!paths.contains(&"master_spec.maintenance_policy".into()));
+    assert!(!paths.contains(&"master_spec.locations".into()));
     assert_eq!(cluster.output("master.version"), "1.32");
 }
 
@@ -199,9 +208,7 @@ async fn only_what_the_api_cannot_change_replaces() {
         json!({ "kmsProvider": { "keyId": "abj1" } }),
         json!({ "clusterIpv4Range": "10.200.0.0/16" }),
         json!({ "serviceIpv6Range": "fc01::/112" }),
-        json!({ "nodeIpv4CidrMaskSize": 25 }),
         json!({ "master": { "publicIp": true } }),
-        json!({ "master": { "zonal": base.location(1) } }),
         json!({ "master": { "zonal": null, "regional": { "region": "ru-central1" } } }),
     ] {
         let step = cluster.preview(with(&inputs, patch.clone())).await;
@@ -225,7 +232,7 @@ async fn only_what_the_api_cannot_change_replaces() {
 }
 
 #[tokio::test]
-async fn naming_the_subnets_that_the_cloud_chose_is_no_change() {
+async fn a_regional_master_changes_a_subnet_in_place_and_keeps_those_that_the_cloud_chose() {
     let world = world().await;
     let base = world.prerequisites().await;
     let at = |locations: Value| {
@@ -235,9 +242,22 @@ async fn naming_the_subnets_that_the_cloud_chose_is_no_change() {
     let zones = json!(ZONES.map(|zone| json!({ "zone": zone })));
     let mut cluster = world.up(CLUSTER, &at(zones)).await;
     assert_eq!(cluster.up(base.regional()).await.unwrap(), Step::Same);
-    let moved =
-        json!([base.location(0), base.location(1), { "zone": ZONES[2], "subnetId": "e9b1" }]);
-    assert_eq!(cluster.preview(at(moved)).await.unwrap(), Step::Replace);
+
+    let spare = async |at: usize| {
+        let range = format!("10.{}.0.0/16", 50 + at);
+        let inputs =
+            json!({ "networkId": base.network, "zone": ZONES[at], "v4CidrBlocks": [range] });
+        json!({ "zone": ZONES[at], "subnetId": world.make("VpcSubnet", inputs).await })
+    };
+    // With two subnets in the first zone, the cloud could not choose again.
+    let (_, new) = (spare(0).await, spare(2).await);
+    let moved = at(json!([{ "zone": ZONES[0] }, base.location(1), new]));
+    assert_eq!(cluster.up(moved).await.unwrap(), Step::Update);
+    assert_eq!(
+        cluster.output("master.regional.locations"),
+        json!([base.location(0), base.location(1), new])
+    );
+    assert_eq!(cluster.preview(base.zonal()).await.unwrap(), Step::Replace);
 }
 
 #[tokio::test]

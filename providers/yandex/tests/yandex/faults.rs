@@ -6,7 +6,7 @@ use std::time::Duration;
 use pulumi_provider::Provider;
 use pulumi_provider::harness::{Harness, Refresh, Step};
 use pulumi_resource_yandex::package;
-use serde_json::json;
+use serde_json::{Value, json};
 use stand_in_kit::{Control, Fault};
 use stand_in_yandex::api::k8s;
 use stand_in_yandex::{FOLDER, Resource};
@@ -18,8 +18,14 @@ const KEY: &str = "KmsSymmetricKey";
 const CREATE_KEY: &str = "*.SymmetricKeyService/Create";
 const CLUSTER: &str = "KubernetesCluster";
 const CREATE_CLUSTER: &str = "*.ClusterService/Create";
+const MEMBER: &str = "ResourcemanagerFolderIamMember";
+const GRANT: &str = "*/UpdateAccessBindings";
 const POLL: &str = "*.OperationService/Get";
 const BRIEFLY: Duration = Duration::from_millis(300);
+
+fn grant(role: &str) -> Value {
+    json!({ "folderId": FOLDER, "role": role, "member": "userAccount:aje1" })
+}
 
 async fn seen(control: &Control, pattern: &'static str, count: usize) {
     let control = control.clone();
@@ -138,16 +144,51 @@ async fn only_the_resources_own_not_found_means_that_it_is_gone() {
 }
 
 #[tokio::test]
+async fn a_delete_whose_operation_is_not_found_succeeds_only_if_the_resource_is_gone() {
+    let check = async |kind: &str, inputs: Value, method: &str, is_gone: bool| {
+        let world = world().await;
+        let control = world.yandex.control();
+        let mut it = world.up(kind, &inputs).await;
+        if !is_gone {
+            control.inject(method, 1, Fault::FailOperation);
+        }
+        control.inject(POLL, 4, Fault::Status(404));
+        assert_eq!(it.destroy().await.is_ok(), is_gone, "{kind}");
+        assert_eq!(world.yandex.held().is_empty(), is_gone);
+    };
+    tokio::join!(
+        check(KEY, json!({}), "*/Delete", true),
+        check(KEY, json!({}), "*/Delete", false),
+        check(MEMBER, grant("viewer"), GRANT, true),
+        check(MEMBER, grant("viewer"), GRANT, false),
+    );
+}
+
+#[tokio::test]
+async fn a_grant_is_retried_while_another_process_changes_the_folder() {
+    let world = world().await;
+    let control = world.yandex.control();
+    let other = Harness::new(package(), config(&world.yandex, json!({}))).await;
+    let mut theirs = other.unwrap().resource(&token(MEMBER), "it");
+    control.inject(GRANT, 1, Fault::HangOperation);
+    let ours = async {
+        seen(control, GRANT, 1).await;
+        world.make(MEMBER, grant("viewer")).await;
+    };
+    let (step, (), ()) = tokio::join!(theirs.up(grant("editor")), ours, async {
+        seen(control, GRANT, 2).await;
+        control.release();
+    });
+    assert_eq!(step.unwrap(), Step::Create);
+    assert_eq!(world.count("AccessBinding"), 2);
+}
+
+#[tokio::test]
 async fn a_failed_create_that_leaves_nothing_is_not_recorded() {
     let world = world().await;
-    let grant = json!({ "folderId": FOLDER, "role": "viewer", "member": "userAccount:aje1" });
     for (kind, method, inputs) in [
         (KEY, CREATE_KEY, json!({})),
-        (
-            "ResourcemanagerFolderIamMember",
-            "*/UpdateAccessBindings",
-            grant,
-        ),
+        (MEMBER, GRANT, grant("viewer")),
     ] {
         world
             .yandex

@@ -99,6 +99,25 @@ async fn each_input_is_updated_by_its_own_path_and_imported() {
 }
 
 #[tokio::test]
+async fn metadata_that_the_program_leaves_out_is_kept() {
+    let world = world().await;
+    let base = world.prerequisites().await;
+    let inputs = least(&world.make("KubernetesCluster", base.zonal()).await);
+    let keys = json!({ "ssh-keys": "me:key" });
+    let by_hand = with(&inputs, template(json!({ "metadata": keys })));
+    let id = world.make(GROUP, by_hand).await;
+
+    let mut group = world.import(GROUP, &id, &inputs).await;
+    let inputs = with(&inputs, template(json!({ "platformId": "standard-v2" })));
+    assert_eq!(group.up(inputs.clone()).await.unwrap(), Step::Update);
+    assert_eq!(group.output("instanceTemplate.metadata"), keys);
+
+    let cleared = with(&inputs, template(json!({ "metadata": {} })));
+    assert_eq!(group.up(cleared).await.unwrap(), Step::Update);
+    assert_eq!(group.output("instanceTemplate.metadata"), json!({}));
+}
+
+#[tokio::test]
 async fn turning_autoscaling_on_replaces_and_tuning_it_does_not() {
     let world = world().await;
     let base = world.prerequisites().await;

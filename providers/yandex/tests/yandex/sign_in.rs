@@ -62,6 +62,21 @@ async fn a_token_is_renewed_when_it_is_due_and_when_it_is_refused() {
 }
 
 #[tokio::test]
+async fn only_an_oauth_token_gets_a_warning_of_its_end() {
+    for (credentials, warnings) in [
+        (json!({ "token": OAUTH_TOKEN }), 1),
+        (json!({}), 0),
+        (json!({ "serviceAccountKeyFile": service_account_key() }), 0),
+    ] {
+        let world = world_with(credentials).await;
+        world.make(NETWORK, json!({})).await;
+        let mut logs = world.harness.logs();
+        logs.retain(|(_, text)| text.contains("OAuth") && text.contains("serviceAccountKeyFile"));
+        assert_eq!(logs.len(), warnings);
+    }
+}
+
+#[tokio::test]
 async fn wrong_credentials_are_refused_at_once_and_never_shown() {
     let strangers = service_account_key().replace("ajestandinaccount001", "ajestranger");
     for (name, value) in [

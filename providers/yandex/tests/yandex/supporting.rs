@@ -1,5 +1,7 @@
 //! The resources that a cluster needs.
 
+use std::time::Duration;
+
 use pulumi_provider::Provider;
 use pulumi_provider::harness::{Harness, Refresh, Step, Subject};
 use pulumi_resource_yandex::package;
@@ -11,7 +13,7 @@ use crate::world::*;
 
 const MEMBER: &str = "ResourcemanagerFolderIamMember";
 
-/// Creates, updates, imports, mends, replaces and deletes a resource.
+/// Creates, updates, imports, repairs, moves and deletes a resource.
 async fn life_cycle<P: Provider>(
     world: &World<P>,
     kind: &str,
@@ -54,7 +56,7 @@ async fn networks_accounts_and_keys_go_through_their_life() {
         "VpcNetwork",
         json!({}),
         labels.clone(),
-        Step::Replace,
+        Step::Update,
     )
     .await;
     let named = json!({ "name": "robot" });
@@ -87,11 +89,42 @@ async fn a_subnet_gives_up_its_range_before_it_is_replaced() {
         "routeTableId": "enp1",
         "dhcpOptions": { "domainName": "corp", "domainNameServers": ["10.1.0.2"], "ntpServers": ["10.1.0.3"] },
     });
-    life_cycle(&world, "VpcSubnet", first, patch, Step::DeleteThenReplace).await;
+    life_cycle(&world, "VpcSubnet", first.clone(), patch, Step::Update).await;
+    let mut subnet = world.up("VpcSubnet", &first).await;
+    let step = subnet.up(with(&first, json!({ "zone": ZONES[0] }))).await;
+    assert_eq!(step.unwrap(), Step::DeleteThenReplace);
     assert_eq!(
         world.sent::<vpc::CreateSubnetRequest>()[0].zone_id,
         ZONES[1]
     );
+}
+
+#[tokio::test]
+async fn a_subnet_that_has_moved_with_its_network_is_not_moved_again() {
+    let world = world().await;
+    let mut network = world.up("VpcNetwork", &json!({})).await;
+    let inputs =
+        json!({ "networkId": network.id(), "zone": ZONES[0], "v4CidrBlocks": ["10.1.0.0/24"] });
+    let mut subnet = world.up("VpcSubnet", &inputs).await;
+    let moved = json!({ "folderId": OTHER_FOLDER });
+    assert_eq!(network.up(moved.clone()).await.unwrap(), Step::Update);
+    assert_eq!(subnet.up(with(&inputs, moved)).await.unwrap(), Step::Update);
+    assert_eq!(subnet.output("folderId"), OTHER_FOLDER);
+}
+
+#[tokio::test]
+async fn grants_on_one_folder_take_turns() {
+    // Without retries, which would hide a collision.
+    let world = world_with(json!({ "maxRetries": 0 })).await;
+    (world.yandex.control()).set_operation_time(Duration::from_millis(50));
+    let grant_and_revoke = async |role: &str| {
+        let grant = json!({ "folderId": FOLDER, "role": role, "member": "userAccount:aje1" });
+        world.up(MEMBER, &grant).await.destroy().await.unwrap();
+    };
+    let [a, b, c] = ["a", "b", "c"].map(|role| grant_and_revoke(role));
+    tokio::join!(a, b, c);
+    assert_eq!(world.yandex.control().peak_operations(), 1);
+    assert_eq!(world.yandex.held(), []);
 }
 
 #[tokio::test]
@@ -124,7 +157,7 @@ async fn security_rules_are_a_set_whatever_their_order_and_spelling() {
         "VpcSecurityGroup",
         first.clone(),
         patch,
-        Step::Replace,
+        Step::Update,
     )
     .await;
 

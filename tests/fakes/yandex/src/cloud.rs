@@ -50,8 +50,8 @@ pub struct Cloud {
     pub tokens: Tokens,
     pub resources: BTreeMap<String, Resource>,
     pub bindings: BTreeSet<Binding>,
-    /// The operation that each method and idempotency key started.
-    pub started: BTreeMap<(String, String), String>,
+    /// The operation that each idempotency key started, whatever its method.
+    pub started: BTreeMap<String, String>,
     operations: BTreeMap<String, Operation>,
     /// The ids of the operations on each resource.
     histories: BTreeMap<String, Vec<String>>,
@@ -111,11 +111,10 @@ impl Cloud {
         fate: &Fate,
     ) -> Result<Operation> {
         let target = work.target();
-        let is_busy = self.pending.iter().any(|it| it.work.target() == target);
-        if is_busy && !matches!(work, Work::Bind(..)) {
-            return Err(Status::failed_precondition(format!(
-                "another operation on {target} is under way"
-            )));
+        if let Some(running) = self.pending.iter().find(|it| it.work.target() == target) {
+            // Yandex's Terraform provider looks for these words.
+            let text = format!("conflicting operation {:?} detected", running.operation);
+            return Err(Status::failed_precondition(text));
         }
         match &work {
             Work::Create(resource) | Work::Update(resource) => self.validate(resource)?,
@@ -215,6 +214,9 @@ impl Cloud {
         match work {
             Work::Create(resource) | Work::Update(resource) => {
                 let response = resource.pack();
+                if let Resource::Network(network) = &resource {
+                    self.move_subnets_with(network);
+                }
                 if let Some(stored) = self.resources.get_mut(resource.id()) {
                     *stored = resource;
                 }

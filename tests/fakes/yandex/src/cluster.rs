@@ -190,6 +190,22 @@ impl Cloud {
         if mask.has("master_spec.maintenance_policy") {
             master.maintenance_policy = Some(maintenance(spec.maintenance_policy)?);
         }
+        if mask.has("master_spec.locations") {
+            let is_as_many = spec.locations.len() == master.locations.len();
+            ensure(is_as_many, "the number of masters cannot change")?;
+            for (at, new) in master.locations.iter_mut().zip(spec.locations) {
+                at.subnet_id = self.subnet_in(&cluster.network_id, &new.zone_id, &new.subnet_id)?;
+                at.zone_id = new.zone_id;
+            }
+            if let Some(MasterType::ZonalMaster(zonal)) = &mut master.master_type {
+                zonal.zone_id = master.locations[0].zone_id.clone();
+            }
+        }
+        if mask.has("ip_allocation_policy.node_ipv4_cidr_mask_size") {
+            let new = request.ip_allocation_policy.unwrap_or_default();
+            let ranges = cluster.ip_allocation_policy.get_or_insert_default();
+            ranges.node_ipv4_cidr_mask_size = new.node_ipv4_cidr_mask_size;
+        }
         let groups = &mut master.security_group_ids;
         mask.copy(
             "master_spec.security_group_ids",

@@ -15,7 +15,7 @@ use tonic::{Code, Request, Response, Status};
 use yandex_api::operation::{GetOperationRequest, Operation};
 use yandex_api::{Call, endpoint, iam, k8s, kms, vpc};
 
-use crate::cloud::{Cloud, Result, Work, page};
+use crate::cloud::{Cloud, Result, Work, ensure, page};
 use crate::spec::Spec;
 
 /// The id of each service in endpoint discovery, and its package. Discovery itself is first.
@@ -166,6 +166,17 @@ impl<'a> Exchange<'a> {
                 }
             };
         }
+        macro_rules! moved {
+            ($kind:ident, $request:ident.$id:ident) => {
+                |cloud, it: vpc::$request| {
+                    let mut resource: vpc::$kind = cloud.get(&it.$id)?;
+                    let is_elsewhere = resource.folder_id != it.destination_folder_id;
+                    ensure(is_elsewhere, "it is in that folder already")?;
+                    resource.folder_id = it.destination_folder_id;
+                    Ok(Work::Update(resource.into()))
+                }
+            };
+        }
         methods! {
             read(directory);
             read(Cloud::sign_in);
@@ -180,6 +191,7 @@ impl<'a> Exchange<'a> {
             ));
             write(Cloud::create_network);
             write(Cloud::update_network);
+            write(moved!(Network, MoveNetworkRequest.network_id));
             write(|cloud, it: vpc::DeleteNetworkRequest| cloud.delete::<vpc::Network>(it.network_id));
 
             read(|cloud, it: vpc::GetSubnetRequest| cloud.get(&it.subnet_id));
@@ -190,6 +202,7 @@ impl<'a> Exchange<'a> {
             ));
             write(Cloud::create_subnet);
             write(Cloud::update_subnet);
+            write(moved!(Subnet, MoveSubnetRequest.subnet_id));
             write(|cloud, it: vpc::DeleteSubnetRequest| cloud.delete::<vpc::Subnet>(it.subnet_id));
 
             read(|cloud, it: vpc::GetSecurityGroupRequest| cloud.get(&it.security_group_id));
@@ -200,6 +213,7 @@ impl<'a> Exchange<'a> {
             ));
             write(Cloud::create_group);
             write(Cloud::update_group);
+            write(moved!(SecurityGroup, MoveSecurityGroupRequest.security_group_id));
             write(|cloud, it: vpc::DeleteSecurityGroupRequest| {
                 cloud.delete::<vpc::SecurityGroup>(it.security_group_id)
             });
@@ -278,8 +292,7 @@ impl<'a> Exchange<'a> {
     /// Starts an operation, or gives again the one that the same idempotency key started.
     fn write<C: Call + Name>(&mut self, handler: Handler<C, Work>) -> Answer {
         (self.method.path == C::PATH).then(|| {
-            let key = self.header("idempotency-key");
-            let key = key.map(|key| (C::PATH.to_owned(), key.to_owned()));
+            let key = self.header("idempotency-key").map(str::to_owned);
             if let Some(id) = key.as_ref().and_then(|key| self.cloud.started.get(key)) {
                 return self.send(&self.cloud.operation(id)?);
             }

@@ -49,6 +49,19 @@ impl Cloud {
         Ok(Work::Update(network.into()))
     }
 
+    /// A network that is about to change its folder takes its subnets along.
+    pub fn move_subnets_with(&mut self, network: &Network) {
+        if (self.get::<Network>(&network.id)).is_ok_and(|it| it.folder_id != network.folder_id) {
+            for resource in self.resources.values_mut() {
+                if let crate::Resource::Subnet(subnet) = resource
+                    && subnet.network_id == network.id
+                {
+                    subnet.folder_id = network.folder_id.clone();
+                }
+            }
+        }
+    }
+
     pub fn list_subnets(
         &mut self,
         request: ListNetworkSubnetsRequest,

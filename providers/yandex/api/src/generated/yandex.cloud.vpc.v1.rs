@@ -227,6 +227,38 @@ impl ::prost::Name for ListNetworkOperationsResponse {
         "type.googleapis.com/yandex.cloud.vpc.v1.ListNetworkOperationsResponse".into()
     }
 }
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MoveNetworkRequest {
+    #[prost(string, tag = "1")]
+    pub network_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub destination_folder_id: ::prost::alloc::string::String,
+}
+impl ::prost::Name for MoveNetworkRequest {
+    const NAME: &'static str = "MoveNetworkRequest";
+    const PACKAGE: &'static str = "yandex.cloud.vpc.v1";
+    fn full_name() -> ::prost::alloc::string::String {
+        "yandex.cloud.vpc.v1.MoveNetworkRequest".into()
+    }
+    fn type_url() -> ::prost::alloc::string::String {
+        "type.googleapis.com/yandex.cloud.vpc.v1.MoveNetworkRequest".into()
+    }
+}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MoveNetworkMetadata {
+    #[prost(string, tag = "1")]
+    pub network_id: ::prost::alloc::string::String,
+}
+impl ::prost::Name for MoveNetworkMetadata {
+    const NAME: &'static str = "MoveNetworkMetadata";
+    const PACKAGE: &'static str = "yandex.cloud.vpc.v1";
+    fn full_name() -> ::prost::alloc::string::String {
+        "yandex.cloud.vpc.v1.MoveNetworkMetadata".into()
+    }
+    fn type_url() -> ::prost::alloc::string::String {
+        "type.googleapis.com/yandex.cloud.vpc.v1.MoveNetworkMetadata".into()
+    }
+}
 impl crate::Call for GetNetworkRequest {
     type Reply = Network;
     const PATH: &str = "/yandex.cloud.vpc.v1.NetworkService/Get";
@@ -250,6 +282,10 @@ impl crate::Call for ListNetworkSubnetsRequest {
 impl crate::Call for ListNetworkOperationsRequest {
     type Reply = ListNetworkOperationsResponse;
     const PATH: &str = "/yandex.cloud.vpc.v1.NetworkService/ListOperations";
+}
+impl crate::Call for MoveNetworkRequest {
+    type Reply = super::super::operation::Operation;
+    const PATH: &str = "/yandex.cloud.vpc.v1.NetworkService/Move";
 }
 #[derive(Clone, PartialEq, ::prost::Message)]
 pub struct SecurityGroup {
@@ -670,6 +706,38 @@ impl ::prost::Name for ListSecurityGroupOperationsResponse {
             .into()
     }
 }
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MoveSecurityGroupRequest {
+    #[prost(string, tag = "1")]
+    pub security_group_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub destination_folder_id: ::prost::alloc::string::String,
+}
+impl ::prost::Name for MoveSecurityGroupRequest {
+    const NAME: &'static str = "MoveSecurityGroupRequest";
+    const PACKAGE: &'static str = "yandex.cloud.vpc.v1";
+    fn full_name() -> ::prost::alloc::string::String {
+        "yandex.cloud.vpc.v1.MoveSecurityGroupRequest".into()
+    }
+    fn type_url() -> ::prost::alloc::string::String {
+        "type.googleapis.com/yandex.cloud.vpc.v1.MoveSecurityGroupRequest".into()
+    }
+}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MoveSecurityGroupMetadata {
+    #[prost(string, tag = "1")]
+    pub security_group_id: ::prost::alloc::string::String,
+}
+impl ::prost::Name for MoveSecurityGroupMetadata {
+    const NAME: &'static str = "MoveSecurityGroupMetadata";
+    const PACKAGE: &'static str = "yandex.cloud.vpc.v1";
+    fn full_name() -> ::prost::alloc::string::String {
+        "yandex.cloud.vpc.v1.MoveSecurityGroupMetadata".into()
+    }
+    fn type_url() -> ::prost::alloc::string::String {
+        "type.googleapis.com/yandex.cloud.vpc.v1.MoveSecurityGroupMetadata".into()
+    }
+}
 impl crate::Call for GetSecurityGroupRequest {
     type Reply = SecurityGroup;
     const PATH: &str = "/yandex.cloud.vpc.v1.SecurityGroupService/Get";
@@ -685,6 +753,10 @@ impl crate::Call for UpdateSecurityGroupRequest {
 impl crate::Call for DeleteSecurityGroupRequest {
     type Reply = super::super::operation::Operation;
     const PATH: &str = "/yandex.cloud.vpc.v1.SecurityGroupService/Delete";
+}
+impl crate::Call for MoveSecurityGroupRequest {
+    type Reply = super::super::operation::Operation;
+    const PATH: &str = "/yandex.cloud.vpc.v1.SecurityGroupService/Move";
 }
 impl crate::Call for ListSecurityGroupOperationsRequest {
     type Reply = ListSecurityGroupOperationsResponse;
@@ -926,6 +998,38 @@ impl ::prost::Name for ListSubnetOperationsResponse {
         "type.googleapis.com/yandex.cloud.vpc.v1.ListSubnetOperationsResponse".into()
     }
 }
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MoveSubnetRequest {
+    #[prost(string, tag = "1")]
+    pub subnet_id: ::prost::alloc::string::String,
+    #[prost(string, tag = "2")]
+    pub destination_folder_id: ::prost::alloc::string::String,
+}
+impl ::prost::Name for MoveSubnetRequest {
+    const NAME: &'static str = "MoveSubnetRequest";
+    const PACKAGE: &'static str = "yandex.cloud.vpc.v1";
+    fn full_name() -> ::prost::alloc::string::String {
+        "yandex.cloud.vpc.v1.MoveSubnetRequest".into()
+    }
+    fn type_url() -> ::prost::alloc::string::String {
+        "type.googleapis.com/yandex.cloud.vpc.v1.MoveSubnetRequest".into()
+    }
+}
+#[derive(Clone, PartialEq, Eq, Hash, ::prost::Message)]
+pub struct MoveSubnetMetadata {
+    #[prost(string, tag = "1")]
+    pub subnet_id: ::prost::alloc::string::String,
+}
+impl ::prost::Name for MoveSubnetMetadata {
+    const NAME: &'static str = "MoveSubnetMetadata";
+    const PACKAGE: &'static str = "yandex.cloud.vpc.v1";
+    fn full_name() -> ::prost::alloc::string::String {
+        "yandex.cloud.vpc.v1.MoveSubnetMetadata".into()
+    }
+    fn type_url() -> ::prost::alloc::string::String {
+        "type.googleapis.com/yandex.cloud.vpc.v1.MoveSubnetMetadata".into()
+    }
+}
 impl crate::Call for GetSubnetRequest {
     type Reply = Subnet;
     const PATH: &str = "/yandex.cloud.vpc.v1.SubnetService/Get";
@@ -945,4 +1049,8 @@ impl crate::Call for DeleteSubnetRequest {
 impl crate::Call for ListSubnetOperationsRequest {
     type Reply = ListSubnetOperationsResponse;
     const PATH: &str = "/yandex.cloud.vpc.v1.SubnetService/ListOperations";
+}
+impl crate::Call for MoveSubnetRequest {
+    type Reply = super::super::operation::Operation;
+    const PATH: &str = "/yandex.cloud.vpc.v1.SubnetService/Move";
 }

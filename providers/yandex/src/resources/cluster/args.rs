@@ -48,8 +48,8 @@ pub struct Args {
     #[pulumi(computed, replace, check = ipv6_range)]
     pub service_ipv6_range: Option<String>,
     /// The prefix length, from 24 to 28, of each node's share of the pods' range. It is 24 unless
-    /// set.
-    #[pulumi(computed, replace, check = mask_size)]
+    /// set. After a change, replace the node groups.
+    #[pulumi(computed, check = mask_size)]
     pub node_ipv4_cidr_mask_size: Option<i64>,
     /// What enforces network policies: `CALICO`, or nothing.
     #[pulumi(replace, check = policy_provider)]

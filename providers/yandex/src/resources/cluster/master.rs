@@ -9,15 +9,14 @@ use crate::cloud::Cloud;
 use crate::rules::non_empty;
 use crate::window::MasterWindow;
 
-/// A cluster's control plane. It is `zonal` or `regional`, never both.
+/// A cluster's control plane. It is `zonal` or `regional`, and going between the two replaces the
+/// cluster.
 #[derive(Object)]
 #[pulumi(token = "yandex:index/KubernetesClusterMaster:KubernetesClusterMaster")]
 pub struct Master {
     /// One master, in one zone.
-    #[pulumi(replace)]
     pub zonal: Option<Zonal>,
     /// A master in each of three zones.
-    #[pulumi(replace)]
     pub regional: Option<Regional>,
     /// The version of Kubernetes, such as `1.32`. The cloud picks one, unless set.
     #[pulumi(computed)]
@@ -68,6 +67,7 @@ pub struct Zonal {
 #[pulumi(token = "yandex:index/KubernetesClusterMasterRegional:KubernetesClusterMasterRegional")]
 pub struct Regional {
     /// The region, such as `ru-central1`.
+    #[pulumi(replace)]
     pub region: String,
     /// A place for each master. The cloud picks them, unless set.
     #[pulumi(computed, unordered)]
@@ -125,6 +125,27 @@ impl Master {
             })
         });
         policy.transpose()
+    }
+
+    /// Its locations, sorted by zone. A zone or a subnet that is left out is taken from `present`.
+    pub fn locations(&self, present: &[k8s::LocationSpec]) -> Vec<k8s::LocationSpec> {
+        let zonal = self.zonal.iter().map(|it| (&it.zone, &it.subnet_id));
+        let regional = self
+            .regional
+            .iter()
+            .flat_map(|it| it.locations.iter().flatten());
+        let mut locations = Vec::new();
+        for (zone, subnet) in zonal.chain(regional.map(|it| (&it.zone, &it.subnet_id))) {
+            let is_there =
+                |it: &&k8s::LocationSpec| zone.as_ref().is_none_or(|zone| *zone == it.zone_id);
+            let kept = present.iter().find(is_there).cloned().unwrap_or_default();
+            locations.push(k8s::LocationSpec {
+                zone_id: zone.clone().unwrap_or(kept.zone_id),
+                subnet_id: subnet.clone().unwrap_or(kept.subnet_id),
+            });
+        }
+        locations.sort_by(|a, b| a.zone_id.cmp(&b.zone_id));
+        locations
     }
 
     pub fn into_api(self, cloud: &Cloud) -> Result<k8s::MasterSpec> {

@@ -110,7 +110,7 @@ impl Resource for KubernetesCluster {
     }
 
     fn diff(diff: &mut Diff<Self>) {
-        // Writing down the subnets that the cloud chose must not replace the cluster.
+        // Writing down the subnets that the cloud chose is no change.
         let present = diff.state(Self::ARGS.then(Args::locations()));
         if let (Some(present), Some(wanted)) = (present, diff.new(Args::locations())) {
             let is_there = |wanted: &Location| {
@@ -180,7 +180,20 @@ impl Resource for KubernetesCluster {
     }
 
     async fn update(op: Operation<Self>, args: Args) -> Result<Self> {
+        let present = op.state().map(|it| it.args.master.locations(&[]));
+        let present = present.unwrap_or_default();
+        let locations = args.master.locations(&present);
+        let is_edited =
+            op.changed(Args::MASTER.then(Master::ZONAL)) || op.changed(Args::locations());
+        let moves = is_edited && !locations.is_empty() && locations != present;
+        let ranges = args
+            .node_ipv4_cidr_mask_size
+            .map(|size| k8s::IpAllocationPolicy {
+                node_ipv4_cidr_mask_size: size,
+                ..Default::default()
+            });
         let master = k8s::MasterUpdateSpec {
+            locations: if moves { locations } else { Vec::new() },
             maintenance_policy: args.master.maintenance()?,
             version: args.master.version.map(version_spec),
             security_group_ids: args.master.security_group_ids,
@@ -204,6 +217,11 @@ impl Resource for KubernetesCluster {
                 "master_spec.maintenance_policy",
                 Args::MASTER.then(Master::MAINTENANCE_POLICY),
             )
+            .with_if("master_spec.locations", moves)
+            .with_if_set(
+                "ip_allocation_policy.node_ipv4_cidr_mask_size",
+                Args::NODE_IPV4_CIDR_MASK_SIZE,
+            )
             .update(|cluster_id, update_mask| k8s::UpdateClusterRequest {
                 cluster_id,
                 update_mask,
@@ -213,6 +231,7 @@ impl Resource for KubernetesCluster {
                 service_account_id: args.service_account_id,
                 node_service_account_id: args.node_service_account_id,
                 master_spec: Some(master),
+                ip_allocation_policy: ranges,
                 ..Default::default()
             })
             .await

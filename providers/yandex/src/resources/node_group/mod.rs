@@ -250,7 +250,7 @@ fn mask(op: &Operation<KubernetesNodeGroup>) -> Mask<'_, KubernetesNodeGroup> {
         .with("labels", Args::LABELS)
         .with("node_labels", Args::NODE_LABELS)
         .with("node_taints", Args::NODE_TAINTS)
-        .with(
+        .with_if_set(
             "node_template.metadata",
             template().then(Template::METADATA),
         )

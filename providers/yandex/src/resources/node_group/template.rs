@@ -27,9 +27,9 @@ pub struct Template {
     /// Its disk.
     #[pulumi(computed)]
     pub boot_disk: Option<BootDisk>,
-    /// Its metadata, such as `ssh-keys`.
-    #[pulumi(default)]
-    pub metadata: BTreeMap<String, String>,
+    /// Its metadata, such as `ssh-keys`. Leaving it out keeps what it has, and an empty map clears it.
+    #[pulumi(computed)]
+    pub metadata: Option<BTreeMap<String, String>>,
     /// Its network interfaces.
     #[pulumi(computed)]
     pub network_interfaces: Option<Vec<Interface>>,
@@ -179,7 +179,7 @@ impl From<Template> for k8s::NodeTemplate {
                 disk_type_id: it.r#type.unwrap_or_default(),
                 disk_size: number(it.size) * GIB,
             }),
-            metadata: template.metadata,
+            metadata: template.metadata.unwrap_or_default(),
             network_interface_specs: interfaces.map(Into::into).collect(),
             network_settings: acceleration
                 .and_then(|name| network_settings::Type::from_str_name(&name))
@@ -237,7 +237,7 @@ impl From<k8s::NodeTemplate> for Template {
                 size: (disk.disk_size / GIB).try_into().ok(),
                 r#type: Some(disk.disk_type_id),
             }),
-            metadata: template.metadata,
+            metadata: Some(template.metadata),
             network_interfaces: Some(interfaces.collect()),
             network_acceleration_type: acceleration
                 .map(|it| it.r#type().as_str_name().to_lowercase()),
