@@ -18,7 +18,7 @@ pub async fn catch<T>(
     secrets: Option<&Secrets>,
     work: impl Future<Output = Result<T>>,
 ) -> Result<T> {
-    panics::install_hook();
+    panics::install_catch_hook();
     let on_abort = secrets.map_or(OnAbort::PrintPlace, |_| OnAbort::PrintText);
     let mut work = pin!(work);
     poll_fn(|context| {

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use std::io::Write;
 use std::panic::{self, AssertUnwindSafe, PanicHookInfo};
 use std::sync::Once;
-use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering};
 
 use crate::redact::Secrets;
 
@@ -16,6 +16,9 @@ thread_local! {
     /// Where this thread last panicked. Only a panic hook is told.
     static PLACE: Cell<Option<String>> = const { Cell::new(None) };
 }
+
+/// Whether [`install_hook`] has been called.
+static REDACTS_ALL: AtomicBool = AtomicBool::new(false);
 
 static UNCAUGHT: AtomicUsize = AtomicUsize::new(0);
 
@@ -73,6 +76,12 @@ pub fn catch<T>(on_abort: OnAbort, code: impl FnOnce() -> T) -> Result<T, Panic>
 /// printed without the secrets of any [`Secrets`] that exists. It goes to the earlier hook if it
 /// shows none.
 pub fn install_hook() {
+    REDACTS_ALL.store(true, Ordering::Relaxed);
+    install_catch_hook();
+}
+
+/// Wraps the hook for [`catch`] alone, so that a test's own failures are printed as they are.
+pub fn install_catch_hook() {
     static ONCE: Once = Once::new();
     ONCE.call_once(wrap_hook);
 }
@@ -103,7 +112,8 @@ fn wrap_hook() {
 
 /// The text to print in place of the panic's own, if that must not be shown.
 fn censored(info: &PanicHookInfo<'_>) -> Option<String> {
-    let text = info.payload_as_str()?;
+    let is_ours = CATCHING.get().is_some() || REDACTS_ALL.load(Ordering::Relaxed);
+    let text = info.payload_as_str().filter(|_| is_ours)?;
     let shown = if info.payload().is::<&str>() {
         Secrets::of_process().redact(text)
     } else if CATCHING.get() == Some(OnAbort::PrintPlace) {

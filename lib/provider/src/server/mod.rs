@@ -50,6 +50,7 @@ pub struct Server {
 impl Server {
     /// Opens the port. It must be called inside a Tokio runtime.
     pub fn bind(provider: impl Provider) -> Result<Server, ServeError> {
+        pulumi_value::panics::install_hook();
         let service = ResourceProviderServer::new(service::Service::new(provider));
         Ok(Server {
             listener: Listener::bind().map_err(ServeError::new)?,
