@@ -121,8 +121,11 @@ async fn grants_on_one_folder_take_turns() {
         let grant = json!({ "folderId": FOLDER, "role": role, "member": "userAccount:aje1" });
         world.up(MEMBER, &grant).await.destroy().await.unwrap();
     };
-    let [a, b, c] = ["a", "b", "c"].map(|role| grant_and_revoke(role));
-    tokio::join!(a, b, c);
+    tokio::join!(
+        grant_and_revoke("a"),
+        grant_and_revoke("b"),
+        grant_and_revoke("c")
+    );
     assert_eq!(world.yandex.control().peak_operations(), 1);
     assert_eq!(world.yandex.held(), []);
 }
