@@ -8,7 +8,7 @@ use tokio::process::Command;
 
 use crate::cargo;
 use crate::project::Project;
-use crate::sdks::sealed;
+use crate::sdks::checksum;
 
 /// The toolchain that builds the project.
 pub async fn toolchain(project: Option<&Project>) -> Result<AboutResponse> {
@@ -60,7 +60,7 @@ pub async fn dependencies(project: &Project, transitive: bool) -> Result<Vec<Dep
     Ok(packages
         .map(|package| DependencyInfo {
             name: package.name.clone(),
-            version: sealed::plain_version(&package.version).to_owned(),
+            version: checksum::plain_version(&package.version).to_owned(),
         })
         .collect())
 }

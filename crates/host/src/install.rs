@@ -8,8 +8,8 @@ use pulumi_proto::pulumirpc::InstallDependenciesRequest;
 
 use crate::manifest::Manifest;
 use crate::project::Project;
-use crate::sdks::home::Home;
-use crate::sdks::kept::Added;
+use crate::sdks::committed::Added;
+use crate::sdks::dir::Home;
 use crate::server::lock;
 use crate::{cargo, sdks, workspace};
 

@@ -7,6 +7,7 @@
 //! programs' entry points.
 
 mod about;
+mod build;
 mod cargo;
 mod cli;
 mod convert;

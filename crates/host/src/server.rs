@@ -18,7 +18,7 @@ use tonic::transport::Channel;
 use tonic::{Request, Response, Status};
 
 use crate::project::Project;
-use crate::sdks::kept::Added;
+use crate::sdks::committed::Added;
 use crate::{VERSION, about, convert, files, install, run, sdks, shutdown};
 
 type Answer<T> = Result<Response<T>, Status>;

@@ -9,7 +9,7 @@ use serde::Deserialize;
 
 use crate::manifest::Manifest;
 use crate::project::{PLUGIN, POLICY, Project};
-use crate::sdks::home::{self, Home};
+use crate::sdks::dir::{self, Home};
 use crate::sdks::{link, runtime};
 use crate::{engine, files, workspace};
 
@@ -160,7 +160,7 @@ fn feature<'a>(sdk: &'a Manifest, module: &str) -> Result<&'a str> {
     };
     bail!(
         "{} has no module `{module}`. {hint}",
-        home::stem(sdk.name().unwrap_or_default())
+        dir::stem(sdk.name().unwrap_or_default())
     )
 }
 

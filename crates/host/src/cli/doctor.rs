@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use semver::Version;
 
 use crate::project::Project;
-use crate::sdks::home::Home;
+use crate::sdks::dir::Home;
 use crate::sdks::runtime;
 use crate::{VERSION, cargo, engine, files, sdks, workspace};
 

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::manifest::{Kind, Manifest};
 use crate::project::Project;
-use crate::sdks::home::Home;
+use crate::sdks::dir::Home;
 use crate::sdks::{link, runtime};
 use crate::workspace;
 

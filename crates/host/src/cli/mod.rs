@@ -23,7 +23,7 @@ use clap_complete::Shell;
 use crate::files;
 use crate::manifest::{self, Manifest};
 use crate::project::Project;
-use crate::sdks::home::{self, Home};
+use crate::sdks::dir::{self, Home};
 
 #[derive(Parser)]
 #[command(name = "cargo pulumi", bin_name = "cargo pulumi", version)]
@@ -124,7 +124,7 @@ fn package(here: &Path, named: Option<&Path>, project: Option<&Project>) -> Resu
     };
     let found = dir.as_deref().map(Manifest::load).transpose()?;
     match (
-        found.filter(|found| found.name().is_some() && !home::is_generated(found)),
+        found.filter(|found| found.name().is_some() && !dir::is_generated(found)),
         project,
     ) {
         (Some(found), _) => Ok(found),

@@ -10,7 +10,7 @@ use yaml_rust2::{Yaml, YamlEmitter};
 use super::template::Template;
 use crate::manifest::{self, Manifest};
 use crate::project::{self, Project};
-use crate::sdks::home::Home;
+use crate::sdks::dir::Home;
 use crate::{cargo, files, sdks, workspace};
 
 const PROFILE: &str = include_str!("../../templates/profile.toml");

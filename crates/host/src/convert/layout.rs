@@ -14,8 +14,8 @@ use yaml_rust2::{Yaml, YamlEmitter, YamlLoader};
 use super::{Converted, Loaded};
 use crate::manifest::{self, Manifest};
 use crate::project::Project;
-use crate::sdks::home::Home;
-use crate::sdks::{kept, link, runtime};
+use crate::sdks::dir::Home;
+use crate::sdks::{committed, link, runtime};
 use crate::{cargo, cli, files, install, workspace};
 
 pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted) -> Result<()> {
@@ -72,7 +72,7 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
         }
         // Pulumi.yaml would need the arguments that made the package, and PCL has only their result.
         if it.package.parameterization.is_some() {
-            files::write(&kept::file(&folder), &it.schema)?;
+            files::write(&committed::file(&folder), &it.schema)?;
         }
     }
     for (package, features) in &generated.packages {

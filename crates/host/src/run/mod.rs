@@ -1,6 +1,5 @@
 //! Runs a program for a preview or an update.
 
-mod build;
 mod callbacks;
 mod connection;
 mod debug;
@@ -26,7 +25,7 @@ use tonic::transport::Channel;
 
 use crate::process::Family;
 use crate::project::Project;
-use crate::{sdks, workspace};
+use crate::{build, sdks, workspace};
 
 /// How long the connection may stay open after the program's exit.
 const HANG_UP: Duration = Duration::from_secs(10);

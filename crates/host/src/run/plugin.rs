@@ -106,7 +106,7 @@ impl Plugins {
             let _turn = self.building.lock().await;
             let package = project.binary.is_none().then(|| project.package());
             let _placeholders = package
-                .map(|it| crate::sdks::vacancy::fill(&it?))
+                .map(|it| crate::sdks::placeholder::fill(&it?))
                 .transpose()?;
             super::executable(&project, engine, request.attach_debugger).await
         };

@@ -15,7 +15,7 @@ use pulumi_proto::{connect, with_limits};
 use pulumi_schema::{Dependency, Package};
 use pulumi_sdkgen::{Options, Reference, Source, names};
 
-use super::{SCHEMA, bare, runtime};
+use super::{SCHEMA, runtime, strip_docs};
 use crate::{files, progress};
 
 pub const VENDOR: &str = "vendor";
@@ -91,7 +91,7 @@ pub async fn generate(request: GeneratePackageRequest) -> Result<Vec<String>> {
         let path = placed.dir.join(SCHEMA);
         match request.local {
             true => files::write(&path, &placed.schema)?,
-            false => files::write(&path, &bare::schema(&placed.schema)?)?,
+            false => files::write(&path, &strip_docs::schema(&placed.schema)?)?,
         }
     }
     if local(runtime::CORE).is_none() {

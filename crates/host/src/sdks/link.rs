@@ -8,9 +8,9 @@ use anyhow::{Context, Result, ensure};
 use pulumi_schema::Package;
 use pulumi_sdkgen::names;
 
+use super::committed::{self, Added};
+use super::dir::{self, Home};
 use super::generate::VENDOR;
-use super::home::{self, Home};
-use super::kept::{self, Added};
 use super::{SCHEMA, runtime};
 use crate::manifest::{Dependency, Kind, Manifest};
 use crate::project::Project;
@@ -42,7 +42,7 @@ pub fn link(project: &Project, dirs: &[PathBuf], added: &mut Vec<Added>) -> Resu
         let package = super::metadata(sdk)?.with_context(not_an_sdk)?.package;
         let mut dir = sdk.dir.clone();
         let mut vendored = Vec::new();
-        if dir.parent() == Some(&project.root.join(home::OWN)) {
+        if dir.parent() == Some(&project.root.join(dir::OWN)) {
             dir = home.folder(name, super::major(sdk), &sdk.dir)?;
             vendored = take_in(&home, sdk, &dir)?;
             added.push(Added {
@@ -54,7 +54,7 @@ pub fn link(project: &Project, dirs: &[PathBuf], added: &mut Vec<Added>) -> Resu
         depend(&home, name, &dir)?;
         linked.push((dir, vendored));
     }
-    kept::restore(&home, added)?;
+    committed::restore(&home, added)?;
     for (dir, vendored) in &linked {
         let placed = place_vendored(&home, vendored)?;
         if let Some(added) = added.iter_mut().rfind(|added| added.folders[0] == *dir) {
@@ -147,13 +147,13 @@ fn bring_kept(project: &Project, home: &Home) -> Result<()> {
     if home.dir.parent() == Some(&project.root) {
         return Ok(());
     }
-    for (folder, path) in kept::schemas(&project.root) {
+    for (folder, path) in committed::schemas(&project.root) {
         let schema = files::read(&path)?;
         let package = Package::parse(&schema).with_context(|| path.display().to_string())?;
         let name = names::crate_name(&package.name);
         let major = package.version.map_or(0, |version| version.major);
-        let dir = home.folder(&name, major, &project.root.join(home::OWN).join(folder))?;
-        files::write(&kept::file(&dir), &schema)?;
+        let dir = home.folder(&name, major, &project.root.join(dir::OWN).join(folder))?;
+        files::write(&committed::file(&dir), &schema)?;
         redirect(home, &name, &dir)?;
         files::remove(&path)?;
     }
@@ -210,7 +210,7 @@ fn is_namesake(home: &Home, dependency: &Dependency, dir: &Path) -> bool {
 fn redirect(home: &Home, name: &str, dir: &Path) -> Result<()> {
     for (user, dependency) in uses(home, name)?.into_iter().filter(|(_, d)| !d.inherited) {
         // Where a library has chosen a folder of its own, the choice stands.
-        let ours = user == home.package || dependency.dir.as_deref().is_none_or(home::is_managed);
+        let ours = user == home.package || dependency.dir.as_deref().is_none_or(dir::is_managed);
         // A second major version, under a name of its own, is the user's to keep.
         let second = dependency.key() != name && has_two(&user, name)?;
         if ours && !second && !is_namesake(home, &dependency, dir) {
@@ -233,7 +233,7 @@ fn uses(home: &Home, name: &str) -> Result<Vec<(PathBuf, Dependency)>> {
     let mut uses = Vec::new();
     let top = files::join(&home.dir, "..");
     for user in workspace::graph([home.package.clone()])?.crates {
-        let near = user.dir.starts_with(&top) && !home::is_generated(&user);
+        let near = user.dir.starts_with(&top) && !dir::is_generated(&user);
         if !near && user.dir != home.package {
             continue;
         }
@@ -294,7 +294,7 @@ pub fn modules(sdk: &Manifest) -> Vec<&str> {
 /// Drops the features that an upgrade took away, and says how to use the SDK.
 fn instruct(notes: &mut String, home: &Home, sdk: &Manifest) -> Result<()> {
     let name = sdk.name().unwrap_or_default();
-    let (stem, features) = (home::stem(name), sdk.keys(&["features"]));
+    let (stem, features) = (dir::stem(name), sdk.keys(&["features"]));
     let mut enabled = !sdk.strings(&["features", "default"]).is_empty();
     for (user, dependency) in uses(home, name)? {
         if dependency.dir.as_ref() != Some(&sdk.dir) {

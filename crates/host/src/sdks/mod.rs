@@ -1,15 +1,15 @@
 //! The runtime and the SDKs that a project compiles: making them, and linking them in.
 
-mod bare;
+pub mod checksum;
+pub mod committed;
+pub mod dir;
 pub mod generate;
-pub mod home;
-pub mod kept;
 pub mod link;
 mod origin;
 pub mod pack;
+pub mod placeholder;
 pub mod runtime;
-pub mod sealed;
-pub mod vacancy;
+mod strip_docs;
 
 use std::collections::BTreeMap;
 
@@ -80,7 +80,7 @@ pub fn required(project: &Project) -> Result<Vec<PackageDependency>> {
 
 /// Fails if a crate that the host provides is missing.
 pub fn ensure_present(project: &Project, graph: &Graph) -> Result<()> {
-    match graph.missing.iter().find(|dir| home::is_managed(dir)) {
+    match graph.missing.iter().find(|dir| dir::is_managed(dir)) {
         Some(dir) => bail!(
             "{} is missing. Run `pulumi install` in the project that uses it, or \
              `pulumi package add` if that does not bring it back",

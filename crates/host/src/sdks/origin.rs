@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::{home, sealed};
+use super::{checksum, dir};
 use crate::files::{self, Tree};
 use crate::manifest;
 use crate::project::{PLUGIN, Project};
@@ -53,7 +53,7 @@ fn plugin(project: &Project, package: &str) -> Result<Option<Project>> {
 fn fingerprint(plugin: &Project) -> Result<String> {
     let graph = workspace::graph(plugin.package_dir().map(Path::to_owned))?;
     let mut tree = Tree::new();
-    for own in graph.crates.iter().filter(|it| !home::is_generated(it)) {
+    for own in graph.crates.iter().filter(|it| !dir::is_generated(it)) {
         let sources = walkdir::WalkDir::new(own.dir.join("src")).into_iter();
         let sources = sources.flatten().map(walkdir::DirEntry::into_path);
         // An editor keeps files of its own among them.
@@ -62,5 +62,5 @@ fn fingerprint(plugin: &Project) -> Result<String> {
             tree.insert(files::relative(&plugin.root, &path), files::read(&path)?);
         }
     }
-    Ok(sealed::hash(&tree))
+    Ok(checksum::hash(&tree))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{runtime, sealed};
+use super::{checksum, runtime};
 use crate::files;
 use crate::manifest::{self, Manifest};
 
@@ -30,7 +30,7 @@ pub fn pack(dir: &Path, destination: &Path) -> Result<PathBuf> {
 
     let source = manifest.dir.clone();
     let version = manifest.string(&["package", "version"]).unwrap_or_default();
-    let artifact = destination.join(format!("{name}-{}", sealed::plain_version(version)));
+    let artifact = destination.join(format!("{name}-{}", checksum::plain_version(version)));
     let mut tree = files::read_crate(&source)?;
     let dependencies = manifest.dependencies();
     manifest.dir = artifact.clone();
@@ -44,5 +44,5 @@ pub fn pack(dir: &Path, destination: &Path) -> Result<PathBuf> {
         }
     }
     tree.insert(manifest::FILE.into(), manifest.text().into_bytes());
-    sealed::write(&artifact, tree).map(|()| artifact)
+    checksum::write(&artifact, tree).map(|()| artifact)
 }

@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use super::sealed;
+use super::checksum;
 use crate::files::Tree;
 
 /// The runtime's Cargo package, and the folder that it is written to.
@@ -45,14 +45,14 @@ pub fn libraries() -> impl Iterator<Item = &'static Crate> {
 }
 
 pub fn write(dir: &Path) -> anyhow::Result<()> {
-    sealed::write_parts(dir, CRATES.iter().map(Crate::tree))
+    checksum::write_parts(dir, CRATES.iter().map(Crate::tree))
 }
 
 /// Whether `dir` holds just what [`write`] would put there.
 pub fn is_current(dir: &Path) -> anyhow::Result<bool> {
     let mut wanted = Tree::new();
     for it in CRATES {
-        wanted.extend(sealed::seal(dir, it.tree())?);
+        wanted.extend(checksum::seal(dir, it.tree())?);
     }
     Ok(crate::files::read_crate(dir)? == wanted)
 }
@@ -60,7 +60,7 @@ pub fn is_current(dir: &Path) -> anyhow::Result<bool> {
 /// Changes whenever the crate that SDKs are generated against does.
 pub fn stamp() -> String {
     let runtime = CRATES.iter().filter(|it| it.package == PACKAGE);
-    sealed::hash(&runtime.flat_map(Crate::tree).collect())
+    checksum::hash(&runtime.flat_map(Crate::tree).collect())
 }
 
 #[cfg(all(test, unix))]

@@ -17,7 +17,7 @@ use sha2::{Digest, Sha256};
 use crate::cargo::{self, Package, Target};
 use crate::manifest::Manifest;
 use crate::project::Project;
-use crate::sdks::sealed;
+use crate::sdks::checksum;
 use crate::workspace::{self, Graph};
 
 /// Names another folder for the shared cache, or is `off`.
@@ -38,9 +38,9 @@ pub async fn build(
     graph: &Graph,
     debug: bool,
 ) -> Result<Option<PathBuf>> {
-    let sealed = graph.crates.iter().filter(|it| sealed::is_sealed(it));
+    let sealed = graph.crates.iter().filter(|it| checksum::is_sealed(it));
     let sealed: Vec<_> = sealed.map(|it| it.dir.clone()).collect();
-    let intact = tokio::task::spawn_blocking(move || sealed::are_intact(sealed));
+    let intact = tokio::task::spawn_blocking(move || checksum::are_intact(sealed));
     let metadata = cargo::metadata(&manifest.dir, &["--no-deps"]).await?;
     let package = (metadata.packages.iter())
         .find(|package| package.manifest_path == manifest.path())
@@ -82,7 +82,7 @@ pub async fn build(
     }
 
     // Only for the user's own crates, so that their dependencies are not compiled again.
-    let own = graph.crates.iter().filter(|it| !sealed::is_sealed(it));
+    let own = graph.crates.iter().filter(|it| !checksum::is_sealed(it));
     for name in own.filter_map(Manifest::name).filter(|_| debug) {
         let name = toml_edit::Key::new(name);
         for setting in ["debug=true", "opt-level=0", "strip=false"] {
@@ -139,7 +139,7 @@ fn confusable(package: &Manifest, graph: &Graph, root: &Path) -> Result<Vec<Stri
     let patched = workspace::graph(patches.filter_map(|patch| patch.dir))?;
     let local = graph.crates.iter().chain(&patched.crates);
     Ok(local
-        .filter(|local| local.dir.starts_with(root) && !sealed::is_sealed(local))
+        .filter(|local| local.dir.starts_with(root) && !checksum::is_sealed(local))
         .filter_map(|local| local.name().map(str::to_owned))
         .collect())
 }

@@ -9,7 +9,7 @@ use std::path::PathBuf;
 use anyhow::Result;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::home;
+use super::dir;
 use crate::manifest::{self, Manifest};
 use crate::{files, workspace};
 
@@ -21,7 +21,7 @@ pub fn fill(plugin: &Manifest) -> Result<Placeholders> {
     let needed = workspace::graph([plugin.dir.clone()])?.missing;
     let all = workspace::graph(workspace::members(&workspace::root(plugin)?))?;
     let is_vacant =
-        |dir: &PathBuf| home::is_managed(dir) && all.missing.contains(dir) && !needed.contains(dir);
+        |dir: &PathBuf| dir::is_managed(dir) && all.missing.contains(dir) && !needed.contains(dir);
     let mut vacant = BTreeMap::<_, BTreeSet<_>>::new();
     for user in &all.crates {
         for dependency in workspace::dependencies(user)? {

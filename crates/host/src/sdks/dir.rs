@@ -12,7 +12,7 @@ use anyhow::{Context, Result};
 use pulumi_schema::Package;
 use pulumi_sdkgen::names;
 
-use super::{SCHEMA, generate, runtime, sealed};
+use super::{SCHEMA, checksum, generate, runtime};
 use crate::files::{self, Tree};
 use crate::manifest::{self, Manifest};
 use crate::{progress, project, workspace};
@@ -45,7 +45,7 @@ pub fn is_managed(dir: &Path) -> bool {
 
 /// Whether the host wrote a crate.
 pub fn is_generated(manifest: &Manifest) -> bool {
-    sealed::is_sealed(manifest) || !matches!(super::metadata(manifest), Ok(None))
+    checksum::is_sealed(manifest) || !matches!(super::metadata(manifest), Ok(None))
 }
 
 impl Home {
@@ -241,7 +241,7 @@ impl Home {
             toml_edit::Array::from_iter(references.iter().copied()),
         )?;
         *text = manifest.text().into_bytes();
-        sealed::write(dir, tree)
+        checksum::write(dir, tree)
     }
 
     /// A hash of all that an SDK depends on, besides its own schema.
@@ -256,7 +256,7 @@ impl Home {
                 );
             }
         }
-        Ok(sealed::hash(&inputs))
+        Ok(checksum::hash(&inputs))
     }
 }
 

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
-use super::home::Home;
+use super::dir::Home;
 use super::{SCHEMA, origin};
 use crate::files;
 use crate::project::Project;
