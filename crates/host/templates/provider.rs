@@ -26,14 +26,20 @@ impl Resource for File {
 
     async fn create(op: Operation<Self>, args: FileArgs) -> Result<(String, Self)> {
         let mut file = std::fs::File::create_new(&args.path)?;
+        // The engine never hides an id, and any input may be a secret, so the id holds none.
+        let id = op.idempotency_key().to_owned();
         // From here on the stack keeps the file, even if the rest fails.
-        op.created(&args.path);
+        op.created(&id);
         file.write_all(args.text.as_bytes())?;
-        Ok((args.path.clone(), File { args }))
+        Ok((id, File { args }))
     }
 
     async fn read(op: Operation<Self>) -> Result<Option<Self>> {
-        let path = op.id().to_owned();
+        // To import a file, give its path as the id.
+        let path = match op.is_import() {
+            true => op.id().to_owned(),
+            false => op.old_inputs()?.path,
+        };
         let text = match std::fs::read_to_string(&path) {
             Err(error) if error.kind() == ErrorKind::NotFound => return Ok(None),
             text => text?,
@@ -48,7 +54,7 @@ impl Resource for File {
     }
 
     async fn delete(op: Operation<Self>) -> Result<()> {
-        match std::fs::remove_file(op.id()) {
+        match std::fs::remove_file(op.old_inputs()?.path) {
             Err(error) if error.kind() == ErrorKind::NotFound => Ok(()),
             removed => Ok(removed?),
         }

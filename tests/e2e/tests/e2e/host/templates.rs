@@ -6,7 +6,7 @@ use super::{assert_says, assert_silent_on, program};
 
 const PROGRAM: &str = r#"
     let greeter = pulumi_my_parts::Greeter::builder().who("you").register(&ctx, "greeter");
-    pulumi_disk::File::builder().path("note.txt").text(greeter.greeting()).register(&ctx, "note");
+    pulumi_disk::File::builder().path(pulumi::secret("note.txt")).text(greeter.greeting()).register(&ctx, "note");
     if ctx.config().string_or("careless", "no")? == "yes" {
         Resource::custom("pulumi:providers:my-parts").set("password", "plain").register(&ctx, "leak");
     }
@@ -36,6 +36,9 @@ fn a_component_a_provider_and_a_policy_pack_serve_one_program() -> Result<()> {
     let up = project.steps(&[&["up", "--yes", "--skip-preview"], &guarded[..]].concat())?;
     assert_eq!(up.ops("File:note"), ["create"]);
     assert_eq!(project.read("note.txt")?, "Hello, you!");
+    assert!(!project.stored_state()?.contains("note.txt"));
+    let refreshed = project.refresh()?;
+    assert_eq!(refreshed.changes(), [""; 0]);
     assert_says(&up.run, "rules@v0.1.0");
     assert_silent_on(&up.run, "has changed since");
 
