@@ -1,14 +1,17 @@
-//! Reads the files that people write, for the language host and the sandbox. It is no library for
-//! others.
+//! Reads and writes the files of a project, for the language host and the sandbox. It is not a
+//! library for others.
 //!
-//! It must never hold more of a file than its limit, expand one without bound, or write to one.
-//! Its errors give the cause, the place in the file and the cure; the caller adds the path.
+//! It must never hold more of a file than its limit, expand one without bound, or leave one half
+//! written. Its errors give the cause, the place in the file and a hint; the caller adds the path.
 
+mod write;
 pub mod yaml;
 
 use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
+
+pub use write::{share_artifact, write};
 
 /// The largest Pulumi.yaml, stack configuration or Cargo.toml, in bytes.
 pub const MAX_SETTINGS_BYTES: usize = 4 << 20;

@@ -36,14 +36,12 @@ pub fn holds(path: &Path, content: &[u8]) -> bool {
     fs::read(path).is_ok_and(|old| old == content)
 }
 
-/// Writes a file and the folders above it, unless it already has this content.
+/// Replaces a file atomically, and creates the folders above it, unless it already has this content.
 pub fn write(path: &Path, content: &[u8]) -> Result<()> {
     if holds(path, content) {
         return Ok(());
     }
-    (path.parent().map_or(Ok(()), fs::create_dir_all))
-        .and_then(|()| fs::write(path, content))
-        .with_context(|| format!("cannot write {}", path.display()))
+    pulumi_files::write(path, content).with_context(|| format!("cannot write {}", path.display()))
 }
 
 /// Removes a file or a folder, if it is there.

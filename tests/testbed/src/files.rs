@@ -1,6 +1,6 @@
 //! File operations whose errors name the file.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
@@ -57,29 +57,9 @@ pub fn list(dir: &Path, skip: &[&str]) -> Result<Vec<PathBuf>> {
 }
 
 /// Gives a target directory a file that Cargo made in another, with its time.
-///
-/// Compilers replace a library and never write into it, so that is linked. Cargo does write into
-/// its own records, and these are copied.
 pub fn share_built(from: &Path, to: &Path) -> Result<()> {
-    let kind = from.extension().and_then(|kind| kind.to_str());
-    let name = from.file_name().unwrap_or_default().to_string_lossy();
-    let fixed = match kind {
-        Some(kind) => ["rlib", "rmeta", "so", "dylib"].contains(&kind),
-        None => name.starts_with("build-script-") || name.starts_with("build_script_"),
-    };
-    let share = || {
-        make_parent(to)?;
-        // What is there may be a link itself, and copying would write through it.
-        if to.exists() {
-            fs::remove_file(to)?;
-        }
-        if fixed && fs::hard_link(from, to).is_ok() {
-            return Ok(());
-        }
-        fs::copy(from, to)?;
-        (File::options().write(true).open(to)?).set_modified(fs::metadata(from)?.modified()?)
-    };
-    share().with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
+    pulumi_files::share_artifact(from, to)
+        .with_context(|| format!("cannot copy {} to {}", from.display(), to.display()))
 }
 
 /// The bytes in all the files under a folder, or 0 if it is not there.
