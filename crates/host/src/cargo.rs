@@ -1,21 +1,26 @@
 //! Calls Cargo.
 
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
 use std::path::{Path, PathBuf};
-use std::process::Stdio;
+use std::process::{Output, Stdio};
 
 use anyhow::{Result, anyhow, ensure};
 use serde::Deserialize;
 use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::Command;
 
-use crate::process::Family;
+use crate::files;
+use crate::manifest::Manifest;
+use crate::process::ProcessTree;
+
+/// The flag that makes Cargo work for this machine, whatever `build.target` says.
+pub const THIS_MACHINE: &str = "--target=host-tuple";
 
 /// What this crate reads of `cargo metadata`.
 #[derive(Deserialize)]
 pub struct Metadata {
     pub packages: Vec<Package>,
-    pub workspace_root: PathBuf,
     pub target_directory: PathBuf,
     pub build_directory: Option<PathBuf>,
     pub resolve: Option<Resolve>,
@@ -50,7 +55,7 @@ pub struct Node {
     pub dependencies: Vec<String>,
 }
 
-/// Cargo in a package's folder, where it finds the user's configuration and toolchain.
+/// Prepares to run Cargo in a package's folder, where it finds the user's configuration and toolchain.
 pub fn command(dir: &Path) -> Command {
     let mut cargo = Command::new("cargo");
     cargo.current_dir(dir);
@@ -66,38 +71,115 @@ pub fn not_started(error: io::Error) -> anyhow::Error {
     }
 }
 
+/// Returns Cargo's home folder.
+pub fn home() -> Option<PathBuf> {
+    match std::env::var_os("CARGO_HOME").filter(|home| !home.is_empty()) {
+        Some(home) => std::path::absolute(home).ok(),
+        None => Some(std::env::home_dir()?.join(".cargo")),
+    }
+}
+
+/// Reads the configuration files that Cargo reads in `dir`. Each has the folder that its paths are
+/// relative to. Stable Cargo cannot print its configuration.
+pub fn configuration(dir: &Path) -> Vec<Manifest> {
+    let folders = dir.ancestors().map(|dir| dir.join(".cargo")).chain(home());
+    let paths = folders.flat_map(|dir| [dir.join("config.toml"), dir.join("config")]);
+    let (mut queue, mut seen, mut all) = (Vec::from_iter(paths), BTreeSet::new(), Vec::new());
+    while let Some(path) = queue.pop() {
+        let text = files::read(&path)
+            .ok()
+            .filter(|_| seen.insert(path.clone()));
+        let parse = |text: Vec<u8>| Manifest::parse(&files::join(&path, "../.."), &text).ok();
+        let Some(config) = text.and_then(parse) else {
+            continue;
+        };
+        let include = config.get(&["include"]);
+        for item in (0..).map_while(|index: usize| include?.get(index)) {
+            let name = item.get("path").unwrap_or(item).as_str();
+            queue.extend(name.map(|name| files::join(&path.with_file_name(""), name)));
+        }
+        all.push(config);
+    }
+    all
+}
+
 /// Runs a command, and hands over each line of its progress and errors as it comes.
-/// Returns its standard output if it succeeds.
-pub async fn stream(command: &mut Command, mut show: impl FnMut(&[u8])) -> Result<Option<Vec<u8>>> {
+pub async fn stream(command: &mut Command, mut show: impl FnMut(&[u8])) -> Result<Output> {
     command.stdout(Stdio::piped()).stderr(Stdio::piped());
-    let mut family = Family::spawn(command).map_err(not_started)?;
-    let pipes = family.child.stdout.take().zip(family.child.stderr.take());
-    let (mut stdout, stderr) = pipes.expect("both were asked for");
+    let mut process = ProcessTree::spawn(command).map_err(not_started)?;
+    let pipes = process.child.stdout.take().zip(process.child.stderr.take());
+    let (mut out, errors) = pipes.expect("both were asked for");
+    let (mut stdout, mut stderr) = (Vec::new(), Vec::new());
     let lines = async {
-        let (mut stderr, mut line) = (BufReader::new(stderr), Vec::new());
-        while stderr.read_until(b'\n', &mut line).await? > 0 {
-            show(&line);
-            line.clear();
+        let mut errors = BufReader::new(errors);
+        while let length @ 1.. = errors.read_until(b'\n', &mut stderr).await? {
+            show(&stderr[stderr.len() - length..]);
         }
         Ok(())
     };
-    let mut output = Vec::new();
     let (_, (), status) =
-        tokio::try_join!(stdout.read_to_end(&mut output), lines, family.child.wait())?;
+        tokio::try_join!(out.read_to_end(&mut stdout), lines, process.child.wait())?;
     ensure!(status.code().is_some(), "Cargo was ended by {status}");
-    Ok(status.success().then_some(output))
+    if let Some(hint) = read_only_hint(&stderr).filter(|_| !status.success()) {
+        show(hint.as_bytes());
+        stderr.extend(hint.bytes());
+    }
+    Ok(Output {
+        status,
+        stdout,
+        stderr,
+    })
+}
+
+/// Returns a hint if Cargo's errors say that it could not write to its home.
+fn read_only_hint(errors: &[u8]) -> Option<String> {
+    let (errors, home) = (String::from_utf8_lossy(errors), home()?);
+    let home = home.to_string_lossy();
+    let reasons = [
+        "Read-only file system",
+        "Permission denied",
+        "Access is denied",
+    ];
+    (errors.contains(&*home) && reasons.iter().any(|it| errors.contains(it))).then(|| {
+        format!(
+            "hint: Cargo downloads crates to {home}. If it cannot write there, set CARGO_HOME to \
+             a folder where it can, or run `pulumi install` while it can.\n"
+        )
+    })
 }
 
 /// Runs a command for its standard output. If it fails, what it said is the error.
 pub async fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let mut errors = Vec::new();
-    let output = stream(command, |line| errors.extend(line)).await?;
-    let errors = String::from_utf8_lossy(&errors);
-    output.ok_or_else(|| anyhow!("{}", errors.trim().trim_start_matches("error: ")))
+    let output = stream(command, |_| ()).await?;
+    let errors = String::from_utf8_lossy(&output.stderr);
+    let errors = errors.trim().trim_start_matches("error: ");
+    ensure!(output.status.success(), "{errors}");
+    Ok(output.stdout)
 }
 
 pub async fn metadata(dir: &Path, flags: &[&str]) -> Result<Metadata> {
     let mut cargo = command(dir);
     cargo.args(["metadata", "--format-version=1"]).args(flags);
     Ok(serde_json::from_slice(&output(&mut cargo).await?)?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_a_failure_to_write_to_the_home_gets_the_hint() {
+        let hint = |dir: &Path, reason: &str| {
+            let dir = dir.display();
+            read_only_hint(format!("failed to open `{dir}/x`\n\nCaused by:\n  {reason}").as_bytes())
+        };
+        let home = home().unwrap();
+        assert!(
+            hint(&home, "Read-only file system (os error 30)")
+                .unwrap()
+                .contains("CARGO_HOME")
+        );
+        assert_eq!(hint(&home, "No space left on device"), None);
+        assert_eq!(hint("/elsewhere".as_ref(), "Permission denied"), None);
+    }
 }

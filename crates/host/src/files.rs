@@ -8,6 +8,7 @@ use std::path::{Component, Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use pulumi_files::MAX_SETTINGS_BYTES;
 use pulumi_files::yaml::Node;
+use sha2::{Digest, Sha256};
 
 /// The content of a folder, by paths that are relative to it and separated by `/`.
 pub type Tree = BTreeMap<String, Vec<u8>>;
@@ -32,6 +33,17 @@ fn unreadable(path: &Path) -> String {
     format!("cannot read {}", path.display())
 }
 
+/// Returns a short hash of some strings of bytes.
+pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
+    let mut hash = Sha256::new();
+    for part in parts {
+        hash.update((part.as_ref().len() as u64).to_le_bytes());
+        hash.update(part);
+    }
+    hex::encode(&hash.finalize()[..8])
+}
+
+/// Returns whether a file exists with this content.
 pub fn holds(path: &Path, content: &[u8]) -> bool {
     fs::read(path).is_ok_and(|old| old == content)
 }
@@ -64,12 +76,14 @@ pub fn entries(dir: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// The names of the files in a crate's folder, but for what a build leaves there.
-pub fn crate_files(dir: &Path) -> Result<Vec<String>> {
-    let built = [dir.join("target"), dir.join("Cargo.lock")];
+/// What a build leaves in a crate's folder.
+pub const BUILT: &[&str] = &["target", "Cargo.lock"];
+
+/// Lists the files under a folder, except its entries that are named in `skip`.
+pub fn list(dir: &Path, skip: &[&str]) -> Result<Vec<String>> {
     let mut names = Vec::new();
     let walk = walkdir::WalkDir::new(dir).into_iter();
-    for entry in walk.filter_entry(|entry| built.iter().all(|path| path != entry.path())) {
+    for entry in walk.filter_entry(|entry| skip.iter().all(|name| dir.join(name) != entry.path())) {
         let entry = entry?;
         if !entry.file_type().is_dir() {
             names.push(relative(dir, entry.path()));
@@ -78,11 +92,14 @@ pub fn crate_files(dir: &Path) -> Result<Vec<String>> {
     Ok(names)
 }
 
-pub fn read_crate(dir: &Path) -> Result<Tree> {
+/// Reads the files that [`list`] gives.
+pub fn read_tree(dir: &Path, skip: &[&str]) -> Result<Tree> {
     let file = |name: String| read(&dir.join(&name)).map(|content| (name, content));
-    crate_files(dir)?.into_iter().map(file).collect()
+    list(dir, skip)?.into_iter().map(file).collect()
 }
 
+/// Writes generated files, unless they already have this content. There may be thousands, and they
+/// can be generated again, so this is not atomic.
 pub fn write_tree(dir: &Path, tree: &Tree) -> Result<()> {
     for name in tree.keys() {
         let plain = |part| matches!(part, Component::Normal(_));
@@ -92,7 +109,14 @@ pub fn write_tree(dir: &Path, tree: &Tree) -> Result<()> {
             dir.display()
         );
     }
-    (tree.iter()).try_for_each(|(name, content)| write(&dir.join(name), content))
+    for (name, content) in tree {
+        let path = dir.join(name);
+        if !holds(&path, content) {
+            (fs::create_dir_all(path.with_file_name("")).and_then(|()| fs::write(&path, content)))
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        }
+    }
+    Ok(())
 }
 
 pub fn canonical(path: &Path) -> Result<PathBuf> {
@@ -111,7 +135,7 @@ pub fn join(dir: &Path, path: impl AsRef<Path>) -> PathBuf {
     joined
 }
 
-/// The way from one absolute path to another, as a manifest spells it on every system.
+/// Returns the relative path from one absolute path to another, as a manifest spells it on every system.
 pub fn relative(from: &Path, to: &Path) -> String {
     let path = pathdiff::diff_paths(to, from).unwrap_or_else(|| to.to_owned());
     (path.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/")

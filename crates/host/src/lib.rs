@@ -21,13 +21,12 @@ mod progress;
 mod project;
 mod providers;
 mod run;
+mod scaffold;
 mod sdks;
 mod server;
 mod shutdown;
+mod stack;
 mod workspace;
 
 pub use cli::main as cargo_pulumi;
 pub use server::main as language_host;
-
-/// The version of both programs.
-const VERSION: &str = env!("CARGO_PKG_VERSION");

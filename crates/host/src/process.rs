@@ -1,4 +1,4 @@
-//! Child processes that cannot outlive the work they were started for.
+//! Starts child processes that cannot outlive the work they were started for.
 
 use std::io;
 use std::process::Stdio;
@@ -6,20 +6,20 @@ use std::time::Duration;
 
 use tokio::process::{Child, Command};
 
-/// How long an interrupted process has to end by itself. The engine gives the host five seconds.
+/// The time that an interrupted process has to end by itself. The engine gives the host five seconds.
 const GRACE: Duration = Duration::from_secs(2);
 
 /// A process with all its descendants, which end when this is dropped or the host dies.
-pub struct Family {
+pub struct ProcessTree {
     pub child: Child,
     group: Group,
 }
 
-impl Family {
-    pub fn spawn(command: &mut Command) -> io::Result<Family> {
+impl ProcessTree {
+    pub fn spawn(command: &mut Command) -> io::Result<ProcessTree> {
         // The host's own input is how it learns of the engine's death.
         let (child, group) = Group::spawn(command.stdin(Stdio::null()).kill_on_drop(true))?;
-        Ok(Family { child, group })
+        Ok(ProcessTree { child, group })
     }
 
     /// Ends them all now.

@@ -7,6 +7,7 @@ use anyhow::{Context, Result, bail, ensure};
 use pulumi_files::MAX_SETTINGS_BYTES;
 use pulumi_files::yaml::Node;
 use pulumi_proto::pulumirpc::ProgramInfo;
+use serde::{Deserialize, Serialize};
 
 use crate::files;
 use crate::manifest::{self, Manifest};
@@ -18,8 +19,19 @@ const PROJECT: &str = "Pulumi.yaml";
 pub const PLUGIN: &str = "PulumiPlugin.yaml";
 pub const POLICY: &str = "PulumiPolicy.yaml";
 
-const UNDESCRIBED: &str = "the engine did not describe the program; upgrade Pulumi";
+const NO_INFO: &str = "the engine's request does not describe the program";
 
+/// An entry of `packages` in Pulumi.yaml, from which `pulumi install` restores an SDK.
+#[derive(Deserialize, Serialize)]
+pub struct Listed {
+    /// The name or the folder of the plugin.
+    pub source: String,
+    /// The version of the plugin.
+    pub version: Option<String>,
+    pub parameters: Vec<String>,
+}
+
+/// A project, or a plugin or a policy pack that runs from source.
 #[derive(Clone)]
 pub struct Project {
     /// The folder of Pulumi.yaml.
@@ -37,7 +49,7 @@ pub struct Project {
 impl Project {
     /// The project as the engine describes it.
     pub fn described(info: Option<&ProgramInfo>) -> Result<Project> {
-        let info = info.context(UNDESCRIBED)?;
+        let info = info.context(NO_INFO)?;
         let mut root = files::canonical(info.root_directory.as_ref())?;
         // In a sandbox the engine runs in a stand-in for the user's folder, but not for a plugin's.
         if let Some(real) = std::env::var_os(pulumi_sandbox::ROOT_VAR)
@@ -51,7 +63,7 @@ impl Project {
 
     /// The plugin of this kind that the engine describes. Its folder may be a project's too.
     pub fn plugin(info: Option<&ProgramInfo>, kind: &str) -> Result<Project> {
-        let info = info.context(UNDESCRIBED)?;
+        let info = info.context(NO_INFO)?;
         let file = if kind == "analyzer" { POLICY } else { PLUGIN };
         let root = files::canonical(info.root_directory.as_ref())?;
         Project::with_options(info, root, file)?.with_main()
@@ -147,26 +159,28 @@ impl Project {
         Ok(package)
     }
 
-    /// The packages that `pulumi install` restores, each with its plugin's version if it has one.
-    pub fn packages(&self) -> Result<BTreeMap<String, Option<String>>> {
+    /// Reads the `packages` that its settings list, by name.
+    pub fn packages(&self) -> Result<BTreeMap<String, Listed>> {
         let settings = self.settings()?;
         let entries = settings.at(&["packages"]).and_then(Node::entries);
-        let entry = |(name, source): (&String, &Node)| {
-            let version = match source.text() {
+        let entry = |(name, entry): (&String, &Node)| {
+            let text = |key| entry.at(&[key]).and_then(Node::text);
+            let version = match entry.text() {
                 Some(source) => source.rsplit_once('@').map(|(_, version)| version),
-                None => source.at(&["version"]).and_then(Node::text),
+                None => text("version"),
             };
-            (name.clone(), version.map(str::to_owned))
+            let parameters = match entry.at(&["parameters"]) {
+                Some(Node::Sequence(items)) => items.iter().filter_map(Node::text).collect(),
+                _ => Vec::new(),
+            };
+            let listed = Listed {
+                source: (entry.text().or(text("source")).unwrap_or_default()).to_owned(),
+                version: version.map(|version| version.trim_start_matches('v').to_owned()),
+                parameters: parameters.into_iter().map(str::to_owned).collect(),
+            };
+            (name.clone(), listed)
         };
         Ok(entries.into_iter().flatten().map(entry).collect())
-    }
-
-    /// Where its settings say that a package comes from.
-    pub fn source_of(&self, package: &str) -> Result<Option<String>> {
-        let settings = self.settings()?;
-        let entry = settings.at(&["packages", package]);
-        let source = entry.and_then(|entry| entry.at(&["source"]).unwrap_or(entry).text());
-        Ok(source.map(str::to_owned))
     }
 
     /// Whether its settings name this runtime, and no prebuilt program.

@@ -2,14 +2,14 @@
 
 use std::io::Write;
 use std::process::ExitCode;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use pulumi_proto::pulumirpc::codegen::{Diagnostic, DiagnosticSeverity};
 use pulumi_proto::pulumirpc::language_runtime_server::{LanguageRuntime, LanguageRuntimeServer};
 use pulumi_proto::pulumirpc::*;
 use pulumi_proto::{Listener, connect, with_limits};
-use tokio::sync::mpsc;
+use tokio::sync::{Mutex, mpsc};
 use tokio_stream::wrappers::{ReceiverStream, UnboundedReceiverStream};
 use tokio_util::sync::CancellationToken;
 use tonic::codegen::BoxStream;
@@ -17,9 +17,10 @@ use tonic::service::Routes;
 use tonic::transport::Channel;
 use tonic::{Request, Response, Status};
 
+use crate::install::Installer;
 use crate::project::Project;
-use crate::sdks::committed::Added;
-use crate::{VERSION, about, convert, files, install, run, sdks, shutdown};
+use crate::sdks::runtime::VERSION;
+use crate::{about, convert, files, run, scaffold, sdks, shutdown};
 
 type Answer<T> = Result<Response<T>, Status>;
 
@@ -41,7 +42,7 @@ pub fn main() -> ExitCode {
         .build();
     let served = runtime.map_err(Into::into).and_then(|runtime| {
         let served = runtime.block_on(serve(engine));
-        runtime.shutdown_timeout(shutdown::PATIENCE);
+        runtime.shutdown_timeout(shutdown::TIMEOUT);
         served
     });
     served.map_or_else(fail, |()| ExitCode::SUCCESS)
@@ -54,16 +55,17 @@ fn fail(error: anyhow::Error) -> ExitCode {
 
 async fn serve(engine: Option<&str>) -> Result<()> {
     let host = Arc::new(Host::default());
-    *lock(&host.engine) = engine.map(connect).transpose()?;
-    let asked = shutdown::asked()?;
+    let engine = engine.map(connect).transpose()?;
+    *host.engine.lock().await = engine;
+    let requested = shutdown::requested()?;
     let listener = Listener::bind()?;
     listener.announce()?;
     let routes = Routes::new(with_limits!(LanguageRuntimeServer::from_arc(host.clone())));
     tokio::select! {
         served = listener.serve(routes, std::future::pending()) => served?,
-        () = asked => {}
+        () = requested => {}
     }
-    host.wind_up();
+    host.finish().await;
     host.plugins.close().await;
     Ok(())
 }
@@ -73,46 +75,28 @@ struct Host {
     engine: Mutex<Option<Channel>>,
     /// Stops the work that is under way. It is replaced each time, so that later calls run.
     cancel: Mutex<CancellationToken>,
-    added: Arc<Mutex<Vec<Added>>>,
+    installer: Installer,
     plugins: run::Plugins,
 }
 
 impl Host {
-    fn engine(&self) -> Result<Channel, Status> {
-        let engine = lock(&self.engine).clone();
+    async fn engine(&self) -> Result<Channel, Status> {
+        let engine = self.engine.lock().await.clone();
         (engine.context("the engine has not given its address")).map_err(failure)
     }
 
-    fn cancellation(&self) -> CancellationToken {
-        lock(&self.cancel).clone()
+    async fn cancellation(&self) -> CancellationToken {
+        self.cancel.lock().await.clone()
     }
 
-    fn wind_up(&self) {
-        std::mem::take(&mut *lock(&self.cancel)).cancel();
-        for added in lock(&self.added).drain(..) {
-            let note = match added.settle() {
-                Ok(None) => continue,
-                Ok(Some(file)) => format!(
-                    "Commit {}: `pulumi install` restores the SDK of {} from it.",
-                    files::relative(&added.project.root, &file),
-                    added.package
-                ),
-                Err(error) => format!(
-                    "warning: cannot keep the schema of {}: {error:#}",
-                    added.package
-                ),
-            };
-            let _ = writeln!(std::io::stderr(), "{note}");
-        }
+    /// Cancels what is running, and finishes what was installed.
+    async fn finish(&self) {
+        std::mem::take(&mut *self.cancel.lock().await).cancel();
+        self.installer.finish().await;
     }
 }
 
-/// What these locks guard is whole after every step, so a panic elsewhere does not spoil it.
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-pub fn failure(error: anyhow::Error) -> Status {
+fn failure(error: anyhow::Error) -> Status {
     Status::unknown(format!("{error:#}"))
 }
 
@@ -131,7 +115,8 @@ impl LanguageRuntime for Host {
         request: Request<LanguageHandshakeRequest>,
     ) -> Answer<LanguageHandshakeResponse> {
         let engine = connect(&request.get_ref().engine_address);
-        *lock(&self.engine) = Some(engine.map_err(|error| failure(error.into()))?);
+        let engine = engine.map_err(|error| failure(error.into()))?;
+        *self.engine.lock().await = Some(engine);
         answer(Ok(LanguageHandshakeResponse::default()))
     }
 
@@ -145,22 +130,24 @@ impl LanguageRuntime for Host {
         &self,
         request: Request<GetRequiredPackagesRequest>,
     ) -> Answer<GetRequiredPackagesResponse> {
-        // This list only lets the engine fetch plugins early. A fault in the project must not stop
+        // This list only lets the engine fetch plugins early. An error in the project must not stop
         // `pulumi destroy`, and `run` reports it.
         let project = Project::described(request.get_ref().info.as_ref());
         answer(Ok(GetRequiredPackagesResponse {
-            packages: project.and_then(|p| sdks::required(&p)).unwrap_or_default(),
+            packages: project
+                .and_then(|p| sdks::metadata::required(&p))
+                .unwrap_or_default(),
             specs: Vec::new(),
         }))
     }
 
     async fn run(&self, request: Request<RunRequest>) -> Answer<RunResponse> {
-        let (engine, cancel) = (self.engine()?, self.cancellation());
+        let (engine, cancel) = (self.engine().await?, self.cancellation().await);
         answer(Ok(run::run(request.into_inner(), engine, cancel).await))
     }
 
     async fn cancel(&self, _: Request<()>) -> Answer<()> {
-        self.wind_up();
+        self.finish().await;
         answer(Ok(()))
     }
 
@@ -171,14 +158,14 @@ impl LanguageRuntime for Host {
         let request = request.into_inner();
         let project = project(&request.info)?;
         let (sender, receiver) = mpsc::unbounded_channel();
-        let (added, cancel) = (self.added.clone(), self.cancellation());
+        let (installer, cancel) = (self.installer.clone(), self.cancellation().await);
         tokio::spawn(async move {
             let show = |line: &[u8]| {
                 let (stdout, stderr) = (Vec::new(), line.to_vec());
                 let _ = sender.send(Ok(InstallDependenciesResponse { stdout, stderr }));
             };
             let result = tokio::select! {
-                result = install::install(project, added, &request, show) => result.map_err(failure),
+                result = installer.install(project, &request, show) => result.map_err(failure),
                 () = cancel.cancelled() => Err(Status::cancelled("the installation was cancelled")),
                 () = sender.closed() => return,
             };
@@ -197,7 +184,7 @@ impl LanguageRuntime for Host {
             .iter()
             .map(|to| files::join(&project.root, &to.path))
             .collect();
-        let notes = install::link(project, dirs, self.added.clone()).await;
+        let notes = self.installer.link(project, dirs).await;
         answer(notes.map(|import_instructions| LinkResponse {
             import_instructions,
         }))
@@ -207,7 +194,7 @@ impl LanguageRuntime for Host {
         &self,
         request: Request<GeneratePackageRequest>,
     ) -> Answer<GeneratePackageResponse> {
-        let warnings = sdks::generate::generate(request.into_inner()).await;
+        let warnings = sdks::standalone::write(request.into_inner()).await;
         let warning = |summary| Diagnostic {
             severity: DiagnosticSeverity::DiagWarning.into(),
             summary,
@@ -253,14 +240,14 @@ impl LanguageRuntime for Host {
 
     async fn template(&self, request: Request<TemplateRequest>) -> Answer<TemplateResponse> {
         let project = project(&request.get_ref().info)?;
-        answer(install::finish_template(&project).map(|()| TemplateResponse::default()))
+        answer(scaffold::finish_template(&project).map(|()| TemplateResponse::default()))
     }
 
     async fn run_plugin(
         &self,
         request: Request<RunPluginRequest>,
     ) -> Answer<BoxStream<RunPluginResponse>> {
-        let (engine, cancel) = (self.engine()?, self.cancellation());
+        let (engine, cancel) = (self.engine().await?, self.cancellation().await);
         let output = self.plugins.start(request.into_inner(), engine, cancel);
         answer(Ok(Box::pin(ReceiverStream::new(output))))
     }

@@ -1,15 +1,15 @@
-//! How the host learns that it is no longer wanted.
+//! Tells the host when to shut down.
 
 use std::io;
 use std::time::Duration;
 
 use tokio::sync::oneshot;
 
-/// How long work on a project's files may go on after that.
-pub const PATIENCE: Duration = Duration::from_secs(4);
+/// The time for which work on a project's files may go on after that.
+pub const TIMEOUT: Duration = Duration::from_secs(4);
 
-/// Completes at an interrupt, which is how the engine dismisses a plugin, or at the engine's death.
-pub fn asked() -> io::Result<impl Future<Output = ()>> {
+/// Completes at an interrupt, which is how the engine stops a plugin, or at the engine's death.
+pub fn requested() -> io::Result<impl Future<Output = ()>> {
     #[cfg(unix)]
     let mut interrupt = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt())?;
     #[cfg(windows)]

@@ -1,15 +1,18 @@
-//! The local crates around a package, found from their manifests.
+//! Finds the local crates around a package, from their manifests.
 //!
 //! Cargo cannot be asked: it fails while an SDK is missing, which is when this is most needed, and
 //! each call to it slows a preview.
 
 use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::Deserialize;
 
 use crate::files;
 use crate::manifest::{self, Dependency, Manifest};
+
+pub const LOCK: &str = "Cargo.lock";
 
 /// The crates that a package reaches through path dependencies.
 #[derive(Default)]
@@ -97,4 +100,21 @@ pub fn graph(dirs: impl IntoIterator<Item = PathBuf>) -> Result<Graph> {
         graph.crates.push(package);
     }
     Ok(graph)
+}
+
+/// Lists the name and version of each package in a workspace's Cargo.lock. If that cannot be read,
+/// the list is empty, and Cargo will write the file or explain what is wrong with it.
+pub fn locked(root: &Path) -> Vec<(String, String)> {
+    #[derive(Deserialize)]
+    struct Lock {
+        package: Vec<Package>,
+    }
+    #[derive(Deserialize)]
+    struct Package {
+        name: String,
+        version: String,
+    }
+    let text = files::read(&root.join(LOCK)).unwrap_or_default();
+    let packages = toml_edit::de::from_slice(&text).map_or(Vec::new(), |lock: Lock| lock.package);
+    (packages.into_iter().map(|it| (it.name, it.version))).collect()
 }

@@ -110,6 +110,8 @@ impl<'a> Suite<'a> {
             .arg(self.runner.address())
             .env("CARGO_TARGET_DIR", self.work_dir.target(number))
             .env("CARGO_BUILD_BUILD_DIR", self.work_dir.target(number))
+            // All programs then build in that folder, which outlasts the run.
+            .env("PULUMI_RUST_BUILD_CACHE", "off")
             .env("CARGO_NET_OFFLINE", "true")
             .env("CARGO_INCREMENTAL", "0")
             .env("CARGO_PROFILE_DEV_DEBUG", "false")

@@ -3,7 +3,7 @@
 //! Which features tonic or syn get depends on all of a package's dependencies, so no one template
 //! would fit every test. Instead Cargo builds each package's own dependencies in one target
 //! directory in the cache, where most are there already, and the package gets links to them. That
-//! is sound across checkouts, because a sealed crate's version has a hash of its content.
+//! is sound across checkouts, because a generated crate's version has a checksum of its content.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
@@ -103,7 +103,7 @@ fn hashes(text: &str) -> impl Iterator<Item = &str> {
     (text.split(|c: char| !c.is_ascii_hexdigit())).filter(|word| word.len() == 16)
 }
 
-/// The ids of the registry crates and sealed crates that the package's own code uses.
+/// The ids of the registry crates and generated crates that the package's own code uses.
 fn dependencies(metadata: &Value) -> impl Iterator<Item = &str> {
     fn list(value: &Value) -> impl Iterator<Item = &Value> {
         value.as_array().into_iter().flatten()

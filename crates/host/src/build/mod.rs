@@ -1,95 +1,153 @@
-//! Builds a project's program, and no other project's.
+//! Builds a program from the sources as they are now.
 //!
-//! Cargo names a local crate's artifacts after its path within the workspace, and judges them by
-//! file times. In a shared target directory it therefore takes one project's `infra` for another's,
-//! and it gives their executables one path. So each local crate is built under a name that is
-//! particular to its workspace, and each package has its own folder for executables. Registry
-//! crates and sealed ones (see `sdks::sealed`) are still compiled once for all.
+//! Cargo knows a local crate by its path and judges its files by their times, so it can take an old
+//! build, or another project's, for a current one. Two rules prevent that. [`sources`] judges the
+//! user's crates by content, and [`cache`] shares between projects only the crates whose version
+//! stands for their content.
 
+mod cache;
+mod messages;
+mod sources;
+
+use std::collections::BTreeSet;
+use std::fs::{File, TryLockError};
 use std::io::Write;
 use std::path::{Path, PathBuf};
-use std::time::UNIX_EPOCH;
+use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
-use serde::Deserialize;
-use sha2::{Digest, Sha256};
+use tokio::process::Command;
+use tokio::task::spawn_blocking;
 
 use crate::cargo::{self, Package, Target};
+use crate::files;
 use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::sdks::checksum;
 use crate::workspace::{self, Graph};
+use cache::Cache;
+use messages::Unit;
+use sources::Sources;
 
-/// Names another folder for the shared cache, or is `off`.
-const CACHE_VAR: &str = "PULUMI_RUST_BUILD_CACHE";
+const LOCK_POLL: Duration = Duration::from_millis(50);
 
-/// What this crate reads of a message from `cargo build`.
-#[derive(Deserialize)]
-struct Artifact {
-    package_id: String,
-    target: Target,
-    executable: PathBuf,
+/// A program that is ready to be started.
+pub struct Executable {
+    pub path: PathBuf,
+    /// Keeps another stack's build from replacing the file. Drop it once the program has started.
+    pub lock: Option<File>,
 }
 
-/// Returns the executable, or nothing if the build failed and Cargo has said why.
+/// Builds a package's program. Returns nothing if that failed and Cargo has said why.
 pub async fn build(
     project: &Project,
     manifest: &Manifest,
     graph: &Graph,
     debug: bool,
-) -> Result<Option<PathBuf>> {
-    let sealed = graph.crates.iter().filter(|it| checksum::is_sealed(it));
-    let sealed: Vec<_> = sealed.map(|it| it.dir.clone()).collect();
-    let intact = tokio::task::spawn_blocking(move || checksum::are_intact(sealed));
+) -> Result<Option<Executable>> {
     let metadata = cargo::metadata(&manifest.dir, &["--no-deps"]).await?;
     let package = (metadata.packages.iter())
         .find(|package| package.manifest_path == manifest.path())
         .with_context(|| format!("Cargo finds no package in {}", manifest.dir.display()))?;
     let bin = choose_bin(project, package)?;
 
-    let root = &metadata.workspace_root;
-    let own = format!("pulumi/{}-{:016x}", package.name, identity(&manifest.dir));
-    let executables = metadata.target_directory.join(own);
-    let mut intermediates = metadata
-        .build_directory
-        .unwrap_or(metadata.target_directory);
-    // An edited SDK keeps its seal, and other projects would take its build for their own.
-    if intermediates == root.join("target") && intact.await? {
-        intermediates = shared_cache()?.unwrap_or(intermediates);
-    }
+    // Packages may share a name and a target folder, so each has a folder of its own in there.
+    let place = files::digest([manifest.dir.as_os_str().as_encoded_bytes()]);
+    let folder = format!("pulumi/{}-{place}", package.name);
+    let output_dir = metadata.target_directory.join(&folder);
+    let cargo_build_dir = (metadata.build_directory).unwrap_or(metadata.target_directory);
+    let state_dir = cargo_build_dir.join(&folder);
+    let cache = Cache::from_env()?;
     // With Microsoft's linker even an intermediate executable has no hash in its name.
-    if cfg!(windows) {
-        intermediates = executables.clone();
-    }
-    let intermediates = toml_edit::Value::from(&*intermediates.to_string_lossy());
+    let build_dir = match cache.is_some() || cfg!(windows) {
+        true => state_dir.join("build"),
+        false => cargo_build_dir,
+    };
+    let lock = lock(&state_dir).await?;
 
-    let mut cargo = cargo::command(&manifest.dir);
-    cargo
-        .args(["build", "--message-format=json-render-diagnostics"])
-        .arg(format!("--package={}", package.id))
-        .arg(format!("--bin={bin}"))
-        .arg("--target-dir")
-        .arg(executables)
-        .arg(format!("--config=build.build-dir={intermediates}"));
-    // A crate's profile is part of its artifacts' names, and this is the one setting that takes any
-    // number. It is only a ceiling, so a large one changes nothing else.
-    let salt = (identity(root) % (1 << 30)) + 256;
-    for name in confusable(manifest, graph, root)? {
-        let name = toml_edit::Key::new(name);
-        cargo.arg(format!(
-            "--config=profile.dev.package.{name}.codegen-units={salt}"
-        ));
+    let root = workspace::root(manifest)?;
+    let configuration = cargo::configuration(&manifest.dir);
+    // Naming a target changes every artifact's name, so it is named only to override another.
+    let overrides_target = std::env::var_os("CARGO_BUILD_TARGET").is_some()
+        || (configuration.iter()).any(|it| it.get(&["build", "target"]).is_some());
+    let cargo = |subcommand: &str| {
+        let mut cargo = cargo::command(&manifest.dir);
+        cargo.args([subcommand, "--package", &package.id]);
+        cargo.args(overrides_target.then_some(cargo::THIS_MACHINE));
+        cargo
+    };
+
+    let patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
+    let (crates, built) = (graph.crates.clone(), build_dir.clone());
+    let open = move || Sources::open(&state_dir, built, root, crates, patched.crates);
+    let mut sources = spawn_blocking(open).await?;
+
+    if let Some(cache) = cache.clone().filter(|_| sources.dependencies_changed()) {
+        let mut tree = cargo("tree");
+        tree.args(cache::TREE_FLAGS);
+        let tree = run(&mut tree).await?;
+        if !tree.status.success() {
+            return Ok(None);
+        }
+        let build_dir = build_dir.clone();
+        spawn_blocking(move || cache.restore(&tree.stdout, &build_dir)).await??;
     }
 
-    // Only for the user's own crates, so that their dependencies are not compiled again.
-    let own = graph.crates.iter().filter(|it| !checksum::is_sealed(it));
-    for name in own.filter_map(Manifest::name).filter(|_| debug) {
-        let name = toml_edit::Key::new(name);
-        for setting in ["debug=true", "opt-level=0", "strip=false"] {
-            cargo.arg(format!("--config=profile.dev.package.{name}.{setting}"));
+    let units = loop {
+        let mut cargo = cargo("build");
+        cargo.args(["--message-format=json-render-diagnostics", "--bin", bin]);
+        cargo.arg("--target-dir").arg(&output_dir);
+        // The second setting decides what the paths in the list of sources are relative to.
+        for (key, dir) in [("build-dir", &build_dir), ("dep-info-basedir", &output_dir)] {
+            let dir = toml_edit::Value::from(&*dir.to_string_lossy());
+            cargo.arg(format!("--config=build.{key}={dir}"));
+        }
+        cargo.args(profile_flags(&sources, graph, debug));
+
+        sources.before_build()?;
+        let built = run(&mut cargo).await?;
+        let units = messages::units(&built.stdout);
+        if cache.is_some() {
+            cache::record(&build_dir, sources.shareable(&units))?;
+        }
+        let executable = units.iter().rfind(|it| it.package_id == package.id);
+        let executable = executable.and_then(|it| it.executable.clone());
+        let executable = executable.filter(|_| built.status.success());
+        if sources.after_build(executable.as_deref(), &output_dir, &units)? {
+            break executable.map(|path| (path, units));
+        }
+    };
+    let Some((path, units)) = units else {
+        return Ok(None);
+    };
+    if let Some(cache) = cache.filter(|_| sources.may_share()) {
+        let units: Vec<Unit> = sources.shareable(&units).cloned().collect();
+        spawn_blocking(move || cache.save(&build_dir, &units)).await?;
+    }
+    let lock = Some(lock);
+    Ok(Some(Executable { path, lock }))
+}
+
+/// Waits until no other run builds or starts this package.
+async fn lock(dir: &Path) -> Result<File> {
+    let path = dir.join("lock");
+    let failed = || {
+        let path = path.display();
+        format!("cannot lock {path}; set CARGO_TARGET_DIR to build in another folder")
+    };
+    let file = std::fs::create_dir_all(dir).and_then(|()| File::create(&path));
+    let file = file.with_context(failed)?;
+    // A blocking wait could not be cancelled.
+    loop {
+        match file.try_lock() {
+            Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_POLL).await,
+            locked => return locked.with_context(failed).map(|()| file),
         }
     }
+}
 
+/// Runs Cargo and shows what it says, unless that is only that it had nothing to do.
+async fn run(cargo: &mut Command) -> Result<std::process::Output> {
     let mut said_more = false;
     let show = |line: &[u8]| {
         said_more |= !String::from_utf8_lossy(line).contains("Finished");
@@ -97,51 +155,34 @@ pub async fn build(
             let _ = std::io::stderr().write_all(line);
         }
     };
-    let Some(messages) = cargo::stream(&mut cargo, show).await? else {
-        return Ok(None);
+    cargo::stream(cargo, show).await
+}
+
+/// Lists the folders that a manifest or a configuration file puts in place of other crates.
+fn patches(file: &Manifest) -> Vec<PathBuf> {
+    let sources = file.keys(&["patch"]).into_iter();
+    let patches = sources.flat_map(|source| file.listed(&["patch", source]));
+    let patches = patches.chain(file.listed(&["replace"]));
+    let paths = file.strings(&["paths"]).into_iter();
+    let paths = paths.map(|path| files::join(&file.dir, path));
+    patches.filter_map(|it| it.dir).chain(paths).collect()
+}
+
+/// Returns the flags that set the profile of the user's crates, and leave their dependencies alone.
+fn profile_flags(sources: &Sources, graph: &Graph, debug: bool) -> BTreeSet<String> {
+    let flag = |name: &str, setting: &str| {
+        let name = toml_edit::Key::new(name);
+        format!("--config=profile.dev.package.{name}.{setting}")
     };
-    (messages.rsplit(|byte| *byte == b'\n'))
-        .filter_map(|line| serde_json::from_slice::<Artifact>(line).ok())
-        .find(|artifact| artifact.package_id == package.id && artifact.target.name == bin)
-        .map(|artifact| Some(artifact.executable))
-        .with_context(|| format!("Cargo reported no executable for `{bin}`"))
-}
-
-/// Where projects that have chosen no folder of their own share what they compile, if anywhere.
-fn shared_cache() -> Result<Option<PathBuf>> {
-    Ok(match std::env::var_os(CACHE_VAR) {
-        // Cargo fills in this template.
-        None => Some("{cargo-cache-home}/pulumi-build".into()),
-        Some(off) if off == "off" => None,
-        Some(dir) => Some(std::path::absolute(dir).context(CACHE_VAR)?),
-    })
-}
-
-/// Tells a folder from every other, including one that had its path before it.
-fn identity(dir: &Path) -> u64 {
-    let created = dir.metadata().and_then(|metadata| metadata.created());
-    let age = created
-        .ok()
-        .and_then(|time| time.duration_since(UNIX_EPOCH).ok());
-    let hash = Sha256::new()
-        .chain_update(dir.as_os_str().as_encoded_bytes())
-        .chain_update(age.unwrap_or_default().as_nanos().to_le_bytes())
-        .finalize();
-    u64::from_le_bytes(std::array::from_fn(|at| hash[at]))
-}
-
-/// The crates that Cargo could take for another workspace's. Those outside the workspace's folder
-/// are not among them, because it names them after their absolute paths.
-fn confusable(package: &Manifest, graph: &Graph, root: &Path) -> Result<Vec<String>> {
-    let top = workspace::root(package)?;
-    let patches = top.keys(&["patch"]).into_iter();
-    let patches = patches.flat_map(|source| top.listed(&["patch", source]));
-    let patched = workspace::graph(patches.filter_map(|patch| patch.dir))?;
-    let local = graph.crates.iter().chain(&patched.crates);
-    Ok(local
-        .filter(|local| local.dir.starts_with(root) && !checksum::is_sealed(local))
-        .filter_map(|local| local.name().map(str::to_owned))
-        .collect())
+    // A crate's profile is part of its artifacts' names, and this is the one setting that takes any
+    // number. It is only a ceiling, so a large one changes nothing else.
+    let salt = format!("codegen-units={}", sources.salt());
+    let mut flags = BTreeSet::from_iter(sources.names().map(|name| flag(name, &salt)));
+    let own = graph.crates.iter().filter(|it| !checksum::is_present(it));
+    for name in own.filter_map(Manifest::name).filter(|_| debug) {
+        flags.extend(["debug=true", "opt-level=0", "strip=false"].map(|it| flag(name, it)));
+    }
+    flags
 }
 
 fn choose_bin<'a>(project: &Project, package: &'a Package) -> Result<&'a str> {

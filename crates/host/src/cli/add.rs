@@ -9,8 +9,8 @@ use serde::Deserialize;
 
 use crate::manifest::Manifest;
 use crate::project::{PLUGIN, POLICY, Project};
-use crate::sdks::dir::{self, Home};
-use crate::sdks::{link, runtime};
+use crate::sdks::dir::{self, SdkDir};
+use crate::sdks::{link, load, metadata, runtime};
 use crate::{engine, files, workspace};
 
 #[derive(clap::Args)]
@@ -28,12 +28,16 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let here = super::current_dir()?;
     let project = Project::around(&here)?;
-    let (user, mut home) = super::user(&here, arguments.manifest_path, project.as_ref())?;
+    let (user, mut sdk_dir) = super::user(&here, arguments.manifest_path, project.as_ref())?;
 
     let source = &arguments.package;
     let (package, exact) = package_name(source)?;
     let name = names::crate_name(&package);
-    if exact || find(&home, &name)?.is_none() {
+    let source = match find(&sdk_dir, &name)? {
+        Some(sdk) if !exact => unpinned_source(project.as_ref(), &sdk)?,
+        _ => Some(source.clone()),
+    };
+    if let Some(source) = &source {
         let project = project.as_ref().with_context(|| {
             format!(
                 "{} has no SDK of `{source}`, and is in no Pulumi project. Run this in a project's \
@@ -51,16 +55,17 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             return Ok(super::exit_code(status));
         }
     }
-    let sdk = find(&home, &name)?.with_context(|| {
+    let sdk = find(&sdk_dir, &name)?.with_context(|| {
+        let source = &arguments.package;
         format!("`{source}` holds no package `{package}`. To turn on modules, give the name that it was added under")
     })?;
 
     let features = arguments.modules.iter().map(|module| feature(&sdk, module));
     let features = features.collect::<Result<Vec<_>>>()?;
-    let _lock = home.open()?;
-    home.package = user.dir.clone();
-    link::depend(&home, runtime::PACKAGE, &home.runtime)?;
-    link::depend(&home, &name, &sdk.dir)?;
+    let _lock = sdk_dir.open()?;
+    sdk_dir.package = user.dir.clone();
+    link::depend(&sdk_dir, runtime::PACKAGE, &sdk_dir.runtime)?;
+    link::depend(&sdk_dir, &name, &sdk.dir)?;
     Manifest::edit(&user.dir, |manifest| {
         let dependency =
             workspace::dependency(manifest, &name)?.context("the dependency has gone")?;
@@ -68,7 +73,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
             .iter()
             .try_for_each(|feature| manifest.enable(&dependency, feature))
     })?;
-    link::override_profiles(&home)?;
+    link::override_profiles(&sdk_dir)?;
 
     let user = user.name().unwrap_or_default();
     match features.is_empty() {
@@ -78,11 +83,31 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     Ok(ExitCode::SUCCESS)
 }
 
-fn find(home: &Home, name: &str) -> Result<Option<Manifest>> {
-    home.find(name)?.as_deref().map(Manifest::load).transpose()
+/// Returns the source under which to add an SDK that only came with another, as aws does with awsx.
+/// The program is about to use it, so Pulumi.yaml must pin its version.
+fn unpinned_source(project: Option<&Project>, sdk: &Manifest) -> Result<Option<String>> {
+    let (Some(project), Some(it)) = (project, metadata::read(sdk)?) else {
+        return Ok(None);
+    };
+    let is_unpinned = dir::is_managed(&sdk.dir)
+        && !load::is_pinned(&sdk.dir)
+        && !project.packages()?.contains_key(&it.package);
+    // A parameterized package cannot be added without the arguments that made it.
+    let version = it
+        .version
+        .filter(|_| is_unpinned && it.plugin == it.package);
+    Ok(version.map(|version| format!("{}@{version}", it.package)))
 }
 
-/// The package that a source holds, and whether the source asks for one version of it.
+fn find(sdk_dir: &SdkDir, name: &str) -> Result<Option<Manifest>> {
+    sdk_dir
+        .find(name)?
+        .as_deref()
+        .map(Manifest::load)
+        .transpose()
+}
+
+/// Returns the name of the package that a source holds, and whether the source asks for one version of it.
 fn package_name(source: &str) -> Result<(String, bool)> {
     #[derive(Deserialize)]
     struct Named {
@@ -125,7 +150,7 @@ fn package_name(source: &str) -> Result<(String, bool)> {
     Ok((name, true))
 }
 
-/// The feature for a module, which may be spelt as in the schema, in Rust or in Cargo.toml.
+/// Finds the feature for a module, which may be spelt as in the schema, in Rust or in Cargo.toml.
 fn feature<'a>(sdk: &'a Manifest, module: &str) -> Result<&'a str> {
     let simple = |name: &str| {
         name.replace(|c: char| !c.is_alphanumeric(), "")

@@ -6,13 +6,13 @@ use anyhow::{Context, Result, ensure};
 use semver::Version;
 
 use crate::project::Project;
-use crate::sdks::dir::Home;
-use crate::sdks::runtime;
-use crate::{VERSION, cargo, engine, files, sdks, workspace};
+use crate::sdks::dir::SdkDir;
+use crate::sdks::runtime::{self, VERSION};
+use crate::{cargo, engine, files, sdks, workspace};
 
 const HOST: &str = "pulumi-language-rust";
 
-/// What was found, or what is wrong and its cure.
+/// The result of one check: what was found, or what is wrong and how to fix it.
 type Finding = Result<String>;
 
 pub fn run() -> ExitCode {
@@ -28,7 +28,7 @@ pub fn run() -> ExitCode {
     for (subject, finding) in &findings {
         match finding {
             Ok(found) => println!("ok      {subject}: {found}"),
-            Err(fault) => println!("FAILED  {subject}: {fault:#}"),
+            Err(error) => println!("FAILED  {subject}: {error:#}"),
         }
     }
     match findings.iter().all(|(_, finding)| finding.is_ok()) {
@@ -68,17 +68,17 @@ fn linker() -> Finding {
     files::write(&dir.path().join("Cargo.toml"), manifest.as_bytes())?;
     files::write(&dir.path().join("src/main.rs"), b"fn main() {}\n")?;
     let mut build = Command::new("cargo");
-    build.args(["build", "--quiet", "--manifest-path"]);
+    build.args(["build", "--quiet", cargo::THIS_MACHINE, "--manifest-path"]);
     build.arg(dir.path().join("Cargo.toml"));
     let built = build.arg("--target-dir").arg(dir.path()).output()?;
-    let cure = match std::env::consts::OS {
+    let hint = match std::env::consts::OS {
         "macos" => "run `xcode-select --install`",
         "windows" => "install Visual Studio's C++ build tools",
         _ => "install a C compiler, such as the package `gcc`",
     };
     ensure!(
         built.status.success(),
-        "an empty program does not build. If the linker is missing, {cure}\n{}",
+        "an empty program does not build. If the linker is missing, {hint}\n{}",
         String::from_utf8_lossy(&built.stderr).trim_end()
     );
     Ok("an empty program builds".into())
@@ -112,18 +112,18 @@ fn project() -> Result<Option<String>> {
     }
     let package = project.package()?;
     let graph = workspace::graph([package.dir.clone()])?;
-    let drifts = sdks::check(&project, &package, &graph)?;
-    ensure!(drifts.is_empty(), drifts.join("; "));
-    let home = Home::of(&package, Some(&project.root))?;
+    let warnings = sdks::check::check(&project, &package, &graph)?;
+    ensure!(warnings.is_empty(), warnings.join("; "));
+    let sdk_dir = SdkDir::of(&package, Some(&project.root))?;
     ensure!(
         workspace::dependency(&package, runtime::PACKAGE)?.is_some(),
         "Cargo.toml does not depend on `{}`. Run `pulumi install`",
         runtime::PACKAGE
     );
     ensure!(
-        !home.holds(&home.runtime) || runtime::is_current(&home.runtime)?,
+        !sdk_dir.holds(&sdk_dir.runtime) || runtime::is_current(&sdk_dir.runtime)?,
         "{} is not the runtime of this release. Run `pulumi install`",
-        files::relative(&project.root, &home.runtime)
+        files::relative(&project.root, &sdk_dir.runtime)
     );
     Ok(Some(format!("{root} has its runtime and its SDKs")))
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use crate::manifest::{Kind, Manifest};
 use crate::project::Project;
-use crate::sdks::dir::Home;
+use crate::sdks::dir::SdkDir;
 use crate::sdks::{link, runtime};
 use crate::workspace;
 
@@ -47,24 +47,24 @@ impl Library {
         }
     }
 
-    /// Makes the home's package use it.
-    pub fn add(self, home: &Home) -> Result<()> {
-        let (package, dir) = (self.package(), home.runtime.join(self.name()));
+    /// Makes the package use it.
+    pub fn add(self, sdk_dir: &SdkDir) -> Result<()> {
+        let (package, dir) = (self.package(), sdk_dir.runtime.join(self.name()));
         ensure!(
             dir.is_dir(),
             "`{}` points to {}, which has no `{}` folder. Add `{package}` from where that runtime \
              came, or remove the dependency and run this again",
             runtime::PACKAGE,
-            home.runtime.display(),
+            sdk_dir.runtime.display(),
             self.name(),
         );
         match self {
-            Library::Derive => Manifest::edit(&home.package, |manifest| {
+            Library::Derive => Manifest::edit(&sdk_dir.package, |manifest| {
                 let runtime = workspace::dependency(manifest, runtime::PACKAGE)?;
                 manifest.enable(&runtime.context("the dependency has gone")?, self.name())
             }),
-            Library::Testing => link::depend_as(Kind::Dev, home, &package, &dir),
-            _ => link::depend(home, &package, &dir),
+            Library::Testing => link::depend_as(Kind::Dev, sdk_dir, &package, &dir),
+            _ => link::depend(sdk_dir, &package, &dir),
         }
     }
 
@@ -76,12 +76,12 @@ impl Library {
 pub fn run(arguments: Arguments) -> Result<()> {
     let here = super::current_dir()?;
     let project = Project::around(&here)?;
-    let (user, mut home) = super::user(&here, arguments.manifest_path, project.as_ref())?;
-    home.package = user.dir.clone();
-    let _lock = home.open()?;
-    link::use_runtime(&home)?;
+    let (user, mut sdk_dir) = super::user(&here, arguments.manifest_path, project.as_ref())?;
+    sdk_dir.package = user.dir.clone();
+    let _lock = sdk_dir.open()?;
+    link::use_runtime(&sdk_dir)?;
     for library in arguments.libraries {
-        library.add(&home)?;
+        library.add(&sdk_dir)?;
         let user = user.name().unwrap_or_default();
         match library {
             Library::Derive => eprintln!("{user} uses {}, with derive on.", runtime::PACKAGE),

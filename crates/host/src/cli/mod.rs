@@ -10,8 +10,6 @@ mod sandbox;
 mod template;
 mod upgrade_providers;
 
-pub use new::finish_package;
-
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
@@ -23,7 +21,7 @@ use clap_complete::Shell;
 use crate::files;
 use crate::manifest::{self, Manifest};
 use crate::project::Project;
-use crate::sdks::dir::{self, Home};
+use crate::sdks::dir::{self, SdkDir};
 
 #[derive(Parser)]
 #[command(name = "cargo pulumi", bin_name = "cargo pulumi", version)]
@@ -96,21 +94,21 @@ fn exit_code(status: std::process::ExitStatus) -> ExitCode {
     code.map_or(ExitCode::FAILURE, ExitCode::from)
 }
 
-/// The package that is to get a dependency, and the home from which it comes.
+/// Finds the package that is to get a dependency, and the SDK folder from which it comes.
 fn user(
     here: &Path,
     named: Option<PathBuf>,
     project: Option<&Project>,
-) -> Result<(Manifest, Home)> {
+) -> Result<(Manifest, SdkDir)> {
     let user = package(here, named.as_deref(), project)?;
-    let home = match project {
-        Some(project) => Home::of(&project.package()?, Some(&project.root))?,
-        None => Home::of(&user, None)?,
+    let sdk_dir = match project {
+        Some(project) => SdkDir::of(&project.package()?, Some(&project.root))?,
+        None => SdkDir::of(&user, None)?,
     };
-    Ok((user, home))
+    Ok((user, sdk_dir))
 }
 
-/// The package named, the nearest, or else the project's program.
+/// Finds the package named, the nearest, or else the project's program.
 fn package(here: &Path, named: Option<&Path>, project: Option<&Project>) -> Result<Manifest> {
     let mut near = here
         .ancestors()

@@ -23,11 +23,11 @@ pub fn run(Arguments { args }: Arguments) -> Result<ExitCode> {
     let status = Err(std::os::unix::process::CommandExt::exec(&mut pulumi));
     #[cfg(windows)]
     let status = outlast_ctrl_c(pulumi);
-    let cure = "cannot start `pulumi`; install it from https://www.pulumi.com/docs/install/";
-    status.map(super::exit_code).context(cure)
+    let hint = "cannot start `pulumi`; install it from https://www.pulumi.com/docs/install/";
+    status.map(super::exit_code).context(hint)
 }
 
-/// Ctrl-C reaches both processes, and the shell must not come back while the engine winds up.
+/// Ctrl-C reaches both processes, and the shell must not come back while the engine shuts down.
 #[cfg(windows)]
 fn outlast_ctrl_c(mut pulumi: Command) -> std::io::Result<std::process::ExitStatus> {
     let mut runtime = tokio::runtime::Builder::new_current_thread();

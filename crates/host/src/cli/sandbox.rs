@@ -26,10 +26,10 @@ pub fn run(Arguments { mut schemas, args }: Arguments) -> Result<ExitCode> {
     let mut launch = Launch::new(&here, &hosts, args)?;
     if let Some(project) = Project::around(&here)? {
         let graph = workspace::graph(project.package_dir().map(PathBuf::from))?;
-        sdks::ensure_present(&project, &graph)?;
+        sdks::check::ensure_present(&project, &graph)?;
         for manifest in &graph.crates {
-            let schema = manifest.dir.join(sdks::SCHEMA);
-            schemas.extend(sdks::metadata(manifest)?.map(|_| schema));
+            let schema = manifest.dir.join(pulumi_sandbox::SCHEMA_FILE);
+            schemas.extend(sdks::metadata::read(manifest)?.map(|_| schema));
         }
     }
     for schema in schemas {
@@ -37,7 +37,7 @@ pub fn run(Arguments { mut schemas, args }: Arguments) -> Result<ExitCode> {
     }
     let status = launch.run(|notice| eprintln!("{notice}"))?;
     if !status.success() {
-        // Neither the engine nor a program knows of the sandbox when it suggests a cure.
+        // Neither the engine nor a program knows of the sandbox when it gives a hint.
         eprintln!(
             "note: this ran in the sandbox. If a message suggests `pulumi …`, run `cargo pulumi \
              sandbox -- …`: plain `pulumi` acts on a real stack."

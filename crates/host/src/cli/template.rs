@@ -57,9 +57,9 @@ impl Template {
         }
     }
 
-    /// What to try first, for the folder `path`.
-    pub fn advice(self, path: &str) -> String {
-        let elsewhere = "In a project, with the way from there to this folder, try:\n\n   ";
+    /// Says what to try first, for the folder `path`.
+    pub fn next_steps(self, path: &str) -> String {
+        let elsewhere = "In a project, with the path from there to this folder, try:\n\n   ";
         match self {
             Template::Program => format!(
                 "In {path}, try:\n\n    \

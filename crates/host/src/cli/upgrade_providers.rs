@@ -23,8 +23,11 @@ pub struct Arguments {
 pub fn run(Arguments { stack }: Arguments) -> Result<()> {
     let project = Project::around(&std::env::current_dir()?)?;
     let project = project.context("run this in the folder of a Pulumi project")?;
-    for (name, version) in project.packages()? {
-        if version.is_some_and(|version| providers::is_outdated(&name, &version)) {
+    for (name, listed) in project.packages()? {
+        if listed
+            .version
+            .is_some_and(|version| providers::is_outdated(&name, &version))
+        {
             engine::run(&mut engine::package_add(&format!("{name}@{VERSION}"))?)?;
         }
     }

@@ -14,9 +14,9 @@ use yaml_rust2::{Yaml, YamlEmitter, YamlLoader};
 use super::{Converted, Loaded};
 use crate::manifest::{self, Manifest};
 use crate::project::Project;
-use crate::sdks::dir::Home;
-use crate::sdks::{committed, link, runtime};
-use crate::{cargo, cli, files, install, workspace};
+use crate::sdks::dir::SdkDir;
+use crate::sdks::{committed, link, load, runtime};
+use crate::{cargo, files, scaffold, sdks, workspace};
 
 pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted) -> Result<()> {
     let Converted { generated, loaded } = converted;
@@ -48,12 +48,12 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
 
     let project = Project::around(&dir)?.context("the new project has gone")?;
     let project = project.with_main()?;
-    let mut home = Home::of(&project.package()?, Some(&project.root))?;
-    home.runtime = local(runtime::CORE).unwrap_or(home.runtime);
-    link::depend(&home, runtime::PACKAGE, &home.runtime)?;
+    let mut sdk_dir = SdkDir::of(&project.package()?, Some(&project.root))?;
+    sdk_dir.runtime = local(runtime::CORE).unwrap_or(sdk_dir.runtime);
+    link::depend(&sdk_dir, runtime::PACKAGE, &sdk_dir.runtime)?;
     if generated.uses_builtins {
         let (builtins, folder) = runtime::BUILTINS;
-        link::depend(&home, builtins, &home.runtime.join(folder))?;
+        link::depend(&sdk_dir, builtins, &sdk_dir.runtime.join(folder))?;
     }
     if generated.uses_serde {
         let mut serde = InlineTable::from_iter([("version", "1")]);
@@ -65,10 +65,10 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
     for it in needed {
         let name = names::crate_name(&it.package.name);
         let major = it.package.version.as_ref().map_or(0, |v| v.major);
-        let folder = home.default_folder(&name, major);
-        home.assign(&folder, &it.schema)?;
+        let folder = sdk_dir.default_folder(&name, major);
+        load::assign(&folder, &it.schema)?;
         if named(&it) {
-            link::depend(&home, &name, &folder)?;
+            link::depend(&sdk_dir, &name, &folder)?;
         }
         // Pulumi.yaml would need the arguments that made the package, and PCL has only their result.
         if it.package.parameterization.is_some() {
@@ -78,7 +78,7 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
     for (package, features) in &generated.packages {
         let name = names::crate_name(package);
         if let Some(folder) = local(package) {
-            link::depend(&home, &name, &folder)?;
+            link::depend(&sdk_dir, &name, &folder)?;
         }
         Manifest::edit(&main, |manifest| {
             let dependency = workspace::dependency(manifest, &name)?;
@@ -86,7 +86,7 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
             (features.iter()).try_for_each(|feature| manifest.enable(&dependency, feature))
         })?;
     }
-    link::link(&project, &[], &mut Vec::new()).map(drop)
+    sdks::sync(&project, &[], &[]).map(drop)
 }
 
 /// The project's settings, for this runtime, and with what `pulumi install` must restore.
@@ -120,7 +120,7 @@ fn settings<'a>(json: &str, packages: impl Iterator<Item = &'a Package>) -> Resu
 
 /// Cargo knows the reserved names, and how to join a workspace.
 fn start_package(dir: &Path, project: &str) -> Result<()> {
-    let name = install::package_name(project);
+    let name = scaffold::package_name(project);
     let mut complaint = Vec::new();
     for name in [name.clone(), format!("{name}-program")] {
         let mut command = Command::new("cargo");
@@ -128,7 +128,7 @@ fn start_package(dir: &Path, project: &str) -> Result<()> {
         let made = command.args(["--name", &name]).arg(dir).output();
         let made = made.map_err(cargo::not_started)?;
         if made.status.success() {
-            return cli::finish_package(dir);
+            return scaffold::finish_package(dir);
         }
         complaint = made.stderr;
     }

@@ -7,7 +7,7 @@ use std::io::Write;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
-use anyhow::{Context, Result, anyhow};
+use anyhow::Result;
 use pulumi_pcl::{Diagnostics, Packages, Source, Strictness};
 use pulumi_programgen::Generated;
 use pulumi_proto::pulumirpc::codegen::{Diagnostic, DiagnosticSeverity, Pos, Range};
@@ -17,10 +17,8 @@ use pulumi_proto::pulumirpc::{
 };
 use pulumi_schema::Package;
 
+use crate::stack::with_large_stack;
 use crate::{files, sdks};
-
-/// Room for the most deeply nested program that the parser accepts, in a build without optimisation.
-const STACK: usize = 64 << 20;
 
 /// A package that the program names, or that one of those refers to.
 struct Loaded {
@@ -35,7 +33,8 @@ struct Converted {
 
 pub async fn program(request: GenerateProgramRequest) -> Result<GenerateProgramResponse> {
     let texts = request.source.iter();
-    let source = deeply(|| Source::from_files(texts.map(|(name, text)| (&**name, &**text))))?;
+    let source =
+        with_large_stack(|| Source::from_files(texts.map(|(name, text)| (&**name, &**text))))?;
     let (converted, diagnostics) = convert(source, &request.loader_target, request.strict).await?;
     let files = converted.into_iter().flat_map(|c| c.generated.files);
     Ok(GenerateProgramResponse {
@@ -45,7 +44,7 @@ pub async fn program(request: GenerateProgramRequest) -> Result<GenerateProgramR
 }
 
 pub async fn project(request: GenerateProjectRequest) -> Result<GenerateProjectResponse> {
-    let source = deeply(|| Source::read(request.source_directory.as_ref()))?;
+    let source = with_large_stack(|| Source::read(request.source_directory.as_ref()))?;
     let (converted, diagnostics) = convert(source, &request.loader_target, request.strict).await?;
     if let Some(converted) = converted {
         let dir = files::join(&std::env::current_dir()?, &request.target_directory);
@@ -67,7 +66,7 @@ async fn convert(
     };
     let (mut packages, mut loaded) = (Packages::default(), BTreeMap::new());
     while let Some(dependency) = packages.missing(&source) {
-        let schema = sdks::generate::load(loader, &dependency).await;
+        let schema = sdks::load::fetch(loader, &dependency).await;
         match schema.and_then(|schema| Ok((Arc::new(Package::parse(&schema)?), schema))) {
             Ok((package, schema)) => {
                 packages.provide(dependency.package_name(), package.clone());
@@ -80,7 +79,7 @@ async fn convert(
         true => Strictness::Strict,
         false => Strictness::Lenient,
     };
-    let generated = deeply(|| {
+    let generated = with_large_stack(|| {
         let program = pulumi_pcl::bind(&source, &packages, strictness)?;
         let mut generated = pulumi_programgen::generate(&program)?;
         generated.warnings.extend(program.warnings);
@@ -99,15 +98,6 @@ async fn convert(
     let warnings = std::mem::take(&mut generated.warnings);
     let warnings = report(warnings, DiagnosticSeverity::DiagWarning);
     Ok((Some(Converted { generated, loaded }), warnings))
-}
-
-pub fn deeply<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T> {
-    std::thread::scope(|scope| {
-        let thread = std::thread::Builder::new().stack_size(STACK);
-        let thread = thread.spawn_scoped(scope, work);
-        let done = thread.context("cannot start a thread")?.join();
-        done.map_err(|_| anyhow!("the converter failed; please report this with the program"))
-    })
 }
 
 fn rustfmt(code: &str) -> Option<String> {

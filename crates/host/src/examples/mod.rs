@@ -56,7 +56,7 @@ pub fn convert(
     }
 
     // An SDK is of use without its examples, so a fault in the converter must not stop it.
-    let generated = crate::convert::deeply(|| pulumi_programgen::generate_all(&programs));
+    let generated = crate::stack::with_large_stack(|| pulumi_programgen::generate_all(&programs));
     let mut examples: BTreeMap<String, Vec<Example>> = BTreeMap::new();
     for ((token, title), generated) in places.into_iter().zip(generated.unwrap_or_default()) {
         if let Some(code) = generated.ok().and_then(|mut it| it.files.remove("main.rs")) {

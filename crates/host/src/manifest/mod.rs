@@ -118,9 +118,13 @@ impl Manifest {
         entries.map(|(key, _)| key).collect()
     }
 
-    /// The package's name, which the manifest of a bare workspace lacks.
+    /// The package's name, which the manifest of a virtual workspace lacks.
     pub fn name(&self) -> Option<&str> {
         self.string(&["package", "name"])
+    }
+
+    pub fn version(&self) -> &str {
+        self.string(&["package", "version"]).unwrap_or("0.0.0")
     }
 
     pub fn is_workspace(&self) -> bool {
@@ -209,7 +213,7 @@ impl Manifest {
     }
 
     /// The features that one of its dependencies' entries turns on.
-    pub fn features_of(&self, dependency: &Dependency) -> Vec<&str> {
+    pub fn features(&self, dependency: &Dependency) -> Vec<&str> {
         let keys = dependency.keys.iter().map(String::as_str);
         self.strings(&keys.chain(["features"]).collect::<Vec<_>>())
     }
@@ -266,10 +270,6 @@ impl Manifest {
         Ok(())
     }
 
-    pub fn features(&self, dependency: &Dependency) -> Vec<&str> {
-        self.strings(&[&dependency.keys[..], &["features".into()]].concat())
-    }
-
     pub fn enable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {
         self.expand(dependency)?;
         self.include(&dependency.keys, "features", feature)
@@ -278,10 +278,6 @@ impl Manifest {
     pub fn disable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {
         trivia::remove_item(self.list(&dependency.keys, "features")?, feature);
         Ok(())
-    }
-
-    pub fn remove(&mut self, key: &str) {
-        self.document.remove(key);
     }
 
     fn list(&mut self, table: &[impl AsRef<str>], key: &str) -> Result<&mut Array> {

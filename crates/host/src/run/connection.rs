@@ -78,7 +78,7 @@ fn check_version(version: u32) -> Result<()> {
         version == frame::VERSION,
         "the program's runtime speaks version {version} of the host's protocol, and \
          pulumi-language-rust {} speaks version {}. {hint}",
-        crate::VERSION,
+        crate::sdks::runtime::VERSION,
         frame::VERSION
     );
     Ok(())

@@ -10,7 +10,7 @@ mod relay;
 pub use debug::become_debuggee;
 pub use plugin::Plugins;
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
@@ -23,12 +23,13 @@ use pulumi_value::frame;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Channel;
 
-use crate::process::Family;
+use crate::build::Executable;
+use crate::process::ProcessTree;
 use crate::project::Project;
 use crate::{build, sdks, workspace};
 
 /// How long the connection may stay open after the program's exit.
-const HANG_UP: Duration = Duration::from_secs(10);
+const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
 enum Outcome {
     Finished,
@@ -75,7 +76,11 @@ async fn build_and_run(
     let built = cancel
         .run_until_cancelled(executable(&project, engine, debug))
         .await;
-    let Some(executable) = built.transpose()?.flatten() else {
+    let Some(Executable {
+        path: executable,
+        lock,
+    }) = built.transpose()?.flatten()
+    else {
         return Ok(Outcome::Stopped);
     };
 
@@ -88,8 +93,9 @@ async fn build_and_run(
         .env(frame::TOKEN_VAR, listener.token.as_str())
         .stdout(Stdio::piped())
         .stderr(Stdio::piped());
-    let mut program = Family::spawn(&mut command)
+    let mut program = ProcessTree::spawn(&mut command)
         .with_context(|| format!("cannot start the program {}", executable.display()))?;
+    drop(lock);
 
     let secrets = output::Secrets::default();
     let printing = output::Printing::start(&mut program.child, &secrets);
@@ -111,7 +117,11 @@ async fn build_and_run(
     outcome.unwrap_or(Ok(Outcome::Stopped))
 }
 
-async fn executable(project: &Project, engine: &Channel, debug: bool) -> Result<Option<PathBuf>> {
+async fn executable(
+    project: &Project,
+    engine: &Channel,
+    debug: bool,
+) -> Result<Option<Executable>> {
     debug::ensure_supported(debug)?;
     if let Some(binary) = &project.binary {
         let with_suffix = binary.with_added_extension(std::env::consts::EXE_EXTENSION);
@@ -122,18 +132,19 @@ async fn executable(project: &Project, engine: &Channel, debug: bool) -> Result<
             project.file,
             binary.display()
         );
-        return Ok(Some(binary.clone()));
+        let path = binary.clone();
+        return Ok(Some(Executable { path, lock: None }));
     }
     let package = project.package()?;
     let graph = workspace::graph([package.dir.clone()])?;
-    for warning in sdks::check(project, &package, &graph)? {
+    for warning in sdks::check::check(project, &package, &graph)? {
         log(engine, LogSeverity::Warning, &warning).await;
     }
     build::build(project, &package, &graph, debug).await
 }
 
 async fn watch(
-    program: &mut Family,
+    program: &mut ProcessTree,
     executable: &Path,
     listener: connection::Listener,
     request: &RunRequest,
@@ -152,7 +163,7 @@ async fn watch(
     let stream = tokio::select! {
         biased;
         stream = ready => stream?,
-        status = program.child.wait() => return judge(status?, None),
+        status = program.child.wait() => return outcome_of(status?, None),
     };
     let engine = RawClient::new(engine.clone());
     let relay = relay::relay(
@@ -166,20 +177,20 @@ async fn watch(
     tokio::select! {
         finished = &mut relay => {
             let finished = finished?;
-            judge(program.child.wait().await?, Some(finished))
+            outcome_of(program.child.wait().await?, Some(finished))
         }
         status = program.child.wait() => {
-            let finished = tokio::time::timeout(HANG_UP, relay).await.unwrap_or(Ok(false))?;
-            judge(status?, Some(finished))
+            let finished = tokio::time::timeout(CLOSE_TIMEOUT, relay).await.unwrap_or(Ok(false))?;
+            outcome_of(status?, Some(finished))
         }
     }
 }
 
-/// `finished` is `None` if the program never called the host.
+/// Decides how a run has ended. `finished` is `None` if the program never called the host.
 ///
 /// After a successful run the engine deletes every resource that was not registered, so an exit
 /// code of 0 is not enough.
-fn judge(status: ExitStatus, finished: Option<bool>) -> Result<Outcome> {
+fn outcome_of(status: ExitStatus, finished: Option<bool>) -> Result<Outcome> {
     match (status.code(), finished) {
         (Some(0), Some(true)) => Ok(Outcome::Finished),
         (Some(0), Some(false)) => bail!(

@@ -18,7 +18,8 @@ use tonic::transport::Channel;
 use super::connection::Listener;
 use super::debug;
 use super::output::{self, Secrets};
-use crate::process::Family;
+use crate::build::Executable;
+use crate::process::ProcessTree;
 use crate::project::Project;
 
 /// The most that is sent in one message, and that is read of a line before the port.
@@ -65,9 +66,9 @@ impl Plugins {
         tokio::spawn(async move {
             let _running = plugins.running.read().await;
             let responses = Responses(sender);
-            let mut family = None;
+            let mut process = None;
             let work = async {
-                let ended = plugins.run(request, &engine, cancel, &responses, &mut family);
+                let ended = plugins.run(request, &engine, cancel, &responses, &mut process);
                 responses.finish(ended.await).await;
             };
             let dropped = async {
@@ -79,8 +80,8 @@ impl Plugins {
                 () = dropped => {}
                 () = plugins.closing.cancelled() => {}
             }
-            if let Some(family) = family {
-                family.stop().await;
+            if let Some(process) = process {
+                process.stop().await;
             }
         });
         receiver
@@ -92,14 +93,14 @@ impl Plugins {
         drop(self.running.write().await);
     }
 
-    /// The process is left in `family`, so that it can be ended gently when this is dropped.
+    /// The process is left in `process`, so that it can be ended gently when this is dropped.
     async fn run(
         &self,
         request: RunPluginRequest,
         engine: &Channel,
         cancel: CancellationToken,
         responses: &Responses,
-        family: &mut Option<Family>,
+        process: &mut Option<ProcessTree>,
     ) -> Result<ExitStatus> {
         let project = Project::plugin(request.info.as_ref(), &request.kind)?;
         let build = async {
@@ -114,7 +115,10 @@ impl Plugins {
             built = cancel.run_until_cancelled(build) => built,
             () = responses.0.closed() => None,
         };
-        let executable = (built.context("the build was cancelled")??).with_context(|| {
+        let Executable {
+            path: executable,
+            lock,
+        } = (built.context("the build was cancelled")??).with_context(|| {
             let root = project.root.display();
             format!("the plugin in {root} does not compile; see Cargo's errors")
         })?;
@@ -139,13 +143,14 @@ impl Plugins {
             command.env(frame::PLUGIN_VAR, host);
             collecting.spawn(output::collect_secrets(listener, secrets));
         }
-        let started = Family::spawn(&mut command)
+        let started = ProcessTree::spawn(&mut command)
             .with_context(|| format!("cannot start the plugin {}", executable.display()))?;
-        let family = family.insert(started);
-        let pipes = family.child.stdout.take().zip(family.child.stderr.take());
+        drop(lock);
+        let process = process.insert(started);
+        let pipes = process.child.stdout.take().zip(process.child.stderr.take());
         let (stdout, stderr) = pipes.expect("both were asked for");
 
-        let debuggee = family.child.id().filter(|_| request.attach_debugger);
+        let debuggee = process.child.id().filter(|_| request.attach_debugger);
         let output = async {
             let mut stdout = BufReader::new(stdout);
             if secrets.is_some()
@@ -168,11 +173,11 @@ impl Plugins {
         tokio::select! {
             passed = &mut both => {
                 passed?;
-                Ok(family.child.wait().await?)
+                Ok(process.child.wait().await?)
             }
-            status = family.child.wait() => {
+            status = process.child.wait() => {
                 // A child of the plugin would keep the pipes open.
-                family.kill();
+                process.kill();
                 let _ = tokio::time::timeout(LINGER, both).await;
                 Ok(status?)
             }
@@ -245,7 +250,11 @@ impl Responses {
         });
         match code {
             Ok(code) => self.send(Output::Exitcode(code)).await,
-            Err(error) => drop(self.0.send(Err(crate::server::failure(error))).await),
+            Err(error) => drop(
+                self.0
+                    .send(Err(Status::unknown(format!("{error:#}"))))
+                    .await,
+            ),
         }
     }
 }

@@ -1,140 +1,150 @@
-//! Crates that the host writes into a project, and that never change under one version.
+//! Writes generated crates so that a version always stands for the same content.
 //!
-//! A sealed crate's version ends with a hash of its content, and its files have one fixed time.
-//! Cargo therefore compiles it again exactly when its content differs: not because
-//! `pulumi install` wrote it anew, nor for a second project that shares the target directory.
+//! Each crate's version ends with a checksum of its sources, and its files have one fixed time.
+//! Cargo therefore compiles it again exactly when its content differs, and not because
+//! `pulumi install` wrote it anew. Projects can share its build, and Cargo.lock pins its content.
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::{Duration, UNIX_EPOCH};
 
 use anyhow::{Context, Result};
-use sha2::{Digest, Sha256};
+use pulumi_sandbox::SCHEMA_FILE;
 
 use crate::files::{self, Tree};
 use crate::manifest::{self, Manifest};
 
-const MARK: &str = "sealed-";
+/// The text before the checksum in a version. Users' lock files hold it.
+const PREFIX: &str = "sealed-";
 
 /// The files' time: before any build, and late enough for every file system and archive format.
 const LONG_AGO: Duration = Duration::from_secs(1_000_000_000);
 
-pub fn is_sealed(manifest: &Manifest) -> bool {
-    let version = manifest.string(&["package", "version"]).unwrap_or_default();
-    plain_version(version) != version
+/// Returns whether a crate's version has a checksum.
+pub fn is_present(manifest: &Manifest) -> bool {
+    plain_version(manifest.version()) != manifest.version()
 }
 
-/// Whether no source file of the sealed crates in these folders was edited, to judge by its time.
-pub fn are_intact(dirs: Vec<PathBuf>) -> bool {
-    let mut files = (dirs.iter()).flat_map(|dir| walkdir::WalkDir::new(dir.join("src")));
-    files.all(|entry| {
-        let metadata = entry.and_then(|entry| entry.metadata());
-        metadata.is_ok_and(|it| it.is_dir() || it.modified().ok() == Some(UNIX_EPOCH + LONG_AGO))
-    })
+/// Returns whether a crate has a checksum, and the sources that it stands for.
+pub fn is_intact(manifest: &Manifest) -> bool {
+    let sources = files::read_tree(&manifest.dir.join("src"), &[]);
+    let version = sources.and_then(|sources| {
+        let sources = sources.iter().map(|(name, text)| (&**name, &**text));
+        version_with_checksum(manifest, sources)
+    });
+    version.is_ok_and(|it| it == manifest.version()) && !manifest.dir.join("build.rs").exists()
 }
 
-/// A version without its seal.
+/// Returns a version without its checksum.
 pub fn plain_version(version: &str) -> &str {
-    match version.rsplit_once(MARK) {
+    match version.rsplit_once(PREFIX) {
         Some((plain, _)) if plain.contains('+') => plain.trim_end_matches(['+', '.']),
         _ => version,
     }
 }
 
-pub fn hash(tree: &Tree) -> String {
-    let mut hash = Sha256::new();
-    // The schema is large, and is not compiled.
-    for (name, content) in tree.iter().filter(|(name, _)| *name != super::SCHEMA) {
-        hash.update(format!("{name}\0{}\0", content.len()));
-        hash.update(content);
-    }
-    hex::encode(&hash.finalize()[..8])
+/// `sources` are the files in the crate's `src`, in order of their names.
+fn version_with_checksum<'a>(
+    manifest: &Manifest,
+    sources: impl Iterator<Item = (&'a str, &'a [u8])>,
+) -> Result<String> {
+    let version = plain_version(manifest.version());
+    let mut plain = manifest.clone();
+    plain.set(&["package"], "version", version)?;
+    let sources = files::digest(sources.flat_map(|(name, text)| [name.as_bytes(), text]));
+    let checksum = files::digest([plain.text(), sources]);
+    let separator = if version.contains('+') { '.' } else { '+' };
+    Ok(format!("{version}{separator}{PREFIX}{checksum}"))
 }
 
-/// Makes `dir` hold the crates in `tree`, sealed. Files that are already right are not written.
-pub fn write(dir: &Path, tree: Tree) -> Result<()> {
-    write_parts(dir, [tree])
+/// Lists the folders of the crates in a tree. Each is empty, or ends with a slash.
+fn crate_folders(tree: &Tree) -> Vec<String> {
+    let folders = (tree.keys()).filter_map(|name| name.strip_suffix(manifest::FILE));
+    let folders = folders.filter(|folder| folder.is_empty() || folder.ends_with('/'));
+    folders.map(str::to_owned).collect()
 }
 
-/// Like [`write`], with a seal for each part. A part's shortest manifest path is its top crate's.
-pub fn write_parts(dir: &Path, parts: impl IntoIterator<Item = Tree>) -> Result<()> {
-    let mut names = BTreeSet::new();
-    for tree in parts {
-        names.extend(tree.keys().cloned());
-        write_part(dir, seal(dir, tree)?)?;
-    }
-    let mut stale = files::crate_files(dir)?;
-    stale.retain(|name| !names.contains(name));
-    (stale.iter()).try_for_each(|name| files::remove(&dir.join(name)))
-}
-
-fn is_manifest(name: &str) -> bool {
-    Path::new(name).ends_with(manifest::FILE)
-}
-
-/// Puts the hash of `tree` in the version of each of its crates.
-pub fn seal(dir: &Path, mut tree: Tree) -> Result<Tree> {
-    let hash = hash(&tree);
-    for (_, text) in tree.iter_mut().filter(|(name, _)| is_manifest(name)) {
-        let mut manifest = Manifest::parse(dir, text)?;
-        let version = manifest.string(&["package", "version"]);
-        let version = plain_version(version.unwrap_or("0.0.0"));
-        let joint = if version.contains('+') { '.' } else { '+' };
-        let version = format!("{version}{joint}{MARK}{hash}");
+/// Puts a checksum in the version of each crate in a tree.
+pub fn add(dir: &Path, mut tree: Tree) -> Result<Tree> {
+    for folder in crate_folders(&tree) {
+        let (name, src) = (folder.clone() + manifest::FILE, folder.clone() + "src/");
+        let mut manifest = Manifest::parse(&dir.join(folder), &tree[&name])?;
+        let sources = tree.iter();
+        let sources = sources.filter_map(|(name, text)| Some((name.strip_prefix(&src)?, &**text)));
+        let version = version_with_checksum(&manifest, sources)?;
         manifest.set(&["package"], "version", version)?;
-        *text = manifest.text().into_bytes();
+        tree.insert(name, manifest.text().into_bytes());
     }
     Ok(tree)
 }
 
-fn write_part(dir: &Path, mut tree: Tree) -> Result<()> {
-    let manifests = tree.keys().filter(|name| is_manifest(name));
-    let top = manifests.min_by_key(|name| name.len()).cloned();
-    let (top, manifest) =
-        (top.and_then(|top| tree.remove_entry(&top))).context("the SDK has no Cargo.toml")?;
-    let path = dir.join(top);
-    // Under an unchanged seal, a file that differs was edited. It gets today's time, so that Cargo
-    // also undoes the edit.
-    let new = !files::holds(&path, &manifest);
-    if new {
-        // Half of a crate must not be compiled under either seal.
-        files::remove(&path)?;
+/// Makes `dir` hold the crates in `tree`, with checksums, and nothing else but schemas. Files that
+/// are already right are not written.
+pub fn write(dir: &Path, tree: Tree) -> Result<()> {
+    let mut tree = add(dir, tree)?;
+    let names: BTreeSet<_> = tree.keys().cloned().collect();
+    let mut changed = Vec::new();
+    for folder in crate_folders(&tree) {
+        let name = folder.clone() + manifest::FILE;
+        let (path, text) = (dir.join(&name), tree.remove(&name).unwrap_or_default());
+        if !files::holds(&path, &text) {
+            // Half of a crate must not be compiled under either version.
+            files::remove(&path)?;
+            changed.push((folder + "src/", path, text));
+        }
     }
     files::write_tree(dir, &tree)?;
-    for path in tree.keys().filter(|_| new).map(|name| dir.join(name)) {
-        (File::options().write(true).open(&path))
-            .and_then(|file| file.set_modified(UNIX_EPOCH + LONG_AGO))
-            .with_context(|| format!("cannot set the time of {}", path.display()))?;
+    for name in files::list(dir, files::BUILT)? {
+        if !names.contains(&name) && !name.ends_with(SCHEMA_FILE) {
+            files::remove(&dir.join(name))?;
+        }
     }
-    files::write(&path, &manifest)
+    // In a crate whose version is unchanged, a file that differed had been edited. It keeps today's
+    // time, so that Cargo undoes the edit too.
+    for (src, path, text) in changed {
+        for source in tree.keys().filter(|name| name.starts_with(&src)) {
+            let source = dir.join(source);
+            (File::options().write(true).open(&source))
+                .and_then(|file| file.set_modified(UNIX_EPOCH + LONG_AGO))
+                .with_context(|| format!("cannot set the time of {}", source.display()))?;
+        }
+        files::write(&path, &text)?;
+    }
+    Ok(())
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn part(folder: &str, code: &str) -> Tree {
-        let manifest = "[package]\nname = \"a\"\nversion = \"1.0.0\"\n";
-        Tree::from([
-            (format!("{folder}Cargo.toml"), manifest.into()),
-            (format!("{folder}src/lib.rs"), code.into()),
-        ])
+    fn crates(outer: &str, inner: &str) -> Tree {
+        let manifest = "[package]\nname = \"a\"\nversion = \"1.0.0+b\"\n";
+        let files = [
+            ("Cargo.toml", manifest),
+            ("src/lib.rs", outer),
+            ("inner/Cargo.toml", manifest),
+            ("inner/src/lib.rs", inner),
+        ];
+        Tree::from(files.map(|(name, text)| (name.to_owned(), text.into())))
     }
 
     #[test]
-    fn a_change_to_one_part_leaves_the_other_as_it_was() -> Result<()> {
+    fn a_checksum_follows_the_content_of_its_own_crate() -> Result<()> {
         let dir = tempfile::tempdir()?;
-        let read = |name| files::read_text(&dir.path().join(name));
-        let manifests = || anyhow::Ok((read("Cargo.toml")?, read("inner/Cargo.toml")?));
-        write_parts(dir.path(), [part("", "same"), part("inner/", "old")])?;
-        let before = manifests()?;
-        write_parts(dir.path(), [part("", "same"), part("inner/", "new")])?;
-        let after = manifests()?;
-        assert!(before.0 == after.0 && before.1 != after.1);
+        let load = |folder| Manifest::load(&dir.path().join(folder));
+        write(dir.path(), crates("same", "old"))?;
+        let (outer, inner) = (load("")?, load("inner")?);
+        assert!(is_intact(&outer) && is_intact(&inner));
 
-        write(dir.path(), part("", "same"))?;
-        assert_eq!(files::read_crate(dir.path())?.len(), 2);
+        write(dir.path(), crates("same", "new"))?;
+        assert_eq!(load("")?.version(), outer.version());
+        assert!(is_intact(&load("inner")?) && !is_intact(&inner));
+
+        files::write(&dir.path().join("src/more.rs"), b"")?;
+        assert!(!is_intact(&outer));
+        write(dir.path(), crates("same", "new"))?;
+        assert!(is_intact(&outer));
         Ok(())
     }
 }

@@ -1,66 +1,64 @@
-//! Notices when a provider that runs from Rust source has changed since its SDK was generated.
-//!
-//! Only the built provider can give its schema, and the engine starts it after the program has been
-//! compiled against the old one. So any change to its source counts.
+//! Records what the engine generated an SDK from, so that a run can tell when that has changed.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use serde::{Deserialize, Serialize};
 
-use super::{checksum, dir};
-use crate::files::{self, Tree};
-use crate::manifest;
-use crate::project::{PLUGIN, Project};
-use crate::workspace;
+use super::dir;
+use crate::project::{Listed, PLUGIN, Project};
+use crate::{files, manifest, workspace};
 
-/// Notes what the SDK in `sdk` has just been generated from.
+/// The record. One that cannot be read counts as empty, until `pulumi install` writes it again.
+#[derive(Default, Deserialize, Serialize)]
+pub struct Origin {
+    /// The package's entry in Pulumi.yaml.
+    pub listed: Option<Listed>,
+    /// A hash of the plugin's source, if it is a folder of Rust code.
+    pub source: Option<String>,
+}
+
+/// Records what the SDK in the folder `sdk` has just been generated from.
 pub fn record(project: &Project, package: &str, sdk: &Path) -> Result<()> {
-    match plugin(project, package)? {
-        Some(plugin) => files::write(&record_of(sdk), fingerprint(&plugin)?.as_bytes()),
-        None => files::remove(&record_of(sdk)),
-    }
+    let listed = project.packages()?.remove(package);
+    let source = listed.as_ref().and_then(|it| source_digest(project, it));
+    files::write(&file(sdk), &serde_json::to_vec(&Origin { listed, source })?)
 }
 
-/// A warning, if that has changed since. A fault in the provider is for its own build to report.
-pub fn drift(project: &Project, package: &str, sdk: &Path) -> Option<String> {
-    let recorded = std::fs::read(record_of(sdk)).ok()?;
-    let plugin = plugin(project, package).ok()??;
-    (fingerprint(&plugin).ok()?.as_bytes() != recorded).then(|| {
-        format!(
-            "{} has changed since the SDK of `{package}` was generated from it. Run \
-             `pulumi install` to bring the SDK up to date",
-            files::relative(&project.root, &plugin.root)
-        )
-    })
+pub fn read(sdk: &Path) -> Origin {
+    serde_json::from_slice(&std::fs::read(file(sdk)).unwrap_or_default()).unwrap_or_default()
 }
 
-/// It lies beside the SDK, whose own folder is sealed.
-fn record_of(sdk: &Path) -> PathBuf {
+/// Returns whether the engine delivered this SDK, as it does for a package that the user added.
+pub fn is_recorded(sdk: &Path) -> bool {
+    file(sdk).is_file()
+}
+
+pub fn forget(sdk: &Path) -> Result<()> {
+    files::remove(&file(sdk))
+}
+
+/// The record lies beside the SDK, because the engine replaces that folder.
+fn file(sdk: &Path) -> PathBuf {
     sdk.with_added_extension("origin")
 }
 
-/// The plugin that Pulumi.yaml names for a package, if it is a folder of Rust source.
-fn plugin(project: &Project, package: &str) -> Result<Option<Project>> {
-    let dir = project.source_of(package)?;
-    let dir = dir.map(|source| files::join(&project.root, source));
-    let Some(dir) = dir.filter(|dir| dir.join(PLUGIN).is_file()) else {
-        return Ok(None);
-    };
-    Ok(Project::around(&dir)?.filter(|plugin| plugin.package_dir().is_some()))
-}
-
-/// A hash of the plugin's own crates.
-fn fingerprint(plugin: &Project) -> Result<String> {
-    let graph = workspace::graph(plugin.package_dir().map(Path::to_owned))?;
-    let mut tree = Tree::new();
+/// Hashes the crates of a package's plugin, if it is a folder of Rust code. If they cannot be read,
+/// the plugin's own build will say why.
+pub fn source_digest(project: &Project, listed: &Listed) -> Option<String> {
+    let dir = Some(files::join(&project.root, &listed.source));
+    let plugin = Project::around(&dir.filter(|dir| dir.join(PLUGIN).is_file())?).ok()??;
+    let graph = workspace::graph([plugin.package_dir()?.to_owned()]).ok()?;
+    let mut parts = Vec::new();
     for own in graph.crates.iter().filter(|it| !dir::is_generated(it)) {
-        let sources = walkdir::WalkDir::new(own.dir.join("src")).into_iter();
-        let sources = sources.flatten().map(walkdir::DirEntry::into_path);
+        let sources = walkdir::WalkDir::new(own.dir.join("src")).sort_by_file_name();
+        let sources = sources.into_iter().flatten().map(|it| it.into_path());
         // An editor keeps files of its own among them.
         let is_source = |path: &PathBuf| path.extension() == Some("rs".as_ref()) && path.is_file();
         for path in (sources.filter(is_source)).chain([own.dir.join(manifest::FILE)]) {
-            tree.insert(files::relative(&plugin.root, &path), files::read(&path)?);
+            let name = files::relative(&plugin.root, &path);
+            parts.extend([name.into_bytes(), files::read(&path).ok()?]);
         }
     }
-    Ok(checksum::hash(&tree))
+    Some(files::digest(parts))
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 
-use super::{checksum, runtime};
+use super::{checksum, metadata, runtime};
 use crate::files;
 use crate::manifest::{self, Manifest};
 
@@ -18,20 +18,20 @@ pub fn pack(dir: &Path, destination: &Path) -> Result<PathBuf> {
         .context("the folder holds no Cargo package")?
         .to_owned();
     if name == runtime::PACKAGE {
-        // In its checkout the runtime is three crates that lean on their workspace.
-        let artifact = destination.join(format!("{name}-{}", crate::VERSION));
+        // In its checkout the runtime is three crates that inherit from their workspace.
+        let artifact = destination.join(format!("{name}-{}", runtime::VERSION));
         return runtime::write(&artifact).map(|()| artifact);
     }
     ensure!(
-        super::metadata(&manifest)?.is_some(),
+        metadata::read(&manifest)?.is_some(),
         "{} is neither a generated SDK nor the runtime",
         dir.display()
     );
 
     let source = manifest.dir.clone();
-    let version = manifest.string(&["package", "version"]).unwrap_or_default();
+    let version = manifest.version();
     let artifact = destination.join(format!("{name}-{}", checksum::plain_version(version)));
-    let mut tree = files::read_crate(&source)?;
+    let mut tree = files::read_tree(&source, files::BUILT)?;
     let dependencies = manifest.dependencies();
     manifest.dir = artifact.clone();
     for mut dependency in dependencies {

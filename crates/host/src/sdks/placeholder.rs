@@ -16,24 +16,24 @@ use crate::{files, workspace};
 /// The folders that hold an empty crate until this is dropped.
 pub struct Placeholders(Vec<PathBuf>);
 
-/// Fills the places of the missing SDKs that the workspace needs and that `plugin` does not.
+/// Writes an empty crate for each missing SDK that the workspace needs and that `plugin` does not.
 pub fn fill(plugin: &Manifest) -> Result<Placeholders> {
     let needed = workspace::graph([plugin.dir.clone()])?.missing;
     let all = workspace::graph(workspace::members(&workspace::root(plugin)?))?;
-    let is_vacant =
+    let needs_one =
         |dir: &PathBuf| dir::is_managed(dir) && all.missing.contains(dir) && !needed.contains(dir);
-    let mut vacant = BTreeMap::<_, BTreeSet<_>>::new();
+    let mut missing = BTreeMap::<_, BTreeSet<_>>::new();
     for user in &all.crates {
         for dependency in workspace::dependencies(user)? {
-            if let Some(dir) = dependency.dir.clone().filter(is_vacant) {
-                let features = vacant.entry((dir, dependency.package.clone()));
-                features.or_default().extend(user.features_of(&dependency));
+            if let Some(dir) = dependency.dir.clone().filter(needs_one) {
+                let features = missing.entry((dir, dependency.package.clone()));
+                features.or_default().extend(user.features(&dependency));
             }
         }
     }
 
     let mut placeholders = Placeholders(Vec::new());
-    for ((dir, name), features) in vacant {
+    for ((dir, name), features) in missing {
         let features = features.into_iter().map(|name| (name, value(Array::new())));
         let mut document = DocumentMut::new();
         document["package"] = Item::Table(Table::from_iter([("name", value(name))]));

@@ -1,13 +1,16 @@
 //! The sources of the runtime and of our other libraries, which the build script embeds.
 //!
 //! The libraries lie inside the runtime's folder and name it as `..`, so a build has one runtime.
-//! Cargo reads none of them unless a manifest names it, and each has a seal of its own, so a change
-//! to one is nothing to a program that does not use it.
+//! Cargo reads none of them unless a manifest names it, and each has a checksum of its own, so a
+//! change to one does not affect a program that does not use it.
 
 use std::path::Path;
 
 use super::checksum;
-use crate::files::Tree;
+use crate::files::{self, Tree};
+
+/// The version of this release: of the host, and of every crate that it embeds.
+pub const VERSION: &str = env!("CARGO_PKG_VERSION");
 
 /// The runtime's Cargo package, and the folder that it is written to.
 pub const PACKAGE: &str = "pulumi-rs";
@@ -18,6 +21,7 @@ pub const BUILTINS: (&str, &str) = ("pulumi-rs-builtins", "builtins");
 /// What the engine calls the runtime, among packages.
 pub const CORE: &str = "pulumi";
 
+/// An embedded crate.
 pub struct Crate {
     pub package: &'static str,
     /// Its folder in the runtime's, which is empty for the runtime itself.
@@ -44,23 +48,25 @@ pub fn libraries() -> impl Iterator<Item = &'static Crate> {
     CRATES.iter().filter(|it| it.package != PACKAGE)
 }
 
+fn tree() -> Tree {
+    CRATES.iter().flat_map(Crate::tree).collect()
+}
+
+/// Writes the runtime into `dir`, with the libraries inside it.
 pub fn write(dir: &Path) -> anyhow::Result<()> {
-    checksum::write_parts(dir, CRATES.iter().map(Crate::tree))
+    checksum::write(dir, tree())
 }
 
-/// Whether `dir` holds just what [`write`] would put there.
+/// Returns whether `dir` holds just what [`write`] would put there.
 pub fn is_current(dir: &Path) -> anyhow::Result<bool> {
-    let mut wanted = Tree::new();
-    for it in CRATES {
-        wanted.extend(checksum::seal(dir, it.tree())?);
-    }
-    Ok(crate::files::read_crate(dir)? == wanted)
+    Ok(files::read_tree(dir, files::BUILT)? == checksum::add(dir, tree())?)
 }
 
-/// Changes whenever the crate that SDKs are generated against does.
-pub fn stamp() -> String {
+/// Returns a hash that changes with this release, and with the crate that SDKs depend on.
+pub fn digest() -> String {
     let runtime = CRATES.iter().filter(|it| it.package == PACKAGE);
-    checksum::hash(&runtime.flat_map(Crate::tree).collect())
+    let texts = runtime.flat_map(|it| it.files).map(|(_, text)| *text);
+    files::digest(texts.chain([VERSION]))
 }
 
 #[cfg(all(test, unix))]

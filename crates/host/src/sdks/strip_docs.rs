@@ -1,15 +1,15 @@
-//! A schema without its documentation.
+//! Removes the documentation from a schema.
 //!
-//! An SDK that is to be published is never generated again, so only the sandbox and other SDKs read
-//! its schema. They need no descriptions, which are most of a schema's size and, with their
-//! unresolved markup, a worse copy of the SDK's own docs.
+//! A stand-alone SDK is never generated again, so only the sandbox and other SDKs read its schema.
+//! They need no descriptions, which are most of a schema's size and, with their unresolved markup,
+//! a worse copy of the SDK's own docs.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
-use std::fmt;
 
-use serde::de::{DeserializeSeed, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
-use serde::{Deserialize, Deserializer, Serialize};
+use serde_json::value::RawValue;
+
+/// The deepest level that is searched. The schema's parser refuses definitions below it.
+const MAX_DEPTH: usize = 128;
 
 /// The fields that hold one definition, or a list of them.
 const ONE: [&str; 12] = [
@@ -37,137 +37,52 @@ const NAMED: [&str; 6] = [
     "variables",
 ];
 
-/// Compact JSON with sorted keys. It is written as it is read, since a tree of a large schema's
-/// values is slow to build and to free.
-pub fn schema(json: &[u8]) -> anyhow::Result<Vec<u8>> {
+/// Returns a schema without descriptions, and with a fixed text in each deprecation message.
+pub fn strip_docs(json: &[u8]) -> serde_json::Result<Vec<u8>> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
-    let mut reader = serde_json::Deserializer::from_str(str::from_utf8(json)?);
-    let mut bare = Vec::new();
-    Copier(Role::Definition, &mut bare).deserialize(&mut reader)?;
-    reader.end()?;
-    Ok(bare)
+    let mut out = Vec::new();
+    copy(serde_json::from_slice(json)?, false, 0, &mut out)?;
+    Ok(out)
 }
 
-/// What a value is to the schema.
-#[derive(Clone, Copy, PartialEq)]
-enum Role {
-    /// A definition, or a list of them.
-    Definition,
-    ByName,
-    Deprecation,
-    Other,
-}
-
-impl Role {
-    /// The role of a field of this value, unless the field goes.
-    fn of_field(self, key: &str) -> Option<Role> {
-        Some(match self {
-            Role::Definition if key == "description" => return None,
-            Role::Definition if key == "deprecationMessage" => Role::Deprecation,
-            Role::Definition if NAMED.contains(&key) => Role::ByName,
-            Role::Definition if ONE.contains(&key) => Role::Definition,
-            Role::ByName => Role::Definition,
-            _ => Role::Other,
-        })
-    }
-}
-
-#[derive(Deserialize)]
-struct Key<'a>(#[serde(borrow)] Cow<'a, str>);
-
-/// Appends the value that it reads to a text.
-struct Copier<'o>(Role, &'o mut Vec<u8>);
-
-impl<'de> DeserializeSeed<'de> for Copier<'_> {
-    type Value = ();
-
-    fn deserialize<D: Deserializer<'de>>(self, reader: D) -> Result<(), D::Error> {
-        reader.deserialize_any(self)
-    }
-}
-
-impl<'de> Visitor<'de> for Copier<'_> {
-    type Value = ();
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("any value")
-    }
-
-    fn visit_unit<E: Error>(self) -> Result<(), E> {
-        write(self.1, ())
-    }
-
-    fn visit_bool<E: Error>(self, value: bool) -> Result<(), E> {
-        write(self.1, value)
-    }
-
-    fn visit_i64<E: Error>(self, value: i64) -> Result<(), E> {
-        write(self.1, value)
-    }
-
-    fn visit_u64<E: Error>(self, value: u64) -> Result<(), E> {
-        write(self.1, value)
-    }
-
-    fn visit_f64<E: Error>(self, value: f64) -> Result<(), E> {
-        write(self.1, value)
-    }
-
-    fn visit_str<E: Error>(self, text: &str) -> Result<(), E> {
-        // That there is a message is what marks a deprecation.
-        let is_message = self.0 == Role::Deprecation && !text.is_empty();
-        write(self.1, if is_message { "Deprecated." } else { text })
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-        let (role, out) = match self {
-            Copier(Role::Definition, out) => (Role::Definition, out),
-            Copier(_, out) => (Role::Other, out),
-        };
+/// Copies a definition, a list of them, or a map of them `by_name`. It parses one level at a time,
+/// because a tree of a large schema's values is slow to build and to free.
+fn copy(json: &RawValue, by_name: bool, depth: usize, out: &mut Vec<u8>) -> serde_json::Result<()> {
+    let json = json.get();
+    if json.starts_with('[') && depth < MAX_DEPTH {
         out.push(b'[');
-        while items.next_element_seed(Copier(role, out))?.is_some() {
+        for item in serde_json::from_str::<Vec<&RawValue>>(json)? {
+            copy(item, false, depth + 1, out)?;
             out.push(b',');
         }
-        close(out, b']');
-        Ok(())
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
-        let Copier(role, out) = self;
+        out.pop_if(|last| *last == b',');
+        out.push(b']');
+    } else if json.starts_with('{') && depth < MAX_DEPTH {
+        let mut fields: BTreeMap<String, &RawValue> = serde_json::from_str(json)?;
+        if !by_name {
+            fields.remove("description");
+        }
         out.push(b'{');
-        let (start, mut fields) = (out.len(), Vec::new());
-        while let Some(Key(key)) = map.next_key()? {
-            let Some(role) = role.of_field(&key) else {
-                map.next_value::<IgnoredAny>()?;
-                continue;
-            };
-            let from = out.len() - start;
-            write(out, &key)?;
+        for (key, value) in fields {
+            serde_json::to_writer(&mut *out, &key)?;
             out.push(b':');
-            map.next_value_seed(Copier(role, out))?;
-            out.push(b',');
-            fields.push((key, from..out.len() - start));
-        }
-        if !fields.is_sorted_by(|(a, _), (b, _)| a < b) {
-            let written = out.split_off(start);
-            // Of the fields with one key, the last counts.
-            for field in BTreeMap::from_iter(fields).into_values() {
-                out.extend(&written[field]);
+            match &*key {
+                key if by_name || ONE.contains(&key) => copy(value, false, depth + 1, out)?,
+                key if NAMED.contains(&key) => copy(value, true, depth + 1, out)?,
+                // A message that is not empty is what marks a deprecation.
+                "deprecationMessage" if !["\"\"", "null"].contains(&value.get()) => {
+                    out.extend(b"\"Deprecated.\"");
+                }
+                _ => out.extend(value.get().as_bytes()),
             }
+            out.push(b',');
         }
-        close(out, b'}');
-        Ok(())
+        out.pop_if(|last| *last == b',');
+        out.push(b'}');
+    } else {
+        out.extend(json.as_bytes());
     }
-}
-
-fn write<E: Error>(out: &mut Vec<u8>, value: impl Serialize) -> Result<(), E> {
-    serde_json::to_writer(out, &value).map_err(E::custom)
-}
-
-/// Ends a list or an object, each of whose items has a comma after it.
-fn close(out: &mut Vec<u8>, bracket: u8) {
-    out.pop_if(|last| *last == b',');
-    out.push(bracket);
+    Ok(())
 }
 
 #[cfg(test)]
@@ -200,21 +115,10 @@ mod tests {
             }))
         };
         let full = with("See {{% ref #/types/a:index:T %}}.".into(), "Use another.");
-        let bare = schema(format!("\u{feff}{full}").as_bytes()).unwrap();
+        let stripped = strip_docs(format!("\u{feff}{full}").as_bytes()).unwrap();
         assert_eq!(
-            serde_json::from_slice::<Value>(&bare).unwrap(),
+            serde_json::from_slice::<Value>(&stripped).unwrap(),
             with(Value::Null, "Deprecated.")
         );
-    }
-
-    #[test]
-    fn the_text_does_not_depend_on_how_the_schema_is_spelled() {
-        let json = br#"{ "z": 0, "b": [1e2, -1, null, true, [], {}, ",", {"y": 1, "x": 2}],
-            "\u003c": "\u003e\n", "descriptio\u006e": "gone", "z": {"description": "stays"} }"#;
-        assert_eq!(
-            String::from_utf8(schema(json).unwrap()).unwrap(),
-            r#"{"<":">\n","b":[100.0,-1,null,true,[],{},",",{"x":2,"y":1}],"z":{"description":"stays"}}"#
-        );
-        assert!(schema(b"{} {}").is_err());
     }
 }

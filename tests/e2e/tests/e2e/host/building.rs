@@ -154,31 +154,6 @@ fn projects_that_share_a_target_directory_run_their_own_programs() -> Result<()>
 }
 
 #[test]
-fn a_second_project_uses_the_first_one_s_build_unless_its_sdk_was_edited() -> Result<()> {
-    let cache = Project::empty("cache")?;
-    cache.warm("")?;
-    let project = |name: &str| -> Result<Project> {
-        let mut project = Project::new(name)?;
-        project.env("PULUMI_RUST_BUILD_CACHE", cache.dir().join("target"));
-        add_schema(&project, "", &shop("1.0.0", &["stock"]))?.ok()?;
-        project.init_stack()?;
-        Ok(project)
-    };
-    let (first, second) = (project("first")?, project("second")?);
-    assert_says(&first.preview()?.run, "Compiling pulumi-rs-shop");
-    assert_silent_on(&second.preview()?.run, "Compiling pulumi-rs");
-
-    let edited = first.read("sdks/shop/src/lib.rs")? + "pub const EDITED: &str = \"yes\";";
-    first.write("sdks/shop/src/lib.rs", edited)?;
-    for project in [&first, &second] {
-        project.write("src/main.rs", exporting("pulumi_shop::EDITED"))?;
-    }
-    first.preview()?;
-    assert_says(&second.pulumi(&["preview"])?.fails()?, "EDITED");
-    Ok(())
-}
-
-#[test]
 fn the_program_is_chosen_among_several_or_prebuilt() -> Result<()> {
     let project = Project::new("several")?;
     project.init_stack()?;

@@ -7,19 +7,19 @@ use testbed::{CommandExt, Project, Result, checkout, files};
 use super::{assert_says, assert_silent_on};
 
 #[test]
-fn each_thing_that_is_wrong_is_named_with_its_cure() -> Result<()> {
+fn each_thing_that_is_wrong_is_named_with_a_hint() -> Result<()> {
     let mut project = Project::empty("patient")?;
     project.scaffold()?;
     let healthy = project.cargo_pulumi(&["doctor"])?.ok()?;
     assert_says(&healthy, "has its runtime and its SDKs");
     assert_silent_on(&healthy, "FAILED");
 
-    let mut bare = project.command(checkout::binaries()?.join("cargo-pulumi"));
-    let bare = bare.arg("doctor").env("PATH", project.scratch());
-    let bare = bare.capture()?.fails()?;
-    assert_says(&bare, "Rust: `cargo` is not on PATH; install Rust");
-    assert_says(&bare, "Pulumi: cannot start `pulumi`; see https://");
-    assert_says(&bare, "plugin: `pulumi-language-rust` is not on PATH");
+    let mut empty = project.command(checkout::binaries()?.join("cargo-pulumi"));
+    let empty = empty.arg("doctor").env("PATH", project.scratch());
+    let empty = empty.capture()?.fails()?;
+    assert_says(&empty, "Rust: `cargo` is not on PATH; install Rust");
+    assert_says(&empty, "Pulumi: cannot start `pulumi`; see https://");
+    assert_says(&empty, "plugin: `pulumi-language-rust` is not on PATH");
 
     for (program, says) in [
         ("pulumi", "v3.150.0"),

@@ -79,7 +79,7 @@ fn a_faulty_program_deletes_nothing() -> Result<()> {
 }
 
 #[test]
-fn a_faulty_project_names_the_cure() -> Result<()> {
+fn a_faulty_project_gives_a_hint() -> Result<()> {
     let (project, _provider) = deployed("broken")?;
     let (manifest, sdk) = (
         project.read("Cargo.toml")?,
@@ -106,7 +106,7 @@ fn a_faulty_project_names_the_cure() -> Result<()> {
     )?;
     refused(&project, "format 2")?;
 
-    // An SDK of another release: the cure that its error names must work.
+    // An SDK of another release: the hint in its error must work.
     project.write(
         "sdks/shop/Cargo.toml",
         sdk.replace("hash = \"", "hash = \"old"),

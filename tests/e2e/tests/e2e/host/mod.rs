@@ -1,6 +1,7 @@
 //! The language host and `cargo pulumi`.
 
 mod building;
+mod cache;
 #[cfg(target_os = "linux")]
 mod debugger;
 #[cfg(unix)]
@@ -13,6 +14,7 @@ mod plugins;
 #[cfg(unix)]
 pub mod processes;
 mod protocol;
+mod staleness;
 mod templates;
 mod workspaces;
 
@@ -56,35 +58,23 @@ fn install_plugin(project: &Project, name: &str, version: &str, file: &Path) -> 
 /// Installs version 1.0.0 of `shop` as a plugin.
 #[cfg(unix)]
 fn install_shop(project: &Project) -> Result<()> {
+    install_served(project, "shop", "1.0.0", &shop("1.0.0", &["stock"]))
+}
+
+/// Installs a plugin that serves a schema.
+#[cfg(unix)]
+fn install_served(project: &Project, name: &str, version: &str, json: &str) -> Result<()> {
     use std::os::unix::fs::PermissionsExt;
 
     let serve = testbed::checkout::build_example("serve", "dev")?;
-    let [schema, plugin, store] =
-        ["served.json", "pulumi-resource-shop", "store"].map(|name| project.scratch().join(name));
-    std::fs::write(&schema, shop("1.0.0", &["stock"]))?;
-    std::fs::write(
-        &plugin,
-        format!("#!/bin/sh\nexec {serve:?} {schema:?} {store:?}\n"),
-    )?;
+    let dir = project.scratch().join(format!("served-{name}-{version}"));
+    let plugin = format!("pulumi-resource-{name}");
+    let [schema, plugin, store] = ["schema.json", &plugin, "store"].map(|name| dir.join(name));
+    testbed::files::write(&schema, json)?;
+    let script = format!("#!/bin/sh\nexec {serve:?} {schema:?} {store:?}\n");
+    std::fs::write(&plugin, script)?;
     std::fs::set_permissions(&plugin, PermissionsExt::from_mode(0o755))?;
-    install_plugin(project, "shop", "1.0.0", &plugin)
-}
-
-/// Runs `pulumi` in a folder of the project.
-fn pulumi_in(project: &Project, dir: &str, args: &[&str]) -> Result<Run> {
-    project
-        .pulumi_command(args)
-        .current_dir(project.dir().join(dir))
-        .capture()
-}
-
-/// Runs `cargo pulumi` in a folder of the project.
-fn cargo_pulumi_in(project: &Project, dir: &str, args: &[&str]) -> Result<Run> {
-    let mut command = project.command("cargo-pulumi");
-    command
-        .args(args)
-        .current_dir(project.dir().join(dir))
-        .capture()
+    install_plugin(project, name, version, &plugin)
 }
 
 /// Adds a package from a schema file that does not outlive the command.
@@ -107,6 +97,22 @@ fn program(body: &str) -> String {
         "use pulumi::prelude::*;\n\n#[pulumi::main]\nasync fn main(ctx: Context) -> Result<()> {{\n    \
          {body}\n    Ok(())\n}}\n"
     )
+}
+
+/// Updates the stack, and returns its output `who`.
+fn deployed(project: &Project) -> Result<serde_json::Value> {
+    project.up()?;
+    Ok(project.outputs()?["who"].take())
+}
+
+/// Changes a file and sets its time back, as restoring a backup or unpacking an archive does.
+fn edit_unnoticed(project: &Project, path: &str, old: &str, new: &str) -> Result<()> {
+    let modified = project.dir().join(path).metadata()?.modified()?;
+    project.edit(path, old, new)?;
+    let file = std::fs::File::options()
+        .write(true)
+        .open(project.dir().join(path))?;
+    Ok(file.set_modified(modified)?)
 }
 
 /// A program that exports an expression as `who`.

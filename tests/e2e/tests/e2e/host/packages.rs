@@ -180,8 +180,32 @@ fn a_listed_package_is_added_by_name_and_checked_against_its_pin() -> Result<()>
     assert_silent_on(&project.preview()?.run, "asks for");
     project.edit("Pulumi.yaml", "1.0.0", "1.1.0")?;
     assert_says(
-        &project.preview()?.run,
+        &project.pulumi(&["preview"])?.fails()?,
         "asks for shop 1.1.0, but the SDK of `shop` uses 1.0.0",
     );
+    Ok(())
+}
+
+#[cfg(unix)]
+#[test]
+fn a_package_that_came_with_others_has_the_highest_version_that_they_name() -> Result<()> {
+    let project = Project::empty("ordered")?;
+    project.scaffold()?;
+    for (name, version) in [("high", "1.2.0"), ("low", "1.1.0")] {
+        super::install_served(&project, "shop", version, &shop(version, &["stock"]))?;
+        let schema = mall().replace("mall", name).replace("1.0.0", version);
+        super::install_served(&project, name, "3.0.0", &schema)?;
+        (project.cargo_pulumi(&["add", &format!("{name}@3.0.0")])?).ok()?;
+    }
+    let is_highest = || (project.read("sdks/shop/Cargo.toml")).map(|it| it.contains("\"1.2.0+"));
+    assert!(is_highest()?);
+    let lock = project.read("Cargo.lock")?;
+    reclone(&project)?;
+    project.pulumi(&["install"])?.ok()?;
+    assert_eq!(project.read("Cargo.lock")?, lock);
+
+    // Once the program uses it, it is pinned.
+    project.cargo_pulumi(&["add", "shop", "stock"])?.ok()?;
+    assert!(project.read("Pulumi.yaml")?.contains("1.2.0") && is_highest()?);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use testbed::{Project, Result};
 
-use super::{add_schema, assert_says, cargo_pulumi_in, program, pulumi_in, reclone, shop};
+use super::{add_schema, assert_says, program, reclone, shop};
 
 const ROOT: &str =
     "# Ours.\n[workspace]\nresolver = \"3\"\nmembers = []\n\n[profile.dev]\ndebug = false\n";
@@ -17,7 +17,7 @@ const USE_LIBRARY: &str = "let shelf: pulumi_shop::stock::Shelf = parts::shelf(&
 
 fn deploy(project: &Project, dir: &str) -> Result<()> {
     let sandbox =
-        |args: &[&str]| cargo_pulumi_in(project, dir, &[&["sandbox", "--"], args].concat());
+        |args: &[&str]| project.cargo_pulumi_in(dir, &[&["sandbox", "--"], args].concat());
     sandbox(&["up", "--yes", "--skip-preview"])?.ok()?;
     assert_eq!(
         sandbox(&["stack", "output", "--json"])?.json()?["label"],
@@ -49,7 +49,9 @@ fn two_projects_and_a_library_share_one_sdk() -> Result<()> {
         project.cargo(&["add", "--package", name, "parts"])?.ok()?;
         project.write(&format!("{dir}/src/main.rs"), program(USE_LIBRARY))?;
     }
-    cargo_pulumi_in(&project, "parts", &["add", "shop", "stock"])?.ok()?;
+    project
+        .cargo_pulumi_in("parts", &["add", "shop", "stock"])?
+        .ok()?;
     deploy(&project, "stacks/east")?;
     deploy(&project, "stacks/west")?;
     assert_eq!(
@@ -72,9 +74,13 @@ fn two_projects_and_a_library_share_one_sdk() -> Result<()> {
     assert_eq!(copies(&project, "pulumi-rs-shop")?, 2);
 
     reclone(&project)?;
-    let run = cargo_pulumi_in(&project, "stacks/west", &["sandbox", "--", "preview"])?.fails()?;
+    let run = project
+        .cargo_pulumi_in("stacks/west", &["sandbox", "--", "preview"])?
+        .fails()?;
     assert_says(&run, "Run `pulumi install`");
-    pulumi_in(&project, "stacks/west", &["install", "--no-plugins"])?.ok()?;
+    project
+        .pulumi_in("stacks/west", &["install", "--no-plugins"])?
+        .ok()?;
     project.cargo(&["build", "--locked"])?.ok()?;
     deploy(&project, "stacks/west")
 }
@@ -90,12 +96,12 @@ fn a_project_joins_a_workspace_and_its_library_follows_an_upgrade() -> Result<()
     project.command("git").arg("init").output()?;
     project.cargo_pulumi(&["new", "infra"])?.ok()?;
     add_schema(&project, "infra", &shop("1.0.0", &["stock"]))?.ok()?;
-    cargo_pulumi_in(
-        &project,
-        "infra",
-        &["add", "shop", "--manifest-path=../parts/Cargo.toml"],
-    )?
-    .ok()?;
+    project
+        .cargo_pulumi_in(
+            "infra",
+            &["add", "shop", "--manifest-path=../parts/Cargo.toml"],
+        )?
+        .ok()?;
     project
         .cargo(&["add", "--manifest-path=infra/Cargo.toml", "--path=parts"])?
         .ok()?;
@@ -105,7 +111,9 @@ fn a_project_joins_a_workspace_and_its_library_follows_an_upgrade() -> Result<()
 
     project.write("Cargo.toml", ROOT.replace("[]", "[\"infra\", \"parts\"]"))?;
     project.warm("")?;
-    pulumi_in(&project, "infra", &["install", "--no-plugins"])?.ok()?;
+    project
+        .pulumi_in("infra", &["install", "--no-plugins"])?
+        .ok()?;
     assert!(
         project
             .read("parts/Cargo.toml")?
@@ -136,11 +144,13 @@ fn a_clone_is_restored_one_project_at_a_time() -> Result<()> {
     for name in ["plain", "listing"] {
         project.cargo_pulumi(&["new", name])?.ok()?;
     }
-    cargo_pulumi_in(&project, "listing", &["add", "shop@1.0.0"])?.ok()?;
+    project
+        .cargo_pulumi_in("listing", &["add", "shop@1.0.0"])?
+        .ok()?;
     reclone(&project)?;
-    let run = pulumi_in(&project, "plain", &["install"])?.ok()?;
+    let run = project.pulumi_in("plain", &["install"])?.ok()?;
     assert_says(&run, "../pulumi-sdks/shop-v1 is missing");
-    pulumi_in(&project, "listing", &["install"])?.ok()?;
+    project.pulumi_in("listing", &["install"])?.ok()?;
     project.warm("")?;
     project.cargo(&["build", "--locked"])?.ok().map(drop)
 }
