@@ -5,10 +5,15 @@ use super::*;
 fn scalars_are_copied_as_they_were_written() {
     let source = "# note\r\na: 1.10\r\nb: '007'\r\nc: [007, !!str 5, {}]\r\nd: |\r\n  é \"x\"\r\n";
     let copy = write(&parse(source).unwrap());
-    let expected = "\"a\": 1.10\n\"b\": \"007\"\n\"c\":\n  - 007\n  - \"5\"\n  - {}\n\
-                        \"d\": \"é \\\"x\\\"\\U0000000a\"\n";
+    let expected = "a: 1.10\nb: \"007\"\nc:\n  - 007\n  - \"5\"\n  - {}\nd: \"é \\\"x\\\"\\n\"\n";
     assert_eq!(copy, expected);
     assert_eq!(parse(&copy), parse(source));
+}
+
+#[test]
+fn order_is_kept_and_only_an_unmistakable_string_loses_its_quotes() {
+    let copy = write(&parse("z: 'my-app'\nb: 'No'\na: 'a: b'\nc: no").unwrap());
+    assert_eq!(copy, "z: my-app\nb: \"No\"\na: \"a: b\"\nc: no\n");
 }
 
 #[test]
@@ -74,7 +79,7 @@ fn every_spelling_of_null_has_no_text() {
 }
 
 #[test]
-fn another_encoding_is_refused_with_the_line_and_the_cure() {
+fn another_encoding_is_refused_with_the_line_and_a_hint() {
     for (content, line) in [(&b"a: 1\r\nb: caf\xe9"[..], 2), (b"\xff\xfea\0:\0", 1)] {
         let expected = format!("line {line} is not UTF-8; save the file as that");
         assert_eq!(saved("a.yaml", content).unwrap_err().to_string(), expected);

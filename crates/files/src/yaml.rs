@@ -1,26 +1,27 @@
-//! YAML whose scalars are kept as they were written.
+//! Reads and writes YAML, and leaves each scalar as it was written.
 //!
 //! The engine has its own rules for dates, octal numbers and long integers, so a copy that went
 //! through typed values could change what a program reads.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::HashMap;
 use std::fmt::Write;
 use std::str::Chars;
 
+use indexmap::IndexMap;
 use serde_json::Value as Json;
 use yaml_rust2::parser::{Event, Parser};
 use yaml_rust2::scanner::{Marker, ScanError, TScalarStyle};
 
-/// How deeply lists and mappings may nest.
+/// The deepest that lists and mappings may nest.
 const MAX_DEPTH: usize = 200;
 
-/// How many bytes anchors and aliases may copy.
+/// The most bytes that anchors and aliases may copy.
 const MAX_COPIED: usize = 16 << 20;
 
 const NULLS: [&str; 5] = ["", "~", "null", "Null", "NULL"];
 
-/// Values by their keys, with every alias and `<<` expanded.
-pub type Mapping = BTreeMap<String, Node>;
+/// A mapping in the order of its file, with every alias and `<<` expanded.
+pub type Mapping = IndexMap<String, Node>;
 
 /// A value.
 #[derive(Clone, Debug, PartialEq)]
@@ -29,7 +30,7 @@ pub enum Node {
     Scalar {
         /// Its text, without quotes and escapes.
         text: String,
-        /// Whether it is a string whatever its text.
+        /// Whether it is a string by any reader's rules: it had quotes, or needs none.
         quoted: bool,
     },
     /// A list.
@@ -60,6 +61,14 @@ impl Node {
         match self {
             Node::Mapping(fields) => Some(fields),
             _ => None,
+        }
+    }
+
+    /// A list's items. Any other value has none.
+    pub fn items(&self) -> &[Node] {
+        match self {
+            Node::Sequence(items) => items,
+            _ => &[],
         }
     }
 
@@ -103,12 +112,19 @@ pub(crate) fn from_json(text: &str) -> serde_json::Result<Mapping> {
     serde_json::from_str(text).map(mapping)
 }
 
-/// The mapping that is a text's first document. An empty text holds an empty one.
+/// Parses the mapping that is a text's first document. An empty text holds an empty one.
 pub fn parse(text: &str) -> Result<Mapping, ScanError> {
+    parse_within(text, MAX_DEPTH, MAX_COPIED)
+}
+
+/// Parses a mapping within tighter limits: on its nesting, and on the bytes that aliases copy.
+pub fn parse_within(text: &str, max_depth: usize, max_copied: usize) -> Result<Mapping, ScanError> {
     let mut reader = Reader {
         parser: Parser::new_from_str(text),
         anchors: HashMap::new(),
         copied: 0,
+        max_depth,
+        max_copied,
     };
     match reader.node(0)? {
         Some((Node::Mapping(fields), _)) => Ok(fields),
@@ -123,19 +139,22 @@ struct Reader<'a> {
     parser: Parser<Chars<'a>>,
     anchors: HashMap<usize, Node>,
     copied: usize,
+    max_depth: usize,
+    max_copied: usize,
 }
 
 impl Reader<'_> {
     /// The next node, or `None` at the end of what holds it.
     fn node(&mut self, depth: usize) -> Result<Option<(Node, Marker)>, ScanError> {
         let (event, at) = self.parser.next_token()?;
-        if depth > MAX_DEPTH {
-            return Err(too_deep(at));
+        if depth > self.max_depth {
+            return Err(self.too_deep(at));
         }
         let (node, anchor) = match event {
             Event::StreamStart | Event::DocumentStart => return self.node(depth),
             Event::Scalar(text, style, anchor, tag) => {
-                let is_string = tag.is_some_and(|tag| tag.suffix == "str");
+                let is_string =
+                    tag.is_some_and(|tag| tag.suffix == "str") || needs_no_quotes(&text);
                 let quoted = style != TScalarStyle::Plain || is_string || text.contains('\n');
                 (Node::Scalar { text, quoted }, anchor)
             }
@@ -190,22 +209,36 @@ impl Reader<'_> {
     fn count_copy(&mut self, node: &Node, depth: usize, at: Marker) -> Result<(), ScanError> {
         let (size, below) = node.measure();
         self.copied += size;
-        if self.copied > MAX_COPIED {
-            return Err(ScanError::new(at, "aliases expand to more than 16 MiB"));
+        if self.copied > self.max_copied {
+            let reason = format!("aliases expand to more than {} MiB", self.max_copied >> 20);
+            return Err(ScanError::new(at, &reason));
         }
-        if depth + below > MAX_DEPTH {
-            Err(too_deep(at))
+        if depth + below > self.max_depth {
+            Err(self.too_deep(at))
         } else {
             Ok(())
         }
     }
+
+    fn too_deep(&self, at: Marker) -> ScanError {
+        ScanError::new(
+            at,
+            &format!("more than {} levels of nesting", self.max_depth),
+        )
+    }
 }
 
-fn too_deep(at: Marker) -> ScanError {
-    ScanError::new(at, &format!("more than {MAX_DEPTH} levels of nesting"))
+/// Returns whether every version of YAML reads this text as a string without quotes.
+fn needs_no_quotes(text: &str) -> bool {
+    let keywords = ["null", "true", "false", "yes", "no", "on", "off", "y", "n"];
+    text.starts_with(|c: char| c.is_ascii_alphabetic())
+        && text
+            .chars()
+            .all(|c| c.is_ascii_alphanumeric() || "-_./".contains(c))
+        && !keywords.iter().any(|it| it.eq_ignore_ascii_case(text))
 }
 
-/// YAML that the engine reads as these values.
+/// Writes YAML that the engine reads as these values.
 pub fn write(fields: &Mapping) -> String {
     let mut out = String::new();
     write_fields(&mut out, fields, 0);
@@ -216,7 +249,7 @@ fn write_fields(out: &mut String, fields: &Mapping, indent: usize) {
     for (key, value) in fields {
         out.push_str(&" ".repeat(indent));
         let start = out.len();
-        write_quoted(out, key);
+        write_string(out, key);
         // YAML looks only 1,024 characters ahead for the colon of a key that has no `?`.
         if out.len() - start > 1000 {
             out.insert_str(start, "? ");
@@ -233,7 +266,7 @@ fn write_node(out: &mut String, node: &Node, indent: usize) {
         Node::Scalar { text, quoted } => {
             out.push(' ');
             if *quoted {
-                write_quoted(out, text)
+                write_string(out, text)
             } else {
                 out.push_str(text)
             }
@@ -256,11 +289,15 @@ fn write_node(out: &mut String, node: &Node, indent: usize) {
     }
 }
 
-fn write_quoted(out: &mut String, text: &str) {
+fn write_string(out: &mut String, text: &str) {
+    if needs_no_quotes(text) {
+        return out.push_str(text);
+    }
     out.push('"');
     for c in text.chars() {
         match c {
             '"' | '\\' => out.extend(['\\', c]),
+            '\n' => out.push_str("\\n"),
             _ if c == ' ' || c.is_ascii_graphic() || c.is_alphanumeric() => out.push(c),
             _ => drop(write!(out, "\\U{:08x}", u32::from(c))),
         }

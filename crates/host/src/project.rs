@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
 use pulumi_files::MAX_SETTINGS_BYTES;
-use pulumi_files::yaml::Node;
+use pulumi_files::yaml::{Mapping, Node};
 use pulumi_proto::pulumirpc::ProgramInfo;
 use serde::{Deserialize, Serialize};
 
@@ -169,14 +169,14 @@ impl Project {
                 Some(source) => source.rsplit_once('@').map(|(_, version)| version),
                 None => text("version"),
             };
-            let parameters = match entry.at(&["parameters"]) {
-                Some(Node::Sequence(items)) => items.iter().filter_map(Node::text).collect(),
-                _ => Vec::new(),
-            };
+            let parameters = entry.at(&["parameters"]).into_iter().flat_map(Node::items);
             let listed = Listed {
                 source: (entry.text().or(text("source")).unwrap_or_default()).to_owned(),
                 version: version.map(|version| version.trim_start_matches('v').to_owned()),
-                parameters: parameters.into_iter().map(str::to_owned).collect(),
+                parameters: parameters
+                    .filter_map(Node::text)
+                    .map(str::to_owned)
+                    .collect(),
             };
             (name.clone(), listed)
         };
@@ -195,7 +195,7 @@ impl Project {
         let path = self.root.join(self.file);
         match path.is_file() {
             true => files::read_mapping(&path, MAX_SETTINGS_BYTES),
-            false => Ok(Node::Mapping(BTreeMap::new())),
+            false => Ok(Node::Mapping(Mapping::new())),
         }
     }
 }

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
-use yaml_rust2::{Yaml, YamlEmitter};
+use pulumi_files::yaml::{self, Node};
 
 use super::template::Template;
 use crate::manifest::{self, Manifest};
@@ -87,14 +87,13 @@ pub fn run(Arguments { path, template }: Arguments) -> Result<()> {
 }
 
 fn fill(dir: &Path, name: &str, template: Template) -> Result<()> {
-    let mut settings = String::from("runtime: rust\n");
-    if template == Template::Program {
-        // YAML takes some names, such as `null`, for other things unless they are quoted.
-        let mut quoted = String::new();
-        YamlEmitter::new(&mut quoted).dump(&Yaml::String(name.into()))?;
-        let quoted = quoted.trim_start_matches("---").trim();
-        settings.insert_str(0, &format!("name: {quoted}\n"));
-    }
+    let name_entry = (template == Template::Program).then_some(("name", name));
+    let entries = name_entry.into_iter().chain([("runtime", "rust")]);
+    let settings = yaml::write(
+        &entries
+            .map(|(key, text)| (key.into(), Node::string(text)))
+            .collect(),
+    );
     files::write(&dir.join(template.settings()), settings.as_bytes())?;
     files::write(&dir.join("src/main.rs"), template.source(name).as_bytes())?;
 

@@ -4,12 +4,11 @@ use std::path::{Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
+use pulumi_files::yaml::{self, Mapping, Node};
 use pulumi_proto::pulumirpc::GenerateProjectRequest;
 use pulumi_schema::Package;
 use pulumi_sdkgen::names;
 use toml_edit::{Array, InlineTable};
-use yaml_rust2::yaml::Hash;
-use yaml_rust2::{Yaml, YamlEmitter, YamlLoader};
 
 use super::{Converted, Loaded};
 use crate::manifest::{self, Manifest};
@@ -28,22 +27,20 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
     let listed = needed.clone().filter(named).map(|it| &*it.package);
 
     let settings = settings(&request.project, listed)?;
-    let main = files::join(dir, settings["main"].as_str().unwrap_or_default());
+    let setting = |key| settings.get(key).and_then(Node::text).unwrap_or_default();
+    let main = files::join(dir, setting("main"));
     ensure!(
         main.starts_with(dir),
         "the project's `main` is outside {}",
         dir.display()
     );
-    let mut text = String::new();
-    YamlEmitter::new(&mut text).dump(&settings)?;
-    let text = format!("{}\n", text.trim_start_matches("---").trim_start());
-    files::write(&dir.join("Pulumi.yaml"), text.as_bytes())?;
+    files::write(&dir.join("Pulumi.yaml"), yaml::write(&settings).as_bytes())?;
     for (name, code) in &generated.files {
         files::write(&main.join("src").join(name), code.as_bytes())?;
     }
     let (dir, main) = (files::canonical(dir)?, files::canonical(&main)?);
     if !main.join(manifest::FILE).exists() {
-        start_package(&main, settings["name"].as_str().unwrap_or_default())?;
+        start_package(&main, setting("name"))?;
     }
 
     let project = Project::around(&dir)?.context("the new project has gone")?;
@@ -90,32 +87,30 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
 }
 
 /// The project's settings, for this runtime, and with what `pulumi install` must restore.
-fn settings<'a>(json: &str, packages: impl Iterator<Item = &'a Package>) -> Result<Yaml> {
-    let text = |text: &str| Yaml::String(text.into());
-    let parsed = YamlLoader::load_from_str(json).context("the project's settings are not JSON")?;
-    let given = parsed.into_iter().next().and_then(Yaml::into_hash);
-    let mut settings = given.context("the project's settings are not an object")?;
-    settings.replace(text("runtime"), text("rust"));
+fn settings<'a>(json: &str, packages: impl Iterator<Item = &'a Package>) -> Result<Mapping> {
+    let mut settings = yaml::parse(json).context("the project's settings are not an object")?;
+    settings.insert("runtime".into(), Node::string("rust"));
     // The engine sends fields that are unset, and that are no settings at all, as nulls.
-    settings.retain(|_, value| !value.is_null());
+    settings.retain(|_, value| !matches!(value, Node::Scalar { .. }) || value.text().is_some());
 
-    let listed = settings.remove(&text("packages")).and_then(Yaml::into_hash);
-    let mut listed = listed.unwrap_or_default();
+    let listed = settings.shift_remove("packages");
+    let mut listed = listed
+        .and_then(|it| it.entries().cloned())
+        .unwrap_or_default();
     for package in packages.filter(|package| package.parameterization.is_none()) {
-        let mut entry = Hash::new();
-        entry.insert(text("source"), text(&package.name));
-        let version = package.version.as_ref().map(ToString::to_string);
-        entry.extend(version.map(|version| (text("version"), text(&version))));
-        let url = package.plugin_download_url.as_deref();
-        entry.extend(url.map(|url| (text("pluginDownloadURL"), text(url))));
-        if !listed.contains_key(&text(&package.name)) {
-            listed.insert(text(&package.name), Yaml::Hash(entry));
-        }
+        let entry = [
+            ("source", Some(package.name.clone())),
+            ("version", package.version.as_ref().map(ToString::to_string)),
+            ("pluginDownloadURL", package.plugin_download_url.clone()),
+        ];
+        let entry =
+            (entry.into_iter()).filter_map(|(key, text)| Some((key.into(), Node::string(text?))));
+        (listed.entry(package.name.clone())).or_insert(Node::Mapping(entry.collect()));
     }
     if !listed.is_empty() {
-        settings.insert(text("packages"), Yaml::Hash(listed));
+        settings.insert("packages".into(), Node::Mapping(listed));
     }
-    Ok(Yaml::Hash(settings))
+    Ok(settings)
 }
 
 /// Cargo knows the reserved names, and how to join a workspace.

@@ -3,8 +3,8 @@
 //! Pulumi's own converter is a plugin that would have to be downloaded, and started for each
 //! example. Whatever is not understood here gives `None`, and never a program with a part missing.
 
-use yaml_rust2::parser::Parser;
-use yaml_rust2::{Event, Yaml, YamlLoader};
+use pulumi_files::yaml::{self, Node};
+use yaml_rust2::Yaml;
 
 use super::values::{entries, identifier, quoted, value};
 
@@ -13,7 +13,8 @@ const MAX_DEPTH: usize = 32;
 
 pub fn to_pcl(text: &str) -> Option<String> {
     let mut pcl = String::new();
-    for (section, content) in entries(&load(text)?)? {
+    let program = typed(Node::Mapping(yaml::parse_within(text, MAX_DEPTH, 0).ok()?));
+    for (section, content) in entries(&program)? {
         let declare = match section.as_str() {
             "name" | "runtime" | "description" => continue,
             "config" | "configuration" => config,
@@ -29,23 +30,17 @@ pub fn to_pcl(text: &str) -> Option<String> {
     Some(pcl)
 }
 
-/// The loader recurses, and copies what an alias names, so it sees only shallow text without any.
-fn load(text: &str) -> Option<Yaml> {
-    let (mut parser, mut depth) = (Parser::new_from_str(text), 0);
-    loop {
-        match parser.next_token().ok()?.0 {
-            Event::SequenceStart(..) | Event::MappingStart(..) if depth == MAX_DEPTH => {
-                return None;
-            }
-            Event::SequenceStart(..) | Event::MappingStart(..) => depth += 1,
-            Event::SequenceEnd | Event::MappingEnd => depth -= 1,
-            Event::Alias(_) => return None,
-            Event::StreamEnd => break,
-            _ => {}
+/// Gives each scalar its type.
+fn typed(node: Node) -> Yaml {
+    match node {
+        Node::Scalar { text, quoted: true } => Yaml::String(text),
+        Node::Scalar { text, .. } => Yaml::from_str(&text),
+        Node::Sequence(items) => Yaml::Array(items.into_iter().map(typed).collect()),
+        Node::Mapping(fields) => {
+            let entry = |(key, value)| (Yaml::String(key), typed(value));
+            Yaml::Hash(fields.into_iter().map(entry).collect())
         }
     }
-    let [document] = YamlLoader::load_from_str(text).ok()?.try_into().ok()?;
-    Some(document)
 }
 
 fn variable(name: &str, definition: &Yaml) -> Option<String> {

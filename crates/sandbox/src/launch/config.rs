@@ -71,7 +71,7 @@ pub fn copy(engine: &Engine<'_>, notify: &mut impl FnMut(&str)) -> Result<(), Er
         stack = files::read_settings(&stack_path)?;
     }
     let mut config = take_config(&mut stack);
-    if let Some(Node::Mapping(encrypted)) = config.remove(SCRATCH_KEY)
+    if let Some(Node::Mapping(encrypted)) = config.shift_remove(SCRATCH_KEY)
         && let Some(ciphertext) = encrypted.get("secure")
     {
         for value in changed.values_mut() {
@@ -113,7 +113,7 @@ fn source(project: &Project, stack: &str) -> Option<PathBuf> {
 }
 
 fn take_config(document: &mut Mapping) -> Mapping {
-    match document.remove("config") {
+    match document.shift_remove("config") {
         Some(Node::Mapping(config)) => config,
         _ => Mapping::new(),
     }

@@ -26,7 +26,7 @@ fn check(block: &Block) -> Result<()> {
         }
         ("json", _) => drop(serde_json::from_str::<serde_json::Value>(text)?),
         ("toml", _) => drop(text.parse::<toml_edit::DocumentMut>()?),
-        ("yaml", _) => drop(yaml_rust2::YamlLoader::load_from_str(text)?),
+        ("yaml", _) => drop(pulumi_files::yaml::parse(text)?),
         // `unbuilt` has the first, and `commands` the second. The others are no code.
         ("rust" | "sh" | "text" | "mermaid", _) => {}
         ("", _) => bail!("name this block's language"),

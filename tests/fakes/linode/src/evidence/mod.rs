@@ -6,9 +6,9 @@ mod spec;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use pulumi_files::yaml::{self, Node};
 use serde_json::Value;
 use testbed::{checkout, files};
-use yaml_rust2::{Yaml, YamlLoader};
 
 pub use self::spec::Spec;
 
@@ -34,9 +34,9 @@ pub fn cassettes() -> Result<BTreeMap<String, Vec<Transcript>>> {
     let dir = checkout::shared("corpus/linode/cassettes")?;
     let mut cassettes = BTreeMap::new();
     for file in files::list(&dir, &[])? {
-        let documents = YamlLoader::load_from_str(&files::read(&dir.join(&file))?)?;
-        let exchanges = documents.iter().flat_map(|d| d["interactions"].as_vec());
-        let transcripts: Option<_> = exchanges.flatten().map(transcript).collect();
+        let cassette = yaml::parse(&files::read(&dir.join(&file))?)?;
+        let exchanges = cassette.get("interactions").map(Node::items);
+        let transcripts = exchanges.and_then(|all| all.iter().map(transcript).collect());
         let name = file.display().to_string();
         let transcripts = transcripts.with_context(|| format!("{name} is not a cassette"))?;
         cassettes.insert(name, transcripts);
@@ -44,16 +44,18 @@ pub fn cassettes() -> Result<BTreeMap<String, Vec<Transcript>>> {
     Ok(cassettes)
 }
 
-fn transcript(exchange: &Yaml) -> Option<Transcript> {
-    let (request, reply) = (&exchange["request"], &exchange["response"]);
-    let json = |body: &Yaml| serde_json::from_str(body.as_str()?).ok();
-    let url = request["url"].as_str()?;
+fn transcript(exchange: &Node) -> Option<Transcript> {
+    let text = |keys: &[&str]| exchange.at(keys)?.text();
+    let body = |side| serde_json::from_str(text(&[side, "body"])?).ok();
+    let filters = exchange.at(&["request", "headers", "X-Filter"]);
+    let filter = filters.and_then(|it| it.items().first()?.text());
+    let url = text(&["request", "url"])?;
     Some(Transcript {
-        method: request["method"].as_str()?.to_owned(),
+        method: text(&["request", "method"])?.to_owned(),
         target: url.strip_prefix("https://api.linode.com")?.to_owned(),
-        filter: request["headers"]["X-Filter"][0].as_str().map(Into::into),
-        body: json(&request["body"]),
-        status: reply["code"].as_i64()?.try_into().ok()?,
-        reply: json(&reply["body"])?,
+        filter: filter.map(Into::into),
+        body: body("request"),
+        status: text(&["response", "code"])?.parse().ok()?,
+        reply: body("response")?,
     })
 }
