@@ -16,7 +16,7 @@ pub use write::{share_artifact, write};
 /// The largest Pulumi.yaml, stack configuration or Cargo.toml, in bytes.
 pub const MAX_SETTINGS_BYTES: usize = 4 << 20;
 
-/// The content of a file of at most `limit` bytes, which is a whole number of MiB.
+/// Reads a file of at most `limit` bytes, which is a whole number of MiB.
 pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     let too_large = || {
         let reason = format!("the file is larger than {} MiB", limit >> 20);
@@ -34,7 +34,7 @@ pub fn read(path: &Path, limit: usize) -> io::Result<Vec<u8>> {
     }
 }
 
-/// The text of such a file, with its byte order mark if it has one.
+/// Reads such a file as text, with its byte order mark if it has one.
 pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     String::from_utf8(read(path, limit)?).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
@@ -43,7 +43,7 @@ pub fn read_text(path: &Path, limit: usize) -> io::Result<String> {
     })
 }
 
-/// The mapping in a YAML file, or in a JSON one: as for the engine, the extension says which.
+/// Reads the mapping in a YAML file, or in a JSON one: as for the engine, the extension says which.
 pub fn read_mapping(path: &Path, limit: usize) -> io::Result<yaml::Mapping> {
     let text = read_text(path, limit)?;
     let text = text.trim_start_matches('\u{feff}');

@@ -72,12 +72,12 @@ impl Node {
         }
     }
 
-    /// What these keys lead to, through mappings.
+    /// Returns what these keys lead to, through mappings.
     pub fn at(&self, keys: &[&str]) -> Option<&Node> {
         (keys.iter()).try_fold(self, |node, key| node.entries()?.get(*key))
     }
 
-    /// About how many bytes it takes, and how deep it is.
+    /// Returns about how many bytes it takes, and how deep it is.
     fn measure(&self) -> (usize, usize) {
         let add = |(size, depth): (usize, usize), (more, below): (usize, usize)| {
             (size + more, depth.max(below + 1))
@@ -93,7 +93,7 @@ impl Node {
     }
 }
 
-/// JSON is not quite YAML, whose escapes have no surrogate pairs.
+/// Parses JSON, which is not quite YAML, whose escapes have no surrogate pairs.
 pub(crate) fn from_json(text: &str) -> serde_json::Result<Mapping> {
     fn mapping(fields: serde_json::Map<String, Json>) -> Mapping {
         (fields.into_iter().map(|(key, json)| (key, node(json)))).collect()
@@ -144,7 +144,7 @@ struct Reader<'a> {
 }
 
 impl Reader<'_> {
-    /// The next node, or `None` at the end of what holds it.
+    /// Reads the next node, or `None` at the end of what holds it.
     fn node(&mut self, depth: usize) -> Result<Option<(Node, Marker)>, ScanError> {
         let (event, at) = self.parser.next_token()?;
         if depth > self.max_depth {

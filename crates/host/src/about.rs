@@ -1,4 +1,4 @@
-//! What `pulumi about` shows.
+//! Describes the toolchain and the dependencies for `pulumi about`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +10,7 @@ use crate::cargo;
 use crate::project::Project;
 use crate::sdks::checksum;
 
-/// The toolchain that builds the project.
+/// Describes the toolchain that builds the project.
 pub async fn toolchain(project: Option<&Project>) -> Result<AboutResponse> {
     if let Some(binary) = project.and_then(|project| project.binary.as_ref()) {
         return Ok(AboutResponse {
@@ -36,7 +36,7 @@ pub async fn toolchain(project: Option<&Project>) -> Result<AboutResponse> {
     })
 }
 
-/// The crates that the program uses.
+/// Lists the crates that the program uses.
 pub async fn dependencies(project: &Project, transitive: bool) -> Result<Vec<DependencyInfo>> {
     if project.binary.is_some() {
         return Ok(Vec::new());

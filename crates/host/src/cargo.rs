@@ -17,7 +17,7 @@ use crate::process::ProcessTree;
 /// The flag that makes Cargo work for this machine, whatever `build.target` says.
 pub const THIS_MACHINE: &str = "--target=host-tuple";
 
-/// What this crate reads of `cargo metadata`.
+/// The part of the output of `cargo metadata` that the host reads.
 #[derive(Deserialize)]
 pub struct Metadata {
     pub packages: Vec<Package>,

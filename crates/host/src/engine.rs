@@ -17,7 +17,7 @@ const RECORDS_SERVER: Version = Version::new(3, 257, 0);
 
 const DOWNLOAD: &str = "https://www.pulumi.com/docs/install/";
 
-/// The version of the `pulumi` on `PATH`, unless it is missing or too old.
+/// Returns the version of the `pulumi` on `PATH`. Fails if it is missing or too old.
 pub fn installed() -> Result<Version> {
     let mut pulumi = Command::new("pulumi");
     let output = pulumi
@@ -65,8 +65,8 @@ pub fn run(pulumi: &mut Command) -> Result<()> {
 pub async fn ensure_recent(monitor: &str) -> Result<()> {
     let mut monitor = ResourceMonitorClient::new(connect(monitor)?);
     let answer = monitor.get_deployment_info(()).await;
-    let lacking = answer.is_err_and(|status| status.code() == tonic::Code::Unimplemented);
-    ensure!(!lacking, too_old("this release of Pulumi"));
+    let is_old = answer.is_err_and(|status| status.code() == tonic::Code::Unimplemented);
+    ensure!(!is_old, too_old("this release of Pulumi"));
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Files and paths, with errors that name them.
+//! Works with files and paths, and gives errors that name them.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -13,17 +13,17 @@ use sha2::{Digest, Sha256};
 /// The content of a folder, by paths that are relative to it and separated by `/`.
 pub type Tree = BTreeMap<String, Vec<u8>>;
 
-/// A file's content. No file that the host reads is larger than a schema may be.
+/// Reads a file. No file that the host reads is larger than a schema may be.
 pub fn read(path: &Path) -> Result<Vec<u8>> {
     pulumi_files::read(path, pulumi_schema::MAX_BYTES).with_context(|| unreadable(path))
 }
 
-/// The text of a file of settings, such as Cargo.toml.
+/// Reads a file of settings, such as Cargo.toml.
 pub fn read_text(path: &Path) -> Result<String> {
     pulumi_files::read_text(path, MAX_SETTINGS_BYTES).with_context(|| unreadable(path))
 }
 
-/// A YAML or JSON file of at most `limit` bytes.
+/// Reads a YAML or JSON file of at most `limit` bytes.
 pub fn read_mapping(path: &Path, limit: usize) -> Result<Node> {
     let mapping = pulumi_files::read_mapping(path, limit).with_context(|| unreadable(path))?;
     Ok(Node::Mapping(mapping))
@@ -68,7 +68,7 @@ pub fn remove(path: &Path) -> Result<()> {
     }
 }
 
-/// The entries of a folder in order, or none if it is not there.
+/// Lists the entries of a folder in order, or none if it is not there.
 pub fn entries(dir: &Path) -> Vec<PathBuf> {
     let entries = fs::read_dir(dir).into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(|entry| entry.path()).collect();
@@ -76,7 +76,7 @@ pub fn entries(dir: &Path) -> Vec<PathBuf> {
     paths
 }
 
-/// What a build leaves in a crate's folder.
+/// The names of what a build leaves in a crate's folder.
 pub const BUILT: &[&str] = &["target", "Cargo.lock"];
 
 /// Lists the files under a folder, except its entries that are named in `skip`.

@@ -1,4 +1,4 @@
-//! A Pulumi project: where its program is, and what Pulumi.yaml says of it.
+//! Finds a Pulumi project's program, and reads what Pulumi.yaml says about it.
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -38,7 +38,7 @@ pub struct Project {
     pub root: PathBuf,
     /// The name of Pulumi.yaml, or of the file that takes its place in a plugin.
     pub file: &'static str,
-    /// What `main` names, which is a folder or a source file, or else the root.
+    /// The folder or source file that `main` names, or else the root.
     pub main: PathBuf,
     /// The option `binary`: a program to run instead of building one.
     pub binary: Option<PathBuf>,
@@ -47,7 +47,7 @@ pub struct Project {
 }
 
 impl Project {
-    /// The project as the engine describes it.
+    /// Returns the project as the engine describes it.
     pub fn described(info: Option<&ProgramInfo>) -> Result<Project> {
         let info = info.context(NO_INFO)?;
         let mut root = files::canonical(info.root_directory.as_ref())?;
@@ -61,7 +61,7 @@ impl Project {
         Project::with_options(info, root, file)
     }
 
-    /// The plugin of this kind that the engine describes. Its folder may be a project's too.
+    /// Returns the plugin of this kind that the engine describes. Its folder may be a project's too.
     pub fn plugin(info: Option<&ProgramInfo>, kind: &str) -> Result<Project> {
         let info = info.context(NO_INFO)?;
         let file = if kind == "analyzer" { POLICY } else { PLUGIN };
@@ -97,7 +97,7 @@ impl Project {
         Ok(project)
     }
 
-    /// The project that holds `dir`, without its options.
+    /// Finds the project that holds `dir`, without its options.
     pub fn around(dir: &Path) -> Result<Option<Project>> {
         let Some((root, file)) = dir.ancestors().find_map(|dir| Some((dir, file(dir)?))) else {
             return Ok(None);
@@ -121,7 +121,7 @@ impl Project {
         Ok(self)
     }
 
-    /// The folder of the program's Cargo.toml.
+    /// Finds the folder of the program's Cargo.toml.
     ///
     /// The search stops at the project's edge, where Cargo's own would go on to whichever package
     /// lies above, and build that.
@@ -138,7 +138,7 @@ impl Project {
         }
     }
 
-    /// The manifest of the program's package.
+    /// Reads the manifest of the program's package.
     pub fn package(&self) -> Result<Manifest> {
         let file = self.file;
         let dir = self.package_dir().with_context(|| {
@@ -183,7 +183,7 @@ impl Project {
         Ok(entries.into_iter().flatten().map(entry).collect())
     }
 
-    /// Whether its settings name this runtime, and no prebuilt program.
+    /// Returns whether its settings name this runtime, and no prebuilt program.
     pub fn is_built_by_cargo(&self) -> Result<bool> {
         let settings = self.settings()?;
         let text = |keys| settings.at(keys).and_then(Node::text);

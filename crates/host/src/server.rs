@@ -1,4 +1,4 @@
-//! The gRPC service that the engine calls, and the life of its process.
+//! Runs the process of the language host, and the gRPC service that the engine calls.
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -22,7 +22,7 @@ use crate::project::Project;
 use crate::sdks::runtime::VERSION;
 use crate::{about, convert, files, run, scaffold, sdks, shutdown};
 
-type Answer<T> = Result<Response<T>, Status>;
+type Reply<T> = Result<Response<T>, Status>;
 
 /// Runs `pulumi-language-rust`.
 pub fn main() -> ExitCode {
@@ -100,7 +100,7 @@ fn failure(error: anyhow::Error) -> Status {
     Status::unknown(format!("{error:#}"))
 }
 
-fn answer<T>(result: Result<T>) -> Answer<T> {
+fn reply<T>(result: Result<T>) -> Reply<T> {
     result.map(Response::new).map_err(failure)
 }
 
@@ -113,15 +113,15 @@ impl LanguageRuntime for Host {
     async fn handshake(
         &self,
         request: Request<LanguageHandshakeRequest>,
-    ) -> Answer<LanguageHandshakeResponse> {
+    ) -> Reply<LanguageHandshakeResponse> {
         let engine = connect(&request.get_ref().engine_address);
         let engine = engine.map_err(|error| failure(error.into()))?;
         *self.engine.lock().await = Some(engine);
-        answer(Ok(LanguageHandshakeResponse::default()))
+        reply(Ok(LanguageHandshakeResponse::default()))
     }
 
-    async fn get_plugin_info(&self, _: Request<()>) -> Answer<PluginInfo> {
-        answer(Ok(PluginInfo {
+    async fn get_plugin_info(&self, _: Request<()>) -> Reply<PluginInfo> {
+        reply(Ok(PluginInfo {
             version: VERSION.into(),
         }))
     }
@@ -129,11 +129,11 @@ impl LanguageRuntime for Host {
     async fn get_required_packages(
         &self,
         request: Request<GetRequiredPackagesRequest>,
-    ) -> Answer<GetRequiredPackagesResponse> {
+    ) -> Reply<GetRequiredPackagesResponse> {
         // This list only lets the engine fetch plugins early. An error in the project must not stop
         // `pulumi destroy`, and `run` reports it.
         let project = Project::described(request.get_ref().info.as_ref());
-        answer(Ok(GetRequiredPackagesResponse {
+        reply(Ok(GetRequiredPackagesResponse {
             packages: project
                 .and_then(|p| sdks::metadata::required(&p))
                 .unwrap_or_default(),
@@ -141,20 +141,20 @@ impl LanguageRuntime for Host {
         }))
     }
 
-    async fn run(&self, request: Request<RunRequest>) -> Answer<RunResponse> {
+    async fn run(&self, request: Request<RunRequest>) -> Reply<RunResponse> {
         let (engine, cancel) = (self.engine().await?, self.cancellation().await);
-        answer(Ok(run::run(request.into_inner(), engine, cancel).await))
+        reply(Ok(run::run(request.into_inner(), engine, cancel).await))
     }
 
-    async fn cancel(&self, _: Request<()>) -> Answer<()> {
+    async fn cancel(&self, _: Request<()>) -> Reply<()> {
         self.finish().await;
-        answer(Ok(()))
+        reply(Ok(()))
     }
 
     async fn install_dependencies(
         &self,
         request: Request<InstallDependenciesRequest>,
-    ) -> Answer<BoxStream<InstallDependenciesResponse>> {
+    ) -> Reply<BoxStream<InstallDependenciesResponse>> {
         let request = request.into_inner();
         let project = project(&request.info)?;
         let (sender, receiver) = mpsc::unbounded_channel();
@@ -173,10 +173,10 @@ impl LanguageRuntime for Host {
                 let _ = sender.send(Err(status));
             }
         });
-        answer(Ok(Box::pin(UnboundedReceiverStream::new(receiver))))
+        reply(Ok(Box::pin(UnboundedReceiverStream::new(receiver))))
     }
 
-    async fn link(&self, request: Request<LinkRequest>) -> Answer<LinkResponse> {
+    async fn link(&self, request: Request<LinkRequest>) -> Reply<LinkResponse> {
         let request = request.into_inner();
         let project = project(&request.info)?.with_main().map_err(failure)?;
         let dirs = request
@@ -185,7 +185,7 @@ impl LanguageRuntime for Host {
             .map(|to| files::join(&project.root, &to.path))
             .collect();
         let notes = self.installer.link(project, dirs).await;
-        answer(notes.map(|import_instructions| LinkResponse {
+        reply(notes.map(|import_instructions| LinkResponse {
             import_instructions,
         }))
     }
@@ -193,76 +193,76 @@ impl LanguageRuntime for Host {
     async fn generate_package(
         &self,
         request: Request<GeneratePackageRequest>,
-    ) -> Answer<GeneratePackageResponse> {
+    ) -> Reply<GeneratePackageResponse> {
         let warnings = sdks::standalone::write(request.into_inner()).await;
         let warning = |summary| Diagnostic {
             severity: DiagnosticSeverity::DiagWarning.into(),
             summary,
             ..Diagnostic::default()
         };
-        answer(warnings.map(|warnings| GeneratePackageResponse {
+        reply(warnings.map(|warnings| GeneratePackageResponse {
             diagnostics: warnings.into_iter().map(warning).collect(),
         }))
     }
 
-    async fn pack(&self, request: Request<PackRequest>) -> Answer<PackResponse> {
+    async fn pack(&self, request: Request<PackRequest>) -> Reply<PackResponse> {
         let request = request.into_inner();
         let (dir, destination) = (request.package_directory, request.destination_directory);
         let artifact = sdks::pack::pack(dir.as_ref(), destination.as_ref());
-        answer(artifact.map(|path| PackResponse {
+        reply(artifact.map(|path| PackResponse {
             artifact_path: path.display().to_string(),
         }))
     }
 
-    async fn about(&self, request: Request<AboutRequest>) -> Answer<AboutResponse> {
+    async fn about(&self, request: Request<AboutRequest>) -> Reply<AboutResponse> {
         // The engine also asks before each update, and would warn of what `run` then reports.
         let project = Project::described(request.get_ref().info.as_ref()).ok();
-        answer(about::toolchain(project.as_ref()).await)
+        reply(about::toolchain(project.as_ref()).await)
     }
 
     async fn get_program_dependencies(
         &self,
         request: Request<GetProgramDependenciesRequest>,
-    ) -> Answer<GetProgramDependenciesResponse> {
+    ) -> Reply<GetProgramDependenciesResponse> {
         let request = request.into_inner();
         let found =
             about::dependencies(&project(&request.info)?, request.transitive_dependencies).await;
-        answer(found.map(|dependencies| GetProgramDependenciesResponse { dependencies }))
+        reply(found.map(|dependencies| GetProgramDependenciesResponse { dependencies }))
     }
 
     async fn runtime_options_prompts(
         &self,
         _: Request<RuntimeOptionsRequest>,
-    ) -> Answer<RuntimeOptionsResponse> {
+    ) -> Reply<RuntimeOptionsResponse> {
         // A new project needs neither option.
-        answer(Ok(RuntimeOptionsResponse::default()))
+        reply(Ok(RuntimeOptionsResponse::default()))
     }
 
-    async fn template(&self, request: Request<TemplateRequest>) -> Answer<TemplateResponse> {
+    async fn template(&self, request: Request<TemplateRequest>) -> Reply<TemplateResponse> {
         let project = project(&request.get_ref().info)?;
-        answer(scaffold::finish_template(&project).map(|()| TemplateResponse::default()))
+        reply(scaffold::finish_template(&project).map(|()| TemplateResponse::default()))
     }
 
     async fn run_plugin(
         &self,
         request: Request<RunPluginRequest>,
-    ) -> Answer<BoxStream<RunPluginResponse>> {
+    ) -> Reply<BoxStream<RunPluginResponse>> {
         let (engine, cancel) = (self.engine().await?, self.cancellation().await);
         let output = self.plugins.start(request.into_inner(), engine, cancel);
-        answer(Ok(Box::pin(ReceiverStream::new(output))))
+        reply(Ok(Box::pin(ReceiverStream::new(output))))
     }
 
     async fn generate_program(
         &self,
         request: Request<GenerateProgramRequest>,
-    ) -> Answer<GenerateProgramResponse> {
-        answer(convert::program(request.into_inner()).await)
+    ) -> Reply<GenerateProgramResponse> {
+        reply(convert::program(request.into_inner()).await)
     }
 
     async fn generate_project(
         &self,
         request: Request<GenerateProjectRequest>,
-    ) -> Answer<GenerateProjectResponse> {
-        answer(convert::project(request.into_inner()).await)
+    ) -> Reply<GenerateProjectResponse> {
+        reply(convert::project(request.into_inner()).await)
     }
 }

@@ -17,13 +17,13 @@ pub const LOCK: &str = "Cargo.lock";
 /// The crates that a package reaches through path dependencies.
 #[derive(Default)]
 pub struct Graph {
-    /// The package comes first.
+    /// The manifests of the crates. The package comes first.
     pub crates: Vec<Manifest>,
     /// The folders that should hold a crate and do not.
     pub missing: Vec<PathBuf>,
 }
 
-/// The manifest at the root of a package's workspace, which is its own if it is in none.
+/// Reads the manifest at the root of a package's workspace, which is its own if it is in none.
 pub fn root(package: &Manifest) -> Result<Manifest> {
     if package.is_workspace() {
         return Ok(package.clone());
@@ -46,7 +46,7 @@ pub fn root(package: &Manifest) -> Result<Manifest> {
     Ok(package.clone())
 }
 
-/// The folders of the packages that a workspace names.
+/// Lists the folders of the packages that a workspace names.
 pub fn members(root: &Manifest) -> Vec<PathBuf> {
     let base = glob::Pattern::escape(&root.dir.to_string_lossy());
     let excluded = root.strings(&["workspace", "exclude"]);
@@ -60,7 +60,7 @@ pub fn members(root: &Manifest) -> Vec<PathBuf> {
     own.into_iter().chain(listed).collect()
 }
 
-/// A package's dependencies, with the name and folder of each inherited one filled in.
+/// Lists a package's dependencies, with the name and folder of each inherited one filled in.
 pub fn dependencies(package: &Manifest) -> Result<Vec<Dependency>> {
     let mut all = package.dependencies();
     if all.iter().any(|dependency| dependency.inherited) {
@@ -75,7 +75,7 @@ pub fn dependencies(package: &Manifest) -> Result<Vec<Dependency>> {
     Ok(all)
 }
 
-/// The entry by which a package's own code uses the crate `name`.
+/// Finds the entry by which a package's own code uses the crate `name`.
 pub fn dependency(package: &Manifest, name: &str) -> Result<Option<Dependency>> {
     let mut all = dependencies(package)?.into_iter();
     Ok(all.find(|dependency| dependency.is_normal() && dependency.package == name))

@@ -1,4 +1,4 @@
-//! `cargo pulumi add`.
+//! `cargo pulumi add` adds a package and turns on its modules.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;

@@ -1,4 +1,4 @@
-//! `cargo pulumi doctor`.
+//! `cargo pulumi doctor` checks an installation.
 
 use std::process::{Command, ExitCode};
 
@@ -37,14 +37,14 @@ pub fn run() -> ExitCode {
     }
 }
 
-/// The second word of what a program prints for `--version`.
+/// Returns the second word of what a program prints for `--version`.
 fn version(output: &std::process::Output) -> String {
     let text = String::from_utf8_lossy(&output.stdout);
     let word = text.split_whitespace().nth(1).unwrap_or_default();
     word.trim_end_matches(':').to_owned()
 }
 
-/// In a project's folder this is the toolchain that the project has chosen.
+/// Checks the version of Rust. In a project's folder, that is the project's toolchain.
 fn rust() -> Finding {
     let output = Command::new("cargo").arg("--version").output();
     let output = output.map_err(cargo::not_started)?;
@@ -61,7 +61,7 @@ fn rust() -> Finding {
     Ok(found.to_string())
 }
 
-/// Only a build can tell, because Cargo's configuration may name any linker.
+/// Checks the linker. Only a build can tell, because Cargo's configuration may name any linker.
 fn linker() -> Finding {
     let dir = tempfile::tempdir()?;
     let manifest = "[package]\nname = \"probe\"\nedition = \"2021\"\n[workspace]\n";

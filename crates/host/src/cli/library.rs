@@ -1,4 +1,4 @@
-//! `cargo pulumi use`.
+//! `cargo pulumi use` adds our optional libraries to a package.
 
 use std::path::PathBuf;
 

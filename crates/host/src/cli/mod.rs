@@ -1,4 +1,4 @@
-//! `cargo pulumi`.
+//! Parses and runs the commands of `cargo pulumi`.
 
 mod add;
 mod doctor;

@@ -1,4 +1,4 @@
-//! `cargo pulumi new`.
+//! `cargo pulumi new` starts a project or a plugin.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,4 +1,4 @@
-//! `cargo pulumi preview`.
+//! `cargo pulumi preview` runs a preview without checkpoints.
 
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};

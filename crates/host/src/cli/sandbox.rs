@@ -1,4 +1,4 @@
-//! `cargo pulumi sandbox`.
+//! `cargo pulumi sandbox` runs the engine against stand-ins for providers.
 
 use std::ffi::OsString;
 use std::path::PathBuf;

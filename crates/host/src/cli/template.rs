@@ -1,4 +1,4 @@
-//! What `cargo pulumi new` can start.
+//! Describes the kinds of project that `cargo pulumi new` can start.
 
 use super::library::Library;
 use crate::project::{PLUGIN, POLICY};
@@ -28,7 +28,7 @@ impl Template {
         }
     }
 
-    /// The file by which the engine knows the folder.
+    /// Names the file by which the engine knows the folder.
     pub fn settings(self) -> &'static str {
         match self {
             Template::Program => "Pulumi.yaml",
@@ -37,7 +37,7 @@ impl Template {
         }
     }
 
-    /// `name` must need no escaping in a Rust string.
+    /// Returns the text of main.rs. `name` must need no escaping in a Rust string.
     pub fn source(self, name: &str) -> String {
         let source = match self {
             Template::Program => include_str!("../../templates/main.rs"),

@@ -16,13 +16,14 @@ const KINDS: [&str; 3] = ["dependencies", "build-dependencies", "dev-dependencie
 /// The keys other than `path` that say where a dependency comes from.
 const SOURCES: [&str; 6] = ["version", "registry", "git", "branch", "tag", "rev"];
 
+/// A Cargo.toml, or a configuration file of Cargo's.
 #[derive(Clone)]
 pub struct Manifest {
     pub dir: PathBuf,
     document: DocumentMut,
 }
 
-/// What a dependency is for: a package's own code, or only its tests.
+/// The kind of a dependency, which serves a package's own code, or only its tests.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Kind {
     Normal,
@@ -46,7 +47,7 @@ impl Dependency {
         self.keys.last().map_or("", String::as_str)
     }
 
-    /// Whether the crate's own code can use it, and not only its tests or its build script.
+    /// Returns whether the crate's own code can use it, and not only its tests or its build script.
     pub fn is_normal(&self) -> bool {
         self.kind() == Some(KINDS[0])
     }
@@ -118,7 +119,7 @@ impl Manifest {
         entries.map(|(key, _)| key).collect()
     }
 
-    /// The package's name, which the manifest of a virtual workspace lacks.
+    /// Returns the package's name, which the manifest of a virtual workspace lacks.
     pub fn name(&self) -> Option<&str> {
         self.string(&["package", "name"])
     }
@@ -131,7 +132,7 @@ impl Manifest {
         self.get(&["workspace"]).is_some()
     }
 
-    /// The package's dependencies of every kind, for every target.
+    /// Lists the package's dependencies of every kind, for every target.
     pub fn dependencies(&self) -> Vec<Dependency> {
         let mut all: Vec<_> = KINDS.iter().flat_map(|k| self.listed(&[k])).collect();
         for target in self.keys(&["target"]) {
@@ -144,7 +145,7 @@ impl Manifest {
         all
     }
 
-    /// The dependencies in one table.
+    /// Lists the dependencies in one table.
     pub fn listed(&self, table: &[&str]) -> Vec<Dependency> {
         let entry = |key| {
             let keys = [table, &[key]].concat();
@@ -162,7 +163,7 @@ impl Manifest {
         self.keys(table).into_iter().map(entry).collect()
     }
 
-    /// The table at `keys`, which is made if it is missing.
+    /// Returns the table at `keys`, which is made if it is missing.
     pub fn table(&mut self, keys: &[impl AsRef<str>]) -> Result<&mut dyn TableLike> {
         let path = self.path();
         let mut table: &mut dyn TableLike = self.document.as_table_mut();
@@ -212,7 +213,7 @@ impl Manifest {
         }
     }
 
-    /// The features that one of its dependencies' entries turns on.
+    /// Lists the features that one of its dependencies' entries turns on.
     pub fn features(&self, dependency: &Dependency) -> Vec<&str> {
         let keys = dependency.keys.iter().map(String::as_str);
         self.strings(&keys.chain(["features"]).collect::<Vec<_>>())
@@ -296,7 +297,7 @@ impl Manifest {
         self.set(table, dependency.key(), entry)
     }
 
-    /// The space before an inline table's closing brace belongs to its last value.
+    /// Formats an inline table again, since the space before its closing brace belongs to its last value.
     fn respace(&mut self, keys: &[impl AsRef<str>]) {
         let root = self.document.as_item_mut();
         let item = keys

@@ -1,10 +1,10 @@
-//! What an edit must keep and `toml_edit` would drop: line ends, and the comments of what is removed.
+//! Keeps what `toml_edit` would drop in an edit: line ends, and the comments of what is removed.
 
 use std::collections::{HashMap, VecDeque};
 
 use toml_edit::{Array, Decor, RawString, TableLike};
 
-/// An edited text, saved as the original was. Each line that stays keeps its own line end.
+/// Gives an edited text the original's byte order mark and line ends. Each line that stays keeps its own line end.
 pub fn saved_like(original: &str, edited: &str) -> String {
     let mark = if original.starts_with('\u{feff}') {
         "\u{feff}"

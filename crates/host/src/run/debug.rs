@@ -1,4 +1,4 @@
-//! `--attach-debugger`.
+//! Implements `--attach-debugger`.
 //!
 //! A program does nothing until the host sends it the run's settings, and a plugin gets no call
 //! until the host has passed its port on. So the host waits for the debugger, and neither needs any
@@ -28,7 +28,7 @@ pub fn ensure_supported(debug: bool) -> Result<()> {
     Ok(())
 }
 
-/// The command that starts an executable, for a debugger or not.
+/// Returns the command that starts an executable, for a debugger or not.
 pub fn command(executable: &Path, debug: bool) -> Result<Command> {
     if !(debug && cfg!(target_os = "linux")) {
         return Ok(Command::new(executable));

@@ -28,7 +28,7 @@ use crate::process::ProcessTree;
 use crate::project::Project;
 use crate::{build, sdks, workspace};
 
-/// How long the connection may stay open after the program's exit.
+/// The time for which the connection may stay open after the program's exit.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
 
 enum Outcome {

@@ -44,7 +44,7 @@ pub fn plain_version(version: &str) -> &str {
     }
 }
 
-/// `sources` are the files in the crate's `src`, in order of their names.
+/// Computes a crate's version from `sources`, the files in its `src` in order of their names.
 fn version_with_checksum<'a>(
     manifest: &Manifest,
     sources: impl Iterator<Item = (&'a str, &'a [u8])>,

@@ -1,4 +1,4 @@
-//! The folder that holds a Cargo workspace's one runtime, and its one SDK for each package and
+//! Finds the folder that holds a Cargo workspace's one runtime, and its one SDK for each package and
 //! major version.
 //!
 //! Manifests name these crates by path. `[patch.crates-io]` would look each name up in the
@@ -15,7 +15,7 @@ use super::{checksum, metadata, runtime};
 use crate::manifest::{Dependency, Manifest};
 use crate::{files, progress, project, workspace};
 
-/// The folder in which the engine puts SDKs, and where they stay if the workspace is the project's own.
+/// The folder in which the engine puts SDKs. They stay there if the workspace is the project's own.
 pub const OWN: &str = "sdks";
 
 /// The folder at the root of a larger workspace, whose `sdks` may well be taken.
@@ -50,7 +50,7 @@ pub fn is_generated(manifest: &Manifest) -> bool {
 }
 
 impl SdkDir {
-    /// Finds the SDK folder of a package, which is part of the project in the folder `project`, if any.
+    /// Finds the SDK folder of a package. `project` is the folder of its project, if it has one.
     pub fn of(package: &Manifest, project: Option<&Path>) -> Result<SdkDir> {
         let workspace = workspace::root(package)?.dir;
         let dir = match project {

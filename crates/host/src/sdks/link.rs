@@ -65,7 +65,7 @@ pub fn depend(sdk_dir: &SdkDir, name: &str, dir: &Path) -> Result<()> {
     depend_as(Kind::Normal, sdk_dir, name, dir)
 }
 
-/// Like [`depend`], for the package's own code or only for its tests.
+/// Does what [`depend`] does, for the package's own code or only for its tests.
 pub fn depend_as(kind: Kind, sdk_dir: &SdkDir, name: &str, dir: &Path) -> Result<()> {
     Manifest::edit(&sdk_dir.package, |package| {
         let serves = |it: &Dependency| it.is_normal() || (kind == Kind::Dev && it.is_dev());

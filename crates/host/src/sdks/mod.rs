@@ -29,7 +29,7 @@ use crate::project::Project;
 use committed::Added;
 use dir::SdkDir;
 
-/// What [`sync`] has done.
+/// The result of [`sync`].
 pub struct Synced {
     /// Warnings and instructions for the user.
     pub notes: String,

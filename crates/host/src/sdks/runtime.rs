@@ -1,4 +1,4 @@
-//! The sources of the runtime and of our other libraries, which the build script embeds.
+//! Holds the sources of the runtime and of our other libraries, which the build script embeds.
 //!
 //! The libraries lie inside the runtime's folder and name it as `..`, so a build has one runtime.
 //! Cargo reads none of them unless a manifest names it, and each has a checksum of its own, so a
@@ -18,7 +18,7 @@ pub const PACKAGE: &str = "pulumi-rs";
 /// The crate that converted programs may need, and its folder in the runtime's.
 pub const BUILTINS: (&str, &str) = ("pulumi-rs-builtins", "builtins");
 
-/// What the engine calls the runtime, among packages.
+/// The name by which the engine knows the runtime, among packages.
 pub const CORE: &str = "pulumi";
 
 /// An embedded crate.
@@ -32,7 +32,7 @@ pub struct Crate {
 const CRATES: &[Crate] = include!(concat!(env!("OUT_DIR"), "/runtime.rs"));
 
 impl Crate {
-    /// Its files, by their paths in the runtime's folder.
+    /// Returns its files, by their paths in the runtime's folder.
     fn tree(&self) -> Tree {
         let joint = if self.folder.is_empty() { "" } else { "/" };
         let file = |(name, text): &(&str, &str)| {
@@ -43,7 +43,7 @@ impl Crate {
     }
 }
 
-/// Every crate but the runtime itself.
+/// Lists every crate but the runtime itself.
 pub fn libraries() -> impl Iterator<Item = &'static Crate> {
     CRATES.iter().filter(|it| it.package != PACKAGE)
 }
