@@ -1,6 +1,6 @@
 //! Describes the toolchain and the dependencies for `pulumi about`.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 
 use anyhow::{Context, Result};
 use pulumi_proto::pulumirpc::{AboutResponse, DependencyInfo};
@@ -41,26 +41,25 @@ pub async fn dependencies(project: &Project, transitive: bool) -> Result<Vec<Dep
     if project.binary.is_some() {
         return Ok(Vec::new());
     }
-    let package = project.package()?;
-    let metadata = cargo::metadata(&package.dir, &["--filter-platform=host-tuple"]).await?;
-    let resolve = metadata.resolve.context("Cargo resolved no dependencies")?;
-    let edges: BTreeMap<_, _> = (resolve.nodes.iter())
-        .map(|node| (&node.id, &node.dependencies))
+    let mut tree = cargo::command(&project.package()?.dir);
+    tree.args([
+        "tree",
+        "--prefix=none",
+        "--color=never",
+        cargo::THIS_MACHINE,
+    ]);
+    tree.args((!transitive).then_some("--depth=1"));
+    let tree = cargo::output(&mut tree).await?;
+    let tree = String::from_utf8_lossy(&tree);
+    // The first line is the program's own package.
+    let used: BTreeSet<_> = tree
+        .lines()
+        .skip(1)
+        .filter_map(cargo::tree_package)
         .collect();
-    let mut used = BTreeSet::new();
-    let mut queue = Vec::from_iter(&resolve.root);
-    while let Some(id) = queue.pop() {
-        for dependency in edges.get(id).copied().into_iter().flatten() {
-            if used.insert(dependency) && transitive {
-                queue.push(dependency);
-            }
-        }
-    }
-    let packages = metadata.packages.iter().filter(|p| used.contains(&p.id));
-    Ok(packages
-        .map(|package| DependencyInfo {
-            name: package.name.clone(),
-            version: checksum::plain_version(&package.version).to_owned(),
-        })
-        .collect())
+    let info = |(name, version): (&str, &str)| DependencyInfo {
+        name: name.to_owned(),
+        version: checksum::plain_version(version).to_owned(),
+    };
+    Ok(used.into_iter().map(info).collect())
 }

@@ -23,14 +23,12 @@ pub struct Metadata {
     pub packages: Vec<Package>,
     pub target_directory: PathBuf,
     pub build_directory: Option<PathBuf>,
-    pub resolve: Option<Resolve>,
 }
 
 #[derive(Deserialize)]
 pub struct Package {
     pub id: String,
     pub name: String,
-    pub version: String,
     pub manifest_path: PathBuf,
     pub default_run: Option<String>,
     pub targets: Vec<Target>,
@@ -41,18 +39,6 @@ pub struct Target {
     pub name: String,
     pub kind: Vec<String>,
     pub src_path: PathBuf,
-}
-
-#[derive(Deserialize)]
-pub struct Resolve {
-    pub root: Option<String>,
-    pub nodes: Vec<Node>,
-}
-
-#[derive(Deserialize)]
-pub struct Node {
-    pub id: String,
-    pub dependencies: Vec<String>,
 }
 
 /// Prepares to run Cargo in a package's folder, where it finds the user's configuration and toolchain.
@@ -150,17 +136,35 @@ fn read_only_hint(errors: &[u8]) -> Option<String> {
 
 /// Runs a command for its standard output. If it fails, what it said is the error.
 pub async fn output(command: &mut Command) -> Result<Vec<u8>> {
-    let output = stream(command, |_| ()).await?;
+    checked(stream(command, |_| ()).await?)
+}
+
+fn checked(output: Output) -> Result<Vec<u8>> {
     let errors = String::from_utf8_lossy(&output.stderr);
     let errors = errors.trim().trim_start_matches("error: ");
     ensure!(output.status.success(), "{errors}");
     Ok(output.stdout)
 }
 
-pub async fn metadata(dir: &Path, flags: &[&str]) -> Result<Metadata> {
+/// Describes the members of the workspace that `dir` is in, without resolving their dependencies.
+pub async fn metadata(dir: &Path) -> Result<Metadata> {
     let mut cargo = command(dir);
-    cargo.args(["metadata", "--format-version=1"]).args(flags);
+    cargo.args(["metadata", "--format-version=1", "--no-deps"]);
     Ok(serde_json::from_slice(&output(&mut cargo).await?)?)
+}
+
+/// Reads the name and the version from a line of `cargo tree`, such as `name v1.0.0 (place)`.
+pub fn tree_package(line: &str) -> Option<(&str, &str)> {
+    let mut words = line.split(' ');
+    Some((words.next()?, words.next()?.strip_prefix('v')?))
+}
+
+/// Runs a command that creates a package in `dir`. Cargo knows the reserved names, the user's
+/// version control, and how to join a workspace.
+pub fn create(args: &[&str], dir: &Path) -> Result<()> {
+    let mut cargo = std::process::Command::new("cargo");
+    cargo.args(args).args(["--bin", "--quiet"]).arg(dir);
+    checked(cargo.output().map_err(not_started)?).map(drop)
 }
 
 #[cfg(test)]

@@ -159,8 +159,7 @@ fn entry<'a>(name: &str, version: &str, features: impl Iterator<Item = &'a str>)
 /// Reads a line such as `name v1.0.0 (place)|a,b|` as an entry of an index.
 fn tree_entry(line: &str) -> Option<String> {
     let (package, features) = line.rsplit_once('|')?.0.rsplit_once('|')?;
-    let mut words = package.split(' ');
-    let (name, version) = (words.next()?, words.next()?.strip_prefix('v')?);
+    let (name, version) = cargo::tree_package(package)?;
     Some(entry(name, version, features.split(',')))
 }
 

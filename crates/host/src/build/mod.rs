@@ -45,7 +45,7 @@ pub async fn build(
     graph: &Graph,
     debug: bool,
 ) -> Result<Option<Executable>> {
-    let metadata = cargo::metadata(&manifest.dir, &["--no-deps"]).await?;
+    let metadata = cargo::metadata(&manifest.dir).await?;
     let package = (metadata.packages.iter())
         .find(|package| package.manifest_path == manifest.path())
         .with_context(|| format!("Cargo finds no package in {}", manifest.dir.display()))?;

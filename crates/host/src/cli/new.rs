@@ -1,7 +1,6 @@
 //! `cargo pulumi new` starts a project or a plugin.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use pulumi_files::yaml::{self, Node};
@@ -46,25 +45,11 @@ pub fn run(Arguments { path, template }: Arguments) -> Result<()> {
         );
     }
 
-    // Cargo knows the reserved names, the user's version control, and how to join a workspace.
-    let verb = if dir.exists() { "init" } else { "new" };
-    let mut command = Command::new("cargo");
-    command.args([verb, "--bin", "--quiet"]).arg(&dir);
+    let mut args = vec![if dir.exists() { "init" } else { "new" }];
     // Cargo would give a member a repository of its own, if its workspace is in none yet.
-    if dir
-        .ancestors()
-        .any(|above| above.join(manifest::FILE).is_file())
-    {
-        command.arg("--vcs=none");
-    }
-    let made = command.output();
-    let made = made.map_err(cargo::not_started)?;
-    let errors = String::from_utf8_lossy(&made.stderr);
-    ensure!(
-        made.status.success(),
-        "{}",
-        errors.trim().trim_start_matches("error: ")
-    );
+    let is_member = (dir.ancestors()).any(|above| above.join(manifest::FILE).is_file());
+    args.extend(is_member.then_some("--vcs=none"));
+    cargo::create(&args, &dir)?;
     let dir = files::canonical(&dir)?;
     fill(&dir, &name, template)?;
     let root = workspace::root(&Manifest::load(&dir)?)?;

@@ -1,7 +1,6 @@
 //! Lays a converted program out as a project, as `cargo pulumi new` and `add` would have.
 
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
 use pulumi_files::yaml::{self, Mapping, Node};
@@ -44,7 +43,6 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
     }
 
     let project = Project::around(&dir)?.context("the new project has gone")?;
-    let project = project.with_main()?;
     let mut sdk_dir = SdkDir::of(&project.package()?, Some(&project.root))?;
     sdk_dir.runtime = local(runtime::CORE).unwrap_or(sdk_dir.runtime);
     link::depend(&sdk_dir, runtime::PACKAGE, &sdk_dir.runtime)?;
@@ -113,20 +111,15 @@ fn settings<'a>(json: &str, packages: impl Iterator<Item = &'a Package>) -> Resu
     Ok(settings)
 }
 
-/// Cargo knows the reserved names, and how to join a workspace.
+/// Creates the program's Cargo package. Cargo reserves some names, so it may need a second try.
 fn start_package(dir: &Path, project: &str) -> Result<()> {
     let name = scaffold::package_name(project);
-    let mut complaint = Vec::new();
-    for name in [name.clone(), format!("{name}-program")] {
-        let mut command = Command::new("cargo");
-        command.args(["init", "--bin", "--quiet", "--vcs=none", "--edition=2024"]);
-        let made = command.args(["--name", &name]).arg(dir).output();
-        let made = made.map_err(cargo::not_started)?;
-        if made.status.success() {
-            return scaffold::finish_package(dir);
-        }
-        complaint = made.stderr;
-    }
-    let complaint = String::from_utf8_lossy(&complaint);
-    anyhow::bail!("{}", complaint.trim().trim_start_matches("error: "))
+    let create = |name: &str| {
+        cargo::create(
+            &["init", "--vcs=none", "--edition=2024", "--name", name],
+            dir,
+        )
+    };
+    create(&name).or_else(|_| create(&format!("{name}-program")))?;
+    scaffold::finish_package(dir)
 }
