@@ -169,7 +169,7 @@ pub fn replies() -> Vec<Vec<u8>> {
         &[(1, values)],
         &[(1, values), (2, &dependencies)],
         &[],
-        &[(8, &[1, 17, 18])],
+        &[(8, &[1, 16, 17, 18])],
     ];
     (0..).zip(all).map(|(n, fields)| seed(n, fields)).collect()
 }
