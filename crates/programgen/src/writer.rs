@@ -117,6 +117,8 @@ pub(crate) struct Writer<'w, 'p> {
     conversions: usize,
     /// Whether a missing item must be an error that `try` can catch, and not a panic.
     pub in_try: bool,
+    /// Whether the closure that is being written registers resources.
+    pub registering: bool,
     pub location: Location,
     /// The name of the node that is being written.
     pub subject: &'p str,
@@ -161,6 +163,7 @@ impl<'w, 'p> Writer<'w, 'p> {
             depth: 0,
             conversions: 0,
             in_try: false,
+            registering: false,
             location: Location::start_of(""),
             subject: "",
             imports: BTreeMap::new(),

@@ -222,4 +222,16 @@ fn a_closure_holds_the_context_only_to_register_something() {
         closure.contains("stack") && !closure.contains("ctx"),
         "{code}"
     );
+
+    // One closure calls a function, and the other registers resources.
+    let code = main_of(
+        "resource a \"shop:net:Server\" { label = \"a\" }\n\
+         output b { value = a.ready ? invoke(\"shop:index:getZones\", {}).names : [] }\n\
+         resource c \"shop:net:Server\" {\n  label = \"c\"\n  options { range = a.size }\n}\n",
+    );
+    let (call, range) = code.split_once(".invoke(").unwrap();
+    assert!(
+        call.contains("ctx.detached()") && range.contains("ctx.clone()"),
+        "{code}"
+    );
 }

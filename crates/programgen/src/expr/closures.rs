@@ -84,6 +84,8 @@ impl Writer<'_, '_> {
                         .owned()
                         .code
                 }
+                // An update fails if it skips a closure that could have registered something.
+                _ if var.ty == self.ctx.ty && !self.registering => format!("{name}.detached()"),
                 _ => format!("{name}.clone()"),
             };
             outside += &format!("let {name} = {clone};\n");

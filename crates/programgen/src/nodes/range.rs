@@ -43,7 +43,9 @@ impl<'w, 'p> Writer<'w, 'p> {
                 statements.clone()
             }
             _ => {
+                self.registering = true;
                 let all = self.in_apply(all);
+                self.registering = false;
                 before + &self.declare_effect(index, all)
             }
         }

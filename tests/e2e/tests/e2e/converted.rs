@@ -132,6 +132,7 @@ fn the_golden_programs_keep_their_values_secrets_and_dependencies() -> Result<()
     );
     assert_eq!(outputs["fallback"], "neither");
     assert_eq!(outputs["depth"], 3);
+    assert_eq!(outputs["zonesByRule"].as_array().map(Vec::len), Some(2));
     assert_eq!(outputs["conditional"], "p-golden");
     let state = project.state()?;
 

@@ -186,6 +186,19 @@ async fn main(ctx: Context) -> Result<()> {
         pulumi::format!("{token}:{}", first.label()).apply(|value| builtins::to_base64(&value)),
     );
 
+    ctx.export("zonesByRule", first.rules().apply({
+        let ctx = ctx.detached();
+        move |rules_2| {
+            rules_2.iter()
+                .map(|r| {
+                    shop::get_zones()
+                        .region(format!("r{}", r.port()))
+                        .invoke(&ctx).names()
+                })
+                .collect::<Vec<_>>()
+        }
+    }));
+
     Ok(())
 }
 

@@ -53,3 +53,4 @@ output "depth" { value = first.extra.depth + 1 }
 output "paid" { value = first.tier == "paid" || first.note == "x" }
 output "conditional" { value = ifLarge.label }
 output "encoded" { value = toBase64("${token}:${first.label}") }
+output "zonesByRule" { value = [for r in first.rules : invoke("shop:index:getZones", { region = "r${r.port}" }).names] }
