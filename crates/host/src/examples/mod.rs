@@ -20,7 +20,7 @@ use pulumi_sdkgen::{Example, Reference};
 const MAX_BYTES: usize = 64 << 10;
 
 /// A block of code in a description.
-struct Written {
+struct CodeBlock {
     title: String,
     language: String,
     code: String,
@@ -55,7 +55,7 @@ pub fn convert(
         }
     }
 
-    // An SDK is of use without its examples, so a fault in the converter must not stop it.
+    // An SDK is useful without its examples, so a bug in the converter must not stop it.
     let generated = crate::stack::with_large_stack(|| pulumi_programgen::generate_all(&programs));
     let mut examples: BTreeMap<String, Vec<Example>> = BTreeMap::new();
     for ((token, title), generated) in places.into_iter().zip(generated.unwrap_or_default()) {
@@ -69,7 +69,7 @@ pub fn convert(
     examples
 }
 
-fn bind(written: &Written, packages: &Packages) -> Option<Program> {
+fn bind(written: &CodeBlock, packages: &Packages) -> Option<Program> {
     let pcl = match written.language.as_str() {
         _ if written.code.len() > MAX_BYTES => return None,
         "yaml" => &yaml::to_pcl(&written.code)?,
@@ -81,7 +81,7 @@ fn bind(written: &Written, packages: &Packages) -> Option<Program> {
 }
 
 /// A description's blocks of PCL, or else of YAML, each under the last subheading before it.
-fn find(description: &str) -> Vec<Written> {
+fn find(description: &str) -> Vec<CodeBlock> {
     let has = |language: &&str| description.contains(&format!("```{language}"));
     let Some(wanted) = ["pcl", "yaml"].into_iter().find(has) else {
         return Vec::new();
@@ -101,7 +101,7 @@ fn find(description: &str) -> Vec<Written> {
                 title = text.trim().to_owned()
             }
             Event::End(TagEnd::Heading(_)) => title.clear(),
-            Event::End(TagEnd::CodeBlock) if is_wanted => found.push(Written {
+            Event::End(TagEnd::CodeBlock) if is_wanted => found.push(CodeBlock {
                 title: title.clone(),
                 language: wanted.to_owned(),
                 code: std::mem::take(&mut text),
