@@ -56,12 +56,29 @@ struct Entry {
 
 impl From<Entry> for Value {
     fn from(entry: Entry) -> Value {
-        let text = entry.value.map_or(Value::Unknown, Value::String);
-        let value = entry.object_value.map_or(text, json::value);
+        // The CLI rounds the integers in `objectValue`, and not those in the text.
+        let object = entry.object_value.map(|rounded| {
+            let exact = entry.value.as_ref().and_then(|text| json::parse(text).ok());
+            let mut object = exact.unwrap_or(rounded);
+            quote_long_integers(&mut object);
+            json::value(object)
+        });
+        let value = object.unwrap_or(entry.value.map_or(Value::Unknown, Value::String));
         match entry.secret {
             true => value.into_secret(),
             false => value,
         }
+    }
+}
+
+/// Turns each integer that a 64-bit float could round, such as a long id, into its digits.
+fn quote_long_integers(json: &mut Json) {
+    let is_long = |number: i128| number.abs() > pulumi_value::MAX_INTEGER.into();
+    match json {
+        Json::Array(items) => items.iter_mut().for_each(quote_long_integers),
+        Json::Object(entries) => entries.values_mut().for_each(quote_long_integers),
+        Json::Number(it) if it.as_i128().is_some_and(is_long) => *json = it.to_string().into(),
+        _ => {}
     }
 }
 
@@ -131,7 +148,8 @@ impl Stack {
     }
 
     /// Returns all values, by their full keys, such as `shop:region`. Each is text, a list or an
-    /// object, inside a [`Value::Secret`] if any part of it is secret.
+    /// object, inside a [`Value::Secret`] if any part of it is secret. An integer that a 64-bit float
+    /// could round is given as its digits.
     pub async fn config(&self) -> Result<BTreeMap<String, Value>> {
         let call = self.call("config").flag("--json").flag("--show-secrets");
         let All(values) = self.cli.read(call, json::parse).await?;

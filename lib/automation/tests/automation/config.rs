@@ -18,6 +18,7 @@ async fn values_set_at_once_come_back_as_they_were_given() -> Result<()> {
         stack.set_config("gone", true),
         stack.set_config("db", json!({ "zones": ["a=b", "c,d"] })),
         stack.set_config(ConfigKey::path("db.port"), 5432),
+        stack.set_config(ConfigKey::path("db.id"), 9_007_199_254_740_993_i64),
         stack.set_config(ConfigKey::path("db.share"), 0.5),
         stack.set_config(ConfigKey::path("db.version"), "16"),
         stack.set_secret(ConfigKey::path("db.password"), "hunter2"),
@@ -29,6 +30,7 @@ async fn values_set_at_once_come_back_as_they_were_given() -> Result<()> {
     let plain = |json| Value::from_json(json).unwrap();
     let db = json!({
         "zones": ["a=b", "c,d"], "port": 5432, "share": 0.5, "version": "16", "password": "hunter2",
+        "id": "9007199254740993",
     });
     let expected = [
         ("app:--secret", plain(json!("--help\n"))),
