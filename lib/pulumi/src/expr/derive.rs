@@ -163,8 +163,8 @@ impl Author {
             Author::Runtime => return None,
         };
         let closure = Closure::new(run, at, trigger);
-        let held = captures.hold.then(|| run.newest_holder()).flatten();
-        for parent in parent.into_iter().chain(held) {
+        let held = captures.hold.then(|| run.likely_parents(trigger));
+        for parent in parent.into_iter().chain(held.into_iter().flatten()) {
             parent.expect_children(&closure);
             lineage::note_secret(|| None);
         }

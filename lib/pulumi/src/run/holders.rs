@@ -8,20 +8,17 @@ use std::collections::BTreeMap;
 use std::pin::pin;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
-use std::task::Waker;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use pulumi_value::panics;
 
-use super::{Closure, Failure, Resolution, Resource, Run, Trigger};
-use crate::engine::{OWN_THREAD, Severity};
+use super::skipped::Skipped;
+use super::{Closure, Failure, Resource, Run, Trigger};
+use crate::engine::OWN_THREAD;
 use crate::task::{Place, Slot, lock};
 
 /// The run waits 1, 2, 4, … milliseconds for a task or a thread to end, about two seconds in all.
 const WAITS: u32 = 11;
-
-/// How long an update keeps its skipped closures while nothing finishes.
-const STALL: Duration = Duration::from_secs(10);
 
 /// The right to register resources, which a `Context` or a component's handle carries.
 ///
@@ -63,7 +60,7 @@ pub(crate) struct Holder {
 
 impl Holder {
     /// A message about it: `problem` says what happened, and `remedy` how to go on registering.
-    fn explain(&self, problem: &str, remedy: &str) -> String {
+    pub(super) fn explain(&self, problem: &str, remedy: &str) -> String {
         let (what, instead) = match self.is_component {
             true => (
                 "component",
@@ -77,36 +74,19 @@ impl Holder {
     }
 }
 
-/// A closure that will not be called, and the unknown or the failure that it was due.
-struct Skipped {
-    code: Box<dyn Send>,
-    at: Place,
-    input: Resolution,
-}
-
 #[derive(Default)]
 pub(super) struct Holders {
     live: BTreeMap<usize, Holder>,
     detached: usize,
     /// How many of `main`, the closures and the spawned futures have begun and not ended.
     running: usize,
-    /// They are dropped after all other work, since an `Arc<Context>` shows only as its last owner
-    /// goes.
-    skipped: Vec<Skipped>,
-    /// When they are dropped anyway, if the run's progress is still this.
-    deadline: Option<(Instant, usize)>,
-    /// While one of those is dropped: its input, and what it has turned out to hold.
-    skipping: Option<(Resolution, Option<Holder>)>,
-    first_skipped: Option<Place>,
-    /// The lines that a preview has warned of.
-    warned: Vec<Place>,
+    pub skipped: Skipped,
     /// Why the run may not have registered everything.
-    gaps: BTreeMap<Place, String>,
+    pub gaps: BTreeMap<Place, String>,
 }
 
-const WOULD_DELETE: &str = "so the engine could delete what it has not registered";
+pub(super) const WOULD_DELETE: &str = "so the engine could delete what it has not registered";
 const USE_SPAWN: &str = "await it, or start it with `ctx.spawn`";
-const MOVE_OUT: &str = "register the resource outside, and give it the output as an input";
 
 impl Hold {
     pub(crate) fn new(run: &Run, holder: Holder) -> Hold {
@@ -174,7 +154,7 @@ impl Drop for Hold {
         };
         let what = if std::thread::panicking() && !in_callback {
             "code that holds {held} panicked"
-        } else if let (true, Some((_, held))) = (in_run, &mut holders.skipping) {
+        } else if let (true, Some((_, held))) = (in_run, &mut holders.skipped.dropping) {
             *held = Some(holder);
             return;
         } else if holders.running == 0
@@ -208,80 +188,13 @@ impl Run {
         Running(self)
     }
 
-    /// The parent in the newest hold, which a closure that has just been written is likely to have.
-    pub(crate) fn newest_holder(&self) -> Option<Resource> {
+    /// The parents in the holds that a closure which has just been written may have. A future may
+    /// wait for anything, so for that only the newest counts, lest unrelated dependents wait for it.
+    pub(crate) fn likely_parents(&self, trigger: Trigger) -> Vec<Resource> {
+        let count = if trigger == Trigger::Apply { 16 } else { 1 };
         let holders = lock(&self.0.holders);
-        holders
-            .live
-            .values()
-            .next_back()
-            .map(|it| it.parent.clone())
-    }
-
-    /// Takes a closure that cannot be called, because its input is unknown or has failed.
-    pub(crate) fn skip(&self, at: Place, code: Box<dyn Send>, input: Resolution) {
-        let mut holders = lock(&self.0.holders);
-        holders.first_skipped.get_or_insert(at);
-        holders.skipped.push(Skipped { code, at, input });
-    }
-
-    /// The input of the skipped closure that is being dropped.
-    pub(crate) fn skipped_input(&self) -> Option<Resolution> {
-        let holders = lock(&self.0.holders);
-        holders.skipping.as_ref().map(|(input, _)| input.clone())
-    }
-
-    /// Whether to drop the skipped closures although other code still waits, as it may for a
-    /// channel that one of them holds. If not, `driver` is woken to ask again.
-    pub(super) fn is_time_to_drop_skipped(&self, driver: &Waker) -> bool {
-        if self.settings().preview || self.has_failed() {
-            return true;
-        }
-        let (now, progress) = (Instant::now(), self.0.scheduler.progress());
-        let mut holders = lock(&self.0.holders);
-        match holders.deadline {
-            _ if holders.skipped.is_empty() => false,
-            Some((deadline, _)) if now < deadline => false,
-            Some((_, earlier)) if earlier == progress => true,
-            _ => {
-                holders.deadline = Some((now + STALL, progress));
-                let driver = driver.clone();
-                !after(STALL, || driver.wake())
-            }
-        }
-    }
-
-    /// Drops the skipped closures to see what they hold, and says whether there were any.
-    pub(super) fn drop_skipped(&self) -> bool {
-        let skipped = std::mem::take(&mut lock(&self.0.holders).skipped);
-        let any = !skipped.is_empty();
-        for Skipped { code, at, input } in skipped {
-            lock(&self.0.holders).skipping = Some((input, None));
-            drop(code);
-            let dropped = lock(&self.0.holders).skipping.take();
-            if let Some((input, Some(holder))) = dropped {
-                self.report_skipped(at, &holder, input.is_ok());
-            }
-        }
-        any
-    }
-
-    fn report_skipped(&self, at: Place, holder: &Holder, is_unknown: bool) {
-        let mut holders = lock(&self.0.holders);
-        if !is_unknown || !self.settings().preview {
-            let problem = format!(
-                "this closure holds {{held}} and did not run, {WOULD_DELETE}: its input failed, was \
-                 excluded or is unknown"
-            );
-            holders.gaps.insert(at, holder.explain(&problem, MOVE_OUT));
-        } else if !holders.warned.contains(&at) {
-            holders.warned.push(at);
-            drop(holders);
-            let problem = "this preview is incomplete: it skips a closure that holds {held}, so a \
-                           resource inside `apply` is left out, or shown as deleted";
-            let message = format!("{at}: {}", holder.explain(problem, MOVE_OUT));
-            self.log(at, Severity::Warning, &message, None);
-        }
+        let newest = holders.live.values().rev().take(count);
+        newest.map(|it| it.parent.clone()).collect()
     }
 
     /// The holders that are left, unless the hooks and transforms account for them all.
@@ -309,7 +222,7 @@ impl Run {
         let mut waits = (0..WAITS).map(|step| Duration::from_millis(1 << step));
         loop {
             // Before the wait, since a task may share its `Context` with that closure.
-            let skipped = lock(&self.0.holders).first_skipped;
+            let skipped = lock(&self.0.holders).skipped.first;
             if let Some(closure) = skipped.filter(|_| !self.settings().preview) {
                 self.note_leftover(&format!(
                     "the closure at {closure} could use {{held}}, and did not run"
@@ -356,7 +269,7 @@ impl Run {
 }
 
 /// Starts a timer, and says whether it could. A program has none unless it turns on Tokio's.
-fn after(time: Duration, then: impl FnOnce() + Send + 'static) -> bool {
+pub(super) fn after(time: Duration, then: impl FnOnce() + Send + 'static) -> bool {
     let thread = std::thread::Builder::new().name(OWN_THREAD.into());
     let sleep = move || {
         std::thread::sleep(time);

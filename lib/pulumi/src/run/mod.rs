@@ -16,6 +16,7 @@ mod position;
 mod report;
 mod requests;
 mod resource;
+mod skipped;
 mod supervise;
 mod waiting;
 

@@ -31,6 +31,7 @@ fn a_dependent_waits_for_the_children_that_a_components_own_tasks_register() {
                 .apply(move |_| server(&zone, "route"));
             Ok(())
         });
+        let _newer = group(&ctx, "unrelated");
         vpc.id().apply(move |_| server(&inside, "gateway"));
         after(&ctx, "app", &network);
         server(&network.context(), "afterwards");
