@@ -5,11 +5,11 @@
 //! must never accept what Compute is known to refuse.
 
 mod cloud;
-mod habits;
 mod http;
 mod json;
 mod links;
 mod methods;
+mod quirks;
 mod refusal;
 mod spec;
 mod validate;

@@ -9,7 +9,7 @@ use stand_in_kit::Fate;
 use crate::cloud::{self, Cloud, Effect, Held};
 use crate::refusal::Refusal;
 use crate::spec::{Route, Shape, Spec};
-use crate::{habits, json, links};
+use crate::{json, links, quirks};
 
 type Result<T> = std::result::Result<T, Refusal>;
 
@@ -124,7 +124,7 @@ impl Call<'_> {
                 Effect::Update(self.finish(cloud, &target, held)?)
             }
         };
-        let kind = habits::operation_type(self.route.collection, self.route.name);
+        let kind = quirks::operation_type(self.route.collection, self.route.name);
         let path = cloud.begin(kind, &target, effect, fate.start());
         if let Some((id, operation)) = id.zip(cloud.operations.get_mut(&path)) {
             operation.body["clientOperationId"] = id.into();
@@ -223,7 +223,7 @@ impl Call<'_> {
     }
 
     fn patch(&self, body: &mut Value) -> Result<()> {
-        let can_patch = |field: &str| habits::can_patch(self.route.collection, field);
+        let can_patch = |field: &str| quirks::can_patch(self.route.collection, field);
         let mut given = self.given()?;
         let masks = self.all("updateMask").flat_map(|mask| mask.split(','));
         let masks: Vec<_> = masks.chain(self.all("paths")).collect();
@@ -268,7 +268,7 @@ impl Call<'_> {
             !(value.is_null() || *value == json!([]) || is_map && *value == json!({}))
         };
         json::retain(self.spec, shape, &mut held.body, &is_set);
-        habits::finish(path, &mut held.body)?;
+        quirks::finish(path, &mut held.body)?;
         held.versions.insert(self.spec.version.clone());
         held.uses.clear();
         for (field, target) in links::expand(path, &mut held.body) {
@@ -278,7 +278,7 @@ impl Call<'_> {
             if is_reference {
                 find(cloud, &target)?;
                 held.uses
-                    .extend(habits::holds_on(path, &field).then_some(target));
+                    .extend(quirks::holds_on(path, &field).then_some(target));
             }
         }
         Ok(held)
