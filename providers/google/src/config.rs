@@ -85,6 +85,8 @@ pub struct Config {
     pub scopes: Vec<String>,
     /// The file that `GOOGLE_APPLICATION_CREDENTIALS` names.
     pub credentials_file: Option<String>,
+    /// Where Application Default Credentials are otherwise.
+    pub gcloud_file: Option<String>,
     pub endpoint: Url,
     pub user_agent: String,
     pub discovery: Source,
@@ -128,11 +130,16 @@ impl Config {
         let home = (variable("PULUMI_HOME").map(PathBuf::from))
             .or_else(|| Some(std::env::home_dir()?.join(".pulumi")))
             .ok_or_else(|| Failure::new(Default::default(), "set PULUMI_HOME to a folder"))?;
+        let gcloud = match cfg!(windows) {
+            true => variable("APPDATA"),
+            false => variable("HOME").map(|home| home + "/.config"),
+        };
         let list = |name| parsed(&texts, name, "a list of strings").map(Option::unwrap_or_default);
         Ok(Config {
             delegates: list("impersonateServiceAccountDelegates")?,
             scopes: list("scopes")?,
             credentials_file: variable("GOOGLE_APPLICATION_CREDENTIALS"),
+            gcloud_file: gcloud.map(|it| it + "/gcloud/application_default_credentials.json"),
             endpoint: url("endpoint", endpoint.unwrap_or(DEFAULT_ENDPOINT))?,
             user_agent: user_agent(&texts)?,
             discovery,
@@ -167,7 +174,8 @@ fn parsed<T: serde::de::DeserializeOwned>(
     (value.transpose()).map_err(|_| failure(name, format!("must be {kind}")))
 }
 
-fn url(name: &str, text: &str) -> Result<Url, Failure> {
+/// Parses an address that credentials will be sent to.
+pub fn url(name: &str, text: &str) -> Result<Url, Failure> {
     let url = Url::parse(text).map_err(|error| failure(name, format!("is not a URL: {error}")))?;
     pulumi_provider_http::require_tls(&url).map_err(|reason| failure(name, reason))?;
     Ok(url)

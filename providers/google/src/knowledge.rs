@@ -1,8 +1,8 @@
-//! What the Discovery documents say only in prose, or not at all.
+//! What the Discovery documents say of properties only in prose, or not at all.
 
 use Fact::*;
 
-/// Something about a property, or about a whole schema. Paths use the SDK's names.
+/// Something that is true of a property.
 #[derive(Debug, PartialEq)]
 pub enum Fact {
     /// It is an input, though its description says otherwise.
@@ -11,9 +11,9 @@ pub enum Fact {
     Secret,
     /// A program must give it.
     Required,
-    /// No method changes it.
-    Fixed,
-    /// Compute may rewrite it when another property changes.
+    /// A reply never has it.
+    WriteOnly,
+    /// Compute may set or rewrite it on its own, which is not drift unless a program gives it.
     Derived,
     /// Leaving it out is the same as giving this JSON.
     Usual(&'static str),
@@ -25,17 +25,6 @@ pub enum Fact {
     AtMostOne,
     /// Exactly one item of the list lacks this field.
     OneLacks(&'static str),
-    /// The resource's update method changes only what is at or below these paths.
-    UpdatesOnly(&'static [&'static str]),
-    /// The resource's update method takes one path a request, in its parameter `paths`.
-    OnePathAtATime,
-    /// A method of its own changes what is at `path`, and takes it as `argument`. Of `methods`, the
-    /// first that has the resource's scope is used; one without a collection is the resource's own.
-    Method {
-        path: &'static str,
-        methods: &'static [&'static str],
-        argument: &'static str,
-    },
 }
 
 /// The rule for a `name` that has no pattern, and whose description cites the RFC.
@@ -44,8 +33,7 @@ pub const RFC_1035: Fact = Pattern(
     "1 to 63 lowercase letters, digits and hyphens, with a letter first and no hyphen last",
 );
 
-/// A schema's name, a property's name or "" for the schema itself, and a fact. A row about
-/// something that a document lacks has no effect.
+/// A schema, a property and a fact. A row about something that a document lacks has no effect.
 #[rustfmt::skip]
 pub static FACTS: &[(&str, &str, Fact)] = &[
     ("InstanceGroupManager", "targetSize", Required),
@@ -58,37 +46,26 @@ pub static FACTS: &[(&str, &str, Fact)] = &[
         r"[a-z](?:[-a-z0-9]{0,57}|[-a-z0-9]{0,51}-#{1,10}(?:\[[0-9]{1,10}\])?)",
         "1 to 58 lowercase letters, digits and hyphens, with a letter first; it may end as `-###`",
     )),
-    ("InstanceGroupManager", "", Method { path: "targetSize", methods: &["resize"], argument: "size" }),
-    ("InstanceGroupManager", "", Method {
-        path: "namedPorts",
-        methods: &["instanceGroups.setNamedPorts", "regionInstanceGroups.setNamedPorts"],
-        argument: "namedPorts",
-    }),
-    ("DistributionPolicy", "zones", Fixed),
 
     ("NodeTemplate", "nodeTypeFlexibility", Excludes("nodeType")),
     ("NodeTemplate", "cpuOvercommitType", Usual(r#""NONE""#)),
     ("ServerBinding", "type", Usual(r#""RESTART_NODE_ON_ANY_SERVER""#)),
 
-    ("Reservation", "", Method { path: "specificReservation.count", methods: &["resize"], argument: "specificSkuCount" }),
-    ("Reservation", "", UpdatesOnly(&["shareSettings.projectMap", "shareSettings.projects", "reservationSharingPolicy"])),
-    ("Reservation", "", OnePathAtATime),
+    ("Reservation", "deleteAfterDuration", WriteOnly),
+    ("Reservation", "deleteAtTime", Derived),
     ("Reservation", "specificReservationRequired", Usual("false")),
     ("ShareSettings", "shareType", Usual(r#""LOCAL""#)),
 
-    ("Network", "", UpdatesOnly(&["routingConfig", "mtu", "networkFirewallPolicyEnforcementOrder"])),
-    ("Subnetwork", "", Method { path: "privateIpGoogleAccess", methods: &["setPrivateIpGoogleAccess"], argument: "privateIpGoogleAccess" }),
-    ("Firewall", "network", Fixed),
-    ("Router", "network", Fixed),
-    ("ForwardingRule", "", UpdatesOnly(&["networkTier", "allowGlobalAccess", "allowPscGlobalAccess"])),
-    ("SecurityPolicy", "rules", Fixed),
+    ("AccessConfig", "natIP", Derived),
+    ("NetworkInterface", "networkIP", Derived),
+    ("AttachedDisk", "diskSizeGb", Derived),
+    ("Disk", "architecture", Derived),
+    ("Disk", "licenseCodes", Derived),
+    ("Disk", "licenses", Derived),
 
-    ("AttachedDisk", "initializeParams", Fixed),
-    ("Disk", "", Method { path: "sizeGb", methods: &["resize"], argument: "sizeGb" }),
-    ("Disk", "", UpdatesOnly(&["provisionedIops", "provisionedThroughput", "accessMode"])),
-    ("Image", "", UpdatesOnly(&["family", "description", "architecture"])),
-    ("StoragePool", "", UpdatesOnly(&["poolProvisionedCapacityGb", "poolProvisionedIops", "poolProvisionedThroughput"])),
-    ("Commitment", "", UpdatesOnly(&["autoRenew", "plan"])),
+    ("Firewall", "direction", Usual(r#""INGRESS""#)),
+    ("Network", "enableUlaInternalIpv6", Usual("false")),
+    ("Subnetwork", "secondaryIpRanges", Usual("[]")),
 
     ("AWSV4Signature", "accessKey", Secret),
     ("BackendServiceIAP", "oauth2ClientSecret", Secret),

@@ -1,9 +1,9 @@
 //! A Pulumi provider for Google Compute Engine, with the tokens of `google-native`.
 //!
 //! Its resources, types and functions come from Google's Discovery documents at run time. What
-//! those do not say is in one table, `knowledge.rs`; no other code may know a resource by name.
-//! It must never pass over a change or a property, lose a resource that it began to create, or
-//! send a request to a host that an id or a reply names.
+//! those do not say is in two tables, `knowledge.rs` and `update_rules.rs`; no other code may know
+//! a resource by name. It must never ignore a change or a property, lose a resource that it began
+//! to create, replace data on a guess, or send a request to a host that an id or a reply names.
 
 mod api;
 mod config;
@@ -14,6 +14,7 @@ mod links;
 mod provider;
 mod resource;
 mod schema;
+mod update_rules;
 mod values;
 
 pub use provider::Google;

@@ -17,10 +17,7 @@ const CLOUD_PLATFORM: &str = "https://www.googleapis.com/auth/cloud-platform";
 /// The credentials that the settings ask for. It must be called inside a Tokio runtime.
 pub fn credentials(config: &Config) -> Result<AccessTokenCredentials, ApiError> {
     pulumi_provider_http::use_ring();
-    let scopes = match config.scopes.as_slice() {
-        [] => vec![CLOUD_PLATFORM.to_owned()],
-        scopes => scopes.to_vec(),
-    };
+    let scopes = scopes(config);
     let Some(account) = config.get("impersonateServiceAccount") else {
         return own(config, scopes);
     };
@@ -38,6 +35,27 @@ pub fn credentials(config: &Config) -> Result<AccessTokenCredentials, ApiError> 
         .with_scopes(scopes)
         .build_access_token_credentials()
         .map_err(permanent)
+}
+
+pub fn scopes(config: &Config) -> Vec<String> {
+    match config.scopes.as_slice() {
+        [] => vec![CLOUD_PLATFORM.to_owned()],
+        scopes => scopes.to_vec(),
+    }
+}
+
+/// The key with which requests are signed, if the credentials are a service account's key.
+pub fn service_account_key(config: &Config) -> Result<Option<Json>, ApiError> {
+    if (config
+        .get("accessToken")
+        .or(config.get("impersonateServiceAccount")))
+    .is_some()
+    {
+        return Ok(None);
+    }
+    let file = (config.credentials_file.as_ref()).or(config.gcloud_file.as_ref());
+    let json = explicit_credentials(config)?.or_else(|| parse(file?).ok());
+    Ok(json.filter(|json| json["type"] == "service_account"))
 }
 
 fn own(config: &Config, scopes: Vec<String>) -> Result<AccessTokenCredentials, ApiError> {

@@ -2,6 +2,7 @@
 
 mod auth;
 mod error;
+mod jwt_bearer;
 mod operation;
 
 use std::time::Duration;
@@ -20,6 +21,8 @@ pub use error::ApiError;
 pub use operation::Operation;
 
 use crate::config::Config;
+
+const RESOURCE_MANAGER: &str = "https://cloudresourcemanager.googleapis.com";
 
 /// With a first pause of a second, the retries outlast a rate quota's window of a minute.
 const RETRIES: usize = 9;
@@ -82,8 +85,21 @@ impl Api {
         self.credentials.get_or_try_init(make).await
     }
 
-    pub async fn access_token(&self) -> Result<String> {
-        Ok(self.credentials().await?.access_token().await?.token)
+    /// An OAuth access token for the provider's credentials.
+    pub async fn access_token(&self) -> pulumi_provider::Result<String> {
+        match auth::service_account_key(&self.config)? {
+            Some(key) => jwt_bearer::access_token(&key, &auth::scopes(&self.config)).await,
+            None => Ok(self.credentials().await?.access_token().await?.token),
+        }
+    }
+
+    /// The number of the project with this id. Only Resource Manager knows it.
+    pub async fn project_number(&self, id: &str) -> pulumi_provider::Result<String> {
+        let root = Url::parse(self.config.get("endpoint").unwrap_or(RESOURCE_MANAGER))?;
+        let request = Request::new("GET", "v1", format!("projects/{id}"));
+        let project = self.send_to(&root, &request).await?;
+        let number = project["projectNumber"].as_str().map(str::to_owned);
+        number.ok_or_else(|| pulumi_provider::Error::new("the reply has no `projectNumber`"))
     }
 
     /// Pauses that double from the poll interval.
@@ -96,7 +112,12 @@ impl Api {
     }
 
     pub async fn send(&self, request: &Request<'_>) -> Result<Json> {
-        (|| self.send_once(request))
+        self.send_to(&join(&self.config.endpoint, "compute"), request)
+            .await
+    }
+
+    async fn send_to(&self, root: &Url, request: &Request<'_>) -> Result<Json> {
+        (|| self.send_once(root, request))
             .retry(self.pauses())
             .when(ApiError::is_transient)
             .adjust(|error, pause| Some(pause?.max(error.retry_after().unwrap_or_default())))
@@ -112,16 +133,10 @@ impl Api {
         }
     }
 
-    async fn send_once(&self, request: &Request<'_>) -> Result<Json> {
-        let endpoint = &self.config.endpoint;
-        let client = (self
-            .client
-            .get_or_try_init(|| async { http_client(endpoint) }))
-        .await?;
-        let url = join(
-            endpoint,
-            &format!("compute/{}/{}", request.version, request.path),
-        );
+    async fn send_once(&self, root: &Url, request: &Request<'_>) -> Result<Json> {
+        let client = self.client.get_or_try_init(|| async { http_client(root) });
+        let client = client.await?;
+        let url = join(root, &format!("{}/{}", request.version, request.path));
         let label = format!("{} {url}", request.verb);
         let verb = (request.verb.parse())
             .map_err(|_| ApiError::Other(format!("{label}: there is no such HTTP method")))?;

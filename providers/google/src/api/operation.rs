@@ -13,7 +13,8 @@ pub struct Operation {
     name: String,
     status: String,
     self_link: String,
-    target_link: String,
+    /// The number of the resource that it works on.
+    pub target_id: String,
     http_error_status_code: u16,
     http_error_message: String,
     error: Errors,
@@ -43,11 +44,6 @@ impl Operation {
 
     pub fn path(&self) -> &str {
         links::below_version(&self.self_link)
-    }
-
-    /// The path of the resource that it works on.
-    pub fn target(&self) -> &str {
-        links::below_version(&self.target_link)
     }
 
     pub fn is_done(&self) -> bool {

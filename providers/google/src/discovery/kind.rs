@@ -1,10 +1,10 @@
 //! A type of resource: a collection whose members can be inserted and read.
 
-use pulumi_provider::Segment;
+use pulumi_provider::{Segment, Value};
 
 use super::{Collection, Document, Method, Shape, capitalized};
+use crate::PACKAGE;
 use crate::knowledge::Fact;
-use crate::{PACKAGE, values};
 
 #[derive(Clone, Copy)]
 pub struct Kind<'a> {
@@ -15,20 +15,6 @@ pub struct Kind<'a> {
     /// The schema of the resource.
     pub shape: &'a Shape,
     methods: &'a Collection,
-}
-
-/// How a property is changed.
-#[derive(Clone, Copy)]
-pub enum Route<'a> {
-    /// With the resource's `patch` or `update`.
-    Update(&'a Method),
-    /// With a method that takes the value at the first `depth` steps of the path as `argument`.
-    Setter {
-        method: &'a Method,
-        argument: &'a str,
-        depth: usize,
-    },
-    Replace,
 }
 
 impl Document {
@@ -103,74 +89,17 @@ impl<'a> Kind<'a> {
         steps.collect()
     }
 
-    /// Whether what is at a path, or a property of it, can never change.
-    pub fn is_fixed(&self, path: &[Segment]) -> bool {
-        let shapes = self.shapes(path);
-        let below = shapes.last().map(|last| self.document.resolve(last));
-        let below = below.into_iter().flat_map(|last| last.properties.values());
-        shapes.iter().copied().chain(below).any(Shape::is_fixed)
-    }
-
     /// Whether a reply may lack what is at a path, though it was given.
     pub fn is_write_only(&self, path: &[Segment]) -> bool {
         matches!(path, [Segment::Key(name)] if self.parameter(name).is_some())
             || self.shapes(path).into_iter().any(Shape::is_write_only)
     }
 
-    pub fn route(&self, path: &[Segment]) -> Route<'a> {
-        let Some(Segment::Key(input)) = path.first() else {
-            return Route::Replace;
-        };
-        let Some(field) = self.field(input).filter(|_| input != "name") else {
-            return Route::Replace;
-        };
-        if let Some(route) = self.known_setter(path) {
-            return route;
-        }
-        let is_covered = self.shape.facts.iter().all(|fact| match fact {
-            Fact::UpdatesOnly(paths) => paths.iter().any(|only| values::is_under(path, only)),
-            _ => true,
-        });
-        let update = self.method("patch").or_else(|| self.method("update"));
-        let update = update.filter(|_| is_covered && !self.is_fixed(path));
-        // `params` is not stored, so it can do nothing after an insert.
-        let update = update.filter(|_| !(input == "params" && field.is_write_only()));
-        match (self.setter(input), update) {
-            // Updates leave labels alone wherever they have a method and a fingerprint of their own.
-            (Some(setter), _) if input == "labels" => setter,
-            (_, Some(update)) => Route::Update(update),
-            (setter, None) => setter.unwrap_or(Route::Replace),
-        }
-    }
-
-    /// The method `setX`, if its request has the property `x`.
-    fn setter(&self, input: &str) -> Option<Route<'a>> {
-        let method = self.method(&format!("set{}", capitalized(input)))?;
-        let request = self.document.resolve(method.request.as_ref()?);
-        Some(Route::Setter {
-            method,
-            argument: request.property(input)?.0,
-            depth: 1,
-        })
-    }
-
-    fn known_setter(&self, changed: &[Segment]) -> Option<Route<'a>> {
-        let find = |name: &&str| {
-            let (collection, name) = name.split_once('.').unwrap_or((self.collection, name));
-            let method = self.document.resources.get(collection)?.methods.get(name)?;
-            let mut scope = self.insert.variables().zip(method.variables());
-            scope.all(|(ours, its)| ours == its).then_some(method)
-        };
-        self.shape.facts.iter().find_map(|fact| match fact {
-            Fact::Method {
-                path,
-                methods,
-                argument,
-            } if values::is_under(changed, path) => Some(Route::Setter {
-                method: methods.iter().find_map(find)?,
-                argument,
-                depth: path.split('.').count(),
-            }),
+    /// The value that leaving out what is at a path stands for, if it is known.
+    pub fn default_at(&self, path: &[Segment]) -> Option<Value> {
+        let shape = *self.shapes(path).get(path.len().checked_sub(1)?)?;
+        shape.facts.iter().find_map(|fact| match fact {
+            Fact::Usual(json) => Value::from_json(json.parse().ok()?).ok(),
             _ => None,
         })
     }

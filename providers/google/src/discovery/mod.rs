@@ -1,13 +1,17 @@
 //! A Discovery document, and the names that `google-native` gives to what is in it.
 
+mod convert;
 mod kind;
+mod route;
 mod store;
 
 use std::collections::BTreeMap;
 
 use serde::Deserialize;
 
-pub use kind::{Kind, Route};
+pub use kind::Kind;
+pub(crate) use route::paths;
+pub use route::{Route, arguments};
 pub use store::{Documents, Source};
 
 use crate::knowledge::{FACTS, Fact, RFC_1035};
@@ -72,11 +76,7 @@ impl Document {
         let mut document: Document = serde_json::from_str(text.trim_start_matches('\u{feff}'))?;
         for (schema, property, fact) in FACTS {
             let schema = document.schemas.get_mut(*schema);
-            let shape = match *property {
-                "" => schema,
-                property => schema.and_then(|schema| schema.properties.get_mut(property)),
-            };
-            if let Some(shape) = shape {
+            if let Some(shape) = schema.and_then(|it| it.properties.get_mut(*property)) {
                 shape.facts.push(fact);
             }
         }
@@ -153,18 +153,18 @@ impl Shape {
 
     /// Whether a reply may lack this property, or disguise it, though it was given.
     pub fn is_write_only(&self) -> bool {
-        self.is_marked("input only") || self.is(&Fact::Secret)
+        self.is_marked("input only") || self.is(&Fact::Secret) || self.is(&Fact::WriteOnly)
     }
 
-    /// Whether nothing changes this property once its resource exists.
-    pub fn is_fixed(&self) -> bool {
+    /// Whether its description says that nothing changes this property once its resource exists.
+    pub fn is_immutable(&self) -> bool {
         let prose = self.description.replace('\n', " ");
         let phrases = [
             "Immutable.",
             "set only at resource creation",
             "only be set at resource creation",
         ];
-        self.is(&Fact::Fixed) || phrases.iter().any(|phrase| prose.contains(phrase))
+        phrases.iter().any(|phrase| prose.contains(phrase))
     }
 
     fn is_marked(&self, mark: &str) -> bool {

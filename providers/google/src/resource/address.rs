@@ -35,7 +35,8 @@ impl Address {
     /// The resource that inputs name, unless Compute chooses its name.
     pub fn named(kind: &Kind, inputs: &Properties) -> Result<Option<Address>> {
         let Address(mut parts) = Address::scope(kind, inputs)?;
-        Ok(values::text(inputs, "name").map(|name| {
+        let name = values::text(inputs, "name").filter(|_| !kind.is_numbered());
+        Ok(name.map(|name| {
             parts.push(name.to_owned());
             Address(parts)
         }))

@@ -25,8 +25,7 @@ impl Site<'_> {
                 inputs.insert(name, shortened(value));
             }
         }
-        let is_unnamed = self.kind.field("name").is_some() && !inputs.contains_key("name");
-        if is_unnamed {
+        if !self.kind.is_numbered() && !inputs.contains_key("name") {
             name(request, &mut inputs);
         }
 

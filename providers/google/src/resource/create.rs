@@ -6,9 +6,10 @@ use pulumi_provider::{
 
 use super::job::{Job, new_request_id};
 use super::journal::Journal;
+use super::plan::Plan;
 use super::state::Progress;
 use super::{Address, Site};
-use crate::api::{ApiError, Request};
+use crate::api::{ApiError, Operation, Request};
 use crate::discovery::{Route, sdk_name};
 use crate::values;
 
@@ -35,7 +36,8 @@ impl Site<'_> {
             if interrupted.is_none() && job.address.is_some() && job.fetch().await?.is_some() {
                 let id = job.address()?.id(&self.kind);
                 return Err(Error::new(format!(
-                    "{id} already exists: give the resource another name, or import it"
+                    "{id} already exists: give the resource another name, or import it. If this \
+                     is its replacement, give it the option `deleteBeforeReplace`"
                 )));
             }
             let used = interrupted.as_ref().map(|note| note.request_id.clone());
@@ -104,15 +106,13 @@ impl<'a> Job<'a> {
             Err(error) => return Err(self.refused(error).await),
         };
         let (kind, config) = (self.site.kind, &self.site.api.config);
-        let is_named_by_compute = kind.field("name").is_none();
-        let target = |path: &str| Address::parse(&kind, path, config).ok();
-        if is_named_by_compute {
-            self.address = target(operation.target());
+        // An organization's policy has no name until Compute gives it a number.
+        let target = |it: &Operation| Address::parse(&kind, &it.target_id, config).ok();
+        if kind.is_numbered() {
+            self.address = target(&operation);
         }
         let done = self.finish(operation).await?;
-        if is_named_by_compute {
-            self.address = target(done.target());
-        }
+        self.address = self.address.take().or_else(|| target(&done));
         if let Err(error) = done.outcome() {
             return Err(self.refused(error).await);
         }
@@ -126,7 +126,9 @@ impl<'a> Job<'a> {
         self.properties = properties;
 
         if let Some(labels) = self.missing_labels() {
-            self.change(vec![labels], self.properties.clone()).await?;
+            let mut plan = Plan::new(kind, self.inputs, Vec::new());
+            plan.add(&labels);
+            self.change(&plan, self.properties.clone()).await?;
         }
         self.progress = Progress::default();
         Ok(())
@@ -137,7 +139,7 @@ impl<'a> Job<'a> {
         let labels = values::path("labels");
         let is_missing = self.inputs.contains_key("labels")
             && !self.properties.contains_key("labels")
-            && matches!(self.site.kind.route(&labels.0), Route::Setter { .. });
+            && matches!(self.site.kind.route(&labels.0), Route::Setter(..));
         is_missing.then_some(labels)
     }
 

@@ -8,9 +8,11 @@ use std::collections::BTreeSet;
 
 use pulumi_provider::{Properties, PropertyPath, Segment, Value};
 
-use super::diff::{is_blank, same};
-use crate::discovery::{Kind, Route};
+use super::compare::{is_blank, same};
+use super::lists::pair;
+use crate::discovery::Kind;
 use crate::knowledge::Fact;
+use crate::update_rules::List;
 use crate::values;
 
 /// Those of a resource's properties that go in a request's body, with no secrecy.
@@ -81,6 +83,32 @@ impl Walk<'_> {
         each.collect()
     }
 
+    /// Follows each item by its identity, since Compute orders a list in its own way.
+    fn items(&self, list: &List, input: &[Value], before: &[Value], now: &[Value]) -> Vec<Value> {
+        let [was, is] = [before, now].map(|seen| pair(list, input, seen, self.project));
+        let path = values::path(list.name).join(Segment::Each);
+        let followed = input
+            .iter()
+            .enumerate()
+            .filter_map(|(at, item)| match (was[at], is[at]) {
+                (Some(was), Some(is)) => {
+                    self.value(&path, Some(item), before.get(was), now.get(is))
+                }
+                (Some(_), None) => None,
+                (None, _) => Some(item.clone()),
+            });
+        let known = pair(list, now, before, self.project);
+        let is_new =
+            |at: &usize| !list.is_shared && known[*at].is_none() && !is.contains(&Some(*at));
+        let added = (0..now.len()).filter(is_new).map(|at| {
+            match input.iter().any(Value::contains_secret) {
+                true => now[at].clone().into_secret(),
+                false => now[at].clone(),
+            }
+        });
+        followed.chain(added).collect()
+    }
+
     fn value(
         &self,
         path: &PropertyPath,
@@ -97,8 +125,15 @@ impl Walk<'_> {
             return input.cloned();
         }
         let shapes = self.kind.shapes(&path.0);
-        if input.is_none() && shapes.last().is_some_and(|shape| shape.is(&Fact::Derived)) {
+        let list = self.kind.list(&path.0);
+        let is_derived = shapes.last().is_some_and(|shape| shape.is(&Fact::Derived));
+        if input.is_none() && (is_derived || list.is_some()) {
             return None;
+        }
+        if let (Some(list), Some(Value::List(input))) = (list, input) {
+            let [before, now] = [before, now].map(|it| it.and_then(Value::as_list));
+            let (before, now) = (before.unwrap_or_default(), now.unwrap_or_default());
+            return Some(self.items(list, input, before, now).into());
         }
         let none = Properties::new();
         let earlier = before.and_then(Value::as_object).unwrap_or(&none);
@@ -123,7 +158,7 @@ impl Walk<'_> {
                 Some(Value::List(items.collect()))
             }
             // Nobody can have set what no method changes, so it is a new default of Compute's.
-            (None, ..) if matches!(self.kind.route(&path.0), Route::Replace) => None,
+            (None, ..) if !self.kind.route(&path.0).is_in_place() => None,
             (Some(input), _, None) => is_blank(input).then(|| input.clone()),
             (Some(input), _, Some(now)) if is_same(input, now) => Some(input.clone()),
             (Some(input), _, Some(now)) if input.contains_secret() => {

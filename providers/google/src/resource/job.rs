@@ -108,6 +108,13 @@ impl<'a> Job<'a> {
         self.finish(operation).await?.outcome()
     }
 
+    pub async fn run_all(&mut self, requests: &[Request<'_>]) -> Result<(), ApiError> {
+        for request in requests {
+            self.run(request).await?;
+        }
+        Ok(())
+    }
+
     pub async fn finish(&mut self, operation: Operation) -> Result<Operation, ApiError> {
         self.progress.operation = Some(operation.path().to_owned());
         let done = self.site.api.finish(self.version(), operation).await?;

@@ -3,12 +3,17 @@
 mod address;
 mod change;
 mod check;
+mod compare;
 mod create;
 mod diff;
 mod drift;
 mod job;
 mod journal;
+mod lists;
+mod plan;
 mod read;
+mod requests;
+mod sharing;
 mod state;
 mod update;
 mod validate;
@@ -23,6 +28,7 @@ pub use journal::write_whole;
 
 use crate::api::Api;
 use crate::discovery::Kind;
+use crate::values;
 
 /// An input that says that the name is generated, so a replacement gets another.
 const AUTONAMED: &str = "__autonamed";
@@ -64,4 +70,14 @@ impl Site<'_> {
             },
         }
     }
+}
+
+/// Whether a replacement would need the name that the old resource still has.
+fn keeps_name(kind: &Kind, old: &Properties, new: &Properties) -> bool {
+    if kind.is_numbered() {
+        let name = |inputs| values::text(inputs, "shortName");
+        return name(new).is_some() && name(new) == name(old);
+    }
+    let place = |inputs| Address::named(kind, inputs).ok().flatten();
+    !new.contains_key(AUTONAMED) && place(new).is_some() && place(new) == place(old)
 }

@@ -5,7 +5,7 @@ use pulumi_provider::{DeleteRequest, Error, ReadRequest, ReadResponse, Result};
 
 use super::job::Job;
 use super::journal::Journal;
-use super::{IMPORTED, Site, drift};
+use super::{IMPORTED, Site, drift, sharing};
 use crate::api::ApiError;
 
 impl Site<'_> {
@@ -14,10 +14,21 @@ impl Site<'_> {
         let mut job = Job::open(*self, &request.id, &request.inputs, &request.state)?;
         let address = job.address()?.clone();
         Journal::new(&self.api.config, &request.target.urn).forget(address.name());
+        let mut given = request.inputs.clone();
         let work = async {
             match job.earlier().await? {
                 Some(running) => Ok(Err(running)),
-                None => Ok(Ok(job.fetch().await?)),
+                None => {
+                    let now = job.fetch().await?;
+                    let before = sharing::projects(&job.properties);
+                    if now
+                        .as_ref()
+                        .is_some_and(|now| sharing::projects(now) != before)
+                    {
+                        sharing::use_numbers(self.api, &mut given).await?;
+                    }
+                    Ok(Ok(now))
+                }
             }
         };
         let now = match self.bounded(request.timeout, &request.inputs, work).await? {
@@ -39,7 +50,7 @@ impl Site<'_> {
             // There is no earlier reading to compare with.
             request.inputs.clone()
         } else {
-            drift::follow(kind, &request.inputs, &job.properties, &now)
+            drift::follow(kind, &given, &job.properties, &now)
         };
         kind.document.conceal(kind.shape, &mut inputs, None);
         if inputs != request.inputs {

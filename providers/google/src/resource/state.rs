@@ -1,14 +1,19 @@
 //! What a stack stores of a resource: Compute's properties, and how far our work on it has come.
 
+use std::collections::BTreeSet;
+
 use pulumi_provider::internal::Secrets;
 use pulumi_provider::{Error, Properties, PropertyPath, Result, Value};
 use serde::{Deserialize, Serialize};
 
-use super::Address;
+use super::{Address, lists};
 use crate::discovery::Kind;
+use crate::values;
 
 /// The output that holds [`Progress`]. State without it was written by `google-native`.
 const KEY: &str = "__progress";
+/// The output that holds [`Progress::attempted`], apart from the rest so that secrets stay marked.
+const ATTEMPTED: &str = "__attempted";
 const VERSION: u32 = 1;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -24,9 +29,26 @@ pub struct Progress {
     /// The property paths that an update set out to change, and may not have.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub unsettled: Vec<String>,
+    /// The lists that each unfinished update asked for. Their items are ours to remove.
+    #[serde(skip)]
+    pub attempted: Vec<Properties>,
 }
 
 impl Progress {
+    /// Records an update before it starts. After a failure the program may go back to its old
+    /// inputs, and then no diff shows what must be undone.
+    pub fn begin(&mut self, paths: &BTreeSet<PropertyPath>, kind: &Kind, inputs: &Properties) {
+        self.unsettled = paths.iter().map(ToString::to_string).collect();
+        let mut lists = inputs.clone();
+        lists.retain(|name, _| {
+            let path = values::path(name);
+            paths.contains(&path) && kind.list(&path.0).is_some()
+        });
+        if !lists.is_empty() && !self.attempted.contains(&lists) {
+            self.attempted.push(lists);
+        }
+    }
+
     pub fn unsettled(&self) -> impl Iterator<Item = PropertyPath> {
         self.unsettled.iter().filter_map(|path| path.parse().ok())
     }
@@ -34,7 +56,7 @@ impl Progress {
 
 /// Splits stored outputs of any version into the resource's properties and our progress.
 pub fn open(kind: &Kind, stored: &Properties) -> Result<(Properties, Progress)> {
-    let progress: Progress = match stored.get(KEY) {
+    let mut progress: Progress = match stored.get(KEY) {
         Some(progress) => serde_json::from_value(progress.clone().revealed().to_json()?)?,
         None => Progress::default(),
     };
@@ -45,6 +67,8 @@ pub fn open(kind: &Kind, stored: &Properties) -> Result<(Properties, Progress)> 
             progress.version
         )));
     }
+    let attempted = lists::items(stored, &values::path(ATTEMPTED).0).iter();
+    progress.attempted = attempted.filter_map(Value::as_object).cloned().collect();
     // `google-native` stores the API's names, and copies of the inputs that we do not need.
     let mut properties = kind.document.to_sdk(kind.shape, stored);
     properties.retain(|name, _| !name.starts_with("__"));
@@ -66,6 +90,10 @@ pub fn seal(
         properties.entry(name).or_insert(value);
     }
     (kind.document).conceal(kind.shape, &mut properties, Some(inputs));
+    if !progress.attempted.is_empty() {
+        let attempted = Vec::from_iter(progress.attempted.drain(..).map(Value::from));
+        properties.insert(ATTEMPTED.into(), attempted.into());
+    }
     // A link repeats a name.
     Secrets::of(inputs).taint(&mut properties);
 

@@ -1,49 +1,48 @@
-//! Update: finishes what an earlier run began, and works out which paths to change.
+//! Update: refuses what it cannot do, finishes what an earlier run began, and makes a plan.
 
-use std::collections::BTreeSet;
+use pulumi_provider::internal::conceal;
+use pulumi_provider::{Change, Error, Properties, Result, UpdateRequest, UpdateResponse, Value};
 
-use pulumi_provider::{
-    Properties, PropertyPath, Result, Segment, UpdateRequest, UpdateResponse, Value,
-};
-
-use super::Site;
-use super::diff::compare;
+use super::compare::compare;
 use super::job::{Job, new_request_id};
+use super::plan::Plan;
 use super::state::Progress;
-use crate::discovery::{Kind, Route, is_fingerprint, sdk_name};
+use super::{Site, keeps_name, sharing};
+use crate::discovery::{is_fingerprint, sdk_name};
 use crate::knowledge::Fact;
 use crate::values;
 
-impl Site<'_> {
-    pub async fn update(&self, request: &UpdateRequest) -> Result<UpdateResponse> {
-        let (kind, inputs) = (&self.kind, &request.inputs);
+impl<'a> Site<'a> {
+    pub async fn update(&self, request: &'a UpdateRequest) -> Result<UpdateResponse> {
+        let (old, inputs) = (&request.old_inputs, &request.inputs);
         let mut job = Job::open(*self, &request.id, inputs, &request.old_state)?;
-        let (old, ignored) = (&request.old_inputs, &request.ignore_changes);
-        let changes = compare(kind, old, inputs, &job.properties, ignored).changes;
-        let paths = changes.iter().map(|it| unit(kind, inputs, &it.path));
-        let mut paths = Vec::from_iter(
-            paths
-                .chain(job.progress.unsettled())
-                .collect::<BTreeSet<_>>(),
-        );
+        let mut plan = plan(&job, request, old, inputs)?;
+        if plan.may_restart {
+            job.warn("this update may restart the instance").await;
+        }
         if request.preview {
-            return Ok(UpdateResponse::new(predict(job, &paths)?));
+            return Ok(UpdateResponse::new(predict(job, &plan)?));
         }
 
-        // After a failure the program may go back to its old inputs, and then no diff shows these.
-        job.progress.unsettled = paths.iter().map(ToString::to_string).collect();
         let was_creating = job.progress.creating;
         let work = async {
+            if (plan.paths.iter()).any(|path| sharing::path().covers(path)) {
+                plan = plan_by_number(&job, request).await?;
+            }
+            job.progress.begin(&plan.paths, &self.kind, inputs);
             job.resume().await?;
             match job.fetch().await? {
-                None if was_creating => job.insert(new_request_id()).await,
+                // Another insert would give it another number, and an update cannot change an id.
+                None if was_creating && !self.kind.is_numbered() => {
+                    job.insert(new_request_id()).await
+                }
                 None => Err(job.gone()),
                 Some(now) => {
                     if was_creating {
                         job.properties = now.clone();
-                        paths.extend(job.missing_labels());
+                        plan.paths.extend(job.missing_labels());
                     }
-                    job.change(paths, now).await
+                    job.change(&plan, now).await
                 }
             }
         };
@@ -62,37 +61,69 @@ impl Site<'_> {
     }
 }
 
-/// The path at which a change is sent. A list goes whole, and so does an object that is removed.
-fn unit(kind: &Kind, inputs: &Properties, changed: &PropertyPath) -> PropertyPath {
-    let keys = changed
-        .0
-        .iter()
-        .take_while(|it| matches!(it, Segment::Key(_)));
-    let mut path: Vec<_> = keys.cloned().collect();
-    let shapes = kind.shapes(&path);
-    let is_map = |depth: usize| {
-        shapes
-            .get(depth - 1)
-            .is_some_and(|it| it.additional_properties.is_some())
+fn plan<'a>(
+    job: &Job<'a>,
+    request: &UpdateRequest,
+    old: &Properties,
+    new: &Properties,
+) -> Result<Plan<'a>> {
+    let kind = job.site.kind;
+    let found = compare(&kind, old, new, &job.properties, &request.ignore_changes);
+    if !found.refused.is_empty() {
+        return Err(refusal(job, request, found.refused));
+    }
+    let earlier = [old].into_iter().chain(&job.progress.attempted);
+    let mut plan = Plan::new(kind, new, earlier.map(values::revealed).collect());
+    // State from an earlier release may list a path that no method changes.
+    let unsettled = (job.progress.unsettled()).filter(|path| kind.route(&path.0).is_in_place());
+    for path in found.changes.into_iter().map(|it| it.path).chain(unsettled) {
+        plan.add(&path);
+    }
+    Ok(plan)
+}
+
+/// Plans again, from the projects that the resource was last seen to be shared with to the numbers
+/// of those that the program names.
+async fn plan_by_number<'a>(job: &Job<'a>, request: &UpdateRequest) -> Result<Plan<'a>> {
+    let (mut old, mut new) = (
+        values::revealed(&request.old_inputs),
+        request.inputs.clone(),
+    );
+    values::put(
+        &mut old,
+        &sharing::path().0,
+        sharing::projects(&job.properties),
+    );
+    sharing::use_numbers(job.site.api, &mut new).await?;
+    plan(job, request, &old, &new)
+}
+
+/// The error for changes that no known method makes. It comes from Update and not from Diff, which
+/// the engine also calls in a refresh, and whose answer the option `replaceOnChanges` overrides.
+fn refusal(job: &Job, request: &UpdateRequest, changes: Vec<Change>) -> Error {
+    let (old, new) = (&request.old_inputs, &request.inputs);
+    let paths = conceal(changes, old, new).into_iter();
+    let paths = Vec::from_iter(paths.map(|it| format!("`{}`", it.path))).join(", ");
+    // With `--replace` the engine does not call Diff, so it cannot learn this from us.
+    let first = match keeps_name(&job.site.kind, old, new) {
+        true => "give it the option `deleteBeforeReplace`, since its name stays, and ",
+        false => "",
     };
-    let by_entry = kind.shape.is(&Fact::OnePathAtATime);
-    let depth = (1..path.len()).find(|&depth| {
-        let above = &path[..depth];
-        let is_entry = depth > 1 && is_map(depth - 1);
-        let is_removed = values::at(inputs, above).is_none() && !is_map(depth);
-        by_entry && is_entry || is_removed && matches!(kind.route(above), Route::Update(_))
-    });
-    path.truncate(depth.unwrap_or(path.len()));
-    PropertyPath(path)
+    Error::new(format!(
+        "this provider knows no way to make this change to {paths} in place, and replacing the \
+         resource would lose what it holds. Undo the change, or list it in the option \
+         `ignoreChanges`. To replace the resource, {first}run `pulumi up --replace '{}'`",
+        request.target.urn
+    ))
 }
 
 /// What an update leaves alone stays known, so that nothing that refers to it seems to change.
-fn predict(mut job: Job, paths: &[PropertyPath]) -> Result<Properties> {
+fn predict(mut job: Job, plan: &Plan) -> Result<Properties> {
     let kind = job.site.kind;
     let is_creating = job.progress.creating;
     for (api, shape) in &kind.shape.properties {
         let name = sdk_name(api);
-        let is_changed = paths.iter().any(|path| values::is_under(&path.0, &name));
+        let is_changed = plan.paths.iter().any(|it| values::path(&name).covers(it));
         let is_status = shape.kind != "string" || !shape.choices.is_empty() || is_fingerprint(api);
         let may_move = shape.is(&Fact::Derived) || !shape.is_input(api) && is_status;
         if is_creating && name != "name" || is_changed || may_move {

@@ -21,6 +21,12 @@ pub fn validate(kind: &Kind, inputs: &mut Properties) -> Vec<Failure> {
             walk.scope(&name, &value);
         } else if let Some(shape) = kind.parameter(&name) {
             walk.value(&path, shape, &mut value);
+        } else if name == "name" && kind.is_numbered() {
+            // An import's program has the number, which is no input.
+            if (value.unwrapped().as_str()).is_some_and(|it| it.parse::<u64>().is_err()) {
+                walk.fail(&path, "is a number that Compute chooses: use `shortName`");
+            }
+            continue;
         } else if name != AUTONAMED {
             body.insert(name, value);
             continue;
@@ -33,7 +39,7 @@ pub fn validate(kind: &Kind, inputs: &mut Properties) -> Vec<Failure> {
     let parameters = kind.insert.query().filter(|(_, shape)| shape.required);
     let required = (kind.insert.variables())
         .chain(parameters.map(|(name, _)| name.clone()))
-        .chain(kind.field("name").map(|_| "name".into()));
+        .chain((!kind.is_numbered()).then(|| "name".into()));
     for name in required.filter(|name| !inputs.contains_key(name)) {
         walk.fail(&values::path(&name), address::missing(&name));
     }

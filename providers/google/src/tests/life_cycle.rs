@@ -35,12 +35,12 @@ async fn a_group_and_what_it_needs_come_and_go() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a_change_with_no_method_replaces() -> Result<()> {
+async fn a_change_to_what_is_immutable_replaces() -> Result<()> {
     let cloud = Cloud::new().await?;
-    let network = json!({"autoCreateSubnetworks": true});
     let larger = json!({"specificReservation": {"count": "1", "instanceProperties": {"machineType": "n2-standard-8"}}});
     let zones = json!({"distributionPolicy": {"zones": [{"zone": "zones/us-central1-b"}]}});
-    let group = json!({"region": "us-central1", "targetSize": 1});
+    let region = json!({"region": "us-central1"});
+    let group = with(&region, json!({"targetSize": 1}));
     for (kind, inputs, change) in [
         (
             "v1:NodeTemplate",
@@ -63,10 +63,21 @@ async fn a_change_with_no_method_replaces() -> Result<()> {
             reservation(1),
             json!({"description": "new"}),
         ),
+        ("v1:Firewall", json!({}), json!({"direction": "EGRESS"})),
         (
-            "v1:Network",
-            network,
-            json!({"autoCreateSubnetworks": false}),
+            "v1:RegionBackendService",
+            region.clone(),
+            json!({"network": "a"}),
+        ),
+        (
+            "v1:Subnetwork",
+            with(&region, json!({"ipCidrRange": "10.0.0.0/24"})),
+            json!({"ipCidrRange": "10.1.0.0/20"}),
+        ),
+        (
+            "v1:Disk",
+            json!({"type": "pd-ssd"}),
+            json!({"type": "pd-balanced"}),
         ),
         (GROUP, group, zones),
     ] {

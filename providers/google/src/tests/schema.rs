@@ -1,6 +1,7 @@
 use super::*;
-use crate::discovery::{Route, VERSIONS};
-use crate::knowledge::{FACTS, Fact};
+use crate::discovery::{Document, Route, VERSIONS, arguments};
+use crate::knowledge::FACTS;
+use crate::update_rules::{RULES, Rule};
 
 #[tokio::test]
 async fn the_schema_binds_and_has_the_names_of_google_native() -> Result<()> {
@@ -30,37 +31,42 @@ async fn the_schema_binds_and_has_the_names_of_google_native() -> Result<()> {
 }
 
 #[tokio::test]
-async fn each_fact_is_about_something_that_the_documents_have() -> Result<()> {
-    let text = std::fs::read_to_string(FOLDER.join("compute.v1.json"))?;
-    let document = crate::discovery::Document::parse(&text)?;
-    for (schema, property, fact) in FACTS {
-        let shape = &document.schemas[*schema];
-        assert!(
-            property.is_empty() || shape.properties.contains_key(*property),
-            "{schema}.{property}"
-        );
-        for kind in document
-            .kinds()
-            .filter(|kind| std::ptr::eq(kind.shape, shape))
-        {
-            let route = |path: &str| {
-                let path: pulumi_provider::PropertyPath = path.parse().unwrap();
-                assert_eq!(kind.shapes(&path.0).len(), path.0.len(), "{schema}.{path}");
-                kind.route(&path.0)
+async fn each_fact_and_rule_is_about_something_that_the_documents_have() -> Result<()> {
+    let text = std::fs::read_to_string(FOLDER.join("compute.beta.json"))?;
+    let document = Document::parse(&text)?;
+    for (schema, property, _) in FACTS {
+        let properties = &document.schemas[*schema].properties;
+        assert!(properties.contains_key(*property), "{schema}.{property}");
+    }
+    let mut wrong = Vec::new();
+    for collection in RULES.iter().flat_map(|(names, _)| names.split(' ')) {
+        let kind = document.kinds().find(|it| it.collection == collection);
+        let kind = kind.expect(collection);
+        for rule in kind.rules() {
+            // The paths that the rule names, and what must then be so of their routes.
+            let (paths, fits): (&str, fn(Route) -> bool) = match *rule {
+                Rule::Stateful | Rule::Numbered => continue,
+                Rule::Immutable(paths) => (paths, |it| !matches!(it, Route::Update(_))),
+                Rule::UpdatesAllBut(paths) => (paths, |it| !matches!(it, Route::Update(_))),
+                Rule::AlsoSends(path) => (path, |_| true),
+                Rule::Setter(_, paths) => (paths, |it| matches!(it, Route::Setter(..))),
+                Rule::Items(ref list) => (list.name, |it| it.is_in_place()),
+                Rule::UpdatesOnly(paths)
+                | Rule::Separately(paths)
+                | Rule::Restarts(paths)
+                | Rule::ClearedBy(paths, _)
+                | Rule::OnlyIf(paths, _) => (paths, |it| it.is_in_place()),
             };
-            match fact {
-                Fact::Method { path, .. } => {
-                    assert!(matches!(route(path), Route::Setter { .. }), "{path}")
+            for (path, _) in arguments(paths) {
+                let pulumi_provider::PropertyPath(steps) = path.replace(".*", ".key").parse()?;
+                let exists = kind.shapes(&steps).len() == steps.len() || path == "parentId";
+                if !exists || !fits(kind.route(&steps)) {
+                    wrong.push(format!("{collection}.{path}"));
                 }
-                // Only alpha and beta have the list of projects.
-                Fact::UpdatesOnly(paths) => (paths.iter().filter(|it| !it.ends_with(".projects")))
-                    .for_each(|path| {
-                        assert!(matches!(route(path), Route::Update(_)), "{schema}.{path}")
-                    }),
-                _ => {}
             }
         }
     }
+    assert_eq!(wrong, [""; 0]);
     Ok(())
 }
 

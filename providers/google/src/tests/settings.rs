@@ -49,6 +49,25 @@ async fn a_users_credentials_are_exchanged_for_a_token() -> Result<()> {
 }
 
 #[tokio::test]
+async fn a_service_accounts_client_token_is_an_access_token() -> Result<()> {
+    let cloud = Cloud::new().await?;
+    let token = async |key: Json| {
+        let changes = json!({"accessToken": null, "credentials": key.to_string()});
+        let harness = cloud.again(changes, DOCUMENTS.clone()).await?;
+        (harness.invoke("google-native:authorization:getClientToken", json!({}))).await
+    };
+    let key = cloud.server.service_account_key();
+    let given = token(key.clone()).await?;
+    assert_eq!(
+        given["accessToken"].unwrapped().as_str(),
+        Some(ACCESS_TOKEN)
+    );
+    let other = with(&key, json!({"client_email": "other@example.com"}));
+    assert!(message(token(other).await).contains("gave no access token"));
+    Ok(())
+}
+
+#[tokio::test]
 async fn bad_settings_are_named() -> Result<()> {
     let cloud = Cloud::new().await?;
     let credentials = |text: String| json!({"accessToken": null, "credentials": text});

@@ -73,6 +73,18 @@ async fn version_1_opens_and_a_later_one_is_refused() -> Result<()> {
 }
 
 #[tokio::test]
+async fn version_1_opens_with_an_unfinished_update_that_no_method_makes() -> Result<()> {
+    let cloud = Cloud::new().await?;
+    let progress = json!({"version": 1, "unsettled": ["direction"]});
+    let state = |inputs: &Json| with(inputs, json!({ "__progress": progress }));
+    let mut firewall = restored(&cloud, state).await?;
+    cloud.server.change(ID, json!({"direction": "INGRESS"}));
+    assert_eq!(firewall.up(program("80")).await?, Step::Update);
+    assert_eq!(firewall.output("__progress"), json!({"version": 1}));
+    Ok(())
+}
+
+#[tokio::test]
 async fn a_note_of_version_1_opens() -> Result<()> {
     let cloud = Cloud::new().await?;
     let urn = "urn:pulumi:test::test::google-native:compute/v1:Network::net";

@@ -1,4 +1,7 @@
-use pulumi_provider::harness::Step;
+use std::collections::BTreeSet;
+
+use pulumi_provider::harness::{Refresh, Step};
+use stand_in_google::project_number;
 
 use super::*;
 
@@ -69,138 +72,133 @@ async fn what_is_removed_is_cleared() -> Result<()> {
 }
 
 #[tokio::test]
-async fn a_reservation_is_resized_and_shared_in_place() -> Result<()> {
+async fn a_reservation_is_shared_and_unshared_by_id_or_by_number() -> Result<()> {
     let cloud = Cloud::new().await?;
-    let shared = |count, project: &str| {
-        let settings = json!({"shareType": "SPECIFIC_PROJECTS", "projectMap": {project: {"project": project}}});
-        with(
-            &reservation(count),
-            json!({"name": "it", "shareSettings": settings}),
-        )
+    let shared = |projects: &[&str]| {
+        let entries = (projects.iter()).map(|it| (it.to_string(), json!({ "project": it })));
+        let projects = serde_json::Map::from_iter(entries);
+        let settings = json!({"shareType": "SPECIFIC_PROJECTS", "projectMap": projects});
+        with(&reservation(1), json!({ "shareSettings": settings }))
     };
     let mut capacity = cloud
-        .create("v1:Reservation", "it", shared(2, "111"))
+        .create("v1:Reservation", "it", shared(&["red", "blue"]))
         .await?;
     cloud.writes();
-    assert_eq!(capacity.up(shared(5, "111")).await?, Step::Update);
-    assert_eq!(cloud.writes(), ["POST resize"]);
-    assert_eq!(capacity.output("specificReservation.assuredCount"), "5");
+    let blue = project_number("blue");
+    for (projects, requests) in [
+        (vec!["blue"], 1),
+        (vec!["blue", "green", "111"], 2),
+        (vec![&blue, "222"], 3),
+        (vec!["blue", "222"], 0),
+    ] {
+        assert_eq!(capacity.up(shared(&projects)).await?, Step::Update);
+        let held = cloud.held(&capacity)["shareSettings"]["projectMap"].take();
+        let held = BTreeSet::from_iter(held.as_object().unwrap().keys().cloned());
+        assert_eq!(held, projects.into_iter().map(project_number).collect());
+        assert_eq!(cloud.writes().len(), requests);
+        assert_eq!(capacity.refresh().await?, Refresh::Same);
+    }
 
-    assert_eq!(capacity.up(shared(5, "222")).await?, Step::Update);
-    let patches = cloud.control().requests("PATCH *");
-    let paths: Vec<_> = patches
-        .iter()
-        .filter_map(|it| it.query.split("paths=").nth(1))
-        .collect();
-    assert_eq!(
-        paths,
-        [
-            "shareSettings.projectMap.111",
-            "shareSettings.projectMap.222"
-        ]
+    (cloud.server).change(
+        capacity.id(),
+        json!({"shareSettings": {"projectMap": {&blue: null}}}),
     );
-    assert_eq!(
-        cloud.held(&capacity)["shareSettings"]["projectMap"],
-        json!({"222": {"projectId": "222"}})
-    );
+    assert_eq!(capacity.refresh().await?, Refresh::Drifted);
+    capacity.up(shared(&["blue", "222"])).await?;
+    assert!(cloud.held(&capacity)["shareSettings"]["projectMap"][&blue].is_object());
+
+    cloud.server.freeze("shareSettings");
+    assert!(message(capacity.up(shared(&["222"])).await).contains("did not change"));
     Ok(())
 }
 
 #[tokio::test]
-async fn other_types_are_updated_in_the_way_that_their_methods_describe() -> Result<()> {
+async fn a_reservation_gets_and_loses_a_time_to_live() -> Result<()> {
     let cloud = Cloud::new().await?;
-    let region = json!({"region": "us-central1"});
-    let proxy = with(&region, json!({"urlMap": "a"}));
-    let rule = |protocol| json!({"allowed": [{"ipProtocol": protocol}]});
-    let labels = json!({"labels": {"a": "1", "b": "2"}});
-    let policy = |most| json!({"autoscalingPolicy": {"maxNumReplicas": most}});
-    let routing = json!({"routingConfig": {"routingMode": "GLOBAL"}});
-    for (kind, inputs, change, write, pointer, value) in [
-        (
-            "v1:Network",
-            json!({}),
-            routing,
-            "PATCH it",
-            "/routingConfig/routingMode",
-            json!("GLOBAL"),
-        ),
-        (
-            "v1:Firewall",
-            rule("tcp"),
-            rule("udp"),
-            "PATCH it",
-            "/allowed/0/IPProtocol",
-            json!("udp"),
-        ),
-        (
-            "v1:Autoscaler",
-            policy(1),
-            policy(2),
-            "PATCH autoscalers",
-            "/autoscalingPolicy/maxNumReplicas",
-            json!(2),
-        ),
-        (
-            "v1:Instance",
-            json!({"description": "a"}),
-            json!({"description": null}),
-            "PUT it",
-            "/description",
-            Json::Null,
-        ),
-        (
-            "v1:Image",
-            labels,
-            json!({"labels": {"a": "3"}}),
-            "POST setLabels",
-            "/labels",
-            json!({"a": "3"}),
-        ),
-        (
-            "v1:Disk",
-            json!({"sizeGb": 10}),
-            json!({"sizeGb": 20}),
-            "POST resize",
-            "/sizeGb",
-            json!("20"),
-        ),
-        (
-            "v1:RegionDisk",
-            region,
-            json!({"provisionedIops": "9"}),
-            "PATCH it",
-            "/provisionedIops",
-            json!("9"),
-        ),
-        (
-            "v1:RegionTargetHttpProxy",
-            proxy,
-            json!({"urlMap": "b"}),
-            "POST setUrlMap",
-            "/urlMap",
-            json!("b"),
-        ),
-    ] {
-        let inputs = with(&inputs, json!({"name": "it"}));
-        let mut resource = cloud.create(kind, "it", inputs.clone()).await?;
-        cloud.writes();
-        assert_eq!(
-            resource.up(with(&inputs, change)).await?,
-            Step::Update,
-            "{kind}"
-        );
-        assert_eq!(cloud.writes(), [write], "{kind}");
-        assert_eq!(
-            cloud.held(&resource).pointer(pointer).unwrap_or_default(),
-            &value,
-            "{kind}"
-        );
+    let mut capacity = cloud.create("v1:Reservation", "it", reservation(1)).await?;
+    let after = json!({"deleteAfterDuration": {"seconds": "3600"}});
+    let at = json!({"deleteAtTime": "2100-01-01T00:00:00Z"});
+    for change in [&after, &at, &after, &json!({})] {
+        let inputs = with(&reservation(1), change.clone());
+        assert_eq!(capacity.up(inputs).await?, Step::Update, "{change}");
+        let time = cloud.held(&capacity)["deleteAtTime"].take();
+        assert_eq!(time.is_null(), *change == json!({}), "{change}");
+        assert_eq!(time == at["deleteAtTime"], *change == at, "{change}");
+        assert_eq!(capacity.refresh().await?, Refresh::Same);
     }
     Ok(())
 }
 
+/// A type, its inputs, a change to them, and the requests that make it.
+#[rustfmt::skip]
+fn changes_in_place() -> Vec<(&'static str, Json, Json, &'static str)> {
+    let regional = |inputs| with(&inputs, json!({"region": "us-central1"}));
+    let subnet = || regional(json!({"ipCidrRange": "10.0.1.0/24"}));
+    let ranges = json!([{"rangeName": "pods", "ipCidrRange": "10.8.0.0/16"}]);
+    let pool = || regional(json!({"instances": ["a", "b"], "healthChecks": ["a"]}));
+    vec![
+        ("Autoscaler", json!({}), json!({"autoscalingPolicy": {"maxNumReplicas": 2}}), "PATCH autoscalers"),
+        ("Disk", json!({"sizeGb": 10}), json!({"sizeGb": "20"}), "POST resize"),
+        ("Disk", json!({}), json!({"resourcePolicies": ["a"]}), "POST addResourcePolicies"),
+        ("Disk", json!({"resourcePolicies": ["a"]}), json!({"resourcePolicies": null}), "POST removeResourcePolicies"),
+        ("Disk", json!({"resourcePolicies": ["a"]}), json!({"resourcePolicies": ["b"]}), "POST removeResourcePolicies, POST addResourcePolicies"),
+        ("Disk", json!({}), json!({"licenses": ["a"]}), "PATCH it"),
+        ("Firewall", json!({}), json!({"sourceTags": ["a"]}), "PATCH it"),
+        ("Image", json!({"labels": {"a": "1", "b": "2"}}), json!({"labels": {"a": "3"}}), "POST setLabels"),
+        ("Instance", json!({"description": "a"}), json!({"description": null}), "PUT it"),
+        ("Network", json!({}), json!({"enableUlaInternalIpv6": true, "mtu": 1500}), "PATCH it, PATCH it"),
+        ("Network", json!({"autoCreateSubnetworks": true}), json!({"autoCreateSubnetworks": false}), "POST switchToCustomMode"),
+        ("NodeGroup", json!({"initialNodeCount": 1, "nodeTemplate": "a"}), json!({"nodeTemplate": "b"}), "POST setNodeTemplate"),
+        ("RegionDisk", regional(json!({})), json!({"provisionedIops": "9", "provisionedThroughput": "9"}), "PATCH it"),
+        ("RegionTargetHttpProxy", regional(json!({"urlMap": "a"})), json!({"urlMap": "b"}), "POST setUrlMap"),
+        ("StoragePool", json!({"poolProvisionedCapacityGb": "1"}), json!({"labels": {"a": "1"}}), "PATCH it"),
+        ("Subnetwork", subnet(), json!({"ipCidrRange": "10.0.0.0/20"}), "POST expandIpCidrRange"),
+        ("Subnetwork", subnet(), json!({"secondaryIpRanges": ranges, "logConfig": {"enable": true, "flowSampling": 0.5}}), "PATCH it, PATCH it"),
+        ("Subnetwork", with(&subnet(), json!({"secondaryIpRanges": ranges})), json!({"secondaryIpRanges": null}), "PATCH it"),
+        ("TargetHttpsProxy", json!({"urlMap": "a"}), json!({"urlMap": "b"}), "POST setUrlMap"),
+        ("TargetPool", pool(), json!({"instances": ["b", "c"]}), "POST addInstance, POST removeInstance"),
+        ("TargetPool", pool(), json!({"healthChecks": ["b"]}), "POST removeHealthCheck, POST addHealthCheck"),
+        ("TargetPool", pool(), json!({"backupPool": "b", "failoverRatio": 0.5}), "POST setBackup"),
+        ("TargetSslProxy", json!({"service": "a"}), json!({"service": "b"}), "POST setBackendService"),
+        ("TargetTcpProxy", json!({"service": "a"}), json!({"service": "b"}), "POST setBackendService"),
+    ]
+}
+
 #[tokio::test]
-async fn a_change_that_compute_passes_over_is_an_error() -> Result<()> {
+async fn each_change_goes_to_the_method_that_makes_it() -> Result<()> {
+    let mut wrong = Vec::new();
+    for (kind, inputs, change, writes) in changes_in_place() {
+        let cloud = Cloud::new().await?;
+        let inputs = with(&inputs, json!({"name": "it"}));
+        let mut resource = cloud
+            .create(&format!("v1:{kind}"), "it", inputs.clone())
+            .await?;
+        cloud.writes();
+        let step = resource.up(with(&inputs, change.clone())).await;
+        let (held, sent) = (cloud.held(&resource), cloud.writes().join(", "));
+        let is_made = (change.as_object().unwrap().iter()).all(|(key, it)| held[key] == *it);
+        if !(matches!(step, Ok(Step::Update)) && is_made && sent == writes) {
+            wrong.push(format!("{kind} {change}: {step:?} by {sent}"));
+        }
+    }
+    assert!(wrong.is_empty(), "{wrong:#?}");
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_pool_keeps_the_instances_that_a_group_adds() -> Result<()> {
+    let cloud = Cloud::new().await?;
+    let pool = |name: &str| json!({"region": "us-central1", "instances": [name]});
+    let mut resource = cloud.create("v1:TargetPool", "it", pool("a")).await?;
+    (cloud.server).change(resource.id(), json!({"instances": ["member", "a"]}));
+    assert_eq!(resource.refresh().await?, Refresh::Same);
+    assert_eq!(resource.up(pool("b")).await?, Step::Update);
+    assert_eq!(cloud.held(&resource)["instances"], json!(["member", "b"]));
+    Ok(())
+}
+
+#[tokio::test]
+async fn a_change_that_compute_ignores_is_an_error() -> Result<()> {
     let cloud = Cloud::new().await?;
     let mut service = cloud
         .create("v1:BackendService", "it", json!({"timeoutSec": 10}))

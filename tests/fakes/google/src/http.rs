@@ -1,6 +1,5 @@
-//! The routes: the API, its documents, and the token endpoint.
+//! The routes: the API, its documents, the token endpoint, and projects' numbers.
 
-use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
@@ -8,7 +7,7 @@ use std::time::Duration;
 use axum::body::Bytes;
 use axum::extract::{Path, Query, State};
 use axum::http::{HeaderMap, Method, StatusCode, header};
-use axum::response::{IntoResponse, Response};
+use axum::response::IntoResponse;
 use axum::routing::{any, get, post};
 use axum::{Extension, Json, Router};
 use serde_json::{Value, json};
@@ -18,7 +17,7 @@ use crate::cloud::Cloud;
 use crate::methods::Call;
 use crate::refusal::Refusal;
 use crate::spec::Spec;
-use crate::{ACCESS_TOKEN, REFRESH_TOKEN, validate};
+use crate::{ACCESS_TOKEN, token, validate};
 
 /// When `wait` gives up. Compute takes up to two minutes, and promises no time at all.
 const WAIT: Duration = Duration::from_secs(2);
@@ -59,7 +58,8 @@ pub fn router(shared: Arc<Shared>) -> Router {
     let routes = Router::new()
         .route("/compute/{version}/{*path}", any(api))
         .route("/discovery/v1/apis/compute/{version}/rest", get(document))
-        .route("/token", post(token))
+        .route("/token", post(token::exchange))
+        .route("/v1/projects/{id}", get(project))
         .with_state(shared);
     control.watch(routes, |status| Refusal::usual(status).into_response())
 }
@@ -71,20 +71,18 @@ async fn document(
     std::fs::read(shared.document(&version)?).map_err(|_| Refusal::not_found(&version))
 }
 
-/// OAuth's refresh grant, which Google takes as a form or as JSON.
-async fn token(headers: HeaderMap, body: Bytes) -> Response {
-    let kind = headers.get(header::CONTENT_TYPE);
-    let grant: Value = if kind.is_some_and(|kind| kind == "application/json") {
-        serde_json::from_slice(&body).unwrap_or_default()
-    } else {
-        json!(form_urlencoded::parse(&body).collect::<BTreeMap<_, _>>())
-    };
-    if grant["grant_type"] != "refresh_token" || grant["refresh_token"] != REFRESH_TOKEN {
-        let error = json!({"error": "invalid_grant", "error_description": "Bad Request"});
-        return (StatusCode::BAD_REQUEST, Json(error)).into_response();
+/// Resource Manager's `projects.get`.
+async fn project(Path(id): Path<String>, headers: HeaderMap) -> Result<Json<Value>, Refusal> {
+    authorize(&headers)?;
+    let number = crate::project_number(&id);
+    Ok(Json(json!({"projectId": id, "projectNumber": number})))
+}
+
+fn authorize(headers: &HeaderMap) -> Result<(), Refusal> {
+    match headers.get(header::AUTHORIZATION) {
+        Some(bearer) if *bearer == format!("Bearer {ACCESS_TOKEN}") => Ok(()),
+        _ => Err(Refusal::usual(StatusCode::UNAUTHORIZED)),
     }
-    Json(json!({"access_token": ACCESS_TOKEN, "expires_in": 3599, "token_type": "Bearer"}))
-        .into_response()
 }
 
 async fn api(
@@ -96,10 +94,7 @@ async fn api(
     headers: HeaderMap,
     body: Bytes,
 ) -> Result<Json<Value>, Refusal> {
-    let bearer = headers.get(header::AUTHORIZATION);
-    if bearer.is_none_or(|bearer| *bearer != format!("Bearer {ACCESS_TOKEN}")) {
-        return Err(Refusal::usual(StatusCode::UNAUTHORIZED));
-    }
+    authorize(&headers)?;
     let violation = |what: String| {
         shared.control.violation(format!("{verb} {path}: {what}"));
         Refusal::bad("invalid", what)

@@ -12,6 +12,8 @@ mod methods;
 mod quirks;
 mod refusal;
 mod spec;
+mod token;
+mod updates;
 mod validate;
 
 use std::path::Path;
@@ -21,6 +23,7 @@ use serde_json::Value;
 use stand_in_kit::{Control, Server};
 
 use crate::http::Shared;
+pub use crate::quirks::project_number;
 
 /// A project to use. Any other is served too.
 pub const PROJECT: &str = "stand-in-project";
@@ -52,6 +55,11 @@ impl Compute {
         self.server.url()
     }
 
+    /// A service account's key file, whose `token_uri` is this server's.
+    pub fn service_account_key(&self) -> Value {
+        token::service_account_key(&self.url())
+    }
+
     /// Faults, the time that operations take, and the log of requests.
     pub fn control(&self) -> &Control {
         &self.shared.control
@@ -62,7 +70,7 @@ impl Compute {
         self.shared.cloud().page_size = size;
     }
 
-    /// Makes updates pass over a top-level field in silence, as Compute does with some.
+    /// Makes updates ignore a top-level field, as Compute does with some.
     pub fn freeze(&self, field: &str) {
         self.shared.cloud().frozen.push(field.to_owned());
     }

@@ -11,7 +11,7 @@ use crate::refusal::Refusal;
 use crate::spec::{Route, Shape, Spec};
 use crate::{json, links, quirks};
 
-type Result<T> = std::result::Result<T, Refusal>;
+pub type Result<T> = std::result::Result<T, Refusal>;
 
 pub struct Call<'a> {
     pub spec: &'a Spec,
@@ -55,11 +55,11 @@ impl Call<'_> {
         Ok(reply)
     }
 
-    fn shape(&self) -> Result<&Shape> {
+    pub fn shape(&self) -> Result<&Shape> {
         (self.spec.resource(self.route.collection)).ok_or_else(|| self.unsupported())
     }
 
-    fn unsupported(&self) -> Refusal {
+    pub fn unsupported(&self) -> Refusal {
         let message = format!("The stand-in does not do this {}", self.route.method.id);
         Refusal::bad("unsupported", message)
     }
@@ -106,7 +106,7 @@ impl Call<'_> {
         if let Some(earlier) = id.and_then(|id| cloud.requests.get(id)) {
             return Ok(earlier.clone());
         }
-        let target = self.target();
+        let target = self.target(cloud);
         let effect = match self.route.name {
             "insert" => Effect::Insert(self.insert(cloud, &target)?),
             _ if cloud.is_busy(&target) => {
@@ -133,9 +133,10 @@ impl Call<'_> {
         Ok(path)
     }
 
-    fn target(&self) -> String {
+    fn target(&self, cloud: &mut Cloud) -> String {
         let within = |name: Option<&str>| format!("{}/{}", self.path, name.unwrap_or_default());
         match self.route.name {
+            "insert" if self.is_numbered() => within(Some(&cloud.next_id().to_string())),
             "insert" => within(self.body["name"].as_str()),
             "patch" | "update" if self.one("autoscaler").is_some() => {
                 within(self.one("autoscaler"))
@@ -145,12 +146,21 @@ impl Call<'_> {
             "setNamedPorts" => {
                 (self.subject()).replace("/instanceGroups/", "/instanceGroupManagers/")
             }
+            // The paths of some of a global proxy's methods lack its scope.
+            _ if self.subject().split('/').count() == 4 && !self.is_numbered() => {
+                self.subject().replace("/target", "/global/target")
+            }
             _ => self.subject().to_owned(),
         }
     }
 
+    /// Whether the call is about an organization's policy, whose name is a number of Compute's.
+    pub fn is_numbered(&self) -> bool {
+        self.path.starts_with("locations/")
+    }
+
     /// The request's body without what only the server sets.
-    fn given(&self) -> Result<Value> {
+    pub fn given(&self) -> Result<Value> {
         let mut body = self.body.clone();
         let settable = |shape: Option<&Shape>, _: &Value| shape.is_some_and(|it| !it.read_only);
         json::retain(self.spec, self.shape()?, &mut body, &settable);
@@ -158,7 +168,7 @@ impl Call<'_> {
     }
 
     fn insert(&self, cloud: &mut Cloud, path: &str) -> Result<Held> {
-        if !self.body["name"].is_string() {
+        if !self.body["name"].is_string() && !self.is_numbered() {
             return Err(Refusal::invalid("name", "A name is required."));
         }
         if cloud.resources.contains_key(path) {
@@ -166,8 +176,12 @@ impl Call<'_> {
             return Err(Refusal::new(StatusCode::CONFLICT, "alreadyExists", message));
         }
         let mut body = self.given()?;
-        let id = cloud.next_id();
-        body["id"] = id.to_string().into();
+        body["id"] = cloud.next_id().to_string().into();
+        if self.is_numbered() {
+            body["id"] = path.rsplit('/').next().into();
+            body["name"] = body["id"].clone();
+            body["parent"] = self.one("parentId").into();
+        }
         body["creationTimestamp"] = cloud::now().into();
         body["selfLink"] = links::whole(path).into();
         cloud::locate(&mut body, &links::scope(path));
@@ -185,76 +199,6 @@ impl Call<'_> {
             uses: Vec::new(),
         };
         self.finish(cloud, path, held)
-    }
-
-    fn update(&self, body: &mut Value) -> Result<()> {
-        let name = self.route.name;
-        let (fingerprint, needed) = match name {
-            "setLabels" => ("labelFingerprint", true),
-            // Google's own tools patch a managed group without one.
-            "patch" | "update" => ("fingerprint", body.get("instanceGroup").is_none()),
-            _ => ("fingerprint", false),
-        };
-        let given = &self.body[fingerprint];
-        if (needed || !given.is_null()) && *given != body[fingerprint] {
-            return Err(Refusal::usual(StatusCode::PRECONDITION_FAILED));
-        }
-        match (self.route.collection, name) {
-            (_, "patch" | "update") => self.patch(body)?,
-            ("reservations", "resize") => {
-                body["specificReservation"]["count"] = self.body["specificSkuCount"].clone();
-            }
-            ("instanceGroupManagers" | "regionInstanceGroupManagers", "resize") => {
-                let size = self.one("size").and_then(|size| size.parse::<u32>().ok());
-                let negative = || Refusal::invalid("size", "It must not be negative.");
-                body["targetSize"] = size.ok_or_else(negative)?.into();
-            }
-            ("disks" | "regionDisks", "resize") => body["sizeGb"] = self.body["sizeGb"].clone(),
-            _ => {
-                let field = name.strip_prefix("set").ok_or_else(|| self.unsupported())?;
-                let request = self.route.method.request.iter();
-                let mut fields = request.flat_map(|it| self.spec.resolve(it).properties.keys());
-                let field = fields.find(|it| it.eq_ignore_ascii_case(field));
-                let field = field.ok_or_else(|| self.unsupported())?;
-                body[field] = self.body[field].clone();
-            }
-        }
-        Ok(())
-    }
-
-    fn patch(&self, body: &mut Value) -> Result<()> {
-        let can_patch = |field: &str| quirks::can_patch(self.route.collection, field);
-        let mut given = self.given()?;
-        let masks = self.all("updateMask").flat_map(|mask| mask.split(','));
-        let masks: Vec<_> = masks.chain(self.all("paths")).collect();
-        if masks.is_empty() && self.route.method.parameters.contains_key("paths") {
-            return Err(Refusal::invalid("paths", "There is nothing to update."));
-        }
-        for mask in &masks {
-            let steps: Vec<_> = mask.split('.').collect();
-            if !can_patch(steps[0]) {
-                return Err(Refusal::invalid(mask, "It cannot be updated."));
-            }
-            let value = steps.iter().fold(&given, |value, step| &value[step]);
-            let nested =
-                |leaf| (steps.iter().rev()).fold(leaf, |inner, step| json!({*step: inner}));
-            json::merge(body, nested(Value::Null));
-            json::merge(body, nested(value.clone()));
-        }
-        if masks.is_empty() {
-            if self.route.method.http_method == "PUT" {
-                for (field, shape) in &self.shape()?.properties {
-                    if !shape.read_only && can_patch(field) && !field.ends_with("ingerprint") {
-                        json::remove(body, field);
-                    }
-                }
-            }
-            if let Some(fields) = given.as_object_mut() {
-                fields.retain(|field, _| can_patch(field));
-            }
-            json::merge(body, given);
-        }
-        Ok(())
     }
 
     /// Checks a resource as it is about to be, with its references.

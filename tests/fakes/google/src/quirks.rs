@@ -1,5 +1,9 @@
-//! What Compute does with particular resources, which the document says only in prose, or the
-//! recorded traffic shows.
+//! What Compute does with particular resources, as far as Google's prose, its own tools and the
+//! recorded traffic show it.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::sync::atomic::{AtomicU8, Ordering};
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 
@@ -7,18 +11,65 @@ use crate::json::{fill, remove};
 use crate::links;
 use crate::refusal::Refusal;
 
-/// Whether an update method changes a field. It passes over the others in silence.
+/// Whether an update method changes a field. It ignores the others.
+#[rustfmt::skip]
 pub fn can_patch(collection: &str, field: &str) -> bool {
+    let is = |fields: &str| fields.split(' ').any(|it| it == field);
     match collection {
-        _ if ["name", "id", "selfLink", "region", "zone", "namedPorts"].contains(&field) => false,
-        "networks" => {
-            let order = "networkFirewallPolicyEnforcementOrder";
-            ["routingConfig", "mtu", order].contains(&field)
-        }
-        "reservations" => ["shareSettings", "reservationSharingPolicy"].contains(&field),
-        "addresses" | "disks" | "forwardingRules" | "images" => field != "labels",
+        _ if is("name id selfLink region zone namedPorts associations") => false,
+        "networks" => is("routingConfig mtu networkFirewallPolicyEnforcementOrder enableUlaInternalIpv6"),
+        "reservations" => is("shareSettings reservationSharingPolicy deleteAfterDuration deleteAtTime"),
+        "addresses" | "disks" | "forwardingRules" | "images" => !is("labels resourcePolicies"),
+        "firewalls" => !is("direction network"),
+        "nodeGroups" => !is("nodeTemplate"),
+        "regionBackendServices" => !is("network loadBalancingScheme"),
+        "securityPolicies" | "regionSecurityPolicies" | "organizationSecurityPolicies" => !is("rules"),
+        "subnetworks" => !is("ipCidrRange network description"),
         _ => true,
     }
+}
+
+/// Checks the step from `before` to `after` that an update method is about to take.
+pub fn check_update(
+    collection: &str,
+    before: &Value,
+    after: &Value,
+    request: &Value,
+    allowed_action: Option<&str>,
+) -> Result<(), Refusal> {
+    let changed = |fields: &str| {
+        let fields = fields.split(' ');
+        fields.filter(|it| before[it] != after[it]).count()
+    };
+    let sharing = &request["shareSettings"];
+    let mut disks = request["disks"].as_array().into_iter().flatten();
+    let (field, why) = match collection {
+        "subnetworks" if changed("secondaryIpRanges logConfig purpose role stackType") > 1 => {
+            ("", "Only one field can be modified at a time.")
+        }
+        "reservations" if !sharing.is_null() && sharing["shareType"] != "SPECIFIC_PROJECTS" => {
+            ("shareSettings.projectMap", "It needs a shareType.")
+        }
+        "instances" if disks.any(|it| it.get("initializeParams").is_some()) => {
+            ("disks", "An update cannot create a disk.")
+        }
+        "instances"
+            if changed("machineType networkInterfaces") > 0
+                && allowed_action != Some("RESTART") =>
+        {
+            ("", "The update needs the action RESTART.")
+        }
+        _ => return Ok(()),
+    };
+    Err(Refusal::invalid(field, why))
+}
+
+/// The number of the project with this id or number.
+pub fn project_number(project: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    project.hash(&mut hasher);
+    let number = project.parse().unwrap_or(hasher.finish() >> 24);
+    number.to_string()
 }
 
 /// Whether a reference keeps its target from being deleted. A copy does not need its source, and
@@ -50,6 +101,7 @@ pub fn finish(path: &str, body: &mut Value) -> Result<(), Refusal> {
         }
         "healthChecks" => health_check(body)?,
         "instanceGroupManagers" => group(path, body)?,
+        "instances" => instance(body),
         "instanceTemplates" => template(&mut body["properties"])?,
         "networks" => {
             let routing = json!({"routingMode": "REGIONAL", "bgpBestPathSelectionMode": "LEGACY"});
@@ -77,10 +129,28 @@ pub fn finish(path: &str, body: &mut Value) -> Result<(), Refusal> {
                 "specificReservationRequired": false,
             });
             fill(body, defaults);
+            if let Some(Value::Object(projects)) = body["shareSettings"].get_mut("projectMap") {
+                let numbers = projects.keys().map(|project| project_number(project));
+                *projects = (numbers.map(|it| (it.clone(), json!({ "projectId": it })))).collect();
+            }
+            if let Some(seconds) = body["deleteAfterDuration"]["seconds"].as_str() {
+                let duration = Duration::from_secs(seconds.parse().unwrap_or_default());
+                let time = humantime::format_rfc3339_seconds(SystemTime::now() + duration);
+                body["deleteAtTime"] = time.to_string().into();
+            }
+            remove(body, "deleteAfterDuration");
             if let Some(specific) = body.get_mut("specificReservation") {
                 specific["assuredCount"] = specific["count"].clone();
                 specific["inUseCount"] = "0".into();
             }
+        }
+        "firewallPolicies" | "securityPolicies" => {
+            let mut rules = body["rules"].as_array().cloned().unwrap_or_default();
+            if rules.iter().all(|rule| rule["priority"] != i32::MAX) {
+                rules.push(json!({"priority": i32::MAX, "action": "allow"}));
+            }
+            rules.sort_by_key(|rule| rule["priority"].as_i64());
+            body["rules"] = rules.into();
         }
         "sslCertificates" => remove(body, "privateKey"),
         _ => {}
@@ -142,6 +212,26 @@ fn group(path: &str, body: &mut Value) -> Result<(), Refusal> {
         target["calculated"] = share.or(target["fixed"].as_u64()).into();
     }
     Ok(())
+}
+
+/// Names an instance's disks, and gives each interface that lacks an address a new one.
+fn instance(body: &mut Value) {
+    static HOST: AtomicU8 = AtomicU8::new(0);
+    for field in ["disks", "networkInterfaces"] {
+        let items = body.get_mut(field).and_then(Value::as_array_mut);
+        for item in items.into_iter().flatten() {
+            let host = HOST.fetch_add(1, Ordering::Relaxed);
+            remove(item, "initializeParams");
+            let defaults = match field {
+                "disks" => json!({"deviceName": format!("disk-{host}"), "mode": "READ_WRITE"}),
+                _ => json!({"networkIP": format!("10.0.0.{host}")}),
+            };
+            fill(item, defaults);
+            if let Some(access) = item.pointer_mut("/accessConfigs/0") {
+                fill(access, json!({"natIP": format!("192.0.2.{host}")}));
+            }
+        }
+    }
 }
 
 fn template(properties: &mut Value) -> Result<(), Refusal> {

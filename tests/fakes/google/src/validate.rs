@@ -60,7 +60,12 @@ pub fn request(call: &Call) -> Result<(), String> {
 pub fn reply(call: &Call, body: &Value) -> Result<(), String> {
     let shape = call.route.method.response.as_ref();
     let shape = shape.ok_or("the method has no reply")?;
-    Walk::reply(call.spec).check(shape, body, "reply")
+    let mut body = body.clone();
+    // The document's pattern for a policy's name does not allow for an organization's policies.
+    if call.is_numbered() {
+        crate::json::remove(&mut body, "name");
+    }
+    Walk::reply(call.spec).check(shape, &body, "reply")
 }
 
 struct Walk<'a> {

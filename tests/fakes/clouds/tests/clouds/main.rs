@@ -2,6 +2,7 @@
 
 mod faults;
 mod plugins;
+mod replace;
 
 use anyhow::Result;
 use clouds::{Deployment, StandIns, life_cycle};
