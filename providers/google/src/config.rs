@@ -7,7 +7,6 @@ use std::time::Duration;
 use pulumi_provider::{Failure, Properties, Value};
 use reqwest::Url;
 
-use crate::discovery::Source;
 use crate::{DEFAULT_DISCOVERY, DEFAULT_ENDPOINT, PACKAGE, VERSION, values};
 
 pub type Environment = BTreeMap<String, String>;
@@ -79,6 +78,15 @@ const ENGINE_KEYS: [&str; 4] = [
     "__internal",
 ];
 
+/// Where Discovery documents come from.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub enum Source {
+    Folder(PathBuf),
+    /// The root of a Discovery service.
+    Service(Url),
+}
+
+/// The settings, parsed.
 pub struct Config {
     texts: BTreeMap<&'static str, String>,
     pub delegates: Vec<String>,

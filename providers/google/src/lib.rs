@@ -8,6 +8,7 @@
 mod api;
 mod config;
 mod discovery;
+mod files;
 mod functions;
 mod knowledge;
 mod links;

@@ -12,7 +12,7 @@ use serde::Deserialize;
 pub use kind::Kind;
 pub(crate) use route::paths;
 pub use route::{Route, arguments};
-pub use store::{Documents, Source};
+pub use store::Documents;
 
 use crate::knowledge::{FACTS, Fact, RFC_1035};
 

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::fmt::Display;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
@@ -12,18 +12,11 @@ use reqwest::Url;
 use tokio::sync::OnceCell;
 
 use super::Document;
-use crate::config::Config;
-use crate::{api, values};
+use crate::config::{Config, Source};
+use crate::{api, files, values};
 
 /// How long a cached document is used before it is downloaded again.
 const FRESH: Duration = Duration::from_secs(24 * 60 * 60);
-
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Source {
-    Folder(PathBuf),
-    /// The root of a Discovery service.
-    Service(Url),
-}
 
 type Slot = Arc<OnceCell<Arc<Document>>>;
 
@@ -67,7 +60,7 @@ async fn load(context: &Context, config: &Config, version: &str) -> Result<Arc<D
     let retries = if cached.is_ok() { 0 } else { 3 };
     match (download(config, &url, version, retries).await, cached) {
         (Ok((text, document)), _) => {
-            if let Err(error) = crate::resource::write_whole(&cache, text.as_bytes()) {
+            if let Err(error) = files::write_whole(&cache, text.as_bytes()) {
                 let message = format!("cannot cache {url} in {}: {error}", cache.display());
                 context.log(Severity::Warning, message).await;
             }

@@ -5,8 +5,8 @@
 //! also answer a replacement with the very resource that the engine then deletes.
 
 use std::fs::File;
-use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::io;
+use std::path::PathBuf;
 use std::time::Duration;
 
 use pulumi_provider::{Properties, Value};
@@ -14,6 +14,7 @@ use serde::{Deserialize, Serialize};
 
 use super::AUTONAMED;
 use crate::config::Config;
+use crate::files::write_whole;
 use crate::values;
 
 /// After this, a note is passed over: the stack may have been mended from another machine.
@@ -92,13 +93,4 @@ fn digest(inputs: &Properties) -> String {
     }
     let json = Value::Object(inputs).to_json();
     values::digest(json.unwrap_or_default().to_string())
-}
-
-/// Writes a file that only its owner may read, and that no reader sees half written.
-pub fn write_whole(path: &Path, contents: &[u8]) -> io::Result<File> {
-    let folder = path.parent().unwrap_or(path);
-    std::fs::create_dir_all(folder)?;
-    let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(contents)?;
-    Ok(file.persist(path)?)
 }

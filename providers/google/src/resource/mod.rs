@@ -24,7 +24,6 @@ use pulumi_provider::internal::Secrets;
 use pulumi_provider::{Context, Error, Properties, Result};
 
 pub use address::Address;
-pub use journal::write_whole;
 
 use crate::api::Api;
 use crate::discovery::Kind;

@@ -127,7 +127,7 @@ fn another_endpoint_needs_explicit_credentials_and_no_plain_http() {
     let usual = Config::new(&Default::default(), &home).unwrap();
     assert_eq!(usual.endpoint.as_str(), "https://compute.googleapis.com/");
     let google = "https://www.googleapis.com".parse().unwrap();
-    assert_eq!(usual.discovery, crate::discovery::Source::Service(google));
+    assert_eq!(usual.discovery, crate::config::Source::Service(google));
     assert_eq!(explicit_credentials(&usual).unwrap(), None);
 }
 
