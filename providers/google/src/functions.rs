@@ -8,7 +8,7 @@ use serde_json::Value as Json;
 use crate::api::{Api, Request};
 use crate::config::Config;
 use crate::discovery::{Kind, Method, Shape, capitalized};
-use crate::resource::{Address, Site};
+use crate::resource::{Address, Handler};
 use crate::values;
 
 pub const CLIENT_CONFIG: &str = "google-native:authorization:getClientConfig";
@@ -41,28 +41,28 @@ pub async fn client_token(api: &Api) -> Result<InvokeResponse> {
     ])))
 }
 
-pub async fn get(site: Site<'_>, args: &Properties) -> Result<InvokeResponse> {
-    let request = match request(site, site.kind.get, args) {
+pub async fn get(handler: Handler<'_>, args: &Properties) -> Result<InvokeResponse> {
+    let request = match request(handler, handler.kind.get, args) {
         Ok(request) => request,
         Err(failure) => return Ok(InvokeResponse::failed(vec![failure])),
     };
-    let work = async { outputs(site, site.api.send(&request).await?) };
-    Ok(answer(site.bounded(None, args, work).await?, args))
+    let work = async { outputs(handler, handler.api.send(&request).await?) };
+    Ok(answer(handler.with_timeout(None, args, work).await?, args))
 }
 
-pub async fn list(site: Site<'_>, args: &Properties) -> Result<InvokeResponse> {
-    let method = site.kind.method("list");
+pub async fn list(handler: Handler<'_>, args: &Properties) -> Result<InvokeResponse> {
+    let method = handler.kind.method("list");
     let method = method.ok_or_else(|| Error::new("Compute cannot list these resources"))?;
-    let first = match request(site, method, args) {
+    let first = match request(handler, method, args) {
         Ok(request) => request,
         Err(failure) => return Ok(InvokeResponse::failed(vec![failure])),
     };
     let work = async {
         let (mut items, mut seen, mut request) = (Vec::new(), HashSet::new(), first.clone());
         loop {
-            let page = site.api.send(&request).await?;
+            let page = handler.api.send(&request).await?;
             for item in page["items"].as_array().into_iter().flatten() {
-                items.push(outputs(site, item.clone())?.into());
+                items.push(outputs(handler, item.clone())?.into());
             }
             let Some(token) = page["nextPageToken"].as_str().filter(|it| !it.is_empty()) else {
                 return Ok(Properties::from([("items".into(), items.into())]));
@@ -74,15 +74,15 @@ pub async fn list(site: Site<'_>, args: &Properties) -> Result<InvokeResponse> {
             request.with("pageToken", token);
         }
     };
-    Ok(answer(site.bounded(None, args, work).await?, args))
+    Ok(answer(handler.with_timeout(None, args, work).await?, args))
 }
 
-fn outputs(site: Site<'_>, reply: Json) -> Result<Properties> {
+fn outputs(handler: Handler<'_>, reply: Json) -> Result<Properties> {
     let Kind {
         document, shape, ..
-    } = site.kind;
+    } = handler.kind;
     let mut outputs = document.outputs(shape, reply)?;
-    document.conceal(shape, &mut outputs, None);
+    document.mark_secrets(shape, &mut outputs, None);
     Ok(outputs)
 }
 
@@ -97,14 +97,14 @@ fn answer(mut result: Properties, args: &Properties) -> InvokeResponse {
 }
 
 fn request<'a>(
-    site: Site<'a>,
+    handler: Handler<'a>,
     method: &'a Method,
     args: &Properties,
 ) -> Result<Request<'a>, Failure> {
-    let config = &site.api.config;
+    let config = &handler.api.config;
     let given = |name: &str| values::text(args, name).or(config.scope(name));
     let address = Address::of(method, given)?;
-    let version = &site.kind.document.version;
+    let version = &handler.kind.document.version;
     let mut request = Request::new(&method.http_method, version, address.path(method));
     for (name, value) in values::revealed(args) {
         let fail = |reason: String| Failure::new(values::path(&name), reason);

@@ -16,7 +16,7 @@ pub enum Fact {
     /// Compute may set or rewrite it on its own, which is not drift unless a program gives it.
     Derived,
     /// Leaving it out is the same as giving this JSON.
-    Usual(&'static str),
+    DefaultsTo(&'static str),
     /// It must match this regular expression, which the words describe.
     Pattern(&'static str, &'static str),
     /// It cannot be given together with this sibling.
@@ -48,13 +48,13 @@ pub static FACTS: &[(&str, &str, Fact)] = &[
     )),
 
     ("NodeTemplate", "nodeTypeFlexibility", Excludes("nodeType")),
-    ("NodeTemplate", "cpuOvercommitType", Usual(r#""NONE""#)),
-    ("ServerBinding", "type", Usual(r#""RESTART_NODE_ON_ANY_SERVER""#)),
+    ("NodeTemplate", "cpuOvercommitType", DefaultsTo(r#""NONE""#)),
+    ("ServerBinding", "type", DefaultsTo(r#""RESTART_NODE_ON_ANY_SERVER""#)),
 
     ("Reservation", "deleteAfterDuration", WriteOnly),
     ("Reservation", "deleteAtTime", Derived),
-    ("Reservation", "specificReservationRequired", Usual("false")),
-    ("ShareSettings", "shareType", Usual(r#""LOCAL""#)),
+    ("Reservation", "specificReservationRequired", DefaultsTo("false")),
+    ("ShareSettings", "shareType", DefaultsTo(r#""LOCAL""#)),
 
     ("AccessConfig", "natIP", Derived),
     ("NetworkInterface", "networkIP", Derived),
@@ -63,9 +63,9 @@ pub static FACTS: &[(&str, &str, Fact)] = &[
     ("Disk", "licenseCodes", Derived),
     ("Disk", "licenses", Derived),
 
-    ("Firewall", "direction", Usual(r#""INGRESS""#)),
-    ("Network", "enableUlaInternalIpv6", Usual("false")),
-    ("Subnetwork", "secondaryIpRanges", Usual("[]")),
+    ("Firewall", "direction", DefaultsTo(r#""INGRESS""#)),
+    ("Network", "enableUlaInternalIpv6", DefaultsTo("false")),
+    ("Subnetwork", "secondaryIpRanges", DefaultsTo("[]")),
 
     ("AWSV4Signature", "accessKey", Secret),
     ("BackendServiceIAP", "oauth2ClientSecret", Secret),

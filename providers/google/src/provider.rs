@@ -11,7 +11,7 @@ use pulumi_provider::{
 use crate::api::Api;
 use crate::config::{Config, Environment, SETTINGS};
 use crate::discovery::{Document, Documents, Kind, VERSIONS};
-use crate::resource::Site;
+use crate::resource::Handler;
 use crate::{PACKAGE, VERSION, functions, schema};
 
 /// The provider.
@@ -83,7 +83,7 @@ struct Opened<'a> {
 
 impl Opened<'_> {
     /// The type of resource to which `naming` gives the token's name.
-    fn site_by(&self, naming: fn(&Kind) -> String) -> Result<Site<'_>> {
+    fn handler_by(&self, naming: fn(&Kind) -> String) -> Result<Handler<'_>> {
         let document = &self.document;
         let kind = document.kinds().find(|kind| naming(kind) == self.name);
         let kind = kind.ok_or_else(|| {
@@ -93,15 +93,15 @@ impl Opened<'_> {
             };
             unserved(&document.token(self.name), &why)
         })?;
-        Ok(Site {
+        Ok(Handler {
             context: self.context,
             api: &self.api,
             kind,
         })
     }
 
-    fn site(&self) -> Result<Site<'_>> {
-        self.site_by(|kind| kind.name())
+    fn handler(&self) -> Result<Handler<'_>> {
+        self.handler_by(|kind| kind.name())
     }
 }
 
@@ -142,32 +142,32 @@ impl Provider for Google {
 
     async fn check(&self, context: &Context, request: CheckRequest) -> Result<CheckResponse> {
         let opened = self.open(context, &request.target.token).await?;
-        Ok(opened.site()?.check(&request))
+        Ok(opened.handler()?.check(&request))
     }
 
     async fn diff(&self, context: &Context, request: DiffRequest) -> Result<DiffResponse> {
         let opened = self.open(context, &request.target.token).await?;
-        opened.site()?.diff(&request).await
+        opened.handler()?.diff(&request).await
     }
 
     async fn create(&self, context: &Context, request: CreateRequest) -> Result<CreateResponse> {
         let opened = self.open(context, &request.target.token).await?;
-        opened.site()?.create(&request).await
+        opened.handler()?.create(&request).await
     }
 
     async fn read(&self, context: &Context, request: ReadRequest) -> Result<Option<ReadResponse>> {
         let opened = self.open(context, &request.target.token).await?;
-        opened.site()?.read(&request).await
+        opened.handler()?.read(&request).await
     }
 
     async fn update(&self, context: &Context, request: UpdateRequest) -> Result<UpdateResponse> {
         let opened = self.open(context, &request.target.token).await?;
-        opened.site()?.update(&request).await
+        opened.handler()?.update(&request).await
     }
 
     async fn delete(&self, context: &Context, request: DeleteRequest) -> Result<()> {
         let opened = self.open(context, &request.target.token).await?;
-        opened.site()?.delete(&request).await
+        opened.handler()?.delete(&request).await
     }
 
     async fn invoke(&self, context: &Context, request: InvokeRequest) -> Result<InvokeResponse> {
@@ -176,11 +176,11 @@ impl Provider for Google {
             functions::CLIENT_TOKEN => functions::client_token(&*self.api()?).await,
             token => {
                 let opened = self.open(context, token).await?;
-                match opened.site_by(functions::list_name) {
-                    Ok(site) => functions::list(site, &request.args).await,
+                match opened.handler_by(functions::list_name) {
+                    Ok(handler) => functions::list(handler, &request.args).await,
                     Err(_) => {
-                        let site = opened.site_by(functions::get_name)?;
-                        functions::get(site, &request.args).await
+                        let handler = opened.handler_by(functions::get_name)?;
+                        functions::get(handler, &request.args).await
                     }
                 }
             }

@@ -61,7 +61,7 @@ pub fn service_account_key(config: &Config) -> Result<Option<Json>, ApiError> {
 fn own(config: &Config, scopes: Vec<String>) -> Result<AccessTokenCredentials, ApiError> {
     if let Some(token) = config.get("accessToken") {
         let token = token.trim().to_owned();
-        return Ok(Fixed(AccessToken { token }).into());
+        return Ok(StaticToken(AccessToken { token }).into());
     }
     let Some(json) = explicit_credentials(config)? else {
         let builder = credentials::Builder::default().with_scopes(scopes);
@@ -153,9 +153,9 @@ impl From<CredentialsError> for ApiError {
 
 /// A token that was given, which nothing can renew. Its `Debug` hides it.
 #[derive(Debug)]
-struct Fixed(AccessToken);
+struct StaticToken(AccessToken);
 
-impl CredentialsProvider for Fixed {
+impl CredentialsProvider for StaticToken {
     async fn headers(
         &self,
         _: Extensions,
@@ -174,7 +174,7 @@ impl CredentialsProvider for Fixed {
     }
 }
 
-impl AccessTokenCredentialsProvider for Fixed {
+impl AccessTokenCredentialsProvider for StaticToken {
     async fn access_token(&self) -> Result<AccessToken, CredentialsError> {
         Ok(self.0.clone())
     }

@@ -95,17 +95,22 @@ impl Document {
     }
 
     /// Makes a secret of each property that always is one, or that is one in `inputs`.
-    pub fn conceal(&self, shape: &Shape, properties: &mut Properties, inputs: Option<&Properties>) {
+    pub fn mark_secrets(
+        &self,
+        shape: &Shape,
+        properties: &mut Properties,
+        inputs: Option<&Properties>,
+    ) {
         for (key, value) in properties {
             let input = inputs.and_then(|inputs| inputs.get(key));
-            self.conceal_value(self.child(shape, key), value, input);
+            self.mark_secret(self.child(shape, key), value, input);
         }
     }
 
-    fn conceal_value(&self, shape: Option<&Shape>, value: &mut Value, input: Option<&Value>) {
+    fn mark_secret(&self, shape: Option<&Shape>, value: &mut Value, input: Option<&Value>) {
         match (&mut *value, shape, input) {
             (Value::Object(fields), Some(shape), None | Some(Value::Object(_))) => {
-                self.conceal(shape, fields, input.and_then(Value::as_object));
+                self.mark_secrets(shape, fields, input.and_then(Value::as_object));
             }
             // A list may come back in another order, so a secret in it hides all of it.
             _ if input.is_some_and(Value::contains_secret)
@@ -115,7 +120,7 @@ impl Document {
             }
             (Value::List(items), Some(shape), _) => {
                 for item in items {
-                    self.conceal_value(shape.items.as_deref(), item, None);
+                    self.mark_secret(shape.items.as_deref(), item, None);
                 }
             }
             _ => {}

@@ -6,6 +6,7 @@ use super::{Collection, Document, Method, Shape, capitalized};
 use crate::PACKAGE;
 use crate::knowledge::Fact;
 
+/// A type of resource, as one document describes it.
 #[derive(Clone, Copy)]
 pub struct Kind<'a> {
     pub document: &'a Document,
@@ -99,7 +100,7 @@ impl<'a> Kind<'a> {
     pub fn default_at(&self, path: &[Segment]) -> Option<Value> {
         let shape = *self.shapes(path).get(path.len().checked_sub(1)?)?;
         shape.facts.iter().find_map(|fact| match fact {
-            Fact::Usual(json) => Value::from_json(json.parse().ok()?).ok(),
+            Fact::DefaultsTo(json) => Value::from_json(json.parse().ok()?).ok(),
             _ => None,
         })
     }

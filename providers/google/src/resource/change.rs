@@ -14,7 +14,7 @@ impl<'a> Job<'a> {
     pub async fn change(&mut self, plan: &Plan<'a>, mut now: Properties) -> Result<()> {
         let before = now.clone();
         for step in plan.steps() {
-            let mut pauses = self.site.api.pauses().build();
+            let mut pauses = self.handler.api.pauses().build();
             loop {
                 let requests = self.requests(plan, &step, &now)?;
                 if requests.is_empty() {
@@ -46,7 +46,7 @@ impl<'a> Job<'a> {
         }
         // Drift that this update did not undo must be left for a refresh to find.
         let recorded = values::revealed(&self.properties);
-        for moved in drift::moved(&plan.kind, &recorded, &before) {
+        for moved in drift::changed_paths(&plan.kind, &recorded, &before) {
             if !(plan.paths.iter()).any(|it| it.covers(&moved) || moved.covers(it)) {
                 values::put(&mut now, &moved.0, values::at(&recorded, &moved.0).cloned());
             }

@@ -1,17 +1,17 @@
-//! Check: defaults, a generated name, and then validation.
+//! Check fills in defaults and a generated name, and then validates the inputs.
 
 use pulumi_provider::internal::auto_name;
 use pulumi_provider::{Autonaming, CheckRequest, CheckResponse, Properties, Value};
 
 use super::journal::Journal;
 use super::validate::validate;
-use super::{AUTONAMED, IMPORTED, Site};
+use super::{AUTONAMED, Handler, IMPORTED};
 use crate::links;
 
 /// The longest name that Compute allows.
 const LONGEST: usize = 63;
 
-impl Site<'_> {
+impl Handler<'_> {
     pub fn check(&self, request: &CheckRequest) -> CheckResponse {
         let mut inputs = request.inputs.clone();
         inputs.retain(|name, value| {
@@ -30,12 +30,12 @@ impl Site<'_> {
         }
 
         let failures = validate(&self.kind, &mut inputs);
-        (self.kind.document).conceal(self.kind.shape, &mut inputs, None);
+        (self.kind.document).mark_secrets(self.kind.shape, &mut inputs, None);
         if inputs.contains_key(AUTONAMED)
             && !request.old_inputs.contains_key("name")
-            && let Some(note) = Journal::new(&self.api.config, &request.target.urn).find(&inputs)
+            && let Some(entry) = Journal::new(&self.api.config, &request.target.urn).find(&inputs)
         {
-            inputs.insert("name".into(), note.name.into());
+            inputs.insert("name".into(), entry.name.into());
         }
         CheckResponse::new(inputs).with_failures(failures)
     }

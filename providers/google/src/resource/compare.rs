@@ -8,12 +8,13 @@ use super::{IMPORTED, lists};
 use crate::discovery::{Kind, Route};
 use crate::{links, values};
 
+/// The differences between two sets of inputs.
 #[derive(Default)]
-pub struct Found {
+pub struct Comparison {
     /// A change for each leaf that differs, and for each list whose length does.
     pub changes: Vec<Change>,
     /// What an import read, and the program does not mention.
-    pub left: Vec<PropertyPath>,
+    pub unmentioned: Vec<PropertyPath>,
     /// Those of the changes that an update must refuse.
     pub refused: Vec<Change>,
 }
@@ -24,7 +25,7 @@ pub fn compare(
     new: &Properties,
     state: &Properties,
     ignored: &[PropertyPath],
-) -> Found {
+) -> Comparison {
     let (mut old, mut new) = (values::revealed(old), values::revealed(new));
     let is_imported = old.contains_key(IMPORTED);
     // A `requestId` names one insert, and means nothing after it.
@@ -37,7 +38,7 @@ pub fn compare(
         state,
         project: values::text(&old, "project").unwrap_or_default(),
         is_imported,
-        found: Found::default(),
+        found: Comparison::default(),
     };
     walk.fields(&PropertyPath::default(), &old, &new);
     let mut found = walk.found;
@@ -74,7 +75,7 @@ struct Walk<'a> {
     state: &'a Properties,
     project: &'a str,
     is_imported: bool,
-    found: Found,
+    found: Comparison,
 }
 
 impl Walk<'_> {
@@ -97,24 +98,26 @@ impl Walk<'_> {
                 }
             }
             (Some(old), Some(new)) => {
-                if !same(&path.0, old, new, self.project) && !self.is_so(&path, new) {
+                if !same(&path.0, old, new, self.project) && !self.matches_state(&path, new) {
                     self.items(&path, old, new);
-                    self.note(path, Some(old), Some(new));
+                    self.record(path, Some(old), Some(new));
                 }
             }
             (None, Some(new)) => {
                 let unread =
                     self.is_imported && (is_blank(new) || self.kind.is_write_only(&path.0));
-                if !(unread || self.is_nothing(&path, new) || self.is_so(&path, new)) {
+                if !(unread || self.equals_unset(&path, new) || self.matches_state(&path, new)) {
                     self.items(&path, &Value::Null, new);
-                    self.note(path, None, Some(new));
+                    self.record(path, None, Some(new));
                 }
             }
-            (Some(old), None) if self.is_nothing(&path, old) => {}
+            (Some(old), None) if self.equals_unset(&path, old) => {}
             (Some(_), None) if self.is_imported && self.may_be_a_default(&path) => {
-                self.found.left.push(PropertyPath(path.0[..1].to_vec()));
+                self.found
+                    .unmentioned
+                    .push(PropertyPath(path.0[..1].to_vec()));
             }
-            (Some(old), None) => self.note(path, Some(old), None),
+            (Some(old), None) => self.record(path, Some(old), None),
             (None, None) => {}
         }
     }
@@ -140,7 +143,7 @@ impl Walk<'_> {
         self.found.changes.extend(outer);
     }
 
-    fn note(&mut self, path: PropertyPath, old: Option<&Value>, new: Option<&Value>) {
+    fn record(&mut self, path: PropertyPath, old: Option<&Value>, new: Option<&Value>) {
         let seen = old.or(values::at(self.state, &path.0));
         let [from, to] = [seen, new].map(|it| it.unwrap_or(&Value::Null));
         let mut route = self.kind.route_between(&path.0, from, to);
@@ -170,14 +173,14 @@ impl Walk<'_> {
     }
 
     /// Whether the resource was last seen with this value, as when a default is spelt out.
-    fn is_so(&self, path: &PropertyPath, wanted: &Value) -> bool {
+    fn matches_state(&self, path: &PropertyPath, wanted: &Value) -> bool {
         // Compute may reorder a list, so a position in the state says nothing.
         let in_list = path.0.iter().any(|step| matches!(step, Segment::Index(_)));
-        let is_new = |seen: &Value| self.holds(path, seen, wanted);
+        let is_new = |seen: &Value| self.has_value(path, seen, wanted);
         !in_list && values::at(self.state, &path.0).is_some_and(is_new)
     }
 
-    fn holds(&self, path: &PropertyPath, seen: &Value, wanted: &Value) -> bool {
+    fn has_value(&self, path: &PropertyPath, seen: &Value, wanted: &Value) -> bool {
         match (seen.unwrapped(), wanted) {
             (Value::Object(_), Value::Object(wanted)) => wanted.is_empty(),
             (Value::List(seen), Value::List(wanted)) => {
@@ -189,7 +192,7 @@ impl Walk<'_> {
     }
 
     /// Whether giving this value is the same as leaving it out.
-    fn is_nothing(&self, path: &PropertyPath, value: &Value) -> bool {
+    fn equals_unset(&self, path: &PropertyPath, value: &Value) -> bool {
         let shapes = self.kind.shapes(&path.0);
         let Some(shape) = shapes.get(path.0.len() - 1) else {
             return false;

@@ -1,4 +1,4 @@
-//! Create: one insert, however often it must be sent.
+//! Create inserts a resource once, however often the request must be sent.
 
 use pulumi_provider::{
     CreateRequest, CreateResponse, Error, Properties, PropertyPath, Result, Value,
@@ -8,19 +8,19 @@ use super::job::{Job, new_request_id};
 use super::journal::Journal;
 use super::plan::Plan;
 use super::state::Progress;
-use super::{Address, Site};
+use super::{Address, Handler};
 use crate::api::{ApiError, Operation, Request};
 use crate::discovery::{Route, sdk_name};
 use crate::values;
 
-impl Site<'_> {
+impl Handler<'_> {
     pub async fn create(&self, request: &CreateRequest) -> Result<CreateResponse> {
         let inputs = &request.inputs;
         if request.preview {
             return Ok(CreateResponse::preview(self.predict(inputs)));
         }
         let mut job = Job {
-            site: *self,
+            handler: *self,
             inputs,
             address: Address::named(&self.kind, inputs)?,
             properties: values::revealed(inputs),
@@ -28,7 +28,7 @@ impl Site<'_> {
         };
         let journal = Journal::new(&self.api.config, &request.target.urn);
         let name = values::text(inputs, "name").unwrap_or_default();
-        let interrupted = journal.find(inputs).filter(|note| note.name == name);
+        let interrupted = journal.find(inputs).filter(|entry| entry.name == name);
         job.progress.creating = interrupted.is_some();
         let given = values::text(inputs, "requestId").map(str::to_owned);
         let work = async {
@@ -40,16 +40,16 @@ impl Site<'_> {
                      is its replacement, give it the option `deleteBeforeReplace`"
                 )));
             }
-            let used = interrupted.as_ref().map(|note| note.request_id.clone());
+            let used = interrupted.as_ref().map(|entry| entry.request_id.clone());
             let mut ids = used
                 .or(given)
                 .into_iter()
                 .chain([new_request_id()])
                 .peekable();
             while let Some(id) = ids.next() {
-                let note = journal.begin(inputs, &id);
-                if let Err(error) = &note {
-                    let message = format!("cannot note this create in case of a crash: {error}");
+                let entry = journal.begin(inputs, &id);
+                if let Err(error) = &entry {
+                    let message = format!("cannot record this create in case of a crash: {error}");
                     job.warn(&message).await;
                 }
                 match job.insert(id).await {
@@ -60,9 +60,9 @@ impl Site<'_> {
             }
             Ok(())
         };
-        let done = self.bounded(request.timeout, inputs, work).await;
+        let done = self.with_timeout(request.timeout, inputs, work).await;
 
-        // The note stays while it is the only record of what may exist.
+        // The entry stays while it is the only record of what may exist.
         let is_unrecorded = match (&done, &job.address) {
             (Err(_), _) if !job.progress.creating => false,
             (_, address) => address.is_none() || self.context.is_abandoned(),
@@ -75,7 +75,7 @@ impl Site<'_> {
                 job.address()?.id(&self.kind),
                 job.outputs()?,
             )),
-            Err(error) if job.progress.creating => Err(job.keeping(error)),
+            Err(error) if job.progress.creating => Err(job.with_partial_state(error)),
             Err(error) => Err(error),
         }
     }
@@ -91,7 +91,8 @@ impl Site<'_> {
                 state.insert(name.clone(), value.clone());
             }
         }
-        kind.document.conceal(kind.shape, &mut state, Some(inputs));
+        kind.document
+            .mark_secrets(kind.shape, &mut state, Some(inputs));
         state
     }
 }
@@ -101,11 +102,11 @@ impl<'a> Job<'a> {
     pub async fn insert(&mut self, request_id: String) -> Result<()> {
         let request = self.insertion(request_id)?;
         self.progress.creating = true;
-        let operation = match self.site.api.begin(&request).await {
+        let operation = match self.handler.api.begin(&request).await {
             Ok(operation) => operation,
             Err(error) => return Err(self.refused(error).await),
         };
-        let (kind, config) = (self.site.kind, &self.site.api.config);
+        let (kind, config) = (self.handler.kind, &self.handler.api.config);
         // An organization's policy has no name until Compute gives it a number.
         let target = |it: &Operation| Address::parse(&kind, &it.target_id, config).ok();
         if kind.is_numbered() {
@@ -139,7 +140,7 @@ impl<'a> Job<'a> {
         let labels = values::path("labels");
         let is_missing = self.inputs.contains_key("labels")
             && !self.properties.contains_key("labels")
-            && matches!(self.site.kind.route(&labels.0), Route::Setter(..));
+            && matches!(self.handler.kind.route(&labels.0), Route::Setter(..));
         is_missing.then_some(labels)
     }
 
@@ -164,7 +165,7 @@ impl<'a> Job<'a> {
     }
 
     fn insertion(&self, request_id: String) -> Result<Request<'a>> {
-        let kind = self.site.kind;
+        let kind = self.handler.kind;
         let path = Address::scope(&kind, self.inputs)?.path(kind.insert);
         let mut request = Request::new(&kind.insert.http_method, self.version(), path);
         let mut body = Properties::new();

@@ -1,4 +1,4 @@
-//! Diff: what new inputs change, and whether that needs a new resource.
+//! Diff tells the engine what new inputs change, and whether that needs a new resource.
 
 use std::collections::BTreeSet;
 
@@ -7,10 +7,10 @@ use pulumi_provider::{Change, ChangeKind, DiffRequest, DiffResponse, Result, Sev
 
 use super::compare::compare;
 use super::journal::Journal;
-use super::{Address, Site, keeps_name, state};
+use super::{Address, Handler, keeps_name, state};
 use crate::values;
 
-impl Site<'_> {
+impl Handler<'_> {
     pub async fn diff(&self, request: &DiffRequest) -> Result<DiffResponse> {
         let (kind, old, new) = (&self.kind, &request.old_inputs, &request.inputs);
         let (state, progress) = state::open(kind, &request.old_state)?;
@@ -18,8 +18,8 @@ impl Site<'_> {
             Journal::new(&self.api.config, &request.target.urn).forget(address.name());
         }
         let found = compare(kind, old, new, &state, &request.ignore_changes);
-        if !found.left.is_empty() {
-            let paths: BTreeSet<_> = found.left.iter().map(ToString::to_string).collect();
+        if !found.unmentioned.is_empty() {
+            let paths: BTreeSet<_> = found.unmentioned.iter().map(ToString::to_string).collect();
             let paths = Vec::from_iter(paths).join(", ");
             let message = format!("imported, not in the program, and left as they are: {paths}");
             self.context.log(Severity::Debug, message).await;
@@ -28,11 +28,12 @@ impl Site<'_> {
         let mut changes = found.changes;
         // An update stores as a secret what has become one, and finishes an interrupted update.
         let mut concealed = state.clone();
-        kind.document.conceal(kind.shape, &mut concealed, Some(new));
+        kind.document
+            .mark_secrets(kind.shape, &mut concealed, Some(new));
         let now_secret = concealed
             .iter()
             .filter(|(name, value)| value.contains_secret() && !state[*name].contains_secret());
-        for path in (now_secret.map(|(name, _)| values::path(name))).chain(progress.unsettled()) {
+        for path in (now_secret.map(|(name, _)| values::path(name))).chain(progress.unfinished()) {
             if changes.iter().all(|change| change.path != path) {
                 changes.push(Change::new(path, ChangeKind::Update));
             }

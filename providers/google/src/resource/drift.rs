@@ -1,4 +1,4 @@
-//! Drift: the inputs that describe a resource after someone else has changed it.
+//! Works out the inputs that describe a resource after someone else has changed it.
 //!
 //! Only what differs between two readings counts. Compute fills in defaults, resolves image
 //! families and keeps keys to itself, so a reading never equals the inputs, and comparing it with
@@ -23,7 +23,7 @@ pub fn settable(kind: &Kind, properties: &Properties) -> Properties {
 }
 
 /// The inputs, with whatever has changed from `before` to `now`.
-pub fn follow(
+pub fn updated_inputs(
     kind: &Kind,
     inputs: &Properties,
     before: &Properties,
@@ -38,7 +38,7 @@ pub fn follow(
 }
 
 /// The paths of keys at which two readings differ.
-pub fn moved(kind: &Kind, before: &Properties, now: &Properties) -> Vec<PropertyPath> {
+pub fn changed_paths(kind: &Kind, before: &Properties, now: &Properties) -> Vec<PropertyPath> {
     fn walk(path: &PropertyPath, before: &Properties, now: &Properties) -> Vec<PropertyPath> {
         let keys: BTreeSet<_> = before.keys().chain(now.keys()).collect();
         let differences = keys.into_iter().flat_map(|key| {

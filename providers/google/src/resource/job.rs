@@ -5,12 +5,13 @@ use pulumi_provider::internal::Secrets;
 use pulumi_provider::{Error, PartialState, Properties, Result, Severity};
 
 use super::state::{self, Progress};
-use super::{Address, Site};
+use super::{Address, Handler};
 use crate::api::{ApiError, Operation, Request};
 use crate::discovery::Method;
 
+/// The work of one request on one resource.
 pub struct Job<'a> {
-    pub site: Site<'a>,
+    pub handler: Handler<'a>,
     pub inputs: &'a Properties,
     /// Empty only until Compute has chosen a name.
     pub address: Option<Address>,
@@ -22,15 +23,15 @@ pub struct Job<'a> {
 impl<'a> Job<'a> {
     /// Work on a resource that a stack holds.
     pub fn open(
-        site: Site<'a>,
+        handler: Handler<'a>,
         id: &str,
         inputs: &'a Properties,
         stored: &Properties,
     ) -> Result<Self> {
-        let (properties, progress) = state::open(&site.kind, stored)?;
+        let (properties, progress) = state::open(&handler.kind, stored)?;
         Ok(Job {
-            address: Some(Address::parse(&site.kind, id, &site.api.config)?),
-            site,
+            address: Some(Address::parse(&handler.kind, id, &handler.api.config)?),
+            handler,
             inputs,
             properties,
             progress,
@@ -43,14 +44,14 @@ impl<'a> Job<'a> {
     }
 
     pub fn version(&self) -> &'a str {
-        &self.site.kind.document.version
+        &self.handler.kind.document.version
     }
 
     /// The outputs to store.
     pub fn outputs(&self) -> Result<Properties> {
         let (properties, progress) = (self.properties.clone(), self.progress.clone());
-        state::seal(
-            &self.site.kind,
+        state::store(
+            &self.handler.kind,
             self.address()?,
             self.inputs,
             properties,
@@ -59,28 +60,28 @@ impl<'a> Job<'a> {
     }
 
     /// An error after which the stack keeps the resource.
-    pub fn keeping(&self, error: Error) -> Error {
+    pub fn with_partial_state(&self, error: Error) -> Error {
         let Some(address) = &self.address else {
             return error;
         };
         let outputs = self.outputs().unwrap_or_default();
-        error.with_state(PartialState::new(address.id(&self.site.kind), outputs))
+        error.with_state(PartialState::new(address.id(&self.handler.kind), outputs))
     }
 
     /// The resource as it is now, if it exists.
     pub async fn fetch(&self) -> Result<Option<Properties>> {
-        let kind = &self.site.kind;
+        let kind = &self.handler.kind;
         let path = self.address()?.path(kind.get);
-        let found = self.site.api.get(self.version(), path).await?;
+        let found = self.handler.api.get(self.version(), path).await?;
         (found.map(|reply| kind.document.outputs(kind.shape, reply))).transpose()
     }
 
     pub async fn fetch_existing(&self) -> Result<Properties> {
-        self.fetch().await?.ok_or_else(|| self.gone())
+        self.fetch().await?.ok_or_else(|| self.not_found())
     }
 
-    pub fn gone(&self) -> Error {
-        let path = self.address.iter().map(|it| it.path(self.site.kind.get));
+    pub fn not_found(&self) -> Error {
+        let path = self.address.iter().map(|it| it.path(self.handler.kind.get));
         Error::new(format!(
             "{} does not exist: run `pulumi refresh`, and `pulumi up` to create it again",
             path.collect::<String>()
@@ -92,7 +93,7 @@ impl<'a> Job<'a> {
         let address = self.address()?;
         let mut request = Request::new(&method.http_method, self.version(), address.path(method));
         // A few methods are on the collection, and take the resource's name in the query.
-        let own = self.site.kind.get.variables().last();
+        let own = self.handler.kind.get.variables().last();
         if let Some(name) = own.filter(|name| method.takes(name)) {
             request.with(&name, address.name());
         }
@@ -104,7 +105,7 @@ impl<'a> Job<'a> {
 
     /// Sends a request, and waits for its operation.
     pub async fn run(&mut self, request: &Request<'_>) -> Result<(), ApiError> {
-        let operation = self.site.api.begin(request).await?;
+        let operation = self.handler.api.begin(request).await?;
         self.finish(operation).await?.outcome()
     }
 
@@ -117,7 +118,7 @@ impl<'a> Job<'a> {
 
     pub async fn finish(&mut self, operation: Operation) -> Result<Operation, ApiError> {
         self.progress.operation = Some(operation.path().to_owned());
-        let done = self.site.api.finish(self.version(), operation).await?;
+        let done = self.handler.api.finish(self.version(), operation).await?;
         self.progress.operation = None;
         for warning in done.warnings() {
             self.warn(warning).await;
@@ -126,11 +127,11 @@ impl<'a> Job<'a> {
     }
 
     /// The operation of an earlier run, if it is still running.
-    pub async fn earlier(&mut self) -> Result<Option<Operation>> {
+    pub async fn running_operation(&mut self) -> Result<Option<Operation>> {
         let Some(path) = &self.progress.operation else {
             return Ok(None);
         };
-        match self.site.api.operation(self.version(), path).await? {
+        match self.handler.api.operation(self.version(), path).await? {
             Some(running) if !running.is_done() => return Ok(Some(running)),
             Some(done) => self.report(&done).await,
             None => {}
@@ -141,7 +142,7 @@ impl<'a> Job<'a> {
 
     /// Waits for the operation of an earlier run. What it did is read from the resource afterwards.
     pub async fn resume(&mut self) -> Result<()> {
-        if let Some(running) = self.earlier().await? {
+        if let Some(running) = self.running_operation().await? {
             let done = self.finish(running).await?;
             self.report(&done).await;
         }
@@ -156,7 +157,7 @@ impl<'a> Job<'a> {
 
     pub async fn warn(&self, message: &str) {
         let message = Secrets::of(self.inputs).redact(message);
-        self.site.context.log(Severity::Warning, message).await;
+        self.handler.context.log(Severity::Warning, message).await;
     }
 }
 

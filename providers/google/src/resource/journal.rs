@@ -1,4 +1,4 @@
-//! A note on this machine of each create whose answer the engine does not have yet.
+//! A journal on this machine, with an entry for each create whose answer the engine does not have yet.
 //!
 //! After a crash, the next `up` takes the same name and `requestId` from it, and Compute answers
 //! with the first operation. An id that is derived from the inputs would do that too, but it would
@@ -17,19 +17,19 @@ use crate::config::Config;
 use crate::files::write_whole;
 use crate::values;
 
-/// After this, a note is passed over: the stack may have been mended from another machine.
+/// After this, an entry is ignored: the stack may have been repaired from another machine.
 const LIFETIME: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Note {
+pub struct Entry {
     /// A hash of the inputs, without a generated name.
     inputs: String,
     pub name: String,
     pub request_id: String,
 }
 
-/// The place of one resource's note.
+/// The place of one resource's entry.
 pub struct Journal(PathBuf);
 
 impl Journal {
@@ -44,42 +44,42 @@ impl Journal {
         )
     }
 
-    /// The note, unless the process that wrote it is still at work.
-    fn read(&self) -> Option<Note> {
+    /// The entry, unless the process that wrote it is still at work.
+    fn read(&self) -> Option<Entry> {
         let file = File::open(&self.0).ok()?;
         file.try_lock_shared().ok()?;
         let age = file.metadata().ok()?.modified().ok()?.elapsed();
-        let note = serde_json::from_reader(io::BufReader::new(file)).ok();
-        note.filter(|_| age.unwrap_or_default() < LIFETIME)
+        let entry = serde_json::from_reader(io::BufReader::new(file)).ok();
+        entry.filter(|_| age.unwrap_or_default() < LIFETIME)
     }
 
-    /// The note of an interrupted create that had these inputs.
-    pub fn find(&self, inputs: &Properties) -> Option<Note> {
-        self.read().filter(|note| note.inputs == digest(inputs))
+    /// The entry of an interrupted create that had these inputs.
+    pub fn find(&self, inputs: &Properties) -> Option<Entry> {
+        self.read().filter(|entry| entry.inputs == digest(inputs))
     }
 
-    /// Notes a create. The note is in use until the file is dropped, or the process ends.
+    /// Records a create. The entry is in use until the file is dropped, or the process ends.
     pub fn begin(&self, inputs: &Properties, request_id: &str) -> io::Result<File> {
-        let note = Note {
+        let entry = Entry {
             inputs: digest(inputs),
             name: values::text(inputs, "name").unwrap_or_default().into(),
             request_id: request_id.into(),
         };
-        let file = write_whole(&self.0, &serde_json::to_vec(&note)?)?;
+        let file = write_whole(&self.0, &serde_json::to_vec(&entry)?)?;
         file.try_lock()?;
         Ok(file)
     }
 
     pub fn end(&self) {
-        // A note that stays costs one repeated request at most, and expires.
+        // An entry that stays costs one repeated request at most, and expires.
         let _ = std::fs::remove_file(&self.0);
     }
 
-    /// Drops the note about a resource that the stack turns out to hold.
+    /// Drops the entry about a resource that the stack turns out to hold.
     pub fn forget(&self, name: &str) {
         if self
             .read()
-            .is_some_and(|note| [name, ""].contains(&note.name.as_str()))
+            .is_some_and(|entry| [name, ""].contains(&entry.name.as_str()))
         {
             self.end();
         }

@@ -38,17 +38,17 @@ const IMPORTED: &str = "__imported";
 /// The limit on an operation for which the program sets none.
 const TIMEOUT: Duration = Duration::from_secs(30 * 60);
 
-/// A type of resource, with the means to work on it.
+/// Handles the engine's requests for one type of resource.
 #[derive(Clone, Copy)]
-pub struct Site<'a> {
+pub struct Handler<'a> {
     pub context: &'a Context,
     pub api: &'a Api,
     pub kind: Kind<'a>,
 }
 
-impl Site<'_> {
+impl Handler<'_> {
     /// Does work until its time is up or the run is cancelled. Errors hold no secret of `inputs`.
-    pub async fn bounded<T>(
+    pub async fn with_timeout<T>(
         &self,
         timeout: Option<Duration>,
         inputs: &Properties,

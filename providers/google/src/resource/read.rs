@@ -5,10 +5,10 @@ use pulumi_provider::{DeleteRequest, Error, ReadRequest, ReadResponse, Result};
 
 use super::job::Job;
 use super::journal::Journal;
-use super::{IMPORTED, Site, drift, sharing};
+use super::{Handler, IMPORTED, drift, sharing};
 use crate::api::ApiError;
 
-impl Site<'_> {
+impl Handler<'_> {
     pub async fn read(&self, request: &ReadRequest) -> Result<Option<ReadResponse>> {
         let kind = &self.kind;
         let mut job = Job::open(*self, &request.id, &request.inputs, &request.state)?;
@@ -16,7 +16,7 @@ impl Site<'_> {
         Journal::new(&self.api.config, &request.target.urn).forget(address.name());
         let mut given = request.inputs.clone();
         let work = async {
-            match job.earlier().await? {
+            match job.running_operation().await? {
                 Some(running) => Ok(Err(running)),
                 None => {
                     let now = job.fetch().await?;
@@ -31,13 +31,16 @@ impl Site<'_> {
                 }
             }
         };
-        let now = match self.bounded(request.timeout, &request.inputs, work).await? {
+        let now = match self
+            .with_timeout(request.timeout, &request.inputs, work)
+            .await?
+        {
             Ok(Some(now)) => now,
             Ok(None) => return Ok(None),
             // The engine shows this as a warning, and the next `up` waits for the operation.
             Err(running) => {
                 let message = format!("the operation {} is still running", running.path());
-                return Err(job.keeping(Error::new(message)));
+                return Err(job.with_partial_state(Error::new(message)));
             }
         };
 
@@ -50,9 +53,9 @@ impl Site<'_> {
             // There is no earlier reading to compare with.
             request.inputs.clone()
         } else {
-            drift::follow(kind, &given, &job.properties, &now)
+            drift::updated_inputs(kind, &given, &job.properties, &now)
         };
-        kind.document.conceal(kind.shape, &mut inputs, None);
+        kind.document.mark_secrets(kind.shape, &mut inputs, None);
         if inputs != request.inputs {
             Secrets::of(&request.inputs).taint(&mut inputs);
         }
@@ -88,6 +91,7 @@ impl Site<'_> {
                 Err(error) => Err(error.into()),
             }
         };
-        self.bounded(request.timeout, &request.inputs, work).await
+        self.with_timeout(request.timeout, &request.inputs, work)
+            .await
     }
 }

@@ -74,7 +74,7 @@ impl<'a> Job<'a> {
         list: &'static List,
         now: &Properties,
     ) -> Result<Vec<Request<'a>>> {
-        let method = |verb: &str| self.site.kind.method(&format!("{verb}{}", list.noun));
+        let method = |verb: &str| self.handler.kind.method(&format!("{verb}{}", list.noun));
         let (mut added, mut removed) = (Vec::new(), Vec::new());
         for (live, wanted) in plan.merge(list).edits(now) {
             match (live, wanted, method("patch")) {
@@ -111,7 +111,7 @@ impl<'a> Job<'a> {
         item: &Value,
         named: &Value,
     ) -> Result<Request<'a>> {
-        let document = self.site.kind.document;
+        let document = self.handler.kind.document;
         let mut request = self.request(method)?;
         for key in list.keys.split(' ').filter(|key| method.takes(key)) {
             if let Some(value) = lists::field(named, key) {
@@ -138,7 +138,7 @@ impl<'a> Job<'a> {
         mut body: Properties,
         now: &Properties,
     ) -> Result<Request<'a>> {
-        let kind = self.site.kind;
+        let kind = self.handler.kind;
         if let Some(shape) = &method.request {
             // Another collection's method wants the fingerprint of another resource.
             let wanted = kind.document.resolve(shape).properties.keys();

@@ -27,8 +27,8 @@ pub struct Progress {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub operation: Option<String>,
     /// The property paths that an update set out to change, and may not have.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub unsettled: Vec<String>,
+    #[serde(rename = "unsettled", skip_serializing_if = "Vec::is_empty")]
+    pub unfinished: Vec<String>,
     /// The lists that each unfinished update asked for. Their items are ours to remove.
     #[serde(skip)]
     pub attempted: Vec<Properties>,
@@ -38,7 +38,7 @@ impl Progress {
     /// Records an update before it starts. After a failure the program may go back to its old
     /// inputs, and then no diff shows what must be undone.
     pub fn begin(&mut self, paths: &BTreeSet<PropertyPath>, kind: &Kind, inputs: &Properties) {
-        self.unsettled = paths.iter().map(ToString::to_string).collect();
+        self.unfinished = paths.iter().map(ToString::to_string).collect();
         let mut lists = inputs.clone();
         lists.retain(|name, _| {
             let path = values::path(name);
@@ -49,8 +49,8 @@ impl Progress {
         }
     }
 
-    pub fn unsettled(&self) -> impl Iterator<Item = PropertyPath> {
-        self.unsettled.iter().filter_map(|path| path.parse().ok())
+    pub fn unfinished(&self) -> impl Iterator<Item = PropertyPath> {
+        self.unfinished.iter().filter_map(|path| path.parse().ok())
     }
 }
 
@@ -76,7 +76,7 @@ pub fn open(kind: &Kind, stored: &Properties) -> Result<(Properties, Progress)> 
 }
 
 /// The outputs to store.
-pub fn seal(
+pub fn store(
     kind: &Kind,
     address: &Address,
     inputs: &Properties,
@@ -89,7 +89,7 @@ pub fn seal(
     for (name, value) in address.inputs(kind).into_iter().chain(parameters) {
         properties.entry(name).or_insert(value);
     }
-    (kind.document).conceal(kind.shape, &mut properties, Some(inputs));
+    (kind.document).mark_secrets(kind.shape, &mut properties, Some(inputs));
     if !progress.attempted.is_empty() {
         let attempted = Vec::from_iter(progress.attempted.drain(..).map(Value::from));
         properties.insert(ATTEMPTED.into(), attempted.into());
@@ -98,7 +98,7 @@ pub fn seal(
     Secrets::of(inputs).taint(&mut properties);
 
     // A path can hold the key of a secret map.
-    let is_secret = !progress.unsettled.is_empty() && inputs.values().any(Value::contains_secret);
+    let is_secret = !progress.unfinished.is_empty() && inputs.values().any(Value::contains_secret);
     progress.version = VERSION;
     let progress = Value::from_json(serde_json::to_value(progress)?)?;
     let progress = match is_secret {

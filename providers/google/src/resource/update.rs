@@ -1,4 +1,4 @@
-//! Update: refuses what it cannot do, finishes what an earlier run began, and makes a plan.
+//! Update refuses what it cannot do, finishes what an earlier run began, and makes a plan.
 
 use pulumi_provider::internal::conceal;
 use pulumi_provider::{Change, Error, Properties, Result, UpdateRequest, UpdateResponse, Value};
@@ -7,12 +7,12 @@ use super::compare::compare;
 use super::job::{Job, new_request_id};
 use super::plan::Plan;
 use super::state::Progress;
-use super::{Site, keeps_name, sharing};
+use super::{Handler, keeps_name, sharing};
 use crate::discovery::{is_fingerprint, sdk_name};
 use crate::knowledge::Fact;
 use crate::values;
 
-impl<'a> Site<'a> {
+impl<'a> Handler<'a> {
     pub async fn update(&self, request: &'a UpdateRequest) -> Result<UpdateResponse> {
         let (old, inputs) = (&request.old_inputs, &request.inputs);
         let mut job = Job::open(*self, &request.id, inputs, &request.old_state)?;
@@ -36,7 +36,7 @@ impl<'a> Site<'a> {
                 None if was_creating && !self.kind.is_numbered() => {
                     job.insert(new_request_id()).await
                 }
-                None => Err(job.gone()),
+                None => Err(job.not_found()),
                 Some(now) => {
                     if was_creating {
                         job.properties = now.clone();
@@ -48,14 +48,14 @@ impl<'a> Site<'a> {
         };
         let mut secrets = old.clone();
         secrets.insert(String::new(), inputs.clone().into());
-        match self.bounded(request.timeout, &secrets, work).await {
+        match self.with_timeout(request.timeout, &secrets, work).await {
             Ok(()) => {
                 job.progress = Progress::default();
                 Ok(UpdateResponse::new(job.outputs()?))
             }
             Err(error) => {
                 job.progress.creating = was_creating;
-                Err(job.keeping(error))
+                Err(job.with_partial_state(error))
             }
         }
     }
@@ -67,7 +67,7 @@ fn plan<'a>(
     old: &Properties,
     new: &Properties,
 ) -> Result<Plan<'a>> {
-    let kind = job.site.kind;
+    let kind = job.handler.kind;
     let found = compare(&kind, old, new, &job.properties, &request.ignore_changes);
     if !found.refused.is_empty() {
         return Err(refusal(job, request, found.refused));
@@ -75,8 +75,13 @@ fn plan<'a>(
     let earlier = [old].into_iter().chain(&job.progress.attempted);
     let mut plan = Plan::new(kind, new, earlier.map(values::revealed).collect());
     // State from an earlier release may list a path that no method changes.
-    let unsettled = (job.progress.unsettled()).filter(|path| kind.route(&path.0).is_in_place());
-    for path in found.changes.into_iter().map(|it| it.path).chain(unsettled) {
+    let unfinished = (job.progress.unfinished()).filter(|path| kind.route(&path.0).is_in_place());
+    for path in found
+        .changes
+        .into_iter()
+        .map(|it| it.path)
+        .chain(unfinished)
+    {
         plan.add(&path);
     }
     Ok(plan)
@@ -94,7 +99,7 @@ async fn plan_by_number<'a>(job: &Job<'a>, request: &UpdateRequest) -> Result<Pl
         &sharing::path().0,
         sharing::projects(&job.properties),
     );
-    sharing::use_numbers(job.site.api, &mut new).await?;
+    sharing::use_numbers(job.handler.api, &mut new).await?;
     plan(job, request, &old, &new)
 }
 
@@ -105,7 +110,7 @@ fn refusal(job: &Job, request: &UpdateRequest, changes: Vec<Change>) -> Error {
     let paths = conceal(changes, old, new).into_iter();
     let paths = Vec::from_iter(paths.map(|it| format!("`{}`", it.path))).join(", ");
     // With `--replace` the engine does not call Diff, so it cannot learn this from us.
-    let first = match keeps_name(&job.site.kind, old, new) {
+    let first = match keeps_name(&job.handler.kind, old, new) {
         true => "give it the option `deleteBeforeReplace`, since its name stays, and ",
         false => "",
     };
@@ -119,7 +124,7 @@ fn refusal(job: &Job, request: &UpdateRequest, changes: Vec<Change>) -> Error {
 
 /// What an update leaves alone stays known, so that nothing that refers to it seems to change.
 fn predict(mut job: Job, plan: &Plan) -> Result<Properties> {
-    let kind = job.site.kind;
+    let kind = job.handler.kind;
     let is_creating = job.progress.creating;
     for (api, shape) in &kind.shape.properties {
         let name = sdk_name(api);

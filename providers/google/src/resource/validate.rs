@@ -1,4 +1,4 @@
-//! Holds inputs against the document and the table of facts. No reason quotes a value.
+//! Checks inputs against the document and the table of facts. No reason quotes a value.
 
 use pulumi_provider::{Failure, Properties, PropertyPath, Segment, Value};
 use regex_lite::Regex;

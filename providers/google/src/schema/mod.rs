@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value as Json, json};
 
-use self::types::{Bag, Direction, Types};
+use self::types::{Direction, Fields, Types};
 use crate::config::SETTINGS;
 use crate::discovery::{Document, Kind, Method, VERSIONS, capitalized, sdk_name};
 use crate::{PACKAGE, VERSION, functions};
@@ -21,7 +21,7 @@ pub fn package(documents: &[Arc<Document>]) -> Json {
             let get = document.token(&functions::get_name(&kind));
             functions.insert(get, function(kind.get, outputs));
             if let Some((list, item)) = kind.method("list").zip(kind.insert.request.as_ref()) {
-                let mut outputs = Bag::default();
+                let mut outputs = Fields::default();
                 let item = made.of("", "", item, Direction::Output);
                 outputs.add("items", json!({"type": "array", "items": item}), true);
                 let token = document.token(&functions::list_name(&kind));
@@ -81,7 +81,7 @@ fn settings() -> Map<String, Json> {
 
 fn resource(kind: &Kind, types: &mut Types) -> Json {
     let name = kind.name();
-    let mut inputs = Bag::default();
+    let mut inputs = Fields::default();
     let mut outputs = types.properties(&name, kind.shape, Direction::Output);
     for (api, shape) in &kind.shape.properties {
         let input = sdk_name(api);
@@ -109,8 +109,8 @@ fn resource(kind: &Kind, types: &mut Types) -> Json {
     spec
 }
 
-fn function(method: &Method, outputs: Bag) -> Json {
-    let mut inputs = Bag::default();
+fn function(method: &Method, outputs: Fields) -> Json {
+    let mut inputs = Fields::default();
     for (name, shape) in functions::options(method) {
         inputs.add(name, json!({"type": shape.kind}), shape.required);
     }

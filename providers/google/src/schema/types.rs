@@ -16,12 +16,12 @@ pub enum Direction {
 
 /// The properties of an object.
 #[derive(Default)]
-pub struct Bag {
+pub struct Fields {
     pub properties: Map<String, Json>,
     pub required: BTreeSet<String>,
 }
 
-impl Bag {
+impl Fields {
     pub fn add(&mut self, name: &str, spec: Json, required: bool) {
         self.properties.insert(name.to_owned(), spec);
         self.required.extend(required.then(|| name.to_owned()));
@@ -58,8 +58,8 @@ impl<'a> Types<'a> {
     }
 
     /// Every output is required, as in `google-native`, though a reply leaves out what is not set.
-    pub fn properties(&mut self, owner: &str, shape: &Shape, direction: Direction) -> Bag {
-        let mut bag = Bag::default();
+    pub fn properties(&mut self, owner: &str, shape: &Shape, direction: Direction) -> Fields {
+        let mut fields = Fields::default();
         for (api, property) in &shape.properties {
             let (present, required) = match direction {
                 Direction::Input => (property.is_input(api), is_required(property)),
@@ -68,10 +68,10 @@ impl<'a> Types<'a> {
             if present {
                 let name = sdk_name(api);
                 let spec = self.property(owner, &name, property, direction);
-                bag.add(&name, spec, required);
+                fields.add(&name, spec, required);
             }
         }
-        bag
+        fields
     }
 
     pub fn property(
@@ -127,8 +127,8 @@ impl<'a> Types<'a> {
         if !self.made.contains_key(&token) {
             // The place is taken first, because a type may refer to itself.
             self.made.insert(token.clone(), Json::Null);
-            let bag = self.properties(name, shape, direction);
-            self.made[&token] = bag.into_object(&shape.description);
+            let fields = self.properties(name, shape, direction);
+            self.made[&token] = fields.into_object(&shape.description);
         }
         reference(&token)
     }

@@ -3,7 +3,7 @@ use pulumi_provider::harness::{Refresh, Step};
 use super::*;
 
 #[tokio::test]
-async fn refresh_finds_drift_and_the_next_up_mends_it() -> Result<()> {
+async fn refresh_finds_drift_and_the_next_up_undoes_it() -> Result<()> {
     let cloud = Cloud::new().await?;
     let mut fleet = Fleet::new(&cloud).await?;
     let before = cloud.held(&fleet.group);

@@ -85,7 +85,7 @@ async fn version_1_opens_with_an_unfinished_update_that_no_method_makes() -> Res
 }
 
 #[tokio::test]
-async fn a_note_of_version_1_opens() -> Result<()> {
+async fn a_journal_entry_of_version_1_opens() -> Result<()> {
     let cloud = Cloud::new().await?;
     let urn = "urn:pulumi:test::test::google-native:compute/v1:Network::net";
     let name = crate::values::digest(format!("{}/ {urn}", cloud.server.url()));

@@ -12,7 +12,7 @@ use crate::links;
 
 #[derive(Default)]
 pub struct Cloud {
-    pub resources: BTreeMap<String, Held>,
+    pub resources: BTreeMap<String, Stored>,
     pub operations: BTreeMap<String, Operation>,
     /// The operation that each `requestId` began.
     pub requests: BTreeMap<String, String>,
@@ -24,7 +24,7 @@ pub struct Cloud {
 }
 
 #[derive(Clone)]
-pub struct Held {
+pub struct Stored {
     pub body: Value,
     /// The versions of the API that have written to it.
     pub versions: BTreeSet<String>,
@@ -41,8 +41,8 @@ pub struct Operation {
 
 pub enum Effect {
     /// The resource can be read at once, and goes again if the operation fails.
-    Insert(Held),
-    Update(Held),
+    Insert(Stored),
+    Update(Stored),
     Delete,
 }
 
@@ -58,16 +58,16 @@ impl Cloud {
     }
 
     /// Stores a resource with new fingerprints.
-    pub fn put(&mut self, path: &str, mut held: Held) {
+    pub fn put(&mut self, path: &str, mut stored: Stored) {
         let fresh = BASE64_STANDARD.encode(self.next_id().to_le_bytes());
         let old = self.resources.get(path);
-        let same_labels = old.is_some_and(|old| old.body["labels"] == held.body["labels"]);
+        let same_labels = old.is_some_and(|old| old.body["labels"] == stored.body["labels"]);
         for (name, stays) in [("fingerprint", false), ("labelFingerprint", same_labels)] {
-            if let Some(fingerprint) = held.body.get_mut(name).filter(|_| !stays) {
+            if let Some(fingerprint) = stored.body.get_mut(name).filter(|_| !stays) {
                 *fingerprint = fresh.as_str().into();
             }
         }
-        self.resources.insert(path.to_owned(), held);
+        self.resources.insert(path.to_owned(), stored);
     }
 
     pub fn is_busy(&self, path: &str) -> bool {
@@ -82,8 +82,8 @@ impl Cloud {
         effect: Effect,
         timer: stand_in_kit::Operation,
     ) -> String {
-        if let Effect::Insert(held) = &effect {
-            let mut early = held.clone();
+        if let Effect::Insert(stored) = &effect {
+            let mut early = stored.clone();
             if early.body["status"] == "READY" {
                 early.body["status"] = "CREATING".into();
             }
@@ -102,7 +102,7 @@ impl Cloud {
             "selfLink": links::whole(&path),
             "startTime": now(),
             "status": "RUNNING",
-            "targetId": self.resources.get(target).map(|held| &held.body["id"]),
+            "targetId": self.resources.get(target).map(|stored| &stored.body["id"]),
             "targetLink": links::whole(target),
             "user": "user@example.com",
         });
@@ -146,10 +146,10 @@ impl Cloud {
                 (Some(Effect::Insert(_)), true) | (Some(Effect::Delete), false) => {
                     self.resources.remove(&target);
                 }
-                (Some(Effect::Insert(held) | Effect::Update(held)), false)
+                (Some(Effect::Insert(stored) | Effect::Update(stored)), false)
                     if self.resources.contains_key(&target) =>
                 {
-                    self.put(&target, held);
+                    self.put(&target, stored);
                 }
                 _ => {}
             }

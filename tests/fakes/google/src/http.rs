@@ -61,7 +61,7 @@ pub fn router(shared: Arc<Shared>) -> Router {
         .route("/token", post(token::exchange))
         .route("/v1/projects/{id}", get(project))
         .with_state(shared);
-    control.watch(routes, |status| Refusal::usual(status).into_response())
+    control.watch(routes, |status| Refusal::standard(status).into_response())
 }
 
 async fn document(
@@ -81,7 +81,7 @@ async fn project(Path(id): Path<String>, headers: HeaderMap) -> Result<Json<Valu
 fn authorize(headers: &HeaderMap) -> Result<(), Refusal> {
     match headers.get(header::AUTHORIZATION) {
         Some(bearer) if *bearer == format!("Bearer {ACCESS_TOKEN}") => Ok(()),
-        _ => Err(Refusal::usual(StatusCode::UNAUTHORIZED)),
+        _ => Err(Refusal::standard(StatusCode::UNAUTHORIZED)),
     }
 }
 

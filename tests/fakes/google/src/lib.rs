@@ -1,6 +1,6 @@
 //! A stand-in for the Compute Engine API: a server on loopback that keeps resources in memory.
 //!
-//! It holds each request and each reply against Google's Discovery document, and reports what does
+//! It checks each request and each reply against Google's Discovery document, and reports what does
 //! not fit to [`Control::violations`]. It must share no code with the provider that it judges, and
 //! must never accept what Compute is known to refuse.
 
@@ -83,18 +83,18 @@ impl Compute {
     /// A resource, with links to version `v1`.
     pub fn get(&self, resource: &str) -> Option<Value> {
         let cloud = self.shared.cloud();
-        let held = cloud.resources.get(links::relative(resource))?;
-        Some(held.body.clone())
+        let stored = cloud.resources.get(links::relative(resource))?;
+        Some(stored.body.clone())
     }
 
     /// Applies a JSON merge patch to a resource, with no checks. False if there is no such resource.
     pub fn change(&self, resource: &str, patch: Value) -> bool {
         let (mut cloud, path) = (self.shared.cloud(), links::relative(resource));
-        let Some(mut held) = cloud.resources.get(path).cloned() else {
+        let Some(mut stored) = cloud.resources.get(path).cloned() else {
             return false;
         };
-        json::merge(&mut held.body, patch);
-        cloud.put(path, held);
+        json::merge(&mut stored.body, patch);
+        cloud.put(path, stored);
         true
     }
 

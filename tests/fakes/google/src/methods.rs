@@ -6,7 +6,7 @@ use axum::http::StatusCode;
 use serde_json::{Value, json};
 use stand_in_kit::Fate;
 
-use crate::cloud::{self, Cloud, Effect, Held};
+use crate::cloud::{self, Cloud, Effect, Stored};
 use crate::refusal::Refusal;
 use crate::spec::{Route, Shape, Spec};
 use crate::{json, links, quirks};
@@ -65,9 +65,9 @@ impl Call<'_> {
     }
 
     /// A resource without the fields that only other versions have.
-    fn view(&self, held: &Held) -> Result<Value> {
-        let mut body = held.body.clone();
-        if held.versions.iter().any(|it| *it != self.spec.version) {
+    fn view(&self, stored: &Stored) -> Result<Value> {
+        let mut body = stored.body.clone();
+        if stored.versions.iter().any(|it| *it != self.spec.version) {
             json::retain(self.spec, self.shape()?, &mut body, &|it, _| it.is_some());
         }
         Ok(body)
@@ -81,14 +81,17 @@ impl Call<'_> {
         let asked = self.one("maxResults").and_then(|most| most.parse().ok());
         let size = asked.unwrap_or(usize::MAX).clamp(1, cloud.page_size.max(1));
         let after = self.one("pageToken").unwrap_or_default();
-        let mut rest = cloud.resources.iter().filter(|(path, held)| {
+        let mut rest = cloud.resources.iter().filter(|(path, stored)| {
             let place = path.rsplit_once('/');
             place.is_some_and(|(list, name)| list == self.path && name > after)
                 && filter.is_none_or(|(field, wanted)| {
-                    held.body[field.trim()] == wanted.trim().trim_matches('"')
+                    stored.body[field.trim()] == wanted.trim().trim_matches('"')
                 })
         });
-        let page = rest.by_ref().take(size).map(|(_, held)| self.view(held));
+        let page = rest
+            .by_ref()
+            .take(size)
+            .map(|(_, stored)| self.view(stored));
         let page = page.collect::<Result<Vec<_>>>()?;
         let mut reply = json!({"id": self.path, "selfLink": links::whole(self.path)});
         if let Some(last) = page.last() {
@@ -116,12 +119,12 @@ impl Call<'_> {
             "delete" => delete(cloud, &target)?,
             _ => {
                 let old = find(cloud, &target)?;
-                let mut held = old.clone();
-                self.update(&mut held.body)?;
+                let mut stored = old.clone();
+                self.update(&mut stored.body)?;
                 for field in &cloud.frozen {
-                    held.body[field] = old.body[field].clone();
+                    stored.body[field] = old.body[field].clone();
                 }
-                Effect::Update(self.finish(cloud, &target, held)?)
+                Effect::Update(self.finish(cloud, &target, stored)?)
             }
         };
         let kind = quirks::operation_type(self.route.collection, self.route.name);
@@ -167,7 +170,7 @@ impl Call<'_> {
         Ok(body)
     }
 
-    fn insert(&self, cloud: &mut Cloud, path: &str) -> Result<Held> {
+    fn insert(&self, cloud: &mut Cloud, path: &str) -> Result<Stored> {
         if !self.body["name"].is_string() && !self.is_numbered() {
             return Err(Refusal::invalid("name", "A name is required."));
         }
@@ -193,16 +196,16 @@ impl Call<'_> {
                 _ => {}
             }
         }
-        let held = Held {
+        let stored = Stored {
             body,
             versions: BTreeSet::new(),
             uses: Vec::new(),
         };
-        self.finish(cloud, path, held)
+        self.finish(cloud, path, stored)
     }
 
     /// Checks a resource as it is about to be, with its references.
-    fn finish(&self, cloud: &Cloud, path: &str, mut held: Held) -> Result<Held> {
+    fn finish(&self, cloud: &Cloud, path: &str, mut stored: Stored) -> Result<Stored> {
         let resource = self.spec.route("GET", path);
         let shape = resource.and_then(|route| self.spec.resource(route.collection));
         let shape = shape.ok_or_else(|| self.unsupported())?;
@@ -211,32 +214,33 @@ impl Call<'_> {
             let is_map = shape.is_some_and(|shape| shape.additional_properties.is_some());
             !(value.is_null() || *value == json!([]) || is_map && *value == json!({}))
         };
-        json::retain(self.spec, shape, &mut held.body, &is_set);
-        quirks::finish(path, &mut held.body)?;
-        held.versions.insert(self.spec.version.clone());
-        held.uses.clear();
-        for (field, target) in links::expand(path, &mut held.body) {
+        json::retain(self.spec, shape, &mut stored.body, &is_set);
+        quirks::finish(path, &mut stored.body)?;
+        stored.versions.insert(self.spec.version.clone());
+        stored.uses.clear();
+        for (field, target) in links::expand(path, &mut stored.body) {
             let is_reference = !["selfLink", "instanceGroup"].contains(&field.as_str())
                 && links::project(&target) == links::project(path)
                 && self.spec.is_made_by_clients(&target);
             if is_reference {
                 find(cloud, &target)?;
-                held.uses
-                    .extend(quirks::holds_on(path, &field).then_some(target));
+                stored
+                    .uses
+                    .extend(quirks::blocks_deletion(path, &field).then_some(target));
             }
         }
-        Ok(held)
+        Ok(stored)
     }
 }
 
-fn find<'a>(cloud: &'a Cloud, path: &str) -> Result<&'a Held> {
+fn find<'a>(cloud: &'a Cloud, path: &str) -> Result<&'a Stored> {
     (cloud.resources.get(path)).ok_or_else(|| Refusal::not_found(path))
 }
 
 fn delete(cloud: &Cloud, path: &str) -> Result<Effect> {
     find(cloud, path)?;
     let mut resources = cloud.resources.iter();
-    match resources.find(|(_, held)| held.uses.iter().any(|used| used == path)) {
+    match resources.find(|(_, stored)| stored.uses.iter().any(|used| used == path)) {
         Some((user, _)) => Err(Refusal::bad(
             "resourceInUseByAnotherResource",
             format!("The resource '{path}' is already being used by '{user}'"),

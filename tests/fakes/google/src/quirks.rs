@@ -74,7 +74,7 @@ pub fn project_number(project: &str) -> String {
 
 /// Whether a reference keeps its target from being deleted. A copy does not need its source, and
 /// a template needs nothing until it is used.
-pub fn holds_on(path: &str, field: &str) -> bool {
+pub fn blocks_deletion(path: &str, field: &str) -> bool {
     !field.starts_with("source") && !path.contains("/instanceTemplates/")
 }
 

@@ -35,7 +35,7 @@ impl Refusal {
     }
 
     /// What Compute usually means by a status.
-    pub fn usual(status: StatusCode) -> Self {
+    pub fn standard(status: StatusCode) -> Self {
         let (reason, message) = match status.as_u16() {
             401 => ("authError", "Invalid Credentials"),
             403 | 429 => ("rateLimitExceeded", "Rate Limit Exceeded"),

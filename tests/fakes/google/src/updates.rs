@@ -17,7 +17,7 @@ impl Call<'_> {
             _ => ("fingerprint", false),
         };
         if (needed || !given[fingerprint].is_null()) && given[fingerprint] != body[fingerprint] {
-            return Err(Refusal::usual(StatusCode::PRECONDITION_FAILED));
+            return Err(Refusal::standard(StatusCode::PRECONDITION_FAILED));
         }
         match (self.route.collection, name) {
             (collection, "patch" | "update") => {

@@ -1,4 +1,4 @@
-//! Holds requests and replies against the document.
+//! Checks requests and replies against the document.
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
