@@ -63,6 +63,8 @@ pub static FACTS: &[(&str, &str, Fact)] = &[
     ("Disk", "licenseCodes", Derived),
     ("Disk", "licenses", Derived),
 
+    ("FirewallPolicy", "parent", Derived),
+    ("SecurityPolicy", "parent", Derived),
     ("Firewall", "direction", DefaultsTo(r#""INGRESS""#)),
     ("Network", "enableUlaInternalIpv6", DefaultsTo("false")),
     ("Subnetwork", "secondaryIpRanges", DefaultsTo("[]")),

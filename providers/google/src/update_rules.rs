@@ -69,7 +69,7 @@ pub static RULES: &[(&str, &[Rule])] = &[
             guestAccelerators machineType metadata minCpuPlatform networkInterfaces networkPerformanceConfig \
             partnerMetadata reservationAffinity scheduling serviceAccounts shieldedInstanceConfig \
             shieldedInstanceIntegrityPolicy tags"),
-        UpdatesAllBut("disks[*].initializeParams disks[*].diskEncryptionKey"),
+        UpdatesAllBut("disks[*].initializeParams"),
         Restarts("advancedMachineFeatures disks[0].source displayDevice guestAccelerators machineType minCpuPlatform \
             networkInterfaces networkPerformanceConfig reservationAffinity scheduling serviceAccounts shieldedInstanceConfig"),
         Items(List { is_shared: true, ..list("disks", "deviceName source", "") }),
@@ -94,8 +94,7 @@ pub static RULES: &[(&str, &[Rule])] = &[
     ]),
     ("futureReservations", &[Stateful, Immutable("aggregateReservation shareSettings.shareType")]),
     ("regionCommitments", &[Stateful, UpdatesOnly("autoRenew plan")]),
-    ("resourcePolicies", &[Immutable("diskConsistencyGroupPolicy.enabled groupPlacementPolicy.gpuTopology \
-        groupPlacementPolicy.tpuTopology workloadPolicy")]),
+    ("resourcePolicies", &[Immutable("groupPlacementPolicy.gpuTopology groupPlacementPolicy.tpuTopology workloadPolicy")]),
 
     // Storage
     ("disks regionDisks", &[
@@ -142,10 +141,11 @@ pub static RULES: &[(&str, &[Rule])] = &[
         Setter("expandIpCidrRange", "ipCidrRange"),
         OnlyIf("ipCidrRange", |old, new| widens(old, new) == Some(true)),
     ]),
-    ("publicAdvertisedPrefixes publicDelegatedPrefixes globalPublicDelegatedPrefixes", &[
+    ("publicAdvertisedPrefixes", &[Stateful, Immutable("ipCidrRange"), UpdatesAllBut("dnsVerificationIp ipv6AccessType pdpScope")]),
+    ("publicDelegatedPrefixes globalPublicDelegatedPrefixes", &[
         Stateful,
         Immutable("ipCidrRange"),
-        UpdatesAllBut("allocatablePrefixLength dnsVerificationIp ipv6AccessType isLiveMigration mode parentPrefix pdpScope"),
+        UpdatesAllBut("allocatablePrefixLength isLiveMigration mode parentPrefix"),
     ]),
     ("interconnects", &[Stateful, Immutable("customerName interconnectType linkType remoteLocation requestedFeatures")]),
     ("interconnectAttachments", &[

@@ -128,12 +128,14 @@ fn predict(mut job: Job, plan: &Plan) -> Result<Properties> {
     let is_creating = job.progress.creating;
     for (api, shape) in &kind.shape.properties {
         let name = sdk_name(api);
-        let is_changed = plan.paths.iter().any(|it| values::path(&name).covers(it));
         let is_status = shape.kind != "string" || !shape.choices.is_empty() || is_fingerprint(api);
         let may_move = shape.is(&Fact::Derived) || !shape.is_input(api) && is_status;
-        if is_creating && name != "name" || is_changed || may_move {
+        if is_creating && name != "name" || may_move {
             job.properties.insert(name, Value::Unknown);
         }
+    }
+    for path in &plan.paths {
+        values::put(&mut job.properties, &path.0[..1], Some(Value::Unknown));
     }
     // With this, what refers to a resource whose create was interrupted does not seem to change.
     if is_creating {

@@ -51,14 +51,22 @@ fn a_disk_is_replaced_only_when_the_user_asks() -> Result<()> {
     assert!(line.context(text.clone())?.contains("`description`"));
 
     // The engine does not ask the provider whether to delete first, so a chosen name needs the option.
-    let up = ["up", "--yes", "--skip-preview", "--replace", generated];
+    let up = [
+        "up",
+        "--yes",
+        "--skip-preview",
+        "--replace",
+        generated,
+        "--replace",
+        chosen,
+    ];
     let text = project.pulumi(&up)?.fails()?.text();
     assert!(text.contains("the option `deleteBeforeReplace`"), "{text}");
     let disk = clouds.google.get(before.resource("chosen")?.id());
     assert_eq!(disk.unwrap_or_default()["description"], "old");
 
     project.config("deleteFirst", "yes")?;
-    let replaced = project.steps(&[&up[..], &["--replace", chosen]].concat())?;
+    let replaced = project.steps(&up)?;
     assert_eq!(replaced.ops("chosen")[0], "delete-replaced");
     assert!(replaced.ops("generated").contains(&"replace"));
     assert_eq!(descriptions(), ["new", "new"]);
