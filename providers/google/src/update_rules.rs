@@ -206,7 +206,11 @@ const RESERVATION_UPDATES: &str = "deleteAfterDuration deleteAtTime enableEmerge
 
 const ASSOCIATIONS: List = List {
     is_shared: true,
-    ..list("associations", "name attachmentTarget", "Association")
+    ..list(
+        "associations",
+        "name attachmentId attachmentTarget",
+        "Association",
+    )
 };
 
 fn number(value: &Value) -> Option<i64> {

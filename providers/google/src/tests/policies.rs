@@ -65,14 +65,17 @@ async fn a_rule_that_a_failed_update_added_goes_when_the_program_goes_back() -> 
 
 #[tokio::test]
 async fn an_organizations_policy_is_addressed_by_its_number() -> Result<()> {
-    for kind in ["v1:FirewallPolicy", "v1:OrganizationSecurityPolicy"] {
+    for (kind, target) in [
+        ("v1:FirewallPolicy", "attachmentTarget"),
+        ("v1:OrganizationSecurityPolicy", "attachmentId"),
+    ] {
         let cloud = Cloud::new().await?;
         let first = json!({"parentId": "organizations/1", "shortName": "base"});
         let mut policy = cloud.create(kind, "it", first.clone()).await?;
         let number = crate::links::last_part(policy.id()).to_owned();
         assert!(number.parse::<u64>().is_ok() && policy.output("name") == number);
 
-        let associations = json!([{"name": "all", "attachmentTarget": "folders/2"}]);
+        let associations = json!([{"name": "all", target: "folders/2"}]);
         let changes =
             json!({"description": "new", "parentId": "folders/2", "associations": associations});
         let second = with(&with(&first, rules(&[(1, "deny")])), changes);
