@@ -8,15 +8,17 @@ use serde_json::json;
 use testbed::{CommandExt, checkout};
 
 /// The integration tests that are left out, because they need the engine or a tool in Go.
-const SLOW_BINARIES: [&str; 5] = ["automation", "clouds", "e2e", "vendor", "yandex"];
+const SLOW_BINARIES: [&str; 3] = ["automation", "e2e", "yandex"];
 
 /// The tests in other binaries that need those too, or that compile SDKs.
-const SLOW_TESTS: [&str; 5] = [
+const SLOW_TESTS: [&str; 7] = [
+    "clouds::",
     "compiled::",
     "go_client::",
     "linodego::",
     "python::",
     "random::any_valid_schema",
+    "yandex_sdk::",
 ];
 
 pub fn run(args: &[String]) -> Result<()> {

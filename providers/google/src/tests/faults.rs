@@ -1,8 +1,8 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use fakes::kit::Fault;
 use pulumi_provider::harness::{Refresh, Step};
-use stand_in_kit::Fault;
 
 use super::*;
 
@@ -38,7 +38,7 @@ async fn a_create_that_is_retried_makes_one_resource() -> Result<()> {
         assert_eq!((ids.len(), cloud.server.list().len()), (1, 1));
         hosts.destroy().await?;
         assert_eq!(cloud.server.list(), [""; 0]);
-        assert_eq!(cloud.control().unspent(), [""; 0]);
+        assert_eq!(cloud.control().pending_faults(), [""; 0]);
     }
     Ok(())
 }

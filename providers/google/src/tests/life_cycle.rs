@@ -1,6 +1,6 @@
+use fakes::kit::Fault;
 use pulumi_provider::Value;
 use pulumi_provider::harness::{Refresh, Step, unknown};
-use stand_in_kit::Fault;
 
 use super::*;
 

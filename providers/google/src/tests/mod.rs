@@ -16,11 +16,11 @@ mod updates;
 use std::path::PathBuf;
 use std::sync::{Arc, LazyLock};
 
+use fakes::google::{ACCESS_TOKEN, Compute, PROJECT};
+use fakes::kit::Control;
 use pulumi_provider::Result;
 use pulumi_provider::harness::{Harness, Subject, secret};
 use serde_json::{Value as Json, json};
-use stand_in_google::{ACCESS_TOKEN, Compute, PROJECT};
-use stand_in_kit::Control;
 use tempfile::TempDir;
 
 use crate::Google;

@@ -1,5 +1,5 @@
+use fakes::kit::Fault;
 use pulumi_provider::harness::{Refresh, Step};
-use stand_in_kit::Fault;
 
 use super::*;
 

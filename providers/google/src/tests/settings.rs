@@ -1,9 +1,9 @@
 use std::fs;
 use std::time::{Duration, SystemTime};
 
+use fakes::google::REFRESH_TOKEN;
+use fakes::kit::Fault;
 use pulumi_provider::Severity;
-use stand_in_google::REFRESH_TOKEN;
-use stand_in_kit::Fault;
 
 use super::*;
 

@@ -1,7 +1,7 @@
 use std::collections::BTreeSet;
 
+use fakes::google::project_number;
 use pulumi_provider::harness::{Refresh, Step};
-use stand_in_google::project_number;
 
 use super::*;
 

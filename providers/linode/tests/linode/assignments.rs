@@ -1,9 +1,9 @@
 //! `PlacementGroupAssignment`.
 
+use fakes::kit::Fault;
 use pulumi_provider::Result;
 use pulumi_provider::harness::{Refresh, Step, unknown};
 use serde_json::{Value, json};
-use stand_in_kit::Fault;
 
 use crate::cloud::{ASSIGNMENT, Cloud, assert_fails, with};
 

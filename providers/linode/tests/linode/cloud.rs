@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
+use fakes::kit::{Control, Fault};
+use fakes::linode::evidence::Spec;
+use fakes::linode::{Linode, TOKEN};
 use pulumi_provider::harness::{Harness, secret};
 use pulumi_provider::{Package, Result};
 use pulumi_resource_linode::Api;
 use serde_json::{Value, json};
-use stand_in_kit::{Control, Fault};
-use stand_in_linode::evidence::Spec;
-use stand_in_linode::{Linode, TOKEN};
 
 pub const GROUP: &str = "linode:index/placementGroup:PlacementGroup";
 pub const INSTANCE: &str = "linode:index/instance:Instance";
@@ -26,7 +26,7 @@ pub async fn run(scenario: impl AsyncFnOnce(&Cloud) -> Result<()>) -> Cloud {
     let harness = harness.await.unwrap();
     let cloud = Cloud { linode, harness };
     scenario(&cloud).await.unwrap();
-    assert_eq!(cloud.control().unspent(), [""; 0]);
+    assert_eq!(cloud.control().pending_faults(), [""; 0]);
     assert_eq!(cloud.control().violations(), [""; 0]);
     cloud
 }

@@ -2,10 +2,10 @@
 
 use std::time::Duration;
 
+use fakes::kit::Fault;
 use pulumi_provider::Result;
 use pulumi_provider::harness::{Harness, Step, secret};
 use serde_json::json;
-use stand_in_kit::Fault;
 
 use crate::cloud::{Cloud, GROUP, INSTANCE, assert_fails, config, group, server, with};
 

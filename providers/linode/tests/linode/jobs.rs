@@ -1,9 +1,9 @@
 //! Following Linode's jobs, with a token that may read events and with one that may not.
 
+use fakes::kit::Fault;
 use pulumi_provider::Result;
 use pulumi_provider::harness::Step;
 use serde_json::json;
-use stand_in_kit::Fault;
 
 use crate::cloud::{Cloud, INSTANCE, assert_fails, server, with};
 

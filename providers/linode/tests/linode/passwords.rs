@@ -1,9 +1,9 @@
 //! Changing an instance's `rootPass`, which must keep its disks and its power state.
 
+use fakes::kit::Fault;
 use pulumi_provider::Result;
 use pulumi_provider::harness::{Harness, Step, secret};
 use serde_json::{Value, json};
-use stand_in_kit::Fault;
 
 use crate::cloud::{Cloud, INSTANCE, PASSWORD, assert_fails, config, server, with};
 

@@ -2,8 +2,8 @@
 
 use std::path::Path;
 
+use fakes::linode::{Linode, TOKEN};
 use serde_json::{Value, json};
-use stand_in_linode::{Linode, TOKEN};
 use testbed::{CommandExt, Project, Result, Run, SandboxProvider, checkout, tools};
 
 const PASSWORD: &str = "correct-horse";

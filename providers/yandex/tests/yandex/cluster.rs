@@ -1,9 +1,9 @@
 //! `KubernetesCluster`.
 
+use fakes::yandex::api::k8s::{self, maintenance_window::Policy};
+use fakes::yandex::{FOLDER, OTHER_FOLDER, Resource};
 use pulumi_provider::harness::{Refresh, Step, secret, unknown};
 use serde_json::{Value, json};
-use stand_in_yandex::api::k8s::{self, maintenance_window::Policy};
-use stand_in_yandex::{FOLDER, OTHER_FOLDER, Resource};
 
 use crate::world::*;
 

@@ -89,7 +89,7 @@ fn a_program_on_upstreams_sdk_runs_on_the_real_engine_with_our_provider() -> Res
     for setting in yandex.config().iter().filter(|it| !it.secret) {
         project.config(setting.key, &setting.value)?;
     }
-    let key = stand_in_yandex::service_account_key();
+    let key = fakes::yandex::service_account_key();
     project.config("yandex:serviceAccountKeyFile", &key)?;
 
     assert_eq!(project.up()?.changes().len(), 6);

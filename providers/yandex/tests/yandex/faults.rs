@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use fakes::kit::{Control, Fault};
+use fakes::yandex::api::k8s;
+use fakes::yandex::{FOLDER, Resource};
 use pulumi_provider::Provider;
 use pulumi_provider::harness::{Harness, Refresh, Step};
 use pulumi_resource_yandex::package;
 use serde_json::{Value, json};
-use stand_in_kit::{Control, Fault};
-use stand_in_yandex::api::k8s;
-use stand_in_yandex::{FOLDER, Resource};
 
 use crate::world::*;
 
@@ -63,7 +63,7 @@ async fn a_create_that_is_repeated_makes_one_resource() {
 
 #[tokio::test]
 async fn every_other_call_is_repeated_too() {
-    let world = world_with(json!({ "token": stand_in_yandex::OAUTH_TOKEN })).await;
+    let world = world_with(json!({ "token": fakes::yandex::OAUTH_TOKEN })).await;
     let control = world.yandex.control();
     for method in [
         "ApiEndpointService/List",
@@ -125,7 +125,7 @@ async fn only_the_resources_own_not_found_means_that_it_is_gone() {
 
     let config = config(
         &world.yandex,
-        json!({ "token": stand_in_yandex::OAUTH_TOKEN }),
+        json!({ "token": fakes::yandex::OAUTH_TOKEN }),
     );
     let fresh = Harness::new(package(), config).await.unwrap();
     let mut same = fresh.resource(&token(KEY), "it");
@@ -285,7 +285,7 @@ async fn the_next_run_waits_for_whatever_timed_out() {
         control.inject(method, 1, Fault::HangOperation);
         cluster.timeout(BRIEFLY);
         // On a busy machine the time may run out before the request is sent.
-        while !control.unspent().is_empty() {
+        while !control.pending_faults().is_empty() {
             assert_fails(cluster.up(inputs.clone()).await, "timed out");
         }
         assert!(world.yandex.get(cluster.id()).is_some());
@@ -299,7 +299,7 @@ async fn the_next_run_waits_for_whatever_timed_out() {
 
     control.inject("*.ClusterService/Delete", 1, Fault::HangOperation);
     cluster.timeout(BRIEFLY);
-    while !control.unspent().is_empty() {
+    while !control.pending_faults().is_empty() {
         assert_fails(cluster.destroy().await, "timed out");
     }
     cluster.timeout(None);
@@ -335,7 +335,7 @@ async fn a_cancelled_create_is_recorded_if_and_only_if_it_reached_the_cloud() {
 
 #[tokio::test]
 async fn two_hundred_creates_are_under_way_at_once_after_one_sign_in() {
-    let world = world_with(json!({ "token": stand_in_yandex::OAUTH_TOKEN })).await;
+    let world = world_with(json!({ "token": fakes::yandex::OAUTH_TOKEN })).await;
     let control = world.yandex.control();
     control.inject(CREATE_KEY, 200, Fault::HangOperation);
     let ids = tokio::task::LocalSet::new()

@@ -1,9 +1,9 @@
 //! `KubernetesNodeGroup`.
 
+use fakes::yandex::Resource;
+use fakes::yandex::api::k8s;
 use pulumi_provider::harness::{Refresh, Step, unknown};
 use serde_json::{Value, json};
-use stand_in_yandex::Resource;
-use stand_in_yandex::api::k8s;
 
 use crate::world::*;
 

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use fakes::yandex::{FOLDER, OAUTH_TOKEN, service_account_key};
 use pulumi_provider::harness::{Harness, secret};
 use pulumi_resource_yandex::package;
 use rustls_pki_types::pem::PemObject;
 use rustls_pki_types::{CertificateDer, PrivateKeyDer};
 use serde_json::{Value, json};
-use stand_in_yandex::{FOLDER, OAUTH_TOKEN, service_account_key};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_rustls::{TlsAcceptor, rustls};
 
@@ -188,7 +188,7 @@ async fn nothing_is_sent_to_a_server_without_tls_or_with_an_unknown_certificate(
 async fn the_environment_alone_configures_it_and_tls_is_the_default() {
     const IN_CHILD: &str = "YANDEX_TEST_CHILD";
     if std::env::var_os(IN_CHILD).is_some() {
-        for config in [json!({}), json!({ "token": stand_in_yandex::IAM_TOKEN })] {
+        for config in [json!({}), json!({ "token": fakes::yandex::IAM_TOKEN })] {
             let harness = Harness::new(package(), config).await.unwrap();
             let mut network = harness.resource(&token(NETWORK), "it");
             network.up(json!({})).await.unwrap();

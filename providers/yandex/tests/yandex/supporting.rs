@@ -2,12 +2,12 @@
 
 use std::time::Duration;
 
+use fakes::yandex::api::vpc;
+use fakes::yandex::{FOLDER, OTHER_FOLDER, Resource};
 use pulumi_provider::Provider;
 use pulumi_provider::harness::{Harness, Refresh, Step, Subject};
 use pulumi_resource_yandex::package;
 use serde_json::{Value, json};
-use stand_in_yandex::api::vpc;
-use stand_in_yandex::{FOLDER, OTHER_FOLDER, Resource};
 
 use crate::world::*;
 

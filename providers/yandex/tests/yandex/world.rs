@@ -2,13 +2,13 @@
 
 use std::sync::LazyLock;
 
+use fakes::yandex::api::Call;
+use fakes::yandex::{FOLDER, IAM_TOKEN, Yandex};
 use prost::Message;
 use pulumi_provider::harness::{Harness, Step, Subject, secret};
 use pulumi_provider::{Provider, Result};
 use pulumi_resource_yandex::package;
 use serde_json::{Value, json};
-use stand_in_yandex::api::Call;
-use stand_in_yandex::{FOLDER, IAM_TOKEN, Yandex};
 
 pub const ZONES: [&str; 3] = ["ru-central1-a", "ru-central1-b", "ru-central1-d"];
 
@@ -165,7 +165,7 @@ impl<P: Provider> World<P> {
 
 impl<P> Drop for World<P> {
     fn drop(&mut self) {
-        assert!(std::thread::panicking() || self.yandex.control().unspent().is_empty());
+        assert!(std::thread::panicking() || self.yandex.control().pending_faults().is_empty());
         for violation in self.yandex.control().violations() {
             assert!(std::thread::panicking(), "{violation}");
         }
