@@ -11,11 +11,11 @@ use crate::manifest::Manifest;
 use crate::project::{PLUGIN, POLICY, Project};
 use crate::sdks::dir::{self, SdkDir};
 use crate::sdks::{link, load, metadata, runtime};
-use crate::{engine, files, workspace};
+use crate::{engine, files, providers, workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
-    /// A package's name, with @VERSION to choose or change its version, or a schema file
+    /// A package's name, with @VERSION to choose its version, or a schema file
     package: String,
     /// The modules to turn on, or `full` for all
     #[arg(value_name = "MODULE")]
@@ -45,6 +45,7 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
                 user.dir.display()
             )
         })?;
+        ensure_version_is_followed(project, source)?;
         let mut add = engine::package_add(source)?;
         // The engine adds a package only to a project or a plugin, and would look above a pack.
         if project.file == POLICY {
@@ -97,6 +98,22 @@ fn unpinned_source(project: Option<&Project>, sdk: &Manifest) -> Result<Option<S
         .version
         .filter(|_| is_unpinned && it.plugin == it.package);
     Ok(version.map(|version| format!("{}@{version}", it.package)))
+}
+
+/// Fails if the engine would ignore the version in `source`, as it does for a name that is listed.
+fn ensure_version_is_followed(project: &Project, source: &str) -> Result<()> {
+    if let Some((name, version)) = source.split_once('@')
+        && let Some(listed) = project.packages()?.get(name)
+    {
+        let is_same = listed.version.as_deref() == Some(version.trim_start_matches('v'));
+        ensure!(
+            is_same || providers::is_ours(name, version),
+            "{} lists `{name}` already, so Pulumi would ignore the version {version}. Change the \
+             version in that file, and run `pulumi install`",
+            project.file
+        );
+    }
+    Ok(())
 }
 
 fn find(sdk_dir: &SdkDir, name: &str) -> Result<Option<Manifest>> {

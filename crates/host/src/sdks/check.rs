@@ -140,7 +140,7 @@ fn compare(
         ensure!(
             asked == actual || then.is_some_and(|then| then.version == listed.version),
             "{} asks for {} {asked}, but the SDK of `{package}` uses {actual}. Run \
-             `pulumi install` to follow that file, or `pulumi package add` to change it",
+             `pulumi install`",
             project.file,
             sdk.plugin
         );

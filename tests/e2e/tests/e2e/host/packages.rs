@@ -204,8 +204,13 @@ fn a_package_that_came_with_others_has_the_highest_version_that_they_name() -> R
     project.pulumi(&["install"])?.ok()?;
     assert_eq!(project.read("Cargo.lock")?, lock);
 
-    // Once the program uses it, it is pinned.
+    // Once the program uses it, it is pinned, and then the pin decides.
     project.cargo_pulumi(&["add", "shop", "stock"])?.ok()?;
     assert!(project.read("Pulumi.yaml")?.contains("1.2.0") && is_highest()?);
+    let ignored = project.cargo_pulumi(&["add", "shop@1.1.0"])?.fails()?;
+    assert_says(&ignored, "Change the version in that file");
+    project.edit("Pulumi.yaml", "1.2.0", "1.1.0")?;
+    project.pulumi(&["install"])?.ok()?;
+    assert!(!is_highest()?);
     Ok(())
 }
