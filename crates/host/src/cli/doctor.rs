@@ -8,7 +8,7 @@ use semver::Version;
 use crate::project::Project;
 use crate::sdks::dir::SdkDir;
 use crate::sdks::runtime::{self, VERSION};
-use crate::{cargo, engine, files, sdks, workspace};
+use crate::{cargo, engine, files, providers, sdks, workspace};
 
 const HOST: &str = "pulumi-language-rust";
 
@@ -24,6 +24,8 @@ pub fn run() -> ExitCode {
     if findings[0].1.is_ok() {
         findings.insert(1, ("linker", linker()));
     }
+    let providers = our_providers().transpose();
+    findings.extend(providers.map(|found| ("providers", found)));
     findings.extend(project().transpose().map(|found| ("project", found)));
     for (subject, finding) in &findings {
         match finding {
@@ -100,6 +102,26 @@ fn plugin() -> Finding {
         path.display()
     );
     Ok(format!("{found} at {}", path.display()))
+}
+
+/// Checks that the providers of ours which the project lists are current, and are installed.
+fn our_providers() -> Result<Option<String>> {
+    // The check of the project says why it cannot be read.
+    let project = Project::around(&super::current_dir()?).ok().flatten();
+    let listed = project.and_then(|project| project.packages().ok());
+    let mut found = Vec::new();
+    for (name, listed) in listed.into_iter().flatten() {
+        let version = listed.version.unwrap_or_default();
+        ensure!(
+            !providers::is_outdated(&name, &version),
+            "{name} {version} is an earlier release. Run `cargo pulumi upgrade-providers` first"
+        );
+        if providers::is_ours(&name, &version) {
+            providers::installed(&name, &version)?;
+            found.push(format!("{name} {version}"));
+        }
+    }
+    Ok((!found.is_empty()).then(|| found.join(", ")))
 }
 
 fn project() -> Result<Option<String>> {

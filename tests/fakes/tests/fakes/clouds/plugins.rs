@@ -44,6 +44,12 @@ fn a_stack_of_the_first_release_is_upgraded(stack: &Deployment, upstream: &Upstr
     let is_theirs = |path: &String| path.contains("-v0.1.0-") && !path.contains("-rust");
     ensure!(fetched.iter().any(is_theirs), "{fetched:?}");
 
+    let doctor = project.cargo_pulumi(&["doctor"])?.fails()?;
+    ensure!(
+        doctor.text().contains("upgrade-providers` first"),
+        "{doctor}"
+    );
+
     let before = project.state()?.resources;
     project.cargo_pulumi(&["upgrade-providers"])?.ok()?;
     let after = project.state()?.resources;
@@ -107,10 +113,10 @@ fn a_missing_provider_is_an_error_that_names_the_command(stack: &Deployment) -> 
         ensure!(failed.text().contains(hint), "{failed}");
     }
 
-    let add = project
-        .cargo_pulumi(&["add", &format!("linode@{VERSION}")])?
-        .fails()?;
-    ensure!(add.text().contains("is not installed"), "{add}");
+    for words in [&["add", &format!("linode@{VERSION}")][..], &["doctor"]] {
+        let failed = project.cargo_pulumi(words)?.fails()?;
+        ensure!(failed.text().contains("is not installed"), "{failed}");
+    }
 
     let empty = project
         .cargo_pulumi(&["install-providers", "src"])?
