@@ -18,6 +18,9 @@ const MAX_DEPTH: usize = 200;
 /// The most bytes that anchors and aliases may copy.
 const MAX_COPIED: usize = 16 << 20;
 
+/// What each copied value counts for, beside its text. It is fixed, so that the limit does not move.
+const NODE_SIZE: usize = 32;
+
 const NULLS: [&str; 5] = ["", "~", "null", "Null", "NULL"];
 
 /// A mapping in the order of its file, with every alias and `<<` expanded.
@@ -82,7 +85,7 @@ impl Node {
         let add = |(size, depth): (usize, usize), (more, below): (usize, usize)| {
             (size + more, depth.max(below + 1))
         };
-        let own = (size_of::<Node>(), 1);
+        let own = (NODE_SIZE, 1);
         match self {
             Node::Scalar { text, .. } => (own.0 + text.len(), 0),
             Node::Sequence(items) => items.iter().map(Node::measure).fold(own, add),
