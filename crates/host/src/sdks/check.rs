@@ -92,7 +92,8 @@ fn ensure_as_committed(project: &Project, sdk: &Path) -> Result<()> {
     let path = committed::file(sdk);
     ensure!(
         !path.is_file() || files::holds(&sdk.join(SCHEMA_FILE), &files::read(&path)?),
-        "{} has changed since its SDK was generated. Run `pulumi install`",
+        "{} has changed since its SDK was generated. Run `pulumi install`, with `--no-plugins` if \
+         the package has no plugin to download",
         files::relative(&project.root, &path)
     );
     Ok(())

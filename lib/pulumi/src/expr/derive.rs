@@ -162,7 +162,7 @@ impl Author {
             Author::Spawner(captures, parent) => (Trigger::Spawn, captures, Some(parent.clone())),
             Author::Runtime => return None,
         };
-        let closure = Closure::new(run, at, trigger);
+        let closure = Closure::new(run, at, trigger, captures.hold);
         let held = captures.hold.then(|| run.likely_parents(trigger));
         for parent in parent.into_iter().chain(held.into_iter().flatten()) {
             parent.expect_children(&closure);
@@ -216,7 +216,9 @@ async fn call(
         Some((closure, run)) => {
             if input.secret {
                 closure.see_secret();
-                run.show_secret();
+            }
+            if closure.saw_secret() {
+                run.note_exposed(closure.has_hold);
             }
             closure.run(run, code).await
         }

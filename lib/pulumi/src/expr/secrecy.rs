@@ -3,28 +3,9 @@
 use pulumi_value::Value;
 
 use super::{Expr, Kind};
-use crate::run::{Closure, Run, Trigger};
-
-/// How the running code may have come by a secret.
-#[derive(PartialEq)]
-enum Exposure {
-    None,
-    /// It is a closure on a secret, or inside one, so any value of its own may be made from that.
-    Certain,
-    /// It is a callback, a Tokio task or a thread, so only a secret's text shows.
-    Possible,
-}
+use crate::run::{Exposure, Run};
 
 impl Run {
-    fn exposure(&self) -> Exposure {
-        match Closure::current() {
-            Some(closure) if closure.saw_secret() => Exposure::Certain,
-            Some(closure) if closure.trigger == Trigger::Callback => Exposure::Possible,
-            None if Run::current().is_none() && self.has_shown_secret() => Exposure::Possible,
-            _ => Exposure::None,
-        }
-    }
-
     pub(crate) fn may_see_secrets(&self) -> bool {
         self.exposure() != Exposure::None
     }

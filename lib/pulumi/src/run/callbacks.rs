@@ -122,7 +122,7 @@ impl Run {
     fn serve(&self, handler: Handler, incoming: Incoming) {
         let (run, at) = (self.clone(), handler.at);
         self.spawn(at, async move {
-            let closure = Closure::new(&run, at, Trigger::Callback);
+            let closure = Closure::new(&run, at, Trigger::Callback, handler.has_hold);
             if handler.saw_secret {
                 closure.see_secret();
             }

@@ -25,6 +25,8 @@ pub(crate) struct Order {
     closures: Option<Arc<[usize]>>,
     /// When it was made, by the run's counter.
     pub serial: usize,
+    /// Whether a Tokio task or a thread made it, so that its place in the program is not known.
+    pub is_foreign: bool,
 }
 
 impl Order {
@@ -53,6 +55,8 @@ pub(crate) enum Trigger {
 pub(crate) struct Closure {
     pub at: Place,
     pub trigger: Trigger,
+    /// Whether it owns a `Context`.
+    pub has_hold: bool,
     /// Whether it runs in every run, as a future that `main` spawns does.
     pub is_certain: bool,
     /// It is filled once the closure has ended or has been skipped.
@@ -68,17 +72,19 @@ impl Run {
         Order {
             closures: Closure::current().map(|closure| Arc::clone(&closure.path)),
             serial: self.next_serial(),
+            is_foreign: Run::current().is_none(),
         }
     }
 }
 
 impl Closure {
     /// A closure that the running code has written, and so may have given its secrets to.
-    pub(crate) fn new(run: &Run, at: Place, trigger: Trigger) -> Arc<Closure> {
+    pub(crate) fn new(run: &Run, at: Place, trigger: Trigger, has_hold: bool) -> Arc<Closure> {
         let outer = Closure::current();
         Arc::new(Closure {
             at,
             trigger,
+            has_hold,
             is_certain: trigger == Trigger::Spawn && outer.as_ref().is_none_or(|it| it.is_certain),
             ended: Slot::new(),
             path: run.next_order().path().take(MAX_NESTING).copied().collect(),

@@ -58,9 +58,17 @@ impl Dependencies {
             while is_outside && wait_for_closures(&family, dependent).await {
                 family = root.family();
             }
+            // One of those closures may have had a Tokio task or a thread register a child.
+            let has_closures = |it: &Resource| {
+                let closures = lock(&it.0.closures);
+                closures.iter().any(|closure| closure.is_before(dependent))
+            };
+            let takes_foreign = !dependent.is_foreign && family.iter().any(has_closures);
             found.extend(family.into_iter().filter(|it| {
-                let is_earlier =
-                    it.serial() < dependent.serial || is_outside && it.0.order.is_before(dependent);
+                let order = &it.0.order;
+                let is_earlier = it.serial() < dependent.serial
+                    || is_outside
+                        && (order.is_before(dependent) || takes_foreign && order.is_foreign);
                 it.0.kind != Kind::Local && (is_earlier || it.serial() == root.serial())
             }));
         }

@@ -115,6 +115,9 @@ impl Hold {
     /// Another of the same kind.
     pub(crate) fn share(&self, holder: Holder) -> Hold {
         self.note_use();
+        if Closure::current().is_some_and(|it| it.saw_secret()) {
+            self.run.note_exposed(true);
+        }
         match self.serial {
             Some(_) => Hold::new(&self.run, holder),
             None => Hold::detached(&self.run),
@@ -152,8 +155,8 @@ impl Drop for Hold {
         let Some(holder) = holders.live.remove(&serial) else {
             return;
         };
-        let what = if std::thread::panicking() && !in_callback {
-            "code that holds {held} panicked"
+        let (what, remedy) = if std::thread::panicking() && !in_callback {
+            ("code that holds {held} panicked", "fix the panic")
         } else if let (true, Some((_, held))) = (in_run, &mut holders.skipped.dropping) {
             *held = Some(holder);
             return;
@@ -162,12 +165,13 @@ impl Drop for Hold {
             && tokio::task::try_id().is_some()
         {
             // Tokio drops an aborted task as it does a finished one.
-            "a task that holds {held} stopped after the program's end without using it, as those \
-             of a dropped `JoinSet` do"
+            let what = "a task that holds {held} stopped after the program's end without using it, \
+                        as those of a dropped `JoinSet` do";
+            (what, USE_SPAWN)
         } else {
             return;
         };
-        let message = holder.explain(&format!("{what}, {WOULD_DELETE}"), USE_SPAWN);
+        let message = holder.explain(&format!("{what}, {WOULD_DELETE}"), remedy);
         holders.gaps.insert(holder.at, message);
     }
 }

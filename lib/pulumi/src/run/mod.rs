@@ -37,6 +37,7 @@ pub(crate) use outputs::Outputs;
 pub use panics::install_hook;
 pub(crate) use panics::{catch, raise};
 use pulumi_value::Value;
+pub(crate) use report::Exposure;
 use report::Report;
 pub use resource::{AsResource, Kind, Resource};
 pub(crate) use resource::{Identity, Providers, Registry, fetch, identity_key};

@@ -6,9 +6,21 @@ use std::sync::Arc;
 use pulumi_value::redact::Secrets;
 use pulumi_value::{Properties, Value};
 
+use super::{Closure, Trigger};
 use super::{Failure, Resource, Run};
 use crate::engine::{Request, Severity};
 use crate::task::{Activity, Place, Slot, lock};
+
+/// How the running code may have come by a secret.
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Exposure {
+    #[default]
+    None,
+    /// It may have been handed one, which shows only by the secret's text.
+    Possible,
+    /// It runs for a closure on a secret, so any value of its own may be made from that.
+    Certain,
+}
 
 #[derive(Default)]
 pub(super) struct Report {
@@ -21,8 +33,8 @@ pub(super) struct Report {
     pub unreported: Vec<String>,
     /// Builders that were dropped without being registered.
     pub unregistered: BTreeSet<(Place, String)>,
-    /// Whether a closure has been given a secret.
-    pub shown_secret: bool,
+    /// What the closures so far may have passed on to Tokio tasks and threads.
+    passed_on: Exposure,
     /// The resources that were registered inside an `apply`, and the lines that were warned of.
     applied: (BTreeSet<usize>, BTreeSet<Place>),
     /// Every secret that the user's code has seen.
@@ -150,12 +162,19 @@ impl Run {
         self.log(at, Severity::Warning, &message, None);
     }
 
-    /// Notes that a closure is about to be given a secret.
-    pub(crate) fn show_secret(&self) {
-        lock(&self.0.report).shown_secret = true;
+    /// Notes that a closure has a secret. With a `Context` too, it may give both to a task or a thread.
+    pub(crate) fn note_exposed(&self, has_context: bool) {
+        let exposure = [Exposure::Possible, Exposure::Certain][usize::from(has_context)];
+        let mut report = lock(&self.0.report);
+        report.passed_on = report.passed_on.max(exposure);
     }
 
-    pub(crate) fn has_shown_secret(&self) -> bool {
-        lock(&self.0.report).shown_secret
+    pub(crate) fn exposure(&self) -> Exposure {
+        match Closure::current() {
+            Some(closure) if closure.saw_secret() => Exposure::Certain,
+            Some(closure) if closure.trigger == Trigger::Callback => Exposure::Possible,
+            None if Run::current().is_none() => lock(&self.0.report).passed_on,
+            _ => Exposure::None,
+        }
     }
 }

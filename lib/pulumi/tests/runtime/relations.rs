@@ -25,6 +25,8 @@ fn a_dependent_waits_for_the_children_that_a_components_own_tasks_register() {
         let task = inside.clone();
         inside.spawn(async move {
             tokio::time::sleep(Duration::from_millis(10)).await;
+            let joined = task.clone();
+            tokio::spawn(async move { server(&joined, "joined") }).await?;
             let zone = group(&task, "zone").context();
             server(&task, "subnet")
                 .id()
@@ -37,7 +39,7 @@ fn a_dependent_waits_for_the_children_that_a_components_own_tasks_register() {
         server(&network.context(), "afterwards");
         Ok(())
     });
-    let expected = ["gateway", "route", "subnet", "vpc"];
+    let expected = ["gateway", "joined", "route", "subnet", "vpc"];
     assert_eq!(names(&run.resource("app").dependencies), expected);
 }
 

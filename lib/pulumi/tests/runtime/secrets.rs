@@ -40,16 +40,30 @@ fn whatever_a_closure_on_a_secret_passes_on_is_secret() {
 }
 
 #[test]
-fn a_secret_that_a_task_takes_out_of_its_closure_is_known_by_its_text() {
+fn what_a_closure_on_a_secret_has_a_task_export_is_secret() {
     let run = up(async |ctx| {
-        pulumi::secret(PASSWORD).apply(move |password| {
-            tokio::spawn(async move {
-                ctx.export("url", format!("postgres://admin:{password}@db/"));
-                let host = server(&ctx, "db").id();
-                ctx.export("dsn", pulumi::format!("admin:{password}@{host}"));
-                ctx.export("json", pulumi::json!([password, host]));
-                ctx.export("port", "5432");
-            });
+        pulumi::secret(PASSWORD).apply_async(async move |password| {
+            let export = move || ctx.export("loud", password.to_uppercase());
+            Ok(tokio::task::spawn_blocking(export).await?)
+        });
+        Ok(())
+    });
+    assert!(run.exports()["loud"].contains_secret());
+}
+
+#[test]
+fn a_secret_that_reaches_another_task_is_known_by_its_text() {
+    let run = up(async |ctx| {
+        let (send, receive) = std::sync::mpsc::channel();
+        pulumi::secret(PASSWORD).apply(move |password| send.send(password).is_ok());
+        tokio::spawn(async move {
+            // Tokio first runs this task when the run has done all that it can.
+            let password = receive.try_recv().unwrap();
+            let host = server(&ctx, "db").id();
+            ctx.export("dsn", pulumi::format!("admin:{password}@{host}"));
+            ctx.export("json", pulumi::json!([password, host]));
+            ctx.export("url", format!("postgres://admin:{password}@db/"));
+            ctx.export("port", "5432");
         });
         Ok(())
     });

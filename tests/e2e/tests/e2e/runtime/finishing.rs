@@ -78,6 +78,7 @@ fn a_cycle_through_a_callback_is_an_error_that_names_it() -> Result<()> {
     }
     project.env("CASE", "none").up()?;
     let state = project.state()?;
-    assert_eq!(state.resource("server")?.dependencies(), ["Shelf:spared"]);
+    let needs = state.resource("server")?.property_dependencies("label");
+    assert_eq!(needs, ["Shelf:spared"]);
     Ok(())
 }
