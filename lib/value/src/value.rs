@@ -89,6 +89,16 @@ impl Value {
         }
     }
 
+    /// Like [`unwrapped`](Value::unwrapped), to change the value and leave its wrappers in place.
+    #[doc(hidden)]
+    pub fn unwrapped_mut(&mut self) -> &mut Value {
+        match self {
+            Value::Secret(inner) => inner.unwrapped_mut(),
+            Value::Output(output) => output.value.unwrapped_mut(),
+            value => value,
+        }
+    }
+
     /// Removes the secret and output wrappers at every depth.
     #[must_use]
     pub fn revealed(mut self) -> Value {

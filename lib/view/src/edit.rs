@@ -64,7 +64,7 @@ impl<T: Type> Editable<Vec<T>> {
         let kept = kept.collect::<Result<Vec<bool>, _>>()?;
         if kept.contains(&false) {
             self.place().change(&self.place().path.0, |list| {
-                if let Value::List(items) = unwrapped_mut(list) {
+                if let Value::List(items) = list.unwrapped_mut() {
                     let mut kept = kept.into_iter();
                     items.retain(|_| kept.next().unwrap_or(true));
                 }
@@ -128,22 +128,13 @@ impl Place {
     }
 }
 
-/// Returns the value beneath any wrappers, which stay in place.
-fn unwrapped_mut(value: &mut Value) -> &mut Value {
-    match value {
-        Value::Secret(inner) => unwrapped_mut(inner),
-        Value::Output(output) => unwrapped_mut(&mut output.value),
-        value => value,
-    }
-}
-
 fn make_path<'a>(mut here: &'a mut Value, path: &[Segment]) -> Result<&'a mut Value, Problem> {
     if path.len() > MAX_DEPTH {
         let reason = format!("it lies more than {MAX_DEPTH} levels deep");
         return Err(Problem::Unwritable(reason));
     }
     for step in path {
-        let owner = unwrapped_mut(here);
+        let owner = here.unwrapped_mut();
         if *owner == Value::Null {
             *owner = match step {
                 Segment::Key(_) => Value::Object(Properties::new()),
@@ -167,7 +158,7 @@ fn make_path<'a>(mut here: &'a mut Value, path: &[Segment]) -> Result<&'a mut Va
 }
 
 fn remove(owner: &mut Value, last: &Segment) -> Result<(), Problem> {
-    match (unwrapped_mut(owner), last) {
+    match (owner.unwrapped_mut(), last) {
         (Value::Object(fields), Segment::Key(key)) => {
             fields.remove(key);
             Ok(())

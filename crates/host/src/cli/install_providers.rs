@@ -8,8 +8,8 @@ use anyhow::{Context, Result, ensure};
 use pulumi_proto::pulumirpc::resource_provider_client::ResourceProviderClient;
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use crate::engine;
 use crate::providers::{NAMES, VERSION, executable};
+use crate::{engine, files};
 
 const START_TIMEOUT: Duration = Duration::from_secs(60);
 
@@ -22,7 +22,7 @@ pub struct Arguments {
 pub fn run(Arguments { folder }: Arguments) -> Result<()> {
     let folder = match folder {
         Some(folder) => std::path::absolute(folder)?,
-        None => dunce::canonicalize(std::env::current_exe()?)?.with_file_name("providers"),
+        None => files::canonical(&std::env::current_exe()?)?.with_file_name("providers"),
     };
     let files = NAMES.map(|name| folder.join(executable(name)));
     let found = NAMES.iter().zip(files).filter(|(_, file)| file.is_file());

@@ -110,7 +110,7 @@ impl Source {
     /// This, or else what `fallback` makes of its failure, which then does not fail the run.
     pub(crate) fn or_else(&self, at: Place, captures: Captures, fallback: Function) -> Source {
         let source = self.clone();
-        let saw_secret = Closure::current().is_some_and(|it| it.saw_secret());
+        let saw_secret = Closure::current_saw_secret();
         let work = async move {
             let failure = match (source.resolve().await, source.run()) {
                 (Err(failure), _) => failure,
@@ -143,13 +143,7 @@ impl Source {
     /// Null where this is absent. The null keeps the dependencies and the secrecy of what lacks it.
     pub(crate) fn or_null(&self, at: Place) -> Source {
         self.adjust(at, |resolution| {
-            resolution.or_else(|failure| match failure.absent_from() {
-                Some(owner) => Ok(Resolved {
-                    value: Arc::default(),
-                    ..owner.clone()
-                }),
-                None => Err(failure),
-            })
+            resolution.or_else(|failure| failure.fill_in(Value::Null))
         })
     }
 }

@@ -173,15 +173,10 @@ impl Source {
             return self.read();
         };
         Box::pin(async move {
-            self.read()
-                .await
-                .or_else(|failure| match failure.absent_from() {
-                    Some(owner) if failure.is_absence() => Ok(Resolved {
-                        value: Arc::new(fallback()),
-                        ..owner.clone()
-                    }),
-                    _ => Err(failure),
-                })
+            match self.read().await {
+                Err(failure) if failure.is_absence() => failure.fill_in(fallback()),
+                resolution => resolution,
+            }
         })
     }
 

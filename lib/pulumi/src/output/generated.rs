@@ -11,7 +11,7 @@ use pulumi_value::Value;
 #[cfg(feature = "derive")]
 use pulumi_value::shape::{ResourceShape, Shape};
 
-use super::{Accepts, Always, Get, GetOptional, Handle, Mode, Type, types::unwrapped_mut};
+use super::{Accepts, Always, Get, GetOptional, Handle, Mode, Type};
 use crate::engine::ResourceInfo;
 use crate::expr::{Expr, Plain};
 use crate::run::Failure;
@@ -46,7 +46,7 @@ type Nested = (&'static str, fn(&mut Value));
 
 /// Removes all but these fields from an object.
 pub fn retain(object: &mut Value, flat: &[&str], nested: &[Nested]) {
-    if let Value::Object(fields) = unwrapped_mut(object) {
+    if let Value::Object(fields) = object.unwrapped_mut() {
         fields.retain(|key, field| {
             let found = nested.iter().find(|(name, _)| name == key);
             found.map(|(_, retain)| retain(field)).is_some() || flat.contains(&key.as_str())

@@ -182,7 +182,7 @@ impl<T: Type> Type for Vec<T> {
     const HAS_OBJECT: bool = T::HAS_OBJECT;
 
     fn retain_inputs(value: &mut Value) {
-        if let Value::List(items) = unwrapped_mut(value) {
+        if let Value::List(items) = value.unwrapped_mut() {
             items.iter_mut().for_each(T::retain_inputs);
         }
     }
@@ -206,7 +206,7 @@ impl<T: Type> Type for BTreeMap<String, T> {
     const HAS_OBJECT: bool = T::HAS_OBJECT;
 
     fn retain_inputs(value: &mut Value) {
-        if let Value::Object(entries) = unwrapped_mut(value) {
+        if let Value::Object(entries) = value.unwrapped_mut() {
             entries.values_mut().for_each(T::retain_inputs);
         }
     }
@@ -229,13 +229,6 @@ impl<T: Type> Type for BTreeMap<String, T> {
 impl<T: Accepts<U::Present>, U: Type<Presence: Allowed<T>>> Accepts<BTreeMap<String, U>>
     for BTreeMap<String, T>
 {
-}
-
-pub(super) fn unwrapped_mut(value: &mut Value) -> &mut Value {
-    match value {
-        Value::Secret(inner) => unwrapped_mut(inner),
-        other => other,
-    }
 }
 
 /// Lets an output hold a type of your own, by way of its Serde form.

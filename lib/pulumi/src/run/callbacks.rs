@@ -35,7 +35,7 @@ impl Handler {
             at,
             respond: Arc::new(move |run, request| Box::pin(respond(run, request))),
             has_hold: code.hold,
-            saw_secret: Closure::current().is_some_and(|it| it.saw_secret()),
+            saw_secret: Closure::current_saw_secret(),
         }
     }
 

@@ -96,6 +96,11 @@ impl Closure {
         RUNNING.try_with(|it| it.borrow().clone()).ok().flatten()
     }
 
+    /// Whether the running code is in a closure that [saw a secret](Closure::saw_secret).
+    pub(crate) fn current_saw_secret() -> bool {
+        Closure::current().is_some_and(|it| it.saw_secret())
+    }
+
     /// Whether it, or a closure around it, was given a secret.
     pub(crate) fn saw_secret(&self) -> bool {
         self.saw_secret.load(Ordering::Relaxed)

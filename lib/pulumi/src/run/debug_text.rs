@@ -22,7 +22,6 @@ pub(crate) fn write(f: &mut fmt::Formatter<'_>, origin: &dyn fmt::Display) -> fm
 
 /// Fails if such a text is anywhere in a request.
 pub(super) fn check(request: &Request) -> Result<(), Failure> {
-    let has_mark = |bytes: Vec<u8>| bytes.windows(MARK.len()).any(|it| it == MARK.as_bytes());
     if !IS_MADE.load(Ordering::Relaxed) || !protocol::encode(request).is_ok_and(has_mark) {
         return Ok(());
     }
@@ -41,11 +40,14 @@ pub(super) fn check(request: &Request) -> Result<(), Failure> {
 
 /// Fails if such a text is in a transform's response.
 pub(crate) fn check_response(response: &[u8]) -> Result<(), Failure> {
-    let has_mark = || response.windows(MARK.len()).any(|it| it == MARK.as_bytes());
-    match IS_MADE.load(Ordering::Relaxed) && has_mark() {
+    match IS_MADE.load(Ordering::Relaxed) && has_mark(response) {
         true => Err(refusal("what this transform sets")),
         false => Ok(()),
     }
+}
+
+fn has_mark(bytes: impl AsRef<[u8]>) -> bool {
+    (bytes.as_ref().windows(MARK.len())).any(|it| it == MARK.as_bytes())
 }
 
 fn refusal(what: &str) -> Failure {

@@ -44,8 +44,8 @@ impl Dependencies {
     /// engine has nothing to wait for in a local component itself.
     ///
     /// Only the children that come before the dependent in the program count, and it waits for the
-    /// closures before it that may register more. That rule does not vary with timing, and cannot
-    /// form a cycle, even where a child depends on its own parent.
+    /// closures before it that may register more. A child may depend on its own parent without forming
+    /// a cycle. Only for children from Tokio tasks and threads does the result vary with timing.
     pub(crate) async fn expand(&self, dependent: &Order) -> Dependencies {
         if self.all().iter().all(|it| it.0.kind == Kind::Custom) {
             return self.clone();

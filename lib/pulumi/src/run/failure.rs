@@ -1,11 +1,12 @@
 //! Why an output has no value.
 
+use pulumi_value::Value;
 use pulumi_value::wire::WireError;
 use std::fmt;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use super::Resolved;
+use super::{Resolution, Resolved};
 use crate::task::Place;
 
 /// Why an output has no value. It travels to everything that depends on that output, and is
@@ -102,6 +103,18 @@ impl Failure {
     /// For an absence: the secrecy and the dependencies of what lacks the value.
     pub(crate) fn absent_from(&self) -> Option<&Resolved> {
         self.origin().filter(|_| self.cause.kind != Kind::Error)
+    }
+
+    /// Puts `value` in the place of an absent one, with the secrecy and the dependencies of what
+    /// lacks that. Any other failure stays.
+    pub(crate) fn fill_in(self, value: Value) -> Resolution {
+        match self.absent_from() {
+            Some(owner) => Ok(Resolved {
+                value: Arc::new(value),
+                ..owner.clone()
+            }),
+            None => Err(self),
+        }
     }
 
     /// Adds the secrecy and the dependencies of something that it was computed from.

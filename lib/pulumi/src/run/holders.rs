@@ -115,7 +115,7 @@ impl Hold {
     /// Another of the same kind.
     pub(crate) fn share(&self, holder: Holder) -> Hold {
         self.note_use();
-        if Closure::current().is_some_and(|it| it.saw_secret()) {
+        if Closure::current_saw_secret() {
             self.run.note_exposed(true);
         }
         match self.serial {

@@ -47,22 +47,20 @@ impl Run {
     /// Notes that the user's code is about to see this secret, which it may then put in an error,
     /// or print.
     pub(crate) fn hide_secret(&self, secret: &Value) {
-        let texts = lock(&self.0.report).secrets.add(secret);
-        if !texts.is_empty() {
-            self.0.engine.hide(&texts);
-        }
+        self.hide(|secrets| secrets.add(secret));
     }
 
     /// [Hides](Run::hide_secret) the secrets among some properties.
     pub(crate) fn hide_secrets_in(&self, properties: &Properties) {
-        let mut guard = |value: &Value| {
-            if let Value::Secret(secret) = value {
-                self.hide_secret(secret);
-            }
-            false
-        };
-        for value in properties.values() {
-            value.any(&mut guard);
+        let values = properties.values();
+        self.hide(|secrets| values.flat_map(|it| secrets.add_within(it)).collect());
+    }
+
+    /// Tells the host of the texts that `add` finds new, and waits for its answer.
+    fn hide(&self, add: impl FnOnce(&Secrets) -> BTreeSet<String>) {
+        let texts = add(&lock(&self.0.report).secrets);
+        if !texts.is_empty() {
+            self.0.engine.hide(&texts);
         }
     }
 
