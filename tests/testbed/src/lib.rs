@@ -10,6 +10,8 @@ pub mod checkout;
 pub mod discovery;
 pub mod files;
 mod libraries;
+mod moto;
+mod postgres;
 mod project;
 mod run;
 mod seeds;
@@ -20,6 +22,8 @@ pub mod tools;
 mod warm;
 
 pub use anyhow::Result;
+pub use moto::Moto;
+pub use postgres::Postgres;
 pub use project::Project;
 pub use run::{CommandExt, Run};
 pub use seeds::seeds;

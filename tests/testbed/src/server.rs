@@ -1,13 +1,23 @@
 //! Processes that run in the background while a check does.
 
 use std::io::{BufRead, BufReader};
+use std::net::TcpListener;
 use std::path::Path;
 use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use tempfile::TempDir;
 
-use crate::{Project, checkout};
+use crate::{Project, checkout, files};
+
+/// Turns a server that never gets ready into a failure.
+const START_DEADLINE: Duration = Duration::from_secs(300);
+
+/// Returns a port of 127.0.0.1 that was free a moment ago.
+pub(crate) fn free_port() -> Result<u16> {
+    Ok(TcpListener::bind("127.0.0.1:0")?.local_addr()?.port())
+}
 
 /// A process that is ended when this is dropped.
 pub struct Server(Child);
@@ -19,6 +29,23 @@ impl Server {
         child
             .map(Self)
             .with_context(|| format!("cannot start {}", command.get_program().display()))
+    }
+
+    /// Starts it, and waits until it is ready. What it prints is shown only if it never is.
+    pub fn start_and_wait(command: &mut Command, is_ready: impl Fn() -> bool) -> Result<Self> {
+        let log = tempfile::NamedTempFile::new()?;
+        let output = || log.as_file().try_clone();
+        command.stdout(output()?).stderr(output()?);
+        let mut server = Self::start(command.stdin(Stdio::null()))?;
+        let start = Instant::now();
+        while !is_ready() {
+            if server.has_ended()? || start.elapsed() > START_DEADLINE {
+                let (program, said) = (command.get_program().display(), files::read(log.path())?);
+                bail!("{program} did not get ready:\n{said}");
+            }
+            std::thread::sleep(Duration::from_millis(100));
+        }
+        Ok(server)
     }
 
     /// Starts it with pipes to its input and from its output.

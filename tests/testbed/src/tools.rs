@@ -107,18 +107,49 @@ pub fn yaml(optimized: bool) -> Result<PathBuf> {
 ///
 /// Go cannot fetch its releases after 2.0, because their module path lacks the major version.
 pub fn terraform_random() -> Result<PathBuf> {
-    const NAME: &str = "terraform-provider-random";
-    const PACKAGE: &str = "terraform-provider-random=3.9.0";
-    which::which(NAME).or_else(|_| {
+    terraform_provider("random", "3.9.0")
+}
+
+/// `terraform-provider-aws`: the one on `PATH`, or else conda-forge's.
+pub fn terraform_aws() -> Result<PathBuf> {
+    terraform_provider("aws", "6.46.0")
+}
+
+/// `terraform-provider-postgresql`: the one on `PATH`, or else conda-forge's.
+pub fn terraform_postgresql() -> Result<PathBuf> {
+    terraform_provider("postgresql", "1.26.0")
+}
+
+fn terraform_provider(name: &str, version: &str) -> Result<PathBuf> {
+    let name = format!("terraform-provider-{name}");
+    let package = format!("{name}={version}");
+    which::which(&name).or_else(|_| {
         // The bridge names a package after the file, which must not have its version in it.
-        let dir = Entry::new(NAME, &[PACKAGE], None)?.get(|dir| {
-            let plugins = conda(dir, &[PACKAGE], NAME)?.join("plugins");
+        let dir = Entry::new(&name, &[&package], None)?.get(|dir| {
+            let prefix = conda(dir, &[&package], &name)?;
+            let plugins = prefix.join("plugins");
             let found = files::list(&plugins, &[])?.into_iter().next();
             let found = found.with_context(|| format!("{} is empty", plugins.display()))?;
-            files::copy(&plugins.join(found), &dir.join(NAME))
+            std::fs::rename(plugins.join(found), dir.join(&name))?;
+            Ok(std::fs::remove_dir_all(prefix)?)
         })?;
-        Ok(dir.join(NAME))
+        Ok(dir.join(name))
     })
+}
+
+const POSTGRES: [&str; 1] = ["postgresql=18.6"];
+
+/// The folder that has conda-forge's PostgreSQL, with its programs in `bin`.
+pub fn postgres() -> Result<PathBuf> {
+    let entry = Entry::new("postgresql", &POSTGRES, None)?;
+    Ok(entry
+        .get(|dir| install_postgres(dir).map(drop))?
+        .join("env"))
+}
+
+/// Makes such a folder inside `dir`.
+pub(crate) fn install_postgres(dir: &Path) -> Result<PathBuf> {
+    conda(dir, &POSTGRES, "PostgreSQL")
 }
 
 /// `etcd`, `kube-apiserver` or `kube-controller-manager`: the one on `PATH`, or else conda-forge's.
@@ -163,7 +194,17 @@ pub fn python_driver() -> PathBuf {
 
 /// The interpreter of a Python environment that has Pulumi's SDK and its AWS SDK.
 pub fn python() -> Result<PathBuf> {
-    let requirements = checkout::root().join("tools/python/requirements.txt");
+    python_environment("python")
+}
+
+/// The interpreter of a Python environment that has moto's server and boto3.
+pub fn moto() -> Result<PathBuf> {
+    python_environment("moto")
+}
+
+/// Installs `tools/NAME/requirements.txt` into an environment, and returns its interpreter.
+fn python_environment(name: &str) -> Result<PathBuf> {
+    let requirements = checkout::root().join(format!("tools/{name}/requirements.txt"));
     let cure = "install Python 3.10 or later (https://www.python.org/downloads/)";
     let base = require("python3", cure)?;
     let version = Command::new(&base).arg("-VV").capture()?.ok()?.stdout;
@@ -171,9 +212,9 @@ pub fn python() -> Result<PathBuf> {
         true => "Scripts/python.exe",
         false => "bin/python",
     };
-    let entry = Entry::new("python", &[&version], Some(&requirements))?;
+    let entry = Entry::new(name, &[&version], Some(&requirements))?;
     let dir = entry.get(|dir| {
-        eprintln!("Installing Pulumi's Python SDKs.");
+        eprintln!("Installing the Python packages of tools/{name}.");
         Command::new(base).args(["-m", "venv"]).arg(dir).show()?;
         Command::new(dir.join(interpreter))
             .args(["-m", "pip", "install", "--disable-pip-version-check"])
@@ -228,10 +269,8 @@ fn go_build(
 
 /// Installs packages from conda-forge into `dir/env`, for the sake of the program `wanted`.
 fn conda(dir: &Path, packages: &[&str], wanted: &str) -> Result<PathBuf> {
-    let cure = format!(
-        "install it (https://mamba.readthedocs.io) to get {wanted} from conda-forge, \
-         or put `{wanted}` on PATH yourself"
-    );
+    let cure =
+        format!("install it (https://mamba.readthedocs.io) to get {wanted} from conda-forge");
     let micromamba = require("micromamba", &cure)?;
     let prefix = dir.join("env");
     eprintln!("Installing {} from conda-forge.", packages.join(" and "));
