@@ -11,11 +11,12 @@ use testbed::{CommandExt, checkout};
 const SLOW_BINARIES: [&str; 3] = ["automation", "e2e", "yandex"];
 
 /// The tests in other binaries that need those too, or that compile SDKs.
-const SLOW_TESTS: [&str; 7] = [
+const SLOW_TESTS: [&str; 8] = [
     "clouds::",
     "compiled::",
     "go_client::",
     "linodego::",
+    "messages::errors_use_names",
     "python::",
     "random::any_valid_schema",
     "yandex_sdk::",

@@ -71,10 +71,10 @@ impl Writer<'_, '_> {
         format!("{alias}::{path}")
     }
 
-    /// The path of an item that only its module's feature compiles.
+    /// The path of an item that only its own feature compiles.
     fn gated(&mut self, package: &Package, item: &Item) -> String {
         let features = self.shared.generated.packages.entry(package.name.clone());
-        features.or_default().extend(item.module().feature());
+        features.or_default().extend(item.feature());
         self.path(package, &item.path())
     }
 

@@ -63,9 +63,8 @@ impl Package {
             .or_else(|| self.provider.as_ref().filter(|p| p.token == token))
     }
 
-    /// Returns the other packages that this one refers to, by name, each at the highest version
-    /// named.
-    pub fn references(&self) -> BTreeMap<&str, &Dependency> {
+    /// Returns the type of every property, and of every function's result.
+    pub fn types(&self) -> impl Iterator<Item = &Type> {
         let resources = self.resources.values().chain(&self.provider);
         let properties = (resources.flat_map(Resource::properties))
             .chain(self.objects.values().flat_map(|object| &object.properties))
@@ -76,8 +75,14 @@ impl Package {
             )
             .chain(&self.config);
         let results = self.functions.values().flat_map(|f| f.returns.types());
+        properties.map(|property| &property.ty).chain(results)
+    }
+
+    /// Returns the other packages that this one refers to, by name, each at the highest version
+    /// named.
+    pub fn references(&self) -> BTreeMap<&str, &Dependency> {
         let mut found: BTreeMap<&str, &Dependency> = BTreeMap::new();
-        for ty in properties.map(|property| &property.ty).chain(results) {
+        for ty in self.types() {
             ty.each_leaf(&mut |leaf| {
                 if let Type::External(external) = leaf {
                     let named = &external.package;
@@ -126,7 +131,7 @@ pub struct Parameterization {
 }
 
 /// `Dependency` holds what the engine's loader needs to find a package.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Dependency {
     /// The plugin's name.
     pub name: String,
@@ -156,7 +161,7 @@ impl Dependency {
 }
 
 /// A `Parameter` is a parameterized package in a [`Dependency`].
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Parameter {
     /// The package's name.
     pub name: String,

@@ -7,7 +7,7 @@ use pulumi_value::Value;
 use crate::Dependency;
 
 /// `Type` is the type of a property. The tokens in it are those of items that the package has.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Type {
     /// `true` or `false`.
     Boolean,
@@ -42,6 +42,14 @@ pub enum Type {
 }
 
 impl Type {
+    /// Returns the type under any lists and maps.
+    pub fn element(&self) -> &Type {
+        match self {
+            Type::Array(element) | Type::Map(element) => element.element(),
+            other => other,
+        }
+    }
+
     /// Calls `visit` with each type in this one that is not a list, a map or a union.
     pub fn each_leaf<'a>(&'a self, visit: &mut impl FnMut(&'a Type)) {
         match self {
@@ -53,7 +61,7 @@ impl Type {
 }
 
 /// A `Union` is a `oneOf`, as written: members may repeat, and may be unions.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Union {
     /// Its members, of which there is at least one.
@@ -65,7 +73,7 @@ pub struct Union {
 }
 
 /// `Discriminator` is the property whose value says which member of a union an object is.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct Discriminator {
     /// The property's name.
@@ -76,7 +84,7 @@ pub struct Discriminator {
 }
 
 /// An `External` is a reference into another package, which has not been checked.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 #[non_exhaustive]
 pub struct External {
     /// The other package.
@@ -88,7 +96,7 @@ pub struct External {
 }
 
 /// `ExternalKind` says what an [`External`] refers to.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ExternalKind {
     /// An object type or an enum.
     Type,

@@ -60,12 +60,19 @@ pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
             .filter(|name| !name.is_empty())
             .cloned()
             .collect(),
-        all_by_default: features.is_small,
+        groups: features.groups,
+        groups_by_default: features.groups_by_default,
+        all_by_default: features.all_by_default,
+        part_features: BTreeMap::new(),
         metadata: Metadata::of(package, version),
         files: BTreeMap::new(),
         parts: Part::inner().filter(|_| is_divided).collect(),
         warnings: [&package.warnings[..], &plan.warnings].concat(),
     };
+    for (part, gate) in plan.parts.iter().zip(&features.gates) {
+        let names = sdk.part_features.entry(*part).or_default();
+        names.extend(gate.iter().cloned());
+    }
     sdk.files = emit::sources(&plan, &features.gates, options, &sdk);
     let manifest = manifest::manifest(package, options, &sdk, &features.needs)?;
     let formatting = format!("# {}\ndisable_all_formatting = true\n", sdk::MARK);

@@ -40,8 +40,9 @@ pub(crate) fn manifest(
     document["dependencies"] = Item::Table(dependencies);
 
     let mut features = Table::new();
-    features["default"] = value(Array::from_iter(sdk.all_by_default.then_some("full")));
-    features["full"] = value(Array::from_iter(&sdk.features));
+    for (name, members) in sdk.collective_features() {
+        features[name] = value(Array::from_iter(members));
+    }
     for feature in &sdk.features {
         let forwarded = needs.get(feature).into_iter().flatten();
         let forwarded = forwarded.flat_map(|(name, features)| {
@@ -50,8 +51,8 @@ pub(crate) fn manifest(
                 .iter()
                 .map(move |feature| format!("{name}/{feature}"))
         });
-        let parts = sdk.parts.iter().map(|part| sdk.crate_of(*part));
-        let own = parts.map(|part| format!("{part}/{feature}"));
+        let parts = (sdk.parts.iter()).filter(|part| sdk.features_of(**part).contains(feature));
+        let own = parts.map(|part| format!("{}/{feature}", sdk.crate_of(*part)));
         features[feature] = value(Array::from_iter(own.chain(forwarded)));
     }
     document["features"] = Item::Table(features);
@@ -61,7 +62,7 @@ pub(crate) fn manifest(
     Ok(format!("# {MARK}\n{document}"))
 }
 
-/// Writes the manifest of a part. It has the same features as the facade, which turns them on.
+/// Writes the manifest of a part. The facade turns its features on.
 pub(crate) fn part_manifest(options: &Options, sdk: &Sdk, part: Part) -> Result<String, Error> {
     let description = format!("A part of {}", sdk.crate_name);
     let mut document = start(sdk, &sdk.crate_of(part), &sdk.library_of(part), description);
@@ -76,7 +77,7 @@ pub(crate) fn part_manifest(options: &Options, sdk: &Sdk, part: Part) -> Result<
     if part != Part::Common {
         document["dependencies"][&sdk.crate_of(Part::Common)] = beside("../", Part::Common)?;
     }
-    let features = sdk.features.iter().map(|name| (name, value(Array::new())));
+    let features = (sdk.features_of(part).iter()).map(|name| (name, value(Array::new())));
     document["features"] = Item::Table(Table::from_iter(features));
     Ok(format!("# {MARK}\n{document}"))
 }

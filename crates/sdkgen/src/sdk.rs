@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 
 use pulumi_schema::Diagnostic;
 
+use crate::names::ALL_GROUPS;
 use crate::plan::Part;
 use crate::{Error, Metadata};
 
@@ -24,9 +25,13 @@ pub struct Sdk {
     pub library_name: String,
     /// The version of the Cargo package.
     pub version: String,
-    /// The feature of each module, sorted. `full` turns them all on, and is not listed.
+    /// The feature of each module and group, sorted. `full` turns them all on, and is not listed.
     pub features: Vec<String>,
-    /// Whether the provider is small enough for every feature to be on by default.
+    /// Those features that are groups of a large root module. `index` turns them all on.
+    pub groups: BTreeSet<String>,
+    /// Whether it has groups that are on by default.
+    pub groups_by_default: bool,
+    /// Whether every feature is on by default.
     pub all_by_default: bool,
     /// What the manifest says about the plugin.
     pub metadata: Metadata,
@@ -36,6 +41,8 @@ pub struct Sdk {
     pub warnings: Vec<Diagnostic>,
     /// The crates inside it, if it is large enough to be divided.
     pub(crate) parts: Vec<Part>,
+    /// The features that turn something on in each crate.
+    pub(crate) part_features: BTreeMap<Part, BTreeSet<String>>,
 }
 
 /// `Changes` holds what [`Sdk::write`] changed.
@@ -54,6 +61,24 @@ impl Sdk {
     pub(crate) fn crate_of(&self, part: Part) -> String {
         let name = &self.crate_name;
         (part.suffix()).map_or(name.clone(), |suffix| format!("{name}--{suffix}"))
+    }
+
+    /// Returns the features that turn something on in a part.
+    pub(crate) fn features_of(&self, part: Part) -> &BTreeSet<String> {
+        static NONE: BTreeSet<String> = BTreeSet::new();
+        self.part_features.get(&part).unwrap_or(&NONE)
+    }
+
+    /// Returns the features that only turn on others: `default`, `full` and perhaps `index`.
+    pub(crate) fn collective_features(&self) -> Vec<(&str, Vec<&str>)> {
+        let index = (!self.groups.is_empty()).then_some(ALL_GROUPS);
+        let default = (index.filter(|_| self.groups_by_default).into_iter())
+            .chain(self.all_by_default.then_some("full"));
+        let modules = self.features.iter().filter(|it| !self.groups.contains(*it));
+        let full = index.into_iter().chain(modules.map(String::as_str));
+        let mut all = vec![("default", default.collect()), ("full", full.collect())];
+        all.extend(index.map(|name| (name, self.groups.iter().map(String::as_str).collect())));
+        all
     }
 
     pub(crate) fn library_of(&self, part: Part) -> String {

@@ -44,7 +44,16 @@ pub fn shared(path: &str) -> Result<PathBuf> {
 
 /// A schema of the corpus, such as `linode` or `aws.rebuilt`, unpacked.
 pub fn corpus_schema(name: &str) -> Result<PathBuf> {
-    let packed = shared(&format!("corpus/schemas/{name}.json.xz"))?;
+    unpack_schema("schemas", name)
+}
+
+/// The corpus's schema of a Terraform provider, such as `aws`, as the bridge gives it.
+pub fn bridged_schema(name: &str) -> Result<PathBuf> {
+    unpack_schema("terraform", name)
+}
+
+fn unpack_schema(folder: &str, name: &str) -> Result<PathBuf> {
+    let packed = shared(&format!("corpus/{folder}/{name}.json.xz"))?;
     let file = format!("{name}.json");
     let dir = Entry::new("schema", &[name], Some(&packed))?.get(|dir| {
         Command::new(tools::require(

@@ -4,6 +4,7 @@
 //! one line that passes its wire name on. Text from the schema is written only as an escaped
 //! literal or as converted Markdown.
 
+mod aliases;
 mod file;
 mod members;
 mod properties;
@@ -19,7 +20,11 @@ use crate::names::{self, Module};
 use crate::plan::{Body, Gate, Item, Part, Plan, Union};
 use crate::{Options, Sdk};
 use file::{File, Shared};
-use tree::{Exports, Tree};
+use tree::{Exports, Namespace, Tree};
+
+/// Hides the names of required inputs in the docs. If rustc saw them as hidden too, its errors
+/// would show each with its whole path.
+const HIDDEN: &str = "#[cfg_attr(doc, doc(hidden))]";
 
 /// `Home` says where something is defined: in which crate and module, and behind which features.
 type Home<'a> = (Part, &'a Module, &'a Gate);
@@ -87,14 +92,32 @@ pub(crate) fn sources<'a>(
             let union = &plan.unions[*index];
             if (union.module, &union.name) != (item.module, name) {
                 let path = union.module.path(&["unions", &union.name]);
-                emitter
-                    .tree(Part::Facade)
-                    .add_alias(item.module, &path, name, gate);
+                // rustc's messages may name a type by any `use` of it, but never by a type alias.
+                let alias = match union.is_shared {
+                    true => format!("type {name} = crate::{path}"),
+                    false => format!("use crate::{path} as {name}"),
+                };
+                let gate = match union.module == item.module {
+                    true => union_homes[*index].2,
+                    false => gate,
+                };
+                let facade = emitter.tree(Part::Facade);
+                facade.add_union_alias(item.module, alias, gate);
             }
         }
     }
     for ((part, module, family, gate), items) in BTreeMap::from_iter(types) {
         emitter.items((part, module, gate), ["types", family], &items);
+    }
+
+    let mut shapes = BTreeMap::<_, Vec<_>>::new();
+    for (&node, aliases) in &plan.aliases {
+        let (item, gate) = (&plan.items[node], &gates[node]);
+        let file = shapes.entry((item.module, &*item.feature, gate));
+        file.or_default().push((item.name, &aliases[..]));
+    }
+    for ((module, feature, gate), shapes) in shapes {
+        emitter.aliases((Part::Facade, module, gate), feature, &shapes);
     }
 
     let mut unions = Families::default();
@@ -133,14 +156,14 @@ impl<'a> Emitter<'a> {
             Some(common) => (*common, "pub "),
             None => (Part::Facade, ""),
         };
-        let (mut markers, mut imported) = ("", "__PACKAGE");
+        let mut markers = String::new();
         if !self.shared.required.is_empty() {
             let path = common.folder() + "src/required.rs";
             self.files.insert(path, root::markers(&self.shared));
-            // If rustc saw them as hidden too, its errors would show each with its whole path.
-            markers = "\n/// The names of required inputs, as a builder's type shows those it lacks.\n\
-                       #[cfg_attr(doc, doc(hidden))]\npub mod required;\n";
-            imported = "{__PACKAGE, required}";
+            markers = format!(
+                "\n/// The names of required inputs, as a builder's type shows those it lacks.\n\
+                 {HIDDEN}\npub mod required;\n"
+            );
         }
         for (part, tree) in &self.trees {
             let (header, config) = match part {
@@ -148,13 +171,18 @@ impl<'a> Emitter<'a> {
                 _ => (root::part_header(sdk), ""),
             };
             let root = match *part == common {
-                true => header + &root::plugin(sdk, visibility) + config + markers,
-                false => format!(
-                    "{header}use ::{}::{imported};\n{config}",
-                    sdk.library_of(common)
-                ),
+                true => header + &root::plugin(sdk, visibility) + config + &markers,
+                false => {
+                    let common = sdk.library_of(common);
+                    let mut root = format!("{header}use ::{common}::__PACKAGE;\n");
+                    // rustc's messages shorten only the paths that a program could write.
+                    if !markers.is_empty() {
+                        root += &format!("{HIDDEN}\npub use ::{common}::required;\n");
+                    }
+                    root + config
+                }
             };
-            tree.write(&part.folder(), root, &mut self.files);
+            tree.write(sdk, &part.folder(), root, &mut self.files);
         }
         self.files
     }
@@ -184,6 +212,23 @@ impl<'a> Emitter<'a> {
         }
         let text = file.finish();
         self.add(home, name, &exports, text);
+    }
+
+    fn aliases(&mut self, home: Home<'a>, feature: &str, shapes: &[(&str, &[&str])]) {
+        for (namespace, path, suffix) in [
+            (Namespace::Types, "types", ""),
+            (Namespace::TypeBuilders, "types::builders", "Builder"),
+        ] {
+            let mut exports = Exports::default();
+            exports.add(namespace, "*");
+            let text = aliases::file(shapes, &home.1.path(&[path]), suffix);
+            self.add(
+                home,
+                ["aliases", &[feature, suffix].concat()],
+                &exports,
+                text,
+            );
+        }
     }
 
     fn unions(&mut self, home: Home<'a>, family: &str, unions: &[&'a Union<'a>]) {

@@ -17,6 +17,11 @@ pub(super) fn header(shared: &Shared, sdk: &Sdk) -> String {
     };
     let features = match (sdk.features.first(), sdk.all_by_default) {
         (None, _) => String::new(),
+        _ if let Some(group) = sdk.groups.first() => format!(
+            "The first word of an item's name is its group, and each group has a Cargo feature. Only \
+             those that are on are compiled. Turn one on with `cargo pulumi add {} {group}`.",
+            package.name
+        ),
         (Some(_), true) => "Each module has a Cargo feature, and all are on by default.".into(),
         (Some(first), false) => format!(
             "Each module has a Cargo feature, and only those that are on are compiled. Turn one on \

@@ -8,9 +8,14 @@ use std::fmt::Write;
 
 use foldhash::{HashMap, HashSet};
 
+use crate::Sdk;
 use crate::names::{self, Module, Scope};
 use crate::plan::Gate;
 use crate::sdk::MARK;
+
+/// A longer list of names is written one to a line. rustc cuts the ends off a long line in its
+/// messages, and off the lines around it.
+const LINE: usize = 48;
 
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum Namespace {
@@ -39,7 +44,7 @@ struct Node<'a> {
     stems: Scope,
     /// Each file's private module, its path in the folder and its gate.
     files: Vec<(String, String, &'a Gate)>,
-    /// What follows `pub use`, by namespace.
+    /// What follows `pub` in each export, by namespace.
     uses: BTreeMap<Namespace, Vec<(String, &'a Gate)>>,
     /// The gates of everything in it and below it.
     gates: BTreeSet<&'a Gate>,
@@ -50,6 +55,13 @@ pub(super) struct Tree<'a> {
     nodes: HashMap<Module, Node<'a>>,
     /// Whether another crate exports its files' items.
     is_part: bool,
+}
+
+/// `Remedy` holds what is needed to name the command that turns on an item of a module.
+#[derive(Clone, Copy)]
+struct Remedy<'a> {
+    package: &'a str,
+    module: &'a Module,
 }
 
 fn folder(module: &Module) -> String {
@@ -140,18 +152,21 @@ impl<'a> Tree<'a> {
             };
             let names = match &names[..] {
                 [only] => only.clone(),
-                several => format!("{{{}}}", several.join(", ")),
+                few if few.iter().map(String::len).sum::<usize>() <= LINE => {
+                    format!("{{{}}}", few.join(", "))
+                }
+                many => format!("{{\n        {},\n    }}", many.join(",\n        ")),
             };
             let uses = self.node(module).uses.entry(*namespace).or_default();
-            uses.push((format!("{file}::{names}"), gate));
+            uses.push((format!("use {file}::{names}"), gate));
         }
     }
 
-    /// Exports a union under another name.
-    pub(super) fn add_alias(&mut self, module: &Module, path: &str, name: &str, gate: &'a Gate) {
+    /// Exports a union under another name. `alias` is the `use` or `type` item that does so.
+    pub(super) fn add_union_alias(&mut self, module: &Module, alias: String, gate: &'a Gate) {
         self.widen(module, gate);
         let uses = self.node(module).uses.entry(Namespace::Unions).or_default();
-        uses.push((format!("crate::{path} as {name}"), gate));
+        uses.push((alias, gate));
     }
 
     /// Returns the gate on a module itself. Where several features need parts of it, it has none,
@@ -165,20 +180,28 @@ impl<'a> Tree<'a> {
     }
 
     /// Writes each module's file, for the crate in the folder `prefix`. `root` is the start of lib.rs.
-    pub(super) fn write(&self, prefix: &str, root: String, files: &mut BTreeMap<String, String>) {
+    pub(super) fn write(
+        &self,
+        sdk: &Sdk,
+        prefix: &str,
+        root: String,
+        files: &mut BTreeMap<String, String>,
+    ) {
         let mut root = Some(root);
         for (module, node) in BTreeMap::from_iter(&self.nodes) {
             let (name, mut out) = match root.take() {
                 Some(start) => ("lib", start),
                 None => ("mod", format!("// {MARK}\n")),
             };
-            self.write_children(module, &mut out);
-            node.write(self.gate(module), self.is_part, &mut out);
+            let package = &sdk.metadata.package;
+            let remedy = (!self.is_part).then_some(Remedy { package, module });
+            self.write_children(module, remedy, &mut out);
+            node.write(self.gate(module), remedy, &mut out);
             files.insert(format!("{prefix}{}{name}.rs", folder(module)), out);
         }
     }
 
-    fn write_children(&self, module: &Module, out: &mut String) {
+    fn write_children(&self, module: &Module, remedy: Option<Remedy>, out: &mut String) {
         for name in &self.nodes[module].children {
             let child = module.child(name);
             out.push('\n');
@@ -192,7 +215,7 @@ impl<'a> Tree<'a> {
                 );
             }
             if let Some(gate) = self.gate(&child) {
-                cfg(out, "", gate, self.gate(module));
+                cfg(out, "", gate, self.gate(module), remedy);
             }
             let folder = names::folder(name);
             if folder != name.trim_start_matches("r#") {
@@ -208,11 +231,12 @@ impl Node<'_> {
         !self.uses.is_empty()
     }
 
-    fn write(&self, own: Option<&Gate>, is_part: bool, out: &mut String) {
+    /// Writes its exports and files. Only the crate that programs name has a `remedy`.
+    fn write(&self, own: Option<&Gate>, remedy: Option<Remedy>, out: &mut String) {
         let uses = |out: &mut String, namespace, indent: &str| {
-            for (path, gate) in self.uses.get(&namespace).into_iter().flatten() {
-                cfg(out, indent, gate, own);
-                let _ = writeln!(out, "{indent}pub use {path};");
+            for (export, gate) in self.uses.get(&namespace).into_iter().flatten() {
+                cfg(out, indent, gate, own, remedy);
+                let _ = writeln!(out, "{indent}pub {export};");
             }
         };
         if self.uses.contains_key(&Namespace::Module) {
@@ -255,16 +279,23 @@ impl Node<'_> {
             out.push_str("}\n");
         }
         out.extend((!self.files.is_empty()).then_some('\n'));
-        let visibility = if is_part { "pub " } else { "" };
+        let visibility = if remedy.is_none() { "pub " } else { "" };
         for (private, path, gate) in &self.files {
-            cfg(out, "", gate, own);
+            cfg(out, "", gate, own, None);
             let _ = writeln!(out, "#[path = {path:?}] {visibility}mod {private};");
         }
     }
 }
 
-/// Writes the attribute for a gate, unless the enclosing module already has it.
-fn cfg(out: &mut String, indent: &str, gate: &Gate, enclosing: Option<&Gate>) {
+/// Writes the attribute for a gate, unless the enclosing module already has it. rustc quotes that
+/// line to a program that uses what is off, so it ends with the remedy.
+fn cfg(
+    out: &mut String,
+    indent: &str,
+    gate: &Gate,
+    enclosing: Option<&Gate>,
+    remedy: Option<Remedy>,
+) {
     if gate.is_empty() || enclosing == Some(gate) {
         return;
     }
@@ -273,7 +304,13 @@ fn cfg(out: &mut String, indent: &str, gate: &Gate, enclosing: Option<&Gate>) {
         .map(|name| format!("feature = {name:?}"))
         .collect();
     let _ = match &features[..] {
-        [only] => writeln!(out, "{indent}#[cfg({only})]"),
-        several => writeln!(out, "{indent}#[cfg(any({}))]", several.join(", ")),
+        [only] => write!(out, "{indent}#[cfg({only})]"),
+        several => write!(out, "{indent}#[cfg(any({}))]", several.join(", ")),
     };
+    if let Some(Remedy { package, module }) = remedy {
+        let own = module.feature().filter(|feature| gate.contains(feature));
+        let feature = own.as_ref().unwrap_or(&gate[0]);
+        let _ = write!(out, " // Run `cargo pulumi add {package} {feature}`.");
+    }
+    out.push('\n');
 }

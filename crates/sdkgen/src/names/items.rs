@@ -5,7 +5,12 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use pulumi_schema::{Package, name_of};
 
+use super::modules::group;
 use super::{Module, Owner, Scope, member, type_name};
+
+/// A root module with no more properties than this compiles in a few seconds, and is always on. A
+/// larger one is divided into groups.
+const UNGROUPED: usize = 8_000;
 
 /// An `Item` is a resource, a function, a method or a type in an SDK.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -14,9 +19,19 @@ pub struct Item {
     namespace: Option<&'static str>,
     name: String,
     stem: String,
+    is_grouped: bool,
 }
 
 impl Item {
+    /// Returns the Cargo feature that turns it on, which is its module's or its group's. An item
+    /// without one is always on.
+    pub fn feature(&self) -> Option<String> {
+        match self.is_grouped {
+            true => Some(group(&self.stem)),
+            false => self.module.feature(),
+        }
+    }
+
     /// Returns the schema's module that it is in.
     pub fn module(&self) -> &Module {
         &self.module
@@ -48,6 +63,7 @@ pub struct Names<'a> {
     resources: HashMap<&'a str, Item>,
     functions: HashMap<&'a str, Item>,
     types: HashMap<&'a str, Item>,
+    root_size: usize,
 }
 
 #[derive(Default)]
@@ -158,7 +174,40 @@ impl<'a> Names<'a> {
         for token in provider.into_iter().chain(resources) {
             names.name_methods(&mut namer, token);
         }
+        names.group_root(package);
         names
+    }
+
+    /// Measures the root module, and divides it into groups if it is large. The provider stays on.
+    fn group_root(&mut self, package: &Package) {
+        let mut members = Vec::new();
+        let is_in_root = |(_, item): &(&&str, &mut Item)| item.module.segments().is_empty();
+        for (token, item) in self.resources.iter_mut().filter(is_in_root) {
+            if let Some(resource) = package.resources.get(*token) {
+                self.root_size += resource.properties().count();
+                members.push(item);
+            }
+        }
+        for (token, item) in self.functions.iter_mut().filter(is_in_root) {
+            let function = &package.functions[*token];
+            self.root_size += function.inputs.len() + function.returns.types().count();
+            members.extend(function.method_of.is_none().then_some(item));
+        }
+        for (token, object) in &package.objects {
+            let item = self.types.get(&**token);
+            if item.is_some_and(|item| item.module.segments().is_empty()) {
+                self.root_size += object.properties.len();
+            }
+        }
+        members.extend(self.types.iter_mut().filter(is_in_root).map(|it| it.1));
+        for item in members {
+            item.is_grouped = self.root_size > UNGROUPED;
+        }
+    }
+
+    /// Returns how many properties the root module has.
+    pub(crate) fn root_size(&self) -> usize {
+        self.root_size
     }
 
     fn name_methods(&mut self, namer: &mut Namer<'a>, token: &'a str) {
@@ -201,6 +250,7 @@ fn item(module: Arc<Module>, namespace: Option<&'static str>, name: String) -> I
         module,
         namespace,
         stem: name.clone(),
+        is_grouped: false,
         name,
     }
 }

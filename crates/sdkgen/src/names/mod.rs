@@ -14,7 +14,7 @@ use foldhash::HashSet;
 use pulumi_schema::{Constant, EnumType};
 
 pub use items::{Item, Names};
-pub use modules::Module;
+pub use modules::{ALL_GROUPS, Module};
 pub(crate) use modules::{file_stem, folder};
 
 const KEYWORDS: &[&str] = &[
@@ -223,7 +223,7 @@ pub(crate) fn parameter(setter: &str) -> String {
     setter.into()
 }
 
-/// Returns the word that decides which file a type shares with its relatives.
+/// Returns the first word of a type's name besides `Get`, which it shares with its relatives.
 pub(crate) fn family(type_name: &str) -> &str {
     let mut words = words::camel(type_name);
     words.find(|word| *word != "Get").unwrap_or(type_name)
@@ -282,4 +282,13 @@ impl Scope {
 /// Returns what a property adds to its owner's name, in the name of a union.
 pub(crate) fn union_suffix(property: &str) -> String {
     words::pascal(property)
+}
+
+/// Returns the name of a union that several properties have, given its variants.
+pub(crate) fn shared_union(variants: &[&str]) -> String {
+    match variants {
+        [only] => format!("{only}Union"),
+        [first, _, _, _, ..] => format!("{first}OrOther"),
+        few => few.join("Or"),
+    }
 }

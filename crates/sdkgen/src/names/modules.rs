@@ -1,6 +1,9 @@
 //! Names modules, and their features, folders and files.
 
-use super::{escape_identifier, hashed, words};
+use super::{escape_identifier, family, hashed, words};
+
+/// The feature that turns on every group of a large root module. Schemas call that module `index`.
+pub const ALL_GROUPS: &str = "index";
 
 /// The modules that the SDK puts in each of the schema's.
 const NAMESPACES: &[&str] = &["builders", "inputs", "results", "types", "unions"];
@@ -42,7 +45,7 @@ impl Module {
         &self.segments
     }
 
-    /// Returns the feature that turns it on. The root is always on.
+    /// Returns the feature that turns it on. The root has none.
     pub fn feature(&self) -> Option<String> {
         let words = self
             .segments
@@ -72,6 +75,16 @@ impl Module {
         let (name, segments) = self.segments.split_last()?;
         let segments = segments.to_vec();
         Some((Module { segments }, name))
+    }
+}
+
+/// Returns the feature of the group that an item of a large root module is in: the first word of
+/// its name. Terraform providers start each name with its service, as in `S3Bucket` and `getS3Object`.
+pub(super) fn group(stem: &str) -> String {
+    let snake = words::snake(family(stem));
+    match snake.split('_').next().unwrap_or_default() {
+        word @ ("default" | "full" | ALL_GROUPS) => format!("{word}_"),
+        word => word.into(),
     }
 }
 

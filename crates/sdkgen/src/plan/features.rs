@@ -2,13 +2,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use foldhash::HashMap;
-
 use super::{Body, Named, Plan, Ty};
 
 /// A provider with no more properties than this outside its root module compiles in a few
 /// seconds, so it has every feature on by default.
 const SMALL: usize = 8_000;
+
+/// A root module with more properties than this is too large to compile whole, so its groups are
+/// off by default. Those of a smaller one are on, since it may have grown out of one without groups.
+const HUGE: usize = 150_000;
 
 /// A `Gate` is a sorted list of features, any of which turns an item on. If empty, it is always on.
 pub(crate) type Gate = Vec<String>;
@@ -21,7 +23,10 @@ pub(crate) struct Features {
     pub needs: BTreeMap<String, Needs>,
     /// The gates of the plan's items, and then of its unions.
     pub gates: Vec<Gate>,
-    pub is_small: bool,
+    /// The features of the root module's groups, if it has any.
+    pub groups: BTreeSet<String>,
+    pub groups_by_default: bool,
+    pub all_by_default: bool,
 }
 
 /// The `Graph` says which item refers to which. The nodes are the plan's items, and then its
@@ -82,16 +87,9 @@ impl<'a> Graph<'a> {
     }
 
     pub(super) fn features(&self, plan: &Plan) -> Features {
-        let mut modules = HashMap::<_, Vec<usize>>::default();
+        let mut roots = BTreeMap::<&str, Vec<usize>>::new();
         for (node, item) in plan.items.iter().enumerate() {
-            modules.entry(item.module).or_default().push(node);
-        }
-        let mut roots = BTreeMap::<String, Vec<usize>>::new();
-        for (module, nodes) in modules {
-            roots
-                .entry(module.feature().unwrap_or_default())
-                .or_default()
-                .extend(nodes);
+            roots.entry(&item.feature).or_default().push(node);
         }
 
         let mut gates = vec![Gate::new(); self.edges.len()];
@@ -101,27 +99,39 @@ impl<'a> Graph<'a> {
         for (feature, roots) in roots {
             let mut foreign = Needs::new();
             self.walk(roots, |node| {
-                if always[node] || gates[node].last() == Some(&feature) {
+                if always[node] || gates[node].last().is_some_and(|last| last == feature) {
                     return false;
                 }
                 match feature.is_empty() {
                     true => always[node] = true,
-                    false => gates[node].push(feature.clone()),
+                    false => gates[node].push(feature.into()),
                 }
                 for named in &self.foreign[node] {
                     let package = named.package.unwrap_or_default().to_owned();
                     let features: &mut BTreeSet<_> = foreign.entry(package).or_default();
-                    features.extend(plan.crates.item(*named).module().feature());
+                    features.extend(plan.crates.item(*named).feature());
                 }
                 true
             });
-            needs.insert(feature, foreign);
+            needs.insert(feature.to_owned(), foreign);
         }
-        let gated = (self.properties.iter().zip(always)).filter(|(_, always)| !always);
+
+        let root = (0..plan.items.len()).filter(|n| plan.items[*n].module.segments().is_empty());
+        let groups = root.clone().map(|node| &plan.items[node].feature);
+        let groups = BTreeSet::from_iter(groups.filter(|name| !name.is_empty()).cloned());
+        let mut outside_root = self.properties.clone();
+        let mut seen = vec![false; self.edges.len()];
+        self.walk(root.collect(), |node| {
+            outside_root[node] = 0;
+            !std::mem::replace(&mut seen[node], true)
+        });
+        let is_huge = plan.crates.own.names.root_size() > HUGE;
         Features {
             needs,
             gates,
-            is_small: gated.map(|(properties, _)| properties).sum::<usize>() <= SMALL,
+            groups_by_default: !groups.is_empty() && !is_huge,
+            groups,
+            all_by_default: outside_root.iter().sum::<usize>() <= SMALL && !is_huge,
         }
     }
 
@@ -139,8 +149,9 @@ impl<'a> Graph<'a> {
         });
 
         // A type that nothing here uses is there for other packages, which may take it as input.
+        // So may one of a shared type's aliases be.
         let roots = nodes
-            .filter(|node| !used[*node])
+            .filter(|node| !used[*node] || plan.aliases.contains_key(node))
             .chain(self.set.iter().copied());
         let mut built = vec![false; self.edges.len()];
         self.walk(roots.collect(), |node| {

@@ -5,6 +5,7 @@ mod features;
 mod identifiers;
 mod parts;
 mod presets;
+mod shapes;
 mod types;
 mod unions;
 
@@ -30,6 +31,7 @@ use types::Lowering;
 pub(crate) struct Crate<'a> {
     pub package: &'a Package,
     pub names: Names<'a>,
+    pub shared: shapes::Shared<'a>,
 }
 
 /// `Crates` holds this package, and those that it refers to.
@@ -40,9 +42,13 @@ pub(crate) struct Crates<'a> {
 
 impl<'a> Crates<'a> {
     pub(crate) fn new(package: &'a Package, options: &'a Options) -> Self {
-        let of = |package| Crate {
-            package,
-            names: Names::new(package),
+        let of = |package| {
+            let names = Names::new(package);
+            Crate {
+                package,
+                shared: shapes::shared(package, &names),
+                names,
+            }
         };
         let others = options.references.iter();
         Crates {
@@ -64,6 +70,8 @@ pub(crate) struct Plan<'a> {
     pub warnings: Vec<Diagnostic>,
     /// Where each resource, object and enum is among the items.
     pub nodes: HashMap<(Kind, &'a str), usize>,
+    /// The other names of the objects whose shape the schema repeats, by item.
+    pub aliases: BTreeMap<usize, Vec<&'a str>>,
     /// The crates of the items, and then of the unions.
     pub parts: Vec<Part>,
 }
@@ -73,6 +81,8 @@ pub(crate) struct Item<'a> {
     pub module: &'a Module,
     pub name: &'a str,
     pub token: &'a str,
+    /// The feature of its module or group. It is empty if the item is always on.
+    pub feature: String,
     pub body: Body<'a>,
     /// The names that it gives to unions, in its module.
     pub union_names: Vec<(String, usize)>,
@@ -172,7 +182,11 @@ pub(crate) fn plan<'a>(
     root: &'a Module,
     arena: &'a Bump,
 ) -> (Plan<'a>, Features) {
-    let Crate { package, names } = &crates.own;
+    let Crate {
+        package,
+        names,
+        shared,
+    } = &crates.own;
     let mut planner = Planner {
         types: Lowering::new(crates, root),
         identifiers: Identifiers::new(arena),
@@ -192,13 +206,17 @@ pub(crate) fn plan<'a>(
             |planner, item| Body::Function(planner.call(function, item)),
         );
     }
+    let mut aliases = HashMap::<&str, Vec<&str>>::default();
     for (token, object) in &package.objects {
-        planner.add(names.named_type(token), token, |planner, item| {
-            Body::Object {
-                object,
-                fields: planner.fields(&object.properties, Owner::Object, [item.name(), ""]),
-                presets: None,
-            }
+        let item = names.named_type(token);
+        if let Some((item, original)) = item.zip(shared.get(&**token)) {
+            aliases.entry(original).or_default().push(item.name());
+            continue;
+        }
+        planner.add(item, token, |planner, item| Body::Object {
+            object,
+            fields: planner.fields(&object.properties, Owner::Object, [item.name(), ""]),
+            presets: None,
         });
     }
     for (token, enumeration) in &package.enums {
@@ -210,9 +228,18 @@ pub(crate) fn plan<'a>(
         planner.types.enter(root, "config");
         let fields = planner.fields(&package.config, Owner::Module, ["Config", ""]);
         let presets = fields.iter().map(|f| presets::preset(crates, f)).collect();
-        planner.push(root, "config", "config", Body::Config(fields, presets));
+        planner.items.push(Item {
+            module: root,
+            name: "config",
+            token: "config",
+            feature: String::new(),
+            body: Body::Config(fields, presets),
+            union_names: planner.types.take_union_names(),
+        });
     }
 
+    let union_names = planner.items.iter().flat_map(|item| &item.union_names);
+    planner.types.rename_shared_unions(union_names);
     let (unions, warnings) = planner.types.finish();
     let node = |(node, item): (usize, &Item<'a>)| match item.body {
         Body::Resource(_) => Some(((Kind::Resource, item.token), node)),
@@ -220,10 +247,13 @@ pub(crate) fn plan<'a>(
         Body::Enum(_) => Some(((Kind::Enum, item.token), node)),
         Body::Function(_) | Body::Config(..) => None,
     };
+    let nodes: HashMap<_, _> = planner.items.iter().enumerate().filter_map(node).collect();
+    let aliases = aliases.into_iter();
     let mut plan = Plan {
         crates,
         arena,
-        nodes: planner.items.iter().enumerate().filter_map(node).collect(),
+        aliases: (aliases.map(|(token, names)| (nodes[&(Kind::Object, token)], names))).collect(),
+        nodes,
         parts: Vec::new(),
         items: planner.items,
         unions,
@@ -265,18 +295,15 @@ impl<'a> Planner<'a> {
         if let Some(item) = item {
             self.types.enter(item.module(), token);
             let body = body(self, item);
-            self.push(item.module(), item.name(), token, body);
+            self.items.push(Item {
+                module: item.module(),
+                name: item.name(),
+                token,
+                feature: item.feature().unwrap_or_default(),
+                body,
+                union_names: self.types.take_union_names(),
+            });
         }
-    }
-
-    fn push(&mut self, module: &'a Module, name: &'a str, token: &'a str, body: Body<'a>) {
-        self.items.push(Item {
-            module,
-            name,
-            token,
-            body,
-            union_names: self.types.take_union_names(),
-        });
     }
 
     /// Plans fields. A union is named with its property's name between `before` and `after`.

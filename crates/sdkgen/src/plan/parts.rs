@@ -63,15 +63,15 @@ impl Graph<'_> {
         let weight = |node: usize| ITEM + self.properties[node];
         let mut parts = vec![None; nodes];
         let mut reached_from = vec![None; nodes];
-        // Any set of modules should be spread evenly, so each module is.
-        let (mut by_module, mut overall) = (HashMap::<_, [usize; PARTS]>::default(), [0; PARTS]);
+        // Any set of features should be spread evenly, so each feature is.
+        let (mut by_feature, mut overall) = (HashMap::<_, [usize; PARTS]>::default(), [0; PARTS]);
         // Resources and functions come first, and so choose for their types.
         for root in 0..nodes {
-            let module = match plan.items.get(root) {
+            let feature = match plan.items.get(root) {
                 _ if parts[root].is_some() => continue,
                 Some(item) if matches!(item.body, Body::Config(..)) => continue,
-                Some(item) => item.module,
-                None => plan.unions[root - plan.items.len()].module,
+                Some(item) => &*item.feature,
+                None => "",
             };
             let (mut needed, mut held) = (Vec::new(), [0; PARTS]);
             self.walk(vec![root], |node| {
@@ -87,7 +87,7 @@ impl Graph<'_> {
             });
 
             // What other parts hold must become common, and hold up all of them.
-            let load = by_module.entry(module).or_default();
+            let load = by_feature.entry(feature).or_default();
             let cost = |side: &usize| {
                 let moved = held.iter().sum::<usize>() - held[*side];
                 (load[*side] + PARTS * moved, overall[*side])

@@ -173,10 +173,12 @@ impl<'a> Lowering<'a> {
     }
 
     fn named(&self, kind: Kind, package: Option<&'a str>, token: &'a str) -> Ty<'a> {
+        let original = self.crates.of(package).shared.get(token);
+        let original = original.filter(|_| kind == Kind::Object);
         let named = Named {
             kind,
             package,
-            token,
+            token: original.copied().unwrap_or(token),
         };
         match (self.crates.find(named), kind) {
             (Some(_), _) => Ty::Named(named),

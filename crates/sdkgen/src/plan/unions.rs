@@ -6,7 +6,7 @@ use pulumi_schema::Type;
 
 use super::types::{Lowering, UnionName, UnionNames};
 use super::{Kind, Ty};
-use crate::names::{Module, Scope, UNLISTED};
+use crate::names::{self, Module, Scope, UNLISTED};
 
 /// `Key` holds what makes two unions one type: each member, and the tags that pick it.
 pub(super) type Key<'a> = BTreeMap<Ty<'a>, BTreeSet<(&'a str, &'a str)>>;
@@ -15,6 +15,8 @@ pub(crate) struct Union<'a> {
     /// Where it is defined, which is the first place that uses it.
     pub module: &'a Module,
     pub name: String,
+    /// Whether several properties have it, so that it is named after its members.
+    pub is_shared: bool,
     pub members: Vec<Member<'a>>,
     /// A type that takes the items of all its list members, and one for its map members.
     pub list_item: Option<Ty<'a>>,
@@ -94,6 +96,7 @@ impl<'a> Lowering<'a> {
             self.unions.push(Union {
                 module: self.module,
                 name,
+                is_shared: false,
                 members: self.members(&members),
                 list_item,
                 map_item,
@@ -101,6 +104,24 @@ impl<'a> Lowering<'a> {
             self.known.insert(members, index);
         }
         Ty::Union(index)
+    }
+
+    /// Names each union that several properties have after its members, given all names of unions.
+    /// The compiler's messages know a type by one name, which must not be another property's.
+    pub(super) fn rename_shared_unions<'n>(
+        &mut self,
+        names: impl Iterator<Item = &'n (String, usize)>,
+    ) {
+        for (name, index) in names {
+            let union = &mut self.unions[*index];
+            let suffix = name.strip_prefix(&union.name);
+            union.is_shared |= !matches!(suffix, Some("" | "Output" | "State"));
+        }
+        for union in self.unions.iter_mut().filter(|union| union.is_shared) {
+            let variants = Vec::from_iter(union.members.iter().map(|member| &*member.variant));
+            let scope = &mut self.scopes.entry(union.module).or_default().scope;
+            union.name = scope.claim(names::shared_union(&variants), &union.name);
+        }
     }
 
     /// Returns a type that takes a value of any of these, if there are any.

@@ -2,6 +2,8 @@
 
 mod compiled;
 mod corpus;
+mod groups;
+mod messages;
 mod output;
 mod probe;
 mod random;

@@ -81,3 +81,26 @@ fn each_module_of_azure_native_checks_alone() {
 fn each_module_of_google_native_checks_alone() {
     check_module_by_module("google-native");
 }
+
+#[test]
+#[ignore = "needs ../shared"]
+fn programs_build_on_bridged_aws_with_only_their_groups() {
+    let mut workspace = Workspace::new("bridged");
+    let sdk = workspace.add(crate::load(&checkout::bridged_schema("aws").unwrap()));
+    assert!(!sdk.groups_by_default && !sdk.all_by_default);
+    let groups = [
+        "vpc", "subnet", "iam", "s3", "dynamodb", "sqs", "lambda", "wafv2",
+    ];
+    let all = sdk.features.clone();
+    for program in ["bridged-aws.rs", "bridged-waf.rs"] {
+        let example = workspace.dir.join("aws/examples").join(program);
+        testbed::files::copy(&checkout::root().join("bench/rust").join(program), &example).unwrap();
+    }
+    workspace.cleanly(&["build", "--examples", "--features", &groups.join(",")]);
+
+    if std::env::var_os(checkout::WHOLE_CORPUS).is_some() {
+        for some in all.chunks(20) {
+            workspace.check_features("aws", &some.join(","));
+        }
+    }
+}

@@ -1,0 +1,3 @@
+fn main() {
+    let _ = pulumi_cloud::IamRole::builder().trust_policy(true);
+}
