@@ -181,7 +181,8 @@ impl Checker {
 }
 
 fn must_be_given(property: &Property) -> bool {
-    property.required && property.default.is_none() && property.constant.is_none()
+    let is_supplied = property.default.is_some() || property.constant.is_some();
+    property.required && !property.omittable && !is_supplied
 }
 
 fn equals(constant: &Constant, value: &Value) -> bool {

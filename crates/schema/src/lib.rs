@@ -26,12 +26,14 @@ mod members;
 mod module_format;
 mod package;
 mod spec;
+mod terraform;
 mod types;
 
 pub use error::{Diagnostic, Error};
 pub use members::{Function, Resource, Returns};
 pub use package::{Dependency, Package, Parameter, Parameterization, Plugin, name_of};
 pub use semver::Version;
+pub use terraform::TERRAFORM_BRIDGE;
 pub use types::{
     Constant, Discriminator, EnumType, EnumValue, External, ExternalKind, ObjectType, Property,
     Type, Union,

@@ -146,6 +146,9 @@ pub struct Property {
     /// Whether a field of an object that need not be set is always there when the object is read.
     /// Bridged providers say so in `language.nodejs.requiredOutputs`.
     pub computed: bool,
+    /// Whether a program may leave it out although it is `required`, which the Terraform bridge
+    /// says of some fields without knowing.
+    pub omittable: bool,
     /// Whether it takes only a plain value, not an output.
     pub plain: bool,
     /// The only value that it may have.

@@ -8,7 +8,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::Result;
-use pulumi_pcl::{Diagnostics, Packages, Source, Strictness};
+use pulumi_pcl::{Diagnostics, NodeKind, Packages, Program, Source, Strictness};
 use pulumi_programgen::Generated;
 use pulumi_proto::pulumirpc::codegen::{Diagnostic, DiagnosticSeverity, Pos, Range};
 use pulumi_proto::pulumirpc::{
@@ -35,7 +35,8 @@ pub async fn program(request: GenerateProgramRequest) -> Result<GenerateProgramR
     let texts = request.source.iter();
     let source =
         with_large_stack(|| Source::from_files(texts.map(|(name, text)| (&**name, &**text))))?;
-    let (converted, diagnostics) = convert(source, &request.loader_target, request.strict).await?;
+    let (loader, strict) = (&request.loader_target, request.strict);
+    let (converted, diagnostics) = convert(source, loader, strict, drop_terraform_ids).await?;
     let files = converted.into_iter().flat_map(|c| c.generated.files);
     Ok(GenerateProgramResponse {
         source: files.map(|(name, code)| (name, code.into())).collect(),
@@ -45,7 +46,8 @@ pub async fn program(request: GenerateProgramRequest) -> Result<GenerateProgramR
 
 pub async fn project(request: GenerateProjectRequest) -> Result<GenerateProjectResponse> {
     let source = with_large_stack(|| Source::read(request.source_directory.as_ref()))?;
-    let (converted, diagnostics) = convert(source, &request.loader_target, request.strict).await?;
+    let (loader, strict) = (&request.loader_target, request.strict);
+    let (converted, diagnostics) = convert(source, loader, strict, |_| {}).await?;
     if let Some(converted) = converted {
         let dir = files::join(&std::env::current_dir()?, &request.target_directory);
         tokio::task::spawn_blocking(move || layout::write(&dir, &request, &converted)).await??;
@@ -53,11 +55,25 @@ pub async fn project(request: GenerateProjectRequest) -> Result<GenerateProjectR
     Ok(GenerateProjectResponse { diagnostics })
 }
 
+/// Leaves out the id that the Terraform bridge lists among an imported resource's inputs, and that
+/// the provider would refuse.
+fn drop_terraform_ids(program: &mut Program) {
+    for node in &mut program.nodes {
+        if let NodeKind::Resource(resource) = &mut node.kind
+            && let Some(schema) = &resource.schema
+            && let Some(id) = schema.package.terraform_id(schema.get())
+        {
+            resource.inputs.retain(|input| input.name != id.name);
+        }
+    }
+}
+
 /// Gives no program if any of the diagnostics is an error.
 async fn convert(
     source: Result<Source, Diagnostics>,
     loader: &str,
     strict: bool,
+    adjust: fn(&mut Program),
 ) -> Result<(Option<Converted>, Vec<Diagnostic>)> {
     let refused = |errors: Diagnostics| (None, report(errors.0, DiagnosticSeverity::DiagError));
     let source = match source {
@@ -80,7 +96,8 @@ async fn convert(
         false => Strictness::Lenient,
     };
     let generated = with_large_stack(|| {
-        let program = pulumi_pcl::bind(&source, &packages, strictness)?;
+        let mut program = pulumi_pcl::bind(&source, &packages, strictness)?;
+        adjust(&mut program);
         let mut generated = pulumi_programgen::generate(&program)?;
         generated.warnings.extend(program.warnings);
         Ok(generated)

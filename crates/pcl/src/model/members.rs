@@ -89,6 +89,7 @@ impl ObjectRef {
 /// Whether a program must give this input, because it is required and nothing else supplies it.
 pub fn must_be_given(property: &Property) -> bool {
     property.required
+        && !property.omittable
         && property.constant.is_none()
         && property.default.is_none()
         && property.environment.is_empty()

@@ -44,7 +44,9 @@ impl Package {
         if json.len() > crate::MAX_BYTES {
             return Err(Error::TooLarge(json.len()));
         }
-        package(crate::spec::parse(json)?)
+        let mut package = package(crate::spec::parse(json)?)?;
+        crate::terraform::relax_attribute_fields(&mut package);
+        Ok(package)
     }
 }
 

@@ -96,6 +96,7 @@ impl Binder {
             ty,
             required: false,
             computed: false,
+            omittable: false,
             plain: spec.plain.unwrap_or_default(),
             description: spec.description.unwrap_or_default(),
             deprecation: non_empty(spec.deprecation_message),

@@ -164,8 +164,8 @@ impl<'a> File<'_, 'a> {
                 }
                 Kind::Object => {
                     let properties = plan.crates.object(*named).properties.iter();
-                    let required =
-                        strings(properties.clone().filter(|p| p.required).map(|p| &p.name));
+                    let required = properties.clone().filter(|p| p.required && !p.omittable);
+                    let required = strings(required.map(|p| &p.name));
                     let known = strings(properties.map(|p| &p.name));
                     &format!("Object {{ required: {required}, known: {known} }}")
                 }

@@ -40,7 +40,7 @@ pub(super) fn of_inputs<'a>(
             presets.push(preset(crates, field));
         } else if property.default.is_some() || !property.environment.is_empty() {
             presets.push(preset(crates, field));
-        } else if property.required {
+        } else if property.required && !property.omittable {
             field.setter = Setter::Required;
         }
     }
