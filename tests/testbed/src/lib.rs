@@ -12,6 +12,7 @@ pub mod files;
 mod libraries;
 mod moto;
 mod postgres;
+pub mod processes;
 mod project;
 mod run;
 mod seeds;

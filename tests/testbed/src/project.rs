@@ -8,7 +8,7 @@ use anyhow::{Context, Result, ensure};
 use serde_json::Value;
 use tempfile::TempDir;
 
-use crate::{CommandExt, Run, State, Steps, checkout, files, tools, warm};
+use crate::{CommandExt, Run, State, Steps, checkout, files, processes, tools, warm};
 
 /// The developer's settings that could lead a command out of its scratch folder.
 const FOREIGN: [&str; 6] = [
@@ -30,6 +30,12 @@ pub struct Project {
     path: Vec<PathBuf>,
     env: Vec<(OsString, OsString)>,
     sandboxed: bool,
+}
+
+impl Drop for Project {
+    fn drop(&mut self) {
+        processes::end_terraform_providers(self.scratch());
+    }
 }
 
 impl Project {
@@ -200,7 +206,14 @@ impl Project {
 
     /// Runs `pulumi`.
     pub fn pulumi(&self, args: &[&str]) -> Result<Run> {
-        self.pulumi_command(args).capture()
+        self.run_engine(&mut self.pulumi_command(args))
+    }
+
+    /// Runs the engine, and ends the Terraform providers that it leaves, which may be large.
+    fn run_engine(&self, command: &mut Command) -> Result<Run> {
+        let run = command.capture();
+        processes::end_terraform_providers(self.scratch());
+        run
     }
 
     /// Runs `cargo pulumi`.
@@ -245,7 +258,9 @@ impl Project {
     pub fn steps(&self, args: &[&str]) -> Result<Steps> {
         let log = self.scratch().join("events.jsonl");
         let mut command = self.pulumi_command(args);
-        let run = command.arg("--event-log").arg(&log).capture()?.ok()?;
+        let run = self
+            .run_engine(command.arg("--event-log").arg(&log))?
+            .ok()?;
         Steps::parse(&files::read(&log)?, run)
     }
 
