@@ -25,7 +25,9 @@ mod scaffold;
 mod sdks;
 mod server;
 mod shutdown;
+mod snapshot;
 mod stack;
+mod terraform;
 mod workspace;
 
 pub use cli::main as cargo_pulumi;

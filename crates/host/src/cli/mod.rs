@@ -6,6 +6,7 @@ mod install_providers;
 mod library;
 mod new;
 mod preview;
+mod rollback;
 mod sandbox;
 mod template;
 mod upgrade_providers;

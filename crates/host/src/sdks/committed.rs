@@ -11,7 +11,7 @@ use super::origin;
 use crate::files;
 use crate::project::Project;
 
-const FOLDER: &str = "sdk-schemas";
+pub const FOLDER: &str = "sdk-schemas";
 
 /// A package that the engine delivered while this host ran.
 pub struct Added {

@@ -14,6 +14,8 @@ mod plugins;
 #[cfg(unix)]
 pub mod processes;
 mod protocol;
+#[cfg(unix)]
+mod rollback;
 mod staleness;
 mod templates;
 mod workspaces;

@@ -16,7 +16,7 @@ fn the_samples_and_the_example_for_aws_compile() -> Result<()> {
     samples::compile(&project, Sdks::Aws, &[("aws-web", &example)])
 }
 
-/// `cargo xtask kubernetes` deploys it, but that is too slow for CI.
+/// `cargo xtask real` deploys it, but that is too slow for CI.
 #[test]
 #[ignore = "needs ../shared"]
 fn the_example_for_kubernetes_compiles() -> Result<()> {

@@ -1,6 +1,6 @@
 //! `examples/terraform-random`, on the real Terraform bridge and a real Terraform provider.
 
-use testbed::{CommandExt, Project, Result, tools};
+use testbed::{Project, Result, tools};
 
 const CREATED: [&str; 4] = [
     "create Id:suffix",
@@ -15,8 +15,7 @@ fn a_terraform_provider_goes_through_its_whole_life_cycle() -> Result<()> {
     let mut project = Project::new("terraform-random")?;
     project.put_on_path(&bridge);
     project.copy_example("terraform-random")?;
-    let mut add = project.pulumi_command(&["package", "add"]);
-    add.args([bridge, random]).capture()?.ok()?;
+    project.add_package(&bridge, &[&random.to_string_lossy()])?;
     project.init_stack()?;
 
     assert_eq!(project.preview()?.changes(), CREATED);
@@ -74,5 +73,6 @@ fn a_terraform_provider_goes_through_its_whole_life_cycle() -> Result<()> {
     let deleted = CREATED.map(|step| step.replace("create", "delete"));
     assert_eq!(project.destroy()?.changes(), deleted);
     assert_eq!(project.state()?.resources, []);
+    super::assert_no_process_is_left(&project);
     Ok(())
 }

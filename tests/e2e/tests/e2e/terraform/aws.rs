@@ -1,0 +1,101 @@
+//! `examples/terraform-aws`, with the real provider on moto.
+
+use serde_json::{Value, json};
+use testbed::{Moto, Result, tools};
+
+use super::{BRIDGE, assert_no_process_is_left, each, import, with_bridge};
+
+const RESOURCES: [&str; 10] = [
+    "DynamodbTable:orders",
+    "IamRole:worker",
+    "IamRolePolicy:worker",
+    "LambdaEventSourceMapping:orders",
+    "LambdaFunction:worker",
+    "S3Bucket:receipts",
+    "SecurityGroup:workers",
+    "SqsQueue:orders",
+    "Subnet:workers",
+    "Vpc:orders",
+];
+
+const GROUPS: [&str; 8] = [
+    "dynamodb", "iam", "lambda", "s3", "security", "sqs", "subnet", "vpc",
+];
+
+const IMAGE: &str = "123456789012.dkr.ecr.us-east-1.amazonaws.com/worker:1";
+
+/// Counts the example's kinds of resources in the account.
+fn count(moto: &Moto) -> Result<usize> {
+    let ours = json!({"Filters": [{"Name": "cidr", "Values": ["10.0.0.0/16"]}]});
+    let mut count = 0;
+    for (service, operation, parameters, key) in [
+        ("dynamodb", "list_tables", json!({}), "TableNames"),
+        ("ec2", "describe_vpcs", ours, "Vpcs"),
+        ("iam", "list_roles", json!({}), "Roles"),
+        ("lambda", "list_functions", json!({}), "Functions"),
+        ("s3", "list_buckets", json!({}), "Buckets"),
+        ("sqs", "list_queues", json!({}), "QueueUrls"),
+    ] {
+        let listed = moto.call(service, operation, parameters)?;
+        count += listed[key].as_array().map_or(0, Vec::len);
+    }
+    Ok(count)
+}
+
+#[test]
+#[ignore = "needs a server and a large provider: run `cargo xtask real aws`"]
+fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
+    let (moto, mut project) = (Moto::start()?, with_bridge("orders")?);
+    moto.attach(&mut project);
+    project.copy_example("terraform-aws")?;
+    let provider = tools::terraform_aws()?.display().to_string();
+    let add = [&["add", BRIDGE, &provider], &GROUPS[..]].concat();
+    project.cargo_pulumi(&add)?.ok()?;
+    project.init_stack()?;
+    project.config("aws:s3UsePathStyle", "true")?;
+    project.config("aws:skipMetadataApiCheck", "true")?;
+    project.config("image", IMAGE)?;
+    let function = || -> Result<Value> {
+        let name = json!({"FunctionName": "orders-dev"});
+        moto.call("lambda", "get_function_configuration", name)
+    };
+
+    assert_eq!(project.preview()?.changes(), each("create", &RESOURCES));
+    assert_eq!(count(&moto)?, 0);
+    assert_eq!(project.up()?.changes(), each("create", &RESOURCES));
+    assert_eq!(count(&moto)?, 6);
+    let (created, outputs) = (function()?, project.outputs()?);
+    let variables = json!({"TABLE": outputs["table"], "BUCKET": outputs["bucket"]});
+    assert_eq!(created["Environment"]["Variables"], variables);
+    // The rule sets four of the nine fields that the bridge marks as required.
+    let ids = json!({"GroupIds": created["VpcConfig"]["SecurityGroupIds"]});
+    let groups = moto.call("ec2", "describe_security_groups", ids)?;
+    let group = &groups["SecurityGroups"][0];
+    assert_eq!(group["IpPermissionsEgress"][0]["ToPort"], 443);
+    assert_eq!(project.up()?.changes(), [""; 0]);
+
+    project.config("memory", "256")?;
+    assert_eq!(project.up()?.changes(), ["update LambdaFunction:worker"]);
+    assert_eq!(function()?["MemorySize"], 256);
+
+    // A refresh finds a change that was made by hand, and the next update takes it back.
+    let larger = json!({"FunctionName": "orders-dev", "MemorySize": 512});
+    moto.call("lambda", "update_function_configuration", larger)?;
+    let refreshed = project.refresh()?;
+    assert_eq!(refreshed.ops("LambdaFunction:worker"), ["update"]);
+
+    let old = json!({"GroupName": "old", "Description": "Made by hand", "VpcId": group["VpcId"]});
+    let old = moto.call("ec2", "create_security_group", old)?;
+    let id = old["GroupId"].as_str().unwrap_or_default();
+    let token = "aws:index/securityGroup:SecurityGroup";
+    let imported = import(&project, token, "old", id)?;
+    assert_eq!(imported, ["import SecurityGroup:old"]);
+    assert_eq!(project.up()?.changes(), ["update LambdaFunction:worker"]);
+    assert_eq!(function()?["MemorySize"], 256);
+
+    let all = [&RESOURCES[..], &["SecurityGroup:old"]].concat();
+    assert_eq!(project.destroy()?.changes(), each("delete", &all));
+    assert_eq!(count(&moto)?, 0);
+    assert_no_process_is_left(&project);
+    Ok(())
+}
