@@ -8,6 +8,7 @@ mod circles;
 mod env;
 mod fuzz;
 mod proto;
+mod real;
 mod release;
 mod suites;
 
@@ -51,8 +52,11 @@ enum Task {
         #[arg(long)]
         sample: bool,
     },
-    /// Deploy with the real Kubernetes provider to an API server on loopback
-    Kubernetes,
+    /// Deploy with real providers to servers on loopback: postgresql, aws and kubernetes
+    Real {
+        /// Take only those whose names contain this
+        filter: Option<String>,
+    },
     /// Run Pulumi's language conformance suite against our host
     #[command(disable_help_flag = true)]
     Conformance {
@@ -113,7 +117,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Test { args } => suites::test(&args),
         Task::Circles { dir } => circles::check(dir.as_deref()),
         Task::Corpus { sample } => suites::corpus(sample),
-        Task::Kubernetes => suites::kubernetes(),
+        Task::Real { filter } => real::run(&filter.unwrap_or_default()),
         Task::Conformance { args } => return suites::binary("conformance", &args),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Bench(options) => bench::run(&options),

@@ -28,16 +28,6 @@ pub fn corpus(sample: bool) -> Result<()> {
     test.args(["--ignored", "corpus"]).show()
 }
 
-pub fn kubernetes() -> Result<()> {
-    for server in ["etcd", "kube-apiserver", "kube-controller-manager"] {
-        tools::kubernetes_server(server)?;
-    }
-    tools::engine()?;
-    tools::kubernetes_provider()?;
-    let mut test = cargo_test(&["--test", "e2e"])?;
-    test.args(["--ignored", "kubernetes::"]).show()
-}
-
 /// Builds and starts one of the workspace's binaries, whose output and exit code are the command's.
 pub fn binary(name: &str, args: &[String]) -> Result<ExitCode> {
     let binaries = checkout::build_binaries(&["--bin", name])?;
@@ -58,7 +48,7 @@ fn hand_over(command: &mut Command) -> Result<ExitCode> {
 }
 
 /// Prepares `cargo test` for some targets of the workspace, up to the test binaries' arguments.
-fn cargo_test(targets: &[&str]) -> Result<Command> {
+pub fn cargo_test(targets: &[&str]) -> Result<Command> {
     let binaries = checkout::build_binaries(&["--bins", "--tests", "--examples"])?;
     let mut cargo = checkout::cargo();
     cargo
