@@ -23,7 +23,7 @@ struct Field<'a> {
     name: &'a str,
     ty: FieldType<'a>,
     docs: (&'a str, Option<&'a str>),
-    flags: [bool; 6],
+    flags: [bool; 7],
     environment: &'a [String],
     /// The constant and the default, as text, because a float has no hash.
     values: [Option<String>; 2],
@@ -126,6 +126,7 @@ fn field<'a>(property: &'a Property, like: &impl Fn(&str) -> Option<usize>) -> F
         flags: [
             property.required,
             property.computed,
+            property.omittable,
             property.plain,
             property.secret,
             property.replace_on_changes,
