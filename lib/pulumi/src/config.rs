@@ -14,6 +14,11 @@ type Result<T> = std::result::Result<T, ConfigError>;
 
 /// The configuration values of one namespace, as `pulumi config set` stores them.
 ///
+/// A getter is named after what it reads: [`string`](Config::string), [`int`](Config::int),
+/// [`number`](Config::number), [`bool`](Config::bool), [`secret`](Config::secret) or
+/// [`object`](Config::object). For any other type, name it in [`require`](Config::require) or
+/// [`get`](Config::get).
+///
 /// A key with a namespace of its own, such as `aws:region`, is read from that namespace.
 ///
 /// A value that was set with `--secret` can be read only as an output, so that it cannot reach the
@@ -134,11 +139,6 @@ impl Config {
         self.require_secret(key)
     }
 
-    /// Reads text that need not be set, as a secret.
-    pub fn optional_secret(&self, key: &str) -> Result<Option<Output<String>>> {
-        self.get_secret(key)
-    }
-
     /// Reads a value of any type, such as `Vec<String>`, that must be set.
     pub fn require<T: Type>(&self, key: &str) -> Result<T> {
         self.get(key)?
@@ -169,7 +169,7 @@ impl Config {
     }
 
     /// Whether the value was set with `--secret`, or holds a part that was.
-    pub fn is_secret(&self, key: &str) -> bool {
+    pub(crate) fn is_secret(&self, key: &str) -> bool {
         self.run
             .settings()
             .secret_keys

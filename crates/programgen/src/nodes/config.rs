@@ -47,7 +47,6 @@ impl Writer<'_, '_> {
         }
         let method = match (scalar, config.secret, required) {
             (Some("string"), true, true) => "secret".into(),
-            (Some("string"), true, false) => "optional_secret".into(),
             (Some(scalar), false, true) => scalar.into(),
             (Some(scalar), false, false) => format!("optional_{scalar}"),
             (_, secret, _) => {

@@ -64,11 +64,6 @@ impl<T> Secret<T> {
     pub fn reveal(&self) -> &T {
         &self.0
     }
-
-    /// Returns the plain value, owned.
-    pub fn into_revealed(self) -> T {
-        self.0
-    }
 }
 
 impl<T> fmt::Debug for Secret<T> {

@@ -51,7 +51,7 @@ fn a_secret_covers_the_secrets_inside_it_and_takes_a_plain_value_too() {
     let users: Secret<Vec<User<String>>> = outputs().get("users").unwrap();
     assert_eq!(users.reveal()[0].password, "hunter2");
     let size: Secret<Size> = outputs().get("size").unwrap();
-    assert_eq!(size.into_revealed(), Size::Large);
+    assert_eq!(*size.reveal(), Size::Large);
 }
 
 #[test]

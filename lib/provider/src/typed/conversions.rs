@@ -151,7 +151,7 @@ impl<T: Property> Property for Secret<T> {
     }
 
     fn encode(&self) -> Converted<Value> {
-        self.expose().encode().map(Value::into_secret)
+        self.reveal().encode().map(Value::into_secret)
     }
 
     fn decode(value: Value) -> Converted<Self> {

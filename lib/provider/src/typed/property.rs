@@ -59,8 +59,8 @@ impl<T> Secret<T> {
         Secret(value)
     }
 
-    /// The value, which must reach no log and no error.
-    pub fn expose(&self) -> &T {
+    /// Returns the value, which must reach no log and no error.
+    pub fn reveal(&self) -> &T {
         &self.0
     }
 }

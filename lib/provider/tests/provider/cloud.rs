@@ -205,7 +205,7 @@ async fn misbehave(op: &Operation<Server>, id: &str, inputs: &ServerArgs) -> Res
             std::future::pending().await
         }
         Some(Fault::Chatter) => {
-            let token = op.client().config.token.as_ref().map(Secret::expose);
+            let token = op.client().config.token.as_ref().map(Secret::reveal);
             op.status(format!("sending {}", inputs.image)).await;
             Err(Error::new(format!(
                 "{token:?} may not use {:?}",

@@ -159,7 +159,7 @@ impl Api {
     fn request(&self, method: Method, path: &str) -> RequestBuilder {
         let url = format!("{}/{path}", self.endpoint);
         // A token that was saved in a file often ends with a line break.
-        let token = self.token.expose().trim();
+        let token = self.token.reveal().trim();
         self.http.request(method, url).bearer_auth(token)
     }
 

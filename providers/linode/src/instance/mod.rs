@@ -32,7 +32,7 @@ impl Resource for Instance {
             }
             return;
         }
-        let length = |password: Secret<String>| password.expose().chars().count();
+        let length = |password: Secret<String>| password.reveal().chars().count();
         let length = check.get(Args::ROOT_PASS).map(length);
         if length.is_some_and(|length| !(7..=128).contains(&length)) {
             check.fail(Args::ROOT_PASS, "must be 7 to 128 characters long");

@@ -32,7 +32,7 @@ pub async fn reset(
     let boots = booted.unwrap_or(linode.is_on());
     op.checkpoint(&Instance::unfinished(linode, boots));
     jobs.power(false).await?;
-    let request = json!({ "root_pass": password.expose() });
+    let request = json!({ "root_pass": password.reveal() });
     let reset = jobs.run_idempotent(Job::PASSWORD, request).await;
     // A password that Linode finds too weak must not leave the server down.
     if boots {

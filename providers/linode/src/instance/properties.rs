@@ -97,7 +97,7 @@ impl InstanceArgs {
             "region": self.region,
             "type": self.r#type,
             "image": self.image,
-            "root_pass": self.root_pass.as_ref().map(Secret::expose),
+            "root_pass": self.root_pass.as_ref().map(Secret::reveal),
             "authorized_keys": self.authorized_keys,
             "booted": boots,
             // Only some users may set tags, even to none.

@@ -35,7 +35,7 @@ impl Client for Cloud {
     async fn connect(context: &Context, config: Config) -> Result<Cloud> {
         let if_set = |text: Option<String>| text.filter(|text| !text.is_empty());
         let [key, token] = [config.service_account_key_file, config.token]
-            .map(|secret| if_set(secret.map(|secret| secret.expose().clone())));
+            .map(|secret| if_set(secret.map(|secret| secret.reveal().clone())));
         // A key that happens to be in the shell must not change whom a stack deploys as.
         let is_ambient = |value: &Option<String>, name| *value == std::env::var(name).ok();
         let is_token_own = token.is_some() && !is_ambient(&token, "YC_TOKEN");

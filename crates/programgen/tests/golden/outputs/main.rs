@@ -6,7 +6,7 @@ use pulumi_shop as shop;
 async fn main(ctx: Context) -> Result<()> {
     let config = ctx.config();
     let project = ctx.project();
-    let token = config.optional_secret("token")?.unwrap_or(pulumi::secret(Output::<String>::new("hunter2")));
+    let token = config.get_secret::<String>("token")?.unwrap_or(pulumi::secret(Output::<String>::new("hunter2")));
 
     let prefix = format!("p-{project}");
     let zones = shop::get_zones().region("north").invoke(&ctx);
