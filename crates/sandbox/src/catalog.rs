@@ -53,6 +53,20 @@ impl Catalog {
             .find_map(|scope| Some((scope, scope.package.resource(token)?)))
     }
 
+    /// Returns the overlay that may have made a token up, as the `CustomResource` of Kubernetes does.
+    /// In a module that the schema has, an unknown token is a mistake instead.
+    pub fn overlay_for(&self, token: &str) -> Option<(Scope<'_>, &Resource)> {
+        let (package, _) = token.split_once(':')?;
+        let module = &token[..=token.rfind(':')?];
+        let scope = self.scopes().find(|scope| scope.package.name == package)?;
+        let mut resources = scope.package.resources.values();
+        if resources.clone().any(|it| it.token.starts_with(module)) {
+            return None;
+        }
+        let overlay = resources.find(|it| it.is_overlay && !it.is_component)?;
+        Some((scope, overlay))
+    }
+
     pub fn function(&self, token: &str) -> Option<(Scope<'_>, &Function)> {
         self.scopes()
             .find_map(|scope| Some((scope, scope.package.functions.get(token)?)))

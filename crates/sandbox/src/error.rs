@@ -16,6 +16,12 @@ pub enum Error {
     /// There is no project.
     #[error("no Pulumi.yaml in {} or above it: run this in a project's folder", .0.display())]
     NoProject(PathBuf),
+    /// A program refers to a stack that the sandbox does not have.
+    #[error(
+        "the sandbox has no stack `{0}`: give its outputs with `cargo pulumi sandbox --outputs \
+         {0}=FILE -- …`, where FILE holds what `pulumi stack output --json` prints"
+    )]
+    NoStack(String),
     /// A file could not be read or written.
     #[error("cannot use {}", path.display())]
     Io {

@@ -19,7 +19,7 @@ mod shape;
 mod store;
 
 pub use error::Error;
-pub use launch::Launch;
+pub use launch::{Launch, referenced_stack};
 pub use provider::Sandbox;
 
 /// The name of the schema that lies beside a generated SDK's `Cargo.toml`.

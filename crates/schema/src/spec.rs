@@ -194,6 +194,7 @@ pub(crate) struct ResourceSpec<'a> {
     pub state_inputs: Option<ObjectSpec<'a>>,
     pub aliases: Option<Vec<AliasSpec>>,
     pub methods: Map<String>,
+    pub language: Option<Value>,
     pub is_component: Option<bool>,
     pub is_overlay: Option<bool>,
 }

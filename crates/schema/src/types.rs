@@ -143,8 +143,8 @@ pub struct Property {
     pub deprecation: Option<String>,
     /// Whether the schema lists it as required, even if it has a default or a constant.
     pub required: bool,
-    /// Whether a field of an object that need not be set is always there when the object is read.
-    /// Bridged providers say so in `language.nodejs.requiredOutputs`.
+    /// Whether an output, or a field that need not be set, is always there when it is read.
+    /// Kubernetes and bridged providers say so in `language.nodejs.requiredOutputs`.
     pub computed: bool,
     /// Whether a program may leave it out although it is `required`, which the Terraform bridge
     /// says of some fields without knowing.

@@ -15,12 +15,26 @@ pub struct Arguments {
     /// The schema of a provider that the program uses without an SDK
     #[arg(long = "schema", value_name = "FILE")]
     schemas: Vec<PathBuf>,
+    /// The outputs of a stack that the program refers to, as `pulumi stack output --json` prints them
+    #[arg(long, value_name = "STACK=FILE", value_parser = stack_and_file)]
+    outputs: Vec<(String, PathBuf)>,
     /// What to pass to pulumi, such as `up --yes`
     #[arg(required = true, trailing_var_arg = true, allow_hyphen_values = true)]
     args: Vec<OsString>,
 }
 
-pub fn run(Arguments { mut schemas, args }: Arguments) -> Result<ExitCode> {
+fn stack_and_file(text: &str) -> Result<(String, PathBuf), &'static str> {
+    let (stack, file) = (text.split_once('=')).ok_or("write it as `acme/network/prod=FILE`")?;
+    Ok((stack.to_owned(), file.into()))
+}
+
+pub fn run(
+    Arguments {
+        mut schemas,
+        outputs,
+        args,
+    }: Arguments,
+) -> Result<ExitCode> {
     let here = super::current_dir()?;
     let hosts = files::join(&std::env::current_exe()?, "..");
     let mut launch = Launch::new(&here, &hosts, args)?;
@@ -34,6 +48,9 @@ pub fn run(Arguments { mut schemas, args }: Arguments) -> Result<ExitCode> {
     }
     for schema in schemas {
         launch.schema(schema);
+    }
+    for (stack, file) in outputs {
+        launch.outputs(&stack, file)?;
     }
     let status = launch.run(|notice| eprintln!("{notice}"))?;
     if !status.success() {

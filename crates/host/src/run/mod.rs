@@ -6,6 +6,7 @@ mod debug;
 mod output;
 mod plugin;
 mod relay;
+mod sandboxed;
 
 pub use debug::become_debuggee;
 pub use plugin::Plugins;

@@ -17,6 +17,7 @@ use tokio_util::sync::CancellationToken;
 use super::callbacks::Callbacks;
 use super::connection::{MAX_FRAME, read, write};
 use super::output::{self, Secrets};
+use super::sandboxed;
 
 const LAST_CALL: &str = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
 
@@ -78,7 +79,7 @@ pub async fn relay(
             while tasks.try_join_next().is_some() {}
             let (answers, upstream) = (answers.clone(), Arc::clone(&upstream));
             tasks.spawn(async move {
-                let _ = answers.send(match upstream.call(&path, message).await {
+                let _ = answers.send(match sandboxed::call(&upstream, &path, message).await {
                     Ok(response) => (id, 0, response),
                     Err(status) => (id, status.code() as u32, status.message().to_owned().into()),
                 });

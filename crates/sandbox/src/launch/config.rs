@@ -15,7 +15,7 @@ use super::project::Project;
 use crate::{Error, files};
 
 /// What a program reads in place of a real secret.
-const PLACEHOLDER: &str = "sandbox-placeholder";
+pub const PLACEHOLDER: &str = "sandbox-placeholder";
 
 /// The key under which the engine is asked to encrypt the placeholder.
 const SCRATCH_KEY: &str = "pulumi-sandbox:placeholder";
@@ -44,12 +44,14 @@ pub fn copy(engine: &Engine<'_>, notify: &mut impl FnMut(&str)) -> Result<(), Er
     }
 
     let stack_path = engine
-        .project_dir()
+        .project
+        .engine_dir()
         .join(format!("Pulumi.{}.yaml", engine.stack));
     let mut stack = files::read_settings(&stack_path)?;
     // The record belongs to one stack file, for a stack that is made again has a new salt.
     let record_path = engine
-        .project_dir()
+        .project
+        .engine_dir()
         .join(format!("copied.{}.yaml", engine.stack));
     let mut record = files::read_settings(&record_path)?;
     let salt = |document: &Mapping| Some(document.get("encryptionsalt")?.text()?.to_owned());

@@ -2,37 +2,32 @@
 
 use std::env;
 use std::ffi::OsStr;
-use std::path::{MAIN_SEPARATOR, Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path};
 use std::process::Command;
 
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 
 use super::project::Project;
+use super::stacks::Stack;
 use crate::{Error, ROOT_VAR};
 
 pub struct Engine<'a> {
-    pub folder: &'a Path,
     pub project: &'a Project,
     pub stack: &'a str,
     pub passphrase: &'a str,
 }
 
 impl Engine<'_> {
-    /// Returns the folder in which the engine runs.
-    pub fn project_dir(&self) -> PathBuf {
-        self.folder.join("project")
-    }
-
     pub fn command(&self) -> Command {
         let mut command = Command::new("pulumi");
         for (name, _) in env::vars_os().filter(|(name, _)| is_dropped(name)) {
             command.env_remove(name);
         }
         command
-            .current_dir(self.project_dir())
+            .current_dir(self.project.engine_dir())
             .env(ROOT_VAR, &self.project.root)
-            .env("PULUMI_HOME", self.folder.join("home"))
-            .env("PULUMI_BACKEND_URL", file_url(&self.project_dir()))
+            .env("PULUMI_HOME", self.project.sandbox_dir().join("home"))
+            .env("PULUMI_BACKEND_URL", file_url(&self.project.engine_dir()))
             .env("PULUMI_STACK", self.stack)
             .env("PULUMI_CONFIG_PASSPHRASE", self.passphrase)
             .env("PULUMI_IGNORE_AMBIENT_PLUGINS", "true")
@@ -61,11 +56,7 @@ impl Engine<'_> {
 
     /// Makes the stack if it is missing. Looking for its file saves starting the engine to ask.
     pub fn ensure_stack(&self) -> Result<(), Error> {
-        let stacks = self
-            .project_dir()
-            .join(".pulumi/stacks")
-            .join(&self.project.name);
-        if stacks.join(format!("{}.json", self.stack)).exists() {
+        if Stack::named(self.project, self.stack)?.exists() {
             return Ok(());
         }
         self.run_quietly(&["stack", "select", "--create", "--", self.stack])

@@ -9,6 +9,8 @@ mod arguments;
 mod config;
 mod engine;
 mod project;
+mod signals;
+mod stacks;
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
@@ -20,9 +22,8 @@ use crate::{Error, Sandbox, files};
 use arguments::{Arguments, CommandKind};
 use engine::Engine;
 use project::Project;
-
-/// The sandbox's folder, beside `Pulumi.yaml`.
-const FOLDER: &str = ".pulumi-sandbox";
+use stacks::Stack;
+pub use stacks::referenced_stack;
 
 /// The stack that is used when none is named or selected.
 const DEFAULT_STACK: &str = "sandbox";
@@ -39,6 +40,7 @@ pub struct Launch {
     arguments: Arguments,
     language_host_dir: PathBuf,
     schemas: Vec<PathBuf>,
+    outputs: Vec<(Stack, PathBuf)>,
 }
 
 impl Launch {
@@ -56,6 +58,7 @@ impl Launch {
             project: Project::find(&current_dir)?,
             language_host_dir: absolute(language_host_dir.as_ref())?,
             schemas: Vec::new(),
+            outputs: Vec::new(),
         })
     }
 
@@ -69,11 +72,19 @@ impl Launch {
         self.schemas.push(path.into());
     }
 
+    /// Gives the sandbox a stack for programs to refer to. The file holds its outputs, as
+    /// `pulumi stack output --json` prints them.
+    pub fn outputs(&mut self, stack: &str, path: impl Into<PathBuf>) -> Result<(), Error> {
+        let stack = Stack::named(&self.project, stack)?;
+        self.outputs.push((stack, path.into()));
+        Ok(())
+    }
+
     /// Runs `pulumi` to its end. `notify` gets each line that the user should see first. It must
     /// not be called inside a Tokio runtime.
     pub fn run(self, mut notify: impl FnMut(&str)) -> Result<ExitStatus, Error> {
         let kind = self.arguments.kind;
-        let folder = self.project.root.join(FOLDER);
+        let folder = self.project.sandbox_dir();
         let schemas = if kind == CommandKind::Deploy {
             &self.schemas[..]
         } else {
@@ -102,19 +113,23 @@ impl Launch {
         }
 
         let engine = Engine {
-            folder: &folder,
             project: &self.project,
             stack,
-            passphrase: sandbox.passphrase(),
+            passphrase: sandbox.store().passphrase(),
         };
         let lock = files::lock(&folder)?;
-        self.project
-            .write_copy(&engine.project_dir(), &self.language_host_dir)?;
+        self.project.write_copy(&self.language_host_dir)?;
+        for (stack, outputs) in &self.outputs {
+            stack.set_outputs(outputs)?;
+        }
         if !matches!(kind, CommandKind::NewStack | CommandKind::NoStack) {
             engine.ensure_stack()?;
             config::copy(&engine, &mut notify)?;
         }
         drop(lock);
+        if kind == CommandKind::Deploy {
+            report_interrupted(&sandbox, &Stack::named(&self.project, stack)?, &mut notify);
+        }
 
         let status = self.run_with_providers(&sandbox, &engine)?;
         if status.success() && self.arguments.selects {
@@ -141,12 +156,6 @@ impl Launch {
             ports.push(format!("{plugin}:{}", server.port()));
             runtime.spawn(server.run(std::future::pending()));
         }
-        // Ctrl-C reaches the engine too, which needs its providers in order to stop cleanly.
-        #[cfg(unix)]
-        let interrupts = tokio::signal::unix::signal(tokio::signal::unix::SignalKind::interrupt());
-        #[cfg(windows)]
-        let interrupts = tokio::signal::windows::ctrl_c();
-        let _interrupts = interrupts.map_err(Error::start)?;
 
         let mut command = engine.command();
         command.env("PULUMI_DEBUG_PROVIDERS", ports.join(","));
@@ -154,9 +163,30 @@ impl Launch {
         if let Some("preview" | "pre") = self.arguments.words.first().map(String::as_str) {
             command.env("PULUMI_SKIP_CHECKPOINTS", "true");
         }
-        command
-            .args(&self.arguments.words)
-            .status()
-            .map_err(Error::Engine)
+        signals::outlast(command.args(&self.arguments.words))
+    }
+}
+
+/// Names the resources that a killed update created and did not record. The engine warns of the
+/// operation, but only the cloud can say what became of it.
+fn report_interrupted(sandbox: &Sandbox, stack: &Stack, notify: &mut impl FnMut(&str)) {
+    // The engine says what is wrong with a state that cannot be read.
+    let deployment = stack.deployment().unwrap_or_default();
+    let pending = deployment.pending_operations.iter();
+    for resource in pending
+        .filter(|it| it.kind == "creating")
+        .map(|it| &it.resource)
+    {
+        for (id, file) in sandbox.store().made_for(&resource.token, &resource.urn) {
+            let mut recorded = deployment.resources.iter();
+            if !recorded.any(|it| it.token == resource.token && it.id == id) {
+                notify(&format!(
+                    "SANDBOX: an interrupted update created {} with the id {id}. Adopt it with \
+                     the option `import`, or delete {}.",
+                    resource.urn,
+                    file.display()
+                ));
+            }
+        }
     }
 }

@@ -19,6 +19,9 @@ const COPIED: [&str; 6] = [
     "requiredPulumiVersion",
 ];
 
+/// The sandbox's folder, beside `Pulumi.yaml`.
+const FOLDER: &str = ".pulumi-sandbox";
+
 pub struct Project {
     pub name: String,
     pub root: PathBuf,
@@ -72,8 +75,17 @@ impl Project {
         })
     }
 
+    pub fn sandbox_dir(&self) -> PathBuf {
+        self.root.join(FOLDER)
+    }
+
+    /// Returns the folder in which the engine runs, and keeps its stacks.
+    pub fn engine_dir(&self) -> PathBuf {
+        self.sandbox_dir().join("project")
+    }
+
     /// Writes the engine's `Pulumi.yaml`. Its paths are absolute, and it is written on every run.
-    pub fn write_copy(&self, folder: &Path, language_host_dir: &Path) -> Result<(), Error> {
+    pub fn write_copy(&self, language_host_dir: &Path) -> Result<(), Error> {
         let path_of = |path: &Path| Node::string(path.display().to_string());
         let mut copy = self.document.clone();
         copy.retain(|key, _| COPIED.contains(&key.as_str()));
@@ -88,6 +100,6 @@ impl Project {
             "plugins".into(),
             Node::Mapping([("languages".into(), languages)].into()),
         );
-        files::write(&folder.join("Pulumi.yaml"), &yaml::write(&copy))
+        files::write(&self.engine_dir().join("Pulumi.yaml"), &yaml::write(&copy))
     }
 }

@@ -58,15 +58,13 @@ impl Sandbox {
         self.catalog.packages().map(|p| p.name.as_str()).collect()
     }
 
-    pub(crate) fn passphrase(&self) -> &str {
-        self.store.passphrase()
+    pub(crate) fn store(&self) -> &Store {
+        &self.store
     }
 
     fn kind(&self, token: &str) -> Result<ResourceType<'_>> {
-        let (scope, resource) = self
-            .catalog
-            .resource(token)
-            .ok_or_else(|| no_schema(token))?;
+        let found = (self.catalog.resource(token)).or_else(|| self.catalog.overlay_for(token));
+        let (scope, resource) = found.ok_or_else(|| no_schema(token))?;
         Ok(ResourceType::new(scope, resource))
     }
 }
@@ -134,7 +132,7 @@ impl Provider for SimulatedProvider {
     async fn check(&self, _: &Context, request: CheckRequest) -> Result<CheckResponse> {
         let kind = self.sandbox.kind(&request.target.token)?;
         let mut inputs = request.inputs;
-        let failures = check::inputs(kind.inputs, &inputs);
+        let failures = kind.check(&inputs);
         kind.cursor.mark_secrets(&mut inputs);
         Ok(CheckResponse::new(inputs).with_failures(failures))
     }

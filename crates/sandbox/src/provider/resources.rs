@@ -1,25 +1,27 @@
 //! Simulates the life cycle of custom resources.
 
 use pulumi_provider::{
-    CreateRequest, CreateResponse, DiffRequest, DiffResponse, Error, ReadRequest, ReadResponse,
-    Result, Target, UpdateRequest, UpdateResponse,
+    CreateRequest, CreateResponse, DiffRequest, DiffResponse, Error, Failure, ReadRequest,
+    ReadResponse, Result, Target, UpdateRequest, UpdateResponse,
 };
 use pulumi_schema::{Property, Resource, Type};
 use pulumi_value::Properties;
 
 use super::Sandbox;
 use crate::cursor::Cursor;
-use crate::diff;
 use crate::fill::Filler;
 use crate::samples::{self, Seed};
 use crate::shape::{Fields, Scope, is_set};
 use crate::store::{Lookup, Record};
+use crate::{check, diff};
 
 /// A `ResourceType` is the inputs and outputs that the schema gives one type of resource.
 pub struct ResourceType<'a> {
     pub inputs: Fields<'a>,
     pub outputs: Fields<'a>,
     pub cursor: Cursor<'a>,
+    /// Whether it takes and echoes inputs that the schema does not list, as an overlay does.
+    is_open: bool,
 }
 
 impl<'a> ResourceType<'a> {
@@ -32,7 +34,18 @@ impl<'a> ResourceType<'a> {
             inputs,
             outputs,
             cursor: Cursor::new([inputs, outputs]),
+            is_open: resource.is_overlay,
         }
+    }
+
+    /// Returns everything that is wrong with a resource's inputs.
+    pub fn check(&self, inputs: &Properties) -> Vec<Failure> {
+        if !self.is_open {
+            return check::inputs(self.inputs, inputs);
+        }
+        let mut listed = inputs.clone();
+        listed.retain(|name, _| self.inputs.get(name).is_some());
+        check::inputs(self.inputs, &listed)
     }
 
     /// Returns made-up values for the required inputs.
@@ -50,9 +63,14 @@ impl<'a> ResourceType<'a> {
         filler.unknown = record.id.is_empty();
         // An optional input that the program left out stays out, as it would in a cloud.
         let wanted = |output: &Property| {
-            output.required || record.imported || self.inputs.get(&output.name).is_none()
+            let is_always_set = output.required || output.computed || self.is_open;
+            is_always_set || record.imported || self.inputs.get(&output.name).is_none()
         };
-        let mut state = filler.complete(self.outputs, &record.inputs, seed, &wanted);
+        let mut state = match self.is_open {
+            true => record.inputs.clone(),
+            false => Properties::new(),
+        };
+        state.extend(filler.complete(self.outputs, &record.inputs, seed, &wanted));
 
         let is_given = |name: &str| record.inputs.get(name).filter(is_set).is_some();
         if !filler.unknown {

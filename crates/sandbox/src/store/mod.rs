@@ -143,6 +143,18 @@ impl Store {
         }))
     }
 
+    /// Returns the id and the file of each resource that was made for a URN.
+    pub fn made_for(&self, token: &str, urn: &str) -> Vec<(String, PathBuf)> {
+        let entries = fs::read_dir(self.folder_of(token)).into_iter().flatten();
+        let made = entries.flatten().filter_map(|entry| {
+            let stored: Stored = serde_json::from_str(&files::read(&entry.path()).ok()??).ok()?;
+            // A write that was killed leaves its temporary file.
+            let is_whole = entry.path() == self.file(token, &stored.id);
+            (is_whole && stored.urn == urn).then(|| (stored.id, entry.path()))
+        });
+        made.collect()
+    }
+
     pub fn is_foreign(&self, token: &str, id: &str) -> bool {
         !self.marker(token, id).exists() && !self.file(token, id).exists()
     }
@@ -178,9 +190,12 @@ impl Store {
         }
     }
 
+    fn folder_of(&self, token: &str) -> PathBuf {
+        self.folder.join("resources").join(file_name(token))
+    }
+
     fn file(&self, token: &str, id: &str) -> PathBuf {
-        let folder = self.folder.join("resources").join(file_name(token));
-        folder.join(file_name(id) + ".json")
+        self.folder_of(token).join(file_name(id) + ".json")
     }
 
     fn marker(&self, token: &str, id: &str) -> PathBuf {

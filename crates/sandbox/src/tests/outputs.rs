@@ -1,4 +1,4 @@
-use pulumi_provider::{InvokeRequest, ParameterizeRequest, Provider};
+use pulumi_provider::{CheckRequest, InvokeRequest, ParameterizeRequest, Provider};
 use serde_json::json;
 
 use super::*;
@@ -34,6 +34,47 @@ async fn outputs_echo_the_inputs_and_the_rest_are_of_the_right_type() {
         first("aisles").keys().collect::<Vec<_>>(),
         ["branches", "number"]
     );
+}
+
+#[tokio::test]
+async fn an_input_that_is_left_out_is_made_up_if_the_schema_says_it_is_always_read() {
+    let properties = json!({"label": {"type": "string"}, "note": {"type": "string"}});
+    let resources = json!({"shop:index:Shelf": {
+        "inputProperties": properties,
+        "properties": properties,
+        "language": {"nodejs": {"requiredOutputs": ["label"]}},
+    }});
+    let schema = json!({"name": "shop", "resources": resources}).to_string();
+    let created = Fixture::with(&[&schema]).create(shelf(), json!({})).await;
+    assert_eq!(Vec::from_iter(created.state.keys()), ["label"]);
+}
+
+#[tokio::test]
+async fn a_token_outside_the_schemas_modules_is_taken_for_that_of_an_overlay() {
+    let text = json!({"type": "string"});
+    let resources = json!({"shop:index:Shelf": {}, "shop:extras:Any": {
+        "isOverlay": true,
+        "inputProperties": {"kind": text, "label": text},
+        "requiredInputs": ["kind"],
+        "properties": {"kind": text, "label": text},
+    }});
+    let shop = Fixture::with(&[&json!({"name": "shop", "resources": resources}).to_string()]);
+    let (lamp, inputs) = (
+        "shop:lights/v1:Lamp",
+        json!({"kind": "Lamp", "spec": {"secret": 1}}),
+    );
+    let check = async |token, inputs| {
+        let request = CheckRequest::new(target(token), properties(inputs));
+        let checked = shop.provider().check(&shop.context, request).await;
+        checked.map(|checked| checked.failures.len()).ok()
+    };
+    assert_eq!(check(lamp, inputs.clone()).await, Some(0));
+    assert_eq!(check(lamp, json!({"spec": 1})).await, Some(1));
+    assert_eq!(check("shop:index:Shlef", inputs.clone()).await, None);
+
+    let state = shop.create(target(lamp), inputs).await.state;
+    assert_eq!(Vec::from_iter(state.keys()), ["kind", "label", "spec"]);
+    assert!(state["spec"].contains_secret());
 }
 
 #[tokio::test]

@@ -29,7 +29,7 @@ impl Binder {
             AliasSpec::Token(token) => non_empty(Some(token)),
             AliasSpec::Object { r#type } => non_empty(r#type),
         });
-        Resource {
+        let mut resource = Resource {
             token: token.into(),
             description: spec.description.unwrap_or_default(),
             deprecation: non_empty(spec.deprecation_message),
@@ -51,7 +51,9 @@ impl Binder {
             is_component: spec.is_component.unwrap_or_default(),
             is_provider: token.starts_with("pulumi:providers:"),
             is_overlay: spec.is_overlay.unwrap_or_default(),
-        }
+        };
+        super::properties::mark_computed(&mut resource.outputs, spec.language);
+        resource
     }
 
     fn object_properties(&mut self, place: &Place, spec: ObjectSpec) -> Vec<Property> {

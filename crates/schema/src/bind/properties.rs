@@ -9,6 +9,17 @@ use crate::error::Place;
 use crate::spec::{ObjectSpec, Properties, PropertySpec, Required};
 use crate::{Constant, EnumType, EnumValue, ObjectType, Property, Type};
 
+/// Marks the properties that the section `language` says are always there when they are read.
+pub(super) fn mark_computed(properties: &mut [Property], language: Option<Value>) {
+    let language = language.unwrap_or_default();
+    let present = language["nodejs"]["requiredOutputs"].as_array();
+    for name in present.into_iter().flatten().filter_map(Value::as_str) {
+        if let Ok(index) = properties.binary_search_by(|p| p.name.as_str().cmp(name)) {
+            properties[index].computed = !properties[index].required;
+        }
+    }
+}
+
 impl Binder {
     pub(super) fn object(&mut self, place: &Place, token: &str, spec: ObjectSpec) -> ObjectType {
         let mut properties = self.properties(
@@ -16,13 +27,7 @@ impl Binder {
             ("properties", spec.properties),
             ("required", spec.required),
         );
-        let language = spec.language.unwrap_or_default();
-        let present = language["nodejs"]["requiredOutputs"].as_array();
-        for name in present.into_iter().flatten().filter_map(Value::as_str) {
-            if let Ok(index) = properties.binary_search_by(|p| p.name.as_str().cmp(name)) {
-                properties[index].computed = !properties[index].required;
-            }
-        }
+        mark_computed(&mut properties, spec.language);
         ObjectType {
             token: token.into(),
             description: spec.description.unwrap_or_default(),

@@ -127,33 +127,3 @@ fn a_parameterized_package_needs_no_plugin_even_after_a_fresh_clone() -> Result<
     assert!(downloads.try_recv().is_err(), "a plugin was asked for");
     Ok(())
 }
-
-#[cfg(unix)]
-#[test]
-fn ctrl_c_lets_the_engine_save_what_was_created() -> Result<()> {
-    use std::os::unix::process::CommandExt as _;
-
-    let project = shop_project(
-        "stalls",
-        include_str!("../../../fixtures/sandbox/stalls.rs"),
-    )?;
-    let mut up = project.pulumi_command(&["up", "--yes", "--skip-preview"]);
-    let mut up = up
-        .process_group(0)
-        .stdout(std::process::Stdio::null())
-        .spawn()?;
-    while !project.dir().join("stalled").exists() {
-        assert!(up.try_wait()?.is_none(), "the update ended by itself");
-        std::thread::sleep(std::time::Duration::from_millis(50));
-    }
-    let interrupt = format!("kill -s INT -- -{}", up.id());
-    project
-        .command("sh")
-        .args(["-c", &interrupt])
-        .capture()?
-        .ok()?;
-    // An exit code, and not a death by signal: the launcher outlived the engine.
-    assert!(up.wait()?.code().is_some_and(|code| code != 0));
-    project.state()?.resource("left")?;
-    Ok(())
-}

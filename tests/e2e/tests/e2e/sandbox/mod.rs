@@ -3,7 +3,10 @@
 mod config;
 #[cfg(unix)]
 mod guards;
+#[cfg(unix)]
+mod interrupted;
 mod life_cycle;
+mod stack_references;
 
 use std::net::TcpListener;
 use std::sync::mpsc;
