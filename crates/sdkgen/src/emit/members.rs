@@ -11,6 +11,9 @@ use crate::plan::{Call, CallResult, Field, Kind, ResourceItem, Setter, Ty};
 impl<'a> File<'_, 'a> {
     pub(super) fn resource(&mut self, name: &str, item: &'a ResourceItem<'a>, out: &mut Exports) {
         let resource = item.resource;
+        if resource.is_overlay && !resource.is_provider {
+            return self.overlay(item, out);
+        }
         let kind = match (resource.is_provider, resource.is_component) {
             (true, _) => "provider",
             (_, true) => "component",

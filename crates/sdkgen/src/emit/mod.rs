@@ -7,6 +7,7 @@
 mod aliases;
 mod file;
 mod members;
+mod overlay;
 mod properties;
 mod root;
 mod tree;

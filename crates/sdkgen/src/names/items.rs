@@ -57,7 +57,7 @@ impl Item {
     }
 }
 
-/// `Names` holds the items of a package's SDK, by token. Overlays have none.
+/// `Names` holds the items of a package's SDK, by token. Overlays have none, but for one.
 #[derive(Clone, Debug, Default)]
 pub struct Names<'a> {
     resources: HashMap<&'a str, Item>,
@@ -120,7 +120,8 @@ impl<'a> Names<'a> {
             modules: HashMap::default(),
             scopes: HashMap::default(),
         };
-        let resources = package.resources.values().filter(|r| !r.is_overlay);
+        let resources = package.resources.values();
+        let resources = resources.filter(|r| !r.is_overlay || r.token == super::CUSTOM_RESOURCE);
         let resources = in_priority_order(resources.map(|r| &r.token));
         let objects = package.objects.values().filter(|o| !o.is_overlay);
         let enums = package.enums.values().filter(|e| !e.is_overlay);

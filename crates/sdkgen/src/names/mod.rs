@@ -66,6 +66,9 @@ const RESOURCE_METHODS: &[&str] = &[
     "urn",
 ];
 
+/// The token of the only overlay that an SDK has.
+pub(crate) const CUSTOM_RESOURCE: &str = "kubernetes:apiextensions.k8s.io:CustomResource";
+
 /// The variant that the runtime adds to every enum and union.
 pub(crate) const UNLISTED: &str = "Unlisted";
 

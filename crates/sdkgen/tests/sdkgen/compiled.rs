@@ -67,6 +67,7 @@ fn sdks_build_with_no_warning_and_send_what_their_schemas_say() {
     let mut workspace = Workspace::new("own");
     workspace.add(fixture("shop"));
     workspace.add(fixture("mall"));
+    workspace.add(fixture("kubernetes"));
     workspace.add(awkward());
     workspace.add_program();
     workspace.test_program(None, &[]);

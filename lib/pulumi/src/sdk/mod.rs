@@ -6,6 +6,7 @@
 
 pub(crate) mod calls;
 mod macros;
+pub mod overlay;
 mod shape;
 mod typed;
 

@@ -1,5 +1,7 @@
 //! Programs against the SDKs of `tests/fixtures`.
 
+mod kubernetes;
+
 use pulumi::internal::{Recorder, Request};
 use pulumi::prelude::*;
 use pulumi_shop::money::v1::types::{Card, Cash};

@@ -7,12 +7,13 @@ use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use serde_json::{Value, json};
 use tempfile::TempDir;
-use testbed::{CommandExt, Result, Server, files, tools};
+use testbed::{CommandExt, Project, Result, Server, files, processes, tools};
 
 const START_DEADLINE: Duration = Duration::from_secs(300);
+const STOP_DEADLINE: Duration = Duration::from_secs(30);
 
 pub struct Cluster {
     servers: Vec<(&'static str, Server)>,
@@ -93,17 +94,68 @@ impl Cluster {
 
     /// An object as the API server has it, read without Pulumi; `None` if there is none.
     pub fn get(&self, path: &str) -> Result<Option<Value>> {
-        match self.request(path)? {
+        match self.request(path, &[])? {
             (200, body) => Ok(Some(serde_json::from_str(&body)?)),
             (404, _) => Ok(None),
             (status, body) => bail!("GET {path} gave {status}: {body}"),
         }
     }
 
-    fn request(&self, path: &str) -> Result<(u16, String)> {
+    /// Returns an object that must be there.
+    pub fn object(&self, path: &str) -> Result<Value> {
+        (self.get(path)?).with_context(|| format!("the server has no {path}"))
+    }
+
+    /// Adds an object to a collection, without Pulumi.
+    pub fn create(&self, collection: &str, object: &Value) -> Result<()> {
+        self.change("POST", collection, "json", object)
+    }
+
+    /// Writes an object's status, as its controller would.
+    pub fn set_status(&self, path: &str, status: Value) -> Result<()> {
+        let patch = json!({ "status": status });
+        self.change(
+            "PATCH",
+            &format!("{path}/status"),
+            "merge-patch+json",
+            &patch,
+        )
+    }
+
+    /// Deletes an object, without Pulumi.
+    pub fn delete(&self, path: &str) -> Result<()> {
+        self.change("DELETE", path, "json", &json!({}))
+    }
+
+    /// Ends the servers, and requires that nothing that they or the project started is left.
+    pub fn stop(mut self, project: &Project) -> Result<()> {
+        self.servers.clear();
+        let start = Instant::now();
+        loop {
+            let mut left = processes::working_in(self.dir.path());
+            left.extend(processes::working_in(project.scratch()));
+            if left.is_empty() {
+                return Ok(());
+            }
+            ensure!(start.elapsed() < STOP_DEADLINE, "these still run: {left:?}");
+            std::thread::sleep(Duration::from_millis(100));
+        }
+    }
+
+    fn change(&self, method: &str, path: &str, format: &str, body: &Value) -> Result<()> {
+        let header = format!("Content-Type: application/{format}");
+        let body = body.to_string();
+        let options = ["--request", method, "--header", &header, "--data", &body];
+        let (status, reply) = self.request(path, &options)?;
+        ensure!(status < 300, "{method} {path} gave {status}: {reply}");
+        Ok(())
+    }
+
+    fn request(&self, path: &str, options: &[&str]) -> Result<(u16, String)> {
         let reply = Command::new(&self.curl)
             .args(["--disable", "--silent", "--show-error", "--noproxy", "*"])
             .args(["--max-time", "60", "--write-out", "%{stderr}%{http_code}"])
+            .args(options)
             .args(["--oauth2-bearer", &self.token, "--cacert"])
             .arg(self.dir.path().join("apiserver.crt"))
             .arg(format!("{}{path}", self.url))
@@ -151,7 +203,7 @@ impl Cluster {
     fn wait_for(&mut self, path: &str) -> Result<()> {
         let start = Instant::now();
         loop {
-            let reply = self.request(path);
+            let reply = self.request(path, &[]);
             if matches!(reply, Ok((200, _))) {
                 return Ok(());
             }
