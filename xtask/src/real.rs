@@ -1,9 +1,7 @@
 //! `cargo xtask real` takes examples through their life cycle with real providers and servers.
 
 use anyhow::{Result, ensure};
-use testbed::{CommandExt, processes, tools};
-
-use crate::suites::cargo_test;
+use testbed::{CommandExt, checkout, processes, tools};
 
 /// One example, with its tests.
 struct Example {
@@ -59,9 +57,11 @@ pub fn run(filter: &str) -> Result<()> {
         .prefix("real-")
         .disable_cleanup(keep))
     .tempdir()?;
-    let tested = cargo_test(&["--test", "e2e"])?
+    let tested = checkout::cargo()
+        .env(checkout::PREBUILT, checkout::binaries()?)
         .env("TMPDIR", scratch.path())
-        .args(["--ignored", "--skip=corpus"])
+        .args(["test", "--workspace", "--test", "e2e"])
+        .args(["--", "--ignored", "--skip=corpus"])
         .args(chosen.iter().map(|it| it.tests))
         .show();
     let left = processes::working_in(scratch.path());

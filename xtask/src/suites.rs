@@ -48,7 +48,7 @@ fn hand_over(command: &mut Command) -> Result<ExitCode> {
 }
 
 /// Prepares `cargo test` for some targets of the workspace, up to the test binaries' arguments.
-pub fn cargo_test(targets: &[&str]) -> Result<Command> {
+fn cargo_test(targets: &[&str]) -> Result<Command> {
     let binaries = checkout::build_binaries(&["--bins", "--tests", "--examples"])?;
     let mut cargo = checkout::cargo();
     cargo

@@ -2,7 +2,8 @@
 
 use pulumi::prelude::*;
 use pulumi_aws::types::{
-    DynamodbTableAttribute, LambdaFunctionEnvironment, LambdaFunctionVpcConfig, SecurityGroupEgress,
+    DynamodbTableAttribute, LambdaFunctionEnvironment, LambdaFunctionImageConfig,
+    LambdaFunctionVpcConfig, SecurityGroupEgress,
 };
 use pulumi_aws::{
     DynamodbTable, IamRole, IamRolePolicy, LambdaEventSourceMapping, LambdaFunction, S3Bucket,
@@ -80,6 +81,7 @@ async fn main(ctx: Context) -> Result<()> {
         .function_name(format!("orders-{}", ctx.stack()))
         .package_type("Image")
         .image_uri(config.string("image")?)
+        .image_config(LambdaFunctionImageConfig::builder().commands(["worker.handler"]))
         .memory_size(config.number_or("memory", 128.0)?)
         .role(role.arn())
         .vpc_config(network)

@@ -22,6 +22,15 @@ const GROUPS: [&str; 8] = [
     "dynamodb", "iam", "lambda", "s3", "security", "sqs", "subnet", "vpc",
 ];
 
+/// These keep the provider from putting a bucket's name or the account's id before the host's name,
+/// and from asking an instance's metadata for credentials.
+const SETTINGS: [&str; 4] = [
+    "s3UsePathStyle",
+    "skipCredentialsValidation",
+    "skipMetadataApiCheck",
+    "skipRequestingAccountId",
+];
+
 const IMAGE: &str = "123456789012.dkr.ecr.us-east-1.amazonaws.com/worker:1";
 
 /// Counts the example's kinds of resources in the account.
@@ -52,8 +61,12 @@ fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
     let add = [&["add", BRIDGE, &provider], &GROUPS[..]].concat();
     project.cargo_pulumi(&add)?.ok()?;
     project.init_stack()?;
-    project.config("aws:s3UsePathStyle", "true")?;
-    project.config("aws:skipMetadataApiCheck", "true")?;
+    for setting in SETTINGS {
+        project.config(&format!("aws:{setting}"), "true")?;
+    }
+    // A request for any other host goes to moto too.
+    project.config("aws:httpProxy", moto.url())?;
+    project.config("aws:httpsProxy", moto.url())?;
     project.config("image", IMAGE)?;
     let function = || -> Result<Value> {
         let name = json!({"FunctionName": "orders-dev"});
