@@ -106,6 +106,7 @@ pub async fn stream(command: &mut Command, mut show: impl FnMut(&[u8])) -> Resul
     let (_, (), status) =
         tokio::try_join!(out.read_to_end(&mut stdout), lines, process.child.wait())?;
     ensure!(status.code().is_some(), "Cargo was ended by {status}");
+    process.spare_servers()?;
     if let Some(hint) = read_only_hint(&stderr).filter(|_| !status.success()) {
         show(hint.as_bytes());
         stderr.extend(hint.bytes());

@@ -27,6 +27,12 @@ impl ProcessTree {
         self.group.kill();
     }
 
+    /// Spares the servers that the process has left running, such as sccache and the one that
+    /// Microsoft's linker shares among builds. Call it once the process has ended by itself.
+    pub fn spare_servers(&self) -> io::Result<()> {
+        self.group.spare_servers()
+    }
+
     /// Does what Ctrl-C does, and then ends whatever is left.
     pub async fn stop(mut self) {
         if self.group.interrupt() {
@@ -66,6 +72,11 @@ impl Group {
         rustix::process::kill_process_group(self.id(), rustix::process::Signal::INT).is_ok()
     }
 
+    /// A server has left the group already, for a session of its own.
+    fn spare_servers(&self) -> io::Result<()> {
+        Ok(())
+    }
+
     fn kill(&mut self) {
         let _ = rustix::process::kill_process_group(self.id(), rustix::process::Signal::KILL);
     }
@@ -87,7 +98,9 @@ struct Group(Option<win32job::Job>);
 impl Group {
     fn spawn(command: &mut Command) -> io::Result<(Child, Group)> {
         let mut limits = win32job::ExtendedLimitInfo::new();
-        let job = win32job::Job::create_with_limit_info(limits.limit_kill_on_job_close())?;
+        // Without the second, a process that asks to leave the job cannot be started.
+        limits.limit_kill_on_job_close().limit_breakaway_ok();
+        let job = win32job::Job::create_with_limit_info(&limits)?;
         let child = command.spawn()?;
         if let Some(handle) = child.raw_handle() {
             job.assign_process(handle as isize)?;
@@ -97,6 +110,14 @@ impl Group {
 
     fn interrupt(&self) -> bool {
         false
+    }
+
+    /// A server stays in the job, so the job must close without ending anything, as Cargo's does.
+    fn spare_servers(&self) -> io::Result<()> {
+        if let Some(job) = &self.0 {
+            job.set_extended_limit_info(win32job::ExtendedLimitInfo::new().limit_breakaway_ok())?;
+        }
+        Ok(())
     }
 
     fn kill(&mut self) {

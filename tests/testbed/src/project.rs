@@ -1,7 +1,7 @@
 //! A scratch project, and the commands that a user runs in it.
 
 use std::ffi::{OsStr, OsString};
-use std::path::{Path, PathBuf};
+use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
 use anyhow::{Context, Result, ensure};
@@ -84,7 +84,7 @@ impl Project {
             .env("PULUMI_HOME", home)
             .env(
                 "PULUMI_BACKEND_URL",
-                format!("file://{}", backend.display()),
+                format!("file://{}", backend.display()).replace(MAIN_SEPARATOR, "/"),
             )
             .env("PULUMI_CONFIG_PASSPHRASE", "scratch")
             // Reveals `--event-log`.

@@ -65,11 +65,13 @@ impl Engine<'_> {
 
 /// Writes a folder as an escaped `file://` URL. The engine escapes nothing itself, so it would keep
 /// the state of a project in `C#/site` in the folder `C`.
+///
+/// A Windows drive follows the two slashes directly. After a third, older engines such as 3.248 take
+/// it for a folder's name.
 fn file_url(folder: &Path) -> String {
     const ESCAPED: &AsciiSet = &CONTROLS.add(b' ').add(b'#').add(b'%').add(b'?');
     let path = folder.to_string_lossy().replace(MAIN_SEPARATOR, "/");
-    let path = path.strip_prefix('/').unwrap_or(&path);
-    format!("file:///{}", utf8_percent_encode(path, ESCAPED))
+    format!("file://{}", utf8_percent_encode(&path, ESCAPED))
 }
 
 /// Returns whether a variable is kept from the engine, which reads backends, tokens, plugins and
@@ -79,4 +81,15 @@ fn is_dropped(name: &OsStr) -> bool {
     name.starts_with("PULUMI_")
         && !name.starts_with("PULUMI_RUST_")
         && !["PULUMI_SKIP_CONFIRMATIONS", "PULUMI_DEBUG_COMMANDS"].contains(&name.as_str())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_follows_the_scheme_is_an_absolute_path_on_every_system() {
+        assert_eq!(file_url("/C#/a b".as_ref()), "file:///C%23/a%20b");
+        assert_eq!(file_url("C:/work/site".as_ref()), "file://C:/work/site");
+    }
 }
