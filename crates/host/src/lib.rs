@@ -15,6 +15,7 @@ mod engine;
 mod examples;
 mod files;
 mod install;
+mod language_plugin;
 mod manifest;
 mod process;
 mod progress;
@@ -31,4 +32,5 @@ mod terraform;
 mod workspace;
 
 pub use cli::main as cargo_pulumi;
+pub use language_plugin::is_this_process as is_language_host;
 pub use server::main as language_host;

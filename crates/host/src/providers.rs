@@ -35,15 +35,18 @@ pub fn executable(name: &str) -> String {
     format!("pulumi-resource-{name}{EXE_SUFFIX}")
 }
 
-/// Finds the executable of one of ours in Pulumi's plugin cache.
-pub fn installed(name: &str, version: &str) -> Result<PathBuf> {
+/// Returns the folder in which Pulumi keeps the plugins that it has installed.
+pub fn plugin_cache() -> Result<PathBuf> {
     let home = std::env::var_os("PULUMI_HOME").filter(|home| !home.is_empty());
     let home = (home.map(PathBuf::from)).or_else(|| Some(std::env::home_dir()?.join(".pulumi")));
+    let home = home.context("there is no home folder; set PULUMI_HOME")?;
+    Ok(std::path::absolute(home.join("plugins"))?)
+}
+
+/// Finds the executable of one of ours in Pulumi's plugin cache.
+pub fn installed(name: &str, version: &str) -> Result<PathBuf> {
     let plugin = format!("resource-{name}-v{}", version.trim_start_matches('v'));
-    let plugins = home
-        .context("there is no home folder; set PULUMI_HOME")?
-        .join("plugins");
-    let file = std::path::absolute(plugins.join(plugin).join(executable(name)))?;
+    let file = plugin_cache()?.join(plugin).join(executable(name));
     ensure!(
         file.is_file(),
         "{name} {version} is not installed. Run `cargo pulumi install-providers`, which installs \

@@ -48,9 +48,19 @@ fn ignore_target(path: &Path) -> Result<()> {
     files::write(path, &rules)
 }
 
-/// Makes the package's name legal. `pulumi new` puts the project's name into a template's files,
-/// but Cargo allows fewer names.
-pub fn finish_template(project: &Project) -> Result<()> {
+/// Gives a project from `pulumi new` a Cargo package, if its template has none, and makes the
+/// package's name legal. The engine puts the project's name into a template's files, but Cargo
+/// allows fewer names.
+pub fn finish_template(project: &Project, name: &str) -> Result<()> {
+    if project.package_dir().is_none() && project.main.join("src/main.rs").is_file() {
+        let dir = &project.main;
+        // `cargo init` refuses names that a manifest may have, such as `test`.
+        crate::cargo::create(&["init", "--vcs=none", "--name=program"], dir)?;
+        Manifest::edit(dir, |manifest| {
+            manifest.set(&["package"], "name", package_name(name))
+        })?;
+        return finish_package(dir);
+    }
     let Some(dir) = project.package_dir() else {
         return Ok(());
     };

@@ -33,7 +33,8 @@ pub fn main() -> ExitCode {
     let last = std::env::args_os().skip(1).last().unwrap_or_default();
     let last = last.to_string_lossy();
     if ["--version", "-V", "--help", "-h"].contains(&&*last) {
-        println!("pulumi-language-rust {VERSION}: Pulumi starts this plugin for `runtime: rust`");
+        let build = crate::language_plugin::build_name();
+        println!("pulumi-language-rust {build}: Pulumi starts this plugin for `runtime: rust`");
         return ExitCode::SUCCESS;
     }
     let engine = Some(&*last).filter(|last| !last.is_empty() && !last.starts_with('-'));
@@ -240,7 +241,8 @@ impl LanguageRuntime for Host {
 
     async fn template(&self, request: Request<TemplateRequest>) -> Reply<TemplateResponse> {
         let project = project(&request.get_ref().info)?;
-        reply(scaffold::finish_template(&project).map(|()| TemplateResponse::default()))
+        let finished = scaffold::finish_template(&project, &request.get_ref().project_name);
+        reply(finished.map(|()| TemplateResponse::default()))
     }
 
     async fn run_plugin(

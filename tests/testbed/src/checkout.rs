@@ -102,7 +102,13 @@ const ALIKE: [&str; 3] = ["--workspace", "--example", "serve"];
 
 /// Builds just what users get, in a Cargo profile, and returns its folder.
 pub fn build_products(profile: &str) -> Result<PathBuf> {
-    build_host(&["--package", "pulumi-rs-host", "--profile", profile])
+    build_host(&[
+        "--locked",
+        "--package",
+        "pulumi-rs-host",
+        "--profile",
+        profile,
+    ])
 }
 
 /// Builds our binaries, with more arguments for `cargo build`, and returns their folder.

@@ -5,12 +5,11 @@ use std::process::{Command, ExitCode};
 use anyhow::{Context, Result, ensure};
 use semver::Version;
 
+use crate::language_plugin::{LanguagePlugin, Origin};
 use crate::project::Project;
 use crate::sdks::dir::SdkDir;
 use crate::sdks::runtime::{self, VERSION};
 use crate::{cargo, engine, files, providers, sdks, workspace};
-
-const HOST: &str = "pulumi-language-rust";
 
 /// The result of one check: what was found, or what is wrong and how to fix it.
 type Finding = Result<String>;
@@ -86,22 +85,17 @@ fn linker() -> Finding {
     Ok("an empty program builds".into())
 }
 
+/// Checks the copy of the language plugin that the engine would run in this folder.
 fn plugin() -> Finding {
-    let ours = files::join(&std::env::current_exe()?, "..");
-    let path = which::which(HOST).ok().with_context(|| {
-        format!(
-            "`{HOST}` is not on PATH. It is installed with `cargo-pulumi`, so add {} to PATH",
-            ours.display()
-        )
-    })?;
-    let output = Command::new(&path).arg("--version").output();
-    let found = version(&output.with_context(|| format!("cannot start {}", path.display()))?);
-    ensure!(
-        found == VERSION,
-        "{} is version {found}, and `cargo pulumi` is {VERSION}. Install both from one release",
-        path.display()
-    );
-    Ok(format!("{found} at {}", path.display()))
+    // The check of the project says why it cannot be read.
+    let project = Project::around(&super::current_dir()?).ok().flatten();
+    let plugin = LanguagePlugin::find(project.as_ref())?;
+    plugin.ensure_same_build()?;
+    let found = format!("{VERSION} at {}", plugin.path.display());
+    Ok(match plugin.origin {
+        Origin::Path => format!("{found}, of which Pulumi warns. {}", plugin.remedy()),
+        _ => found,
+    })
 }
 
 /// Checks that the providers of ours which the project lists are current, and are installed.

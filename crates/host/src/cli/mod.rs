@@ -2,6 +2,7 @@
 
 mod add;
 mod doctor;
+mod install_plugin;
 mod install_providers;
 mod library;
 mod new;
@@ -38,6 +39,8 @@ enum Command {
     Preview(preview::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
     Sandbox(sandbox::Arguments),
+    /// Install the plugin through which Pulumi runs Rust, in Pulumi's plugin cache
+    InstallPlugin,
     /// Install the providers for Google, Linode and Yandex Cloud that come with this release
     InstallProviders(install_providers::Arguments),
     /// Move a project and its stacks to this release's providers, changing nothing in a cloud
@@ -61,6 +64,7 @@ pub fn main() -> ExitCode {
         Command::Use(arguments) => library::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Preview(arguments) => preview::run(arguments),
         Command::Sandbox(arguments) => sandbox::run(arguments),
+        Command::InstallPlugin => install_plugin::run().map(|()| ExitCode::SUCCESS),
         Command::InstallProviders(it) => install_providers::run(it).map(|()| ExitCode::SUCCESS),
         Command::UpgradeProviders(it) => upgrade_providers::run(it).map(|()| ExitCode::SUCCESS),
         Command::Doctor => Ok(doctor::run()),

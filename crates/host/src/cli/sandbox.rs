@@ -7,8 +7,9 @@ use std::process::ExitCode;
 use anyhow::Result;
 use pulumi_sandbox::Launch;
 
+use crate::language_plugin::LanguagePlugin;
 use crate::project::Project;
-use crate::{files, sdks, workspace};
+use crate::{sdks, workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -36,7 +37,7 @@ pub fn run(
     }: Arguments,
 ) -> Result<ExitCode> {
     let here = super::current_dir()?;
-    let hosts = files::join(&std::env::current_exe()?, "..");
+    let hosts = LanguagePlugin::find(None)?.dir();
     let mut launch = Launch::new(&here, &hosts, args)?;
     if let Some(project) = Project::around(&here)? {
         let graph = workspace::graph(project.package_dir().map(PathBuf::from))?;

@@ -40,7 +40,7 @@ impl Template {
     /// Returns the text of main.rs. `name` must need no escaping in a Rust string.
     pub fn source(self, name: &str) -> String {
         let source = match self {
-            Template::Program => include_str!("../../templates/main.rs"),
+            Template::Program => include_str!("../../templates/program/src/main.rs"),
             Template::Component => include_str!("../../templates/component.rs"),
             Template::Provider => include_str!("../../templates/provider.rs"),
             Template::Policy => include_str!("../../templates/policy.rs"),

@@ -19,7 +19,7 @@ fn each_thing_that_is_wrong_is_named_with_a_hint() -> Result<()> {
     let empty = empty.capture()?.fails()?;
     assert_says(&empty, "Rust: `cargo` is not on PATH; install Rust");
     assert_says(&empty, "Pulumi: cannot start `pulumi`; see https://");
-    assert_says(&empty, "plugin: `pulumi-language-rust` is not on PATH");
+    assert_says(&empty, "plugin: `pulumi-language-rust` is not installed");
 
     for (program, says) in [
         ("pulumi", "v3.150.0"),

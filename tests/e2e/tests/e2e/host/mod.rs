@@ -7,6 +7,8 @@ mod debugger;
 #[cfg(unix)]
 mod doctor;
 mod failures;
+#[cfg(unix)]
+mod installing;
 mod libraries;
 mod packages;
 #[cfg(unix)]
