@@ -3,6 +3,7 @@
 //! Every program compiles this crate, so it must never depend on `syn` or `quote`: they would cost
 //! a cold build more than the whole runtime does.
 
+mod aliases;
 mod entry;
 mod format;
 
@@ -18,6 +19,16 @@ use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 #[proc_macro_attribute]
 pub fn main(arguments: TokenStream, function: TokenStream) -> TokenStream {
     entry::expand(arguments, function)
+}
+
+/// Defines the modules `types` and `builders`, with aliases of the objects in `originals`.
+///
+/// It takes those objects' names, and then a tree of aliases, each with the index of its object.
+/// `[Rule Match] Wall = 0 { Host = 1 }` makes `Wall` an alias of `Rule`, and `WallHost` of `Match`.
+#[doc(hidden)]
+#[proc_macro]
+pub fn aliases(input: TokenStream) -> TokenStream {
+    aliases::expand(input)
 }
 
 /// Does the second half of `pulumi::format!`, which has already split its arguments.

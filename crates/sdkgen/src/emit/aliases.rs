@@ -4,21 +4,41 @@ use std::fmt::Write;
 
 use crate::sdk::MARK;
 
-/// There may be tens of thousands, so each is written as a bare name, and has no page in the docs.
-const MACRO: &str = "macro_rules! aliases {
-    ($original:ty: $($alias:ident)*) => {$(#[doc(hidden)] pub type $alias = $original;)*};
-}";
-
-/// Returns a file of aliases. Each of `shapes` is an object's name and its other names. What gets
-/// aliases is that name with `suffix`, in the module `path`.
-pub(super) fn file(shapes: &[(&str, &[&str])], path: &str, suffix: &str) -> String {
-    let mut out = format!("// {MARK}\n\n{MACRO}\n");
-    for (name, aliases) in shapes {
-        let _ = writeln!(out, "\naliases! {{\n    crate::{path}::{name}{suffix}:");
-        for alias in *aliases {
-            out.extend(["    ", alias, suffix, "\n"]);
-        }
-        out.push_str("}\n");
+/// Returns a file of aliases, in the form that `pulumi::sdk::aliases!` describes. Each of `shapes`
+/// is the name of an object in the module `path`, and its other names.
+pub(super) fn file(shapes: &[(&str, &[&str])], path: &str) -> String {
+    let mut out = format!(
+        "// {MARK}\n\nuse crate::{path} as originals;\n\n\
+         // Each alias has the index of its original. In braces are those whose names go on from its.\n\
+         ::pulumi::sdk::aliases! {{\n[\n"
+    );
+    let mut aliases = Vec::new();
+    for (index, (original, others)) in shapes.iter().enumerate() {
+        let _ = writeln!(out, "{original} // {index}");
+        aliases.extend(others.iter().map(|alias| (*alias, index)));
     }
-    out
+    out.push_str("]\n");
+    aliases.sort_unstable();
+
+    let mut open: Vec<&str> = Vec::new();
+    for (at, (alias, index)) in aliases.iter().enumerate() {
+        let rest = &alias[open.last().map_or(0, |prefix| prefix.len())..];
+        let next = aliases.get(at + 1).map_or("", |next| next.0);
+        let _ = write!(out, "{rest} = {index}");
+        if continues(next, alias) {
+            out.push_str(" {");
+            open.push(alias);
+        }
+        while open.pop_if(|prefix| !continues(next, prefix)).is_some() {
+            out.push_str(" }");
+        }
+        out.push('\n');
+    }
+    out + "}\n"
+}
+
+/// Returns whether a name is `prefix` and then an identifier.
+fn continues(name: &str, prefix: &str) -> bool {
+    let rest = name.strip_prefix(prefix);
+    rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()))
 }

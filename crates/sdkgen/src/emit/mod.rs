@@ -216,20 +216,11 @@ impl<'a> Emitter<'a> {
     }
 
     fn aliases(&mut self, home: Home<'a>, feature: &str, shapes: &[(&str, &[&str])]) {
-        for (namespace, path, suffix) in [
-            (Namespace::Types, "types", ""),
-            (Namespace::TypeBuilders, "types::builders", "Builder"),
-        ] {
-            let mut exports = Exports::default();
-            exports.add(namespace, "*");
-            let text = aliases::file(shapes, &home.1.path(&[path]), suffix);
-            self.add(
-                home,
-                ["aliases", &[feature, suffix].concat()],
-                &exports,
-                text,
-            );
-        }
+        let mut exports = Exports::default();
+        exports.add(Namespace::Types, "types::*");
+        exports.add(Namespace::TypeBuilders, "builders::*");
+        let text = aliases::file(shapes, &home.1.path(&["types"]));
+        self.add(home, ["aliases", feature], &exports, text);
     }
 
     fn unions(&mut self, home: Home<'a>, family: &str, unions: &[&'a Union<'a>]) {

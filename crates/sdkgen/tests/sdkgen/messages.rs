@@ -44,6 +44,21 @@ fn errors_use_names_that_a_program_can_write_and_lead_to_the_command() {
         }
     }
 
+    // Each type of the schema has its name and its builder's, whatever it shares with others.
+    let tokens = workspace.sdks["cloud"].0.objects.keys();
+    let names = tokens.filter_map(|token| token.rsplit(':').next());
+    let builds = names.filter(|name| name.starts_with("Wall")).map(|name| {
+        let state = if name.ends_with("Match") {
+            ".header_name(\"a\")"
+        } else {
+            ""
+        };
+        format!("let _: types::builders::{name}Builder = types::{name}::builder(){state};\n")
+    });
+    let builds: String = builds.collect();
+    let every = format!("use pulumi_cloud::types;\nfn main() {{\n{builds}}}");
+    files::write(&workspace.dir.join("cloud/examples/every.rs"), every).unwrap();
+
     let mut check = workspace.cargo(&["check", "--examples", "--keep-going"]);
     check.args(["--no-default-features", "--features=iam,s3,wall"]);
     let run = check.arg("--message-format=json").capture().unwrap();

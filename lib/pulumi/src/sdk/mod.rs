@@ -10,6 +10,7 @@ pub mod overlay;
 mod shape;
 mod typed;
 
+pub use pulumi_macros::aliases;
 pub use std::option::Option;
 pub use std::result::Result;
 pub use std::string::String;
