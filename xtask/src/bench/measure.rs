@@ -89,6 +89,13 @@ pub fn measure(project: &Project, words: &[OsString]) -> Result<(Cost, Run)> {
     Ok((Usage::read(&report)?.wall, run))
 }
 
+/// Runs a command in a project, requires success, and gives all that it used.
+pub fn usage(project: &Project, words: &[OsString]) -> Result<Usage> {
+    let (mut meter, report) = meter(project, None, words)?;
+    meter.capture()?.ok()?;
+    Usage::read(&report)
+}
+
 /// Returns the CPU seconds of a process, and then those of the children that it has reaped.
 pub fn cpu_seconds(id: u32) -> Result<[f64; 2]> {
     let stat = files::read(Path::new(&format!("/proc/{id}/stat")))?;

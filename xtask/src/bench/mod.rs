@@ -2,6 +2,7 @@
 //!
 //! docs/performance.md states the method.
 
+mod bridged;
 mod editor;
 pub mod measure;
 mod report;
@@ -29,6 +30,8 @@ enum Part {
     Scale,
     /// Generating AWS's SDK, and building those of other giants
     Sdks,
+    /// Adding Terraform's AWS provider, and building on it
+    Bridged,
 }
 
 #[derive(clap::Args)]
@@ -39,6 +42,9 @@ pub struct Options {
     /// Measure only these languages
     #[arg(long, value_delimiter = ',', default_values = ["rust", "go", "typescript", "python"])]
     only: Vec<Language>,
+    /// Measure only these parts
+    #[arg(long, value_delimiter = ',')]
+    part: Vec<Part>,
     /// Leave out these parts
     #[arg(long, value_delimiter = ',')]
     skip: Vec<Part>,
@@ -52,7 +58,7 @@ pub struct Options {
 
 impl Options {
     fn has(&self, part: Part) -> bool {
-        !self.skip.contains(&part)
+        !self.skip.contains(&part) && (self.part.is_empty() || self.part.contains(&part))
     }
 }
 
@@ -71,6 +77,19 @@ pub fn run(options: &Options) -> Result<()> {
 
 fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
     let binaries = checkout::build_binaries(&["--profile", &options.profile])?;
+    let engine = Project::with_binaries("version", &binaries)?.pulumi(&["version"])?;
+    (report.versions).push(format!("Pulumi {}", engine.ok()?.stdout.trim()));
+    if options.has(Part::Bridged) && options.only.contains(&Language::Rust) {
+        bridged::run(|name| Project::with_binaries(name, &binaries), report)?;
+    }
+    // The other parts all need "web" in each language.
+    let mut others = Part::value_variants()
+        .iter()
+        .filter(|it| **it != Part::Bridged);
+    if !others.any(|part| options.has(*part)) {
+        return Ok(());
+    }
+
     let schema = checkout::corpus_schema("aws.rebuilt")?;
     let provider = SandboxProvider::start("aws", &schema, &options.profile)?;
     let project = |name: &str| -> Result<Project> {
@@ -84,8 +103,6 @@ fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
         .has(Part::Edit)
         .then(|| web::Floor::prepare(project("floor")?));
     let floor = floor.transpose()?;
-    let engine = project("version")?.pulumi(&["version"])?.ok()?.stdout;
-    report.versions.push(format!("Pulumi {}", engine.trim()));
     let mut programs = Vec::new();
     for &language in &options.only {
         eprintln!("Preparing {language}");

@@ -48,6 +48,11 @@ pub enum Case {
     Chain,
     Fan,
     Large,
+    OwnAws,
+    Bridged,
+    WebAcl,
+    AddBridged,
+    OneMoreGroup,
 }
 
 impl Case {
@@ -74,6 +79,11 @@ impl fmt::Display for Case {
             Self::Chain => "a chain of 10,000 outputs",
             Self::Fan => "2,000 resources depend on a component of 2,000",
             Self::Large => "a 100 MB property",
+            Self::OwnAws => "first build of six services, on Pulumi's AWS",
+            Self::Bridged => "the same on bridged AWS",
+            Self::WebAcl => "the same with a web ACL",
+            Self::AddBridged => "add bridged AWS, without the CLI (MB on disk)",
+            Self::OneMoreGroup => "turn on one more group",
         })
     }
 }

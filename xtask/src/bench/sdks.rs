@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use anyhow::Result;
-use testbed::{CommandExt, Project, checkout, files};
+use testbed::{Project, checkout, files};
 
-use super::measure::{Cost, Usage, measure, meter};
+use super::measure::{Cost, Usage, measure, usage};
 use super::report::{Case, Language, Report};
 use super::words;
 
@@ -28,9 +28,7 @@ pub const LARGE_PROVIDERS: [(&str, &str, &[&str]); 3] = [
 pub fn generate(project: &Project, schema: &Path, report: &mut Report) -> Result<()> {
     let mut command = words("pulumi package gen-sdk --language=rust --out=../generated");
     command.push(schema.into());
-    let (mut meter, file) = meter(project, None, &command)?;
-    meter.capture()?.ok()?;
-    let Usage { cpu, own, .. } = Usage::read(&file)?;
+    let Usage { cpu, own, .. } = usage(project, &command)?;
     for (language, seconds) in [(Language::Rust, cpu.seconds - own), (Language::Engine, own)] {
         // The largest process is the CLI, and the host's memory is not told apart.
         let bytes = cpu.bytes * u64::from(language == Language::Engine);

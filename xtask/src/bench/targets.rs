@@ -68,6 +68,26 @@ pub fn of(report: &Report) -> Vec<Target> {
         ("100,000 resources: CPU ÷ that of 10,000", growth, 13.0),
         ("four million dependencies: memory ÷ Go's", fan, 1.0),
     ];
+    let (first, added) = (Case::Bridged, Case::AddBridged);
+    let bridged = [
+        (
+            "first build: CPU ÷ that on Pulumi's AWS",
+            time(first, Case::OwnAws, &[Rust]),
+            1.5,
+        ),
+        ("first build: MB", megabytes(first, Rust), 600.0),
+        ("with a web ACL: MB", megabytes(Case::WebAcl, Rust), 2000.0),
+        ("add: our CPU seconds", seconds(added, Rust), 5.0),
+        ("add: MB on disk", megabytes(added, Rust), 100.0),
+        // To read the schema again would take longer, let alone to fetch it.
+        (
+            "one more group: CPU seconds",
+            seconds(Case::OneMoreGroup, Rust),
+            0.5,
+        ),
+    ];
+    let bridged =
+        bridged.map(|(what, figure, limit)| (format!("bridged AWS, {what}"), figure, limit));
     let ratios = ratios.map(|(what, figure, limit)| (what.to_owned(), figure, limit));
     let builds = LARGE_PROVIDERS.map(|(package, ..)| {
         let gigabytes = megabytes(Case::Build(package), Rust).map(|size| size / 1000.0);
@@ -78,7 +98,8 @@ pub fn of(report: &Report) -> Vec<Target> {
         figure,
         limit,
     };
-    ratios.into_iter().chain(builds).map(target).collect()
+    let all = ratios.into_iter().chain(builds).chain(bridged);
+    all.map(target).collect()
 }
 
 #[cfg(test)]
@@ -87,7 +108,7 @@ mod tests {
     use super::*;
 
     /// Figures that each just meet a target.
-    const PASSING: [(Case, Language, f64, u64); 24] = [
+    const PASSING: [(Case, Language, f64, u64); 29] = [
         (Case::Cold, Rust, 10.0, 500),
         (Case::Second, Rust, 9.0, 1),
         (Case::Edit, Rust, 1.0, 1),
@@ -101,6 +122,11 @@ mod tests {
         (Case::Build(LARGE_PROVIDERS[0].0), Rust, 1.0, 1000),
         (Case::Build(LARGE_PROVIDERS[1].0), Rust, 1.0, 1000),
         (Case::Build(LARGE_PROVIDERS[2].0), Rust, 1.0, 1000),
+        (Case::OwnAws, Rust, 20.0, 1),
+        (Case::Bridged, Rust, 30.0, 600),
+        (Case::WebAcl, Rust, 1.0, 2000),
+        (Case::AddBridged, Rust, 5.0, 100),
+        (Case::OneMoreGroup, Rust, 0.5, 1),
         (Case::Cold, Go, 100.0, 4000),
         (Case::Cold, TypeScript, 9.0, 1),
         (Case::Edit, Go, 6.0, 1),
@@ -126,7 +152,9 @@ mod tests {
     #[test]
     fn each_of_our_figures_can_miss_a_target() {
         assert!(all_met(&PASSING));
-        for at in (0..PASSING.len()).filter(|at| PASSING[*at].1 == Rust) {
+        // The build on Pulumi's own AWS schema is only what another is held against.
+        let is_ours = |at: &usize| PASSING[*at].1 == Rust && PASSING[*at].0 != Case::OwnAws;
+        for at in (0..PASSING.len()).filter(is_ours) {
             let mut runs = PASSING;
             (runs[at].2, runs[at].3) = (runs[at].2 * 1.01, runs[at].3 + 1);
             assert!(!all_met(&runs), "{}", runs[at].0);
