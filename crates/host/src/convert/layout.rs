@@ -13,7 +13,7 @@ use super::{Converted, Loaded};
 use crate::manifest::{self, Manifest};
 use crate::project::Project;
 use crate::sdks::dir::SdkDir;
-use crate::sdks::{committed, link, load, runtime};
+use crate::sdks::{committed, groups, link, load, runtime};
 use crate::{cargo, files, scaffold, sdks, workspace};
 
 pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted) -> Result<()> {
@@ -81,7 +81,16 @@ pub fn write(dir: &Path, request: &GenerateProjectRequest, converted: &Converted
             (features.iter()).try_for_each(|feature| manifest.enable(&dependency, feature))
         })?;
     }
-    sdks::sync(&project, &[], &[]).map(drop)
+    sdks::sync(&project, &[], &[])?;
+    // Only now are the SDKs there to say whether they have groups.
+    Manifest::edit(&main, |manifest| {
+        for dependency in workspace::dependencies(manifest)? {
+            if let Some(dir) = dependency.dir.filter(|dir| sdk_dir.holds(dir)) {
+                groups::leave_off(manifest, &dependency.package, &dir)?;
+            }
+        }
+        Ok(())
+    })
 }
 
 /// The project's settings, for this runtime, and with what `pulumi install` must restore.

@@ -13,6 +13,8 @@ pub const FILE: &str = "Cargo.toml";
 
 const KINDS: [&str; 3] = ["dependencies", "build-dependencies", "dev-dependencies"];
 
+const DEFAULTS: &str = "default-features";
+
 /// The keys other than `path` that say where a dependency comes from.
 const SOURCES: [&str; 6] = ["version", "registry", "git", "branch", "tag", "rev"];
 
@@ -274,6 +276,17 @@ impl Manifest {
     pub fn enable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {
         self.expand(dependency)?;
         self.include(&dependency.keys, "features", feature)
+    }
+
+    /// Returns whether an entry leaves its crate's default features on.
+    pub fn has_defaults(&self, dependency: &Dependency) -> bool {
+        let setting = self.get(&dependency.keys).and_then(|it| it.get(DEFAULTS));
+        setting.and_then(Item::as_bool) != Some(false)
+    }
+
+    pub fn disable_defaults(&mut self, dependency: &Dependency) -> Result<()> {
+        self.expand(dependency)?;
+        self.set(&dependency.keys, DEFAULTS, false)
     }
 
     pub fn disable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {

@@ -6,9 +6,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use pulumi_sandbox::SCHEMA_FILE;
+use pulumi_sdkgen::names::ALL_GROUPS;
 
 use super::dir::{self, SdkDir};
-use super::{metadata, runtime};
+use super::{groups, metadata, runtime};
 use crate::manifest::{Dependency, Kind, Manifest};
 use crate::{files, workspace};
 
@@ -82,7 +83,8 @@ pub fn depend_as(kind: Kind, sdk_dir: &SdkDir, name: &str, dir: &Path) -> Result
              this again",
             package.path().display()
         );
-        package.add_dependency(kind, name, dir)
+        package.add_dependency(kind, name, dir)?;
+        groups::leave_off(package, name, dir)
     })?;
     redirect(sdk_dir, name, dir)
 }
@@ -186,12 +188,13 @@ pub fn modules(sdk: &Manifest) -> Vec<&str> {
 fn drop_lost_features(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest) -> Result<bool> {
     let name = sdk.name().unwrap_or_default();
     let (stem, features) = (dir::stem(name), sdk.keys(&["features"]));
-    let mut enabled = !sdk.strings(&["features", "default"]).is_empty();
+    let mut enabled = sdk.strings(&["features", "default"]) == ["full"];
     for (user, dependency) in uses(sdk_dir, name)? {
         if dependency.dir.as_ref() != Some(&sdk.dir) {
             continue;
         }
         Manifest::edit(&user, |manifest| {
+            enabled |= groups::note_if_all_on(notes, manifest, &dependency, sdk)?;
             let named = manifest
                 .features(&dependency)
                 .into_iter()
@@ -225,7 +228,8 @@ fn explain(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest, has_modules: bo
     let place = files::relative(&sdk_dir.package, &sdk.dir);
     writeln!(notes, "The crate {name} is in {place}. Import it with:\n")?;
     writeln!(notes, "    use {library}::...;")?;
-    if let (false, Some(module)) = (has_modules, modules(sdk).first()) {
+    let first = modules(sdk).into_iter().find(|name| *name != ALL_GROUPS);
+    if let (false, Some(module)) = (has_modules, first) {
         writeln!(
             notes,
             "\nOnly the modules that you turn on are compiled. For example:\n"

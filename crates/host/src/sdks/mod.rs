@@ -10,6 +10,7 @@ pub mod checksum;
 pub mod committed;
 pub mod dir;
 mod generate;
+pub mod groups;
 pub mod link;
 pub mod load;
 pub mod metadata;

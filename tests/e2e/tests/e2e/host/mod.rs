@@ -7,6 +7,7 @@ mod debugger;
 #[cfg(unix)]
 mod doctor;
 mod failures;
+mod groups;
 #[cfg(unix)]
 mod installing;
 mod libraries;
