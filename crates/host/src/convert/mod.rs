@@ -1,5 +1,6 @@
 //! Rust from PCL: the programs that `pulumi import` prints, and the projects of `pulumi convert`.
 
+mod imported;
 mod layout;
 
 use std::collections::BTreeMap;
@@ -8,7 +9,7 @@ use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use anyhow::Result;
-use pulumi_pcl::{Diagnostics, NodeKind, Packages, Program, Source, Strictness};
+use pulumi_pcl::{Diagnostics, Packages, Program, Source, Strictness};
 use pulumi_programgen::Generated;
 use pulumi_proto::pulumirpc::codegen::{Diagnostic, DiagnosticSeverity, Pos, Range};
 use pulumi_proto::pulumirpc::{
@@ -36,7 +37,8 @@ pub async fn program(request: GenerateProgramRequest) -> Result<GenerateProgramR
     let source =
         with_large_stack(|| Source::from_files(texts.map(|(name, text)| (&**name, &**text))))?;
     let (loader, strict) = (&request.loader_target, request.strict);
-    let (converted, diagnostics) = convert(source, loader, strict, drop_terraform_ids).await?;
+    let (converted, diagnostics) =
+        convert(source, loader, strict, imported::remove_wrong_inputs).await?;
     let files = converted.into_iter().flat_map(|c| c.generated.files);
     Ok(GenerateProgramResponse {
         source: files.map(|(name, code)| (name, code.into())).collect(),
@@ -53,19 +55,6 @@ pub async fn project(request: GenerateProjectRequest) -> Result<GenerateProjectR
         tokio::task::spawn_blocking(move || layout::write(&dir, &request, &converted)).await??;
     }
     Ok(GenerateProjectResponse { diagnostics })
-}
-
-/// Leaves out the id that the Terraform bridge lists among an imported resource's inputs, and that
-/// the provider would refuse.
-fn drop_terraform_ids(program: &mut Program) {
-    for node in &mut program.nodes {
-        if let NodeKind::Resource(resource) = &mut node.kind
-            && let Some(schema) = &resource.schema
-            && let Some(id) = schema.package.terraform_id(schema.get())
-        {
-            resource.inputs.retain(|input| input.name != id.name);
-        }
-    }
 }
 
 /// Gives no program if any of the diagnostics is an error.

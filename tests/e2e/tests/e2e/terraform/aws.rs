@@ -72,6 +72,10 @@ fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
         let name = json!({"FunctionName": "orders-dev"});
         moto.call("lambda", "get_function_configuration", name)
     };
+    let security_group = |ids: &Value| -> Result<Value> {
+        let mut found = moto.call("ec2", "describe_security_groups", json!({"GroupIds": ids}))?;
+        Ok(found["SecurityGroups"][0].take())
+    };
 
     assert_eq!(project.preview()?.changes(), each("create", &RESOURCES));
     assert_eq!(count(&moto)?, 0);
@@ -81,9 +85,7 @@ fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
     let variables = json!({"TABLE": outputs["table"], "BUCKET": outputs["bucket"]});
     assert_eq!(created["Environment"]["Variables"], variables);
     // The rule sets four of the nine fields that the bridge marks as required.
-    let ids = json!({"GroupIds": created["VpcConfig"]["SecurityGroupIds"]});
-    let groups = moto.call("ec2", "describe_security_groups", ids)?;
-    let group = &groups["SecurityGroups"][0];
+    let group = security_group(&created["VpcConfig"]["SecurityGroupIds"])?;
     assert_eq!(group["IpPermissionsEgress"][0]["ToPort"], 443);
     assert_eq!(project.up()?.changes(), [""; 0]);
 
@@ -103,8 +105,15 @@ fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
     let token = "aws:index/securityGroup:SecurityGroup";
     let imported = import(&project, token, "old", id)?;
     assert_eq!(imported, ["import SecurityGroup:old"]);
-    assert_eq!(project.up()?.changes(), ["update LambdaFunction:worker"]);
+    let steps = project.up()?;
+    let updated = each("update", &["LambdaFunction:worker", "SecurityGroup:old"]);
+    assert_eq!(steps.changes(), updated);
     assert_eq!(function()?["MemorySize"], 256);
+    // The provider records a default that AWS does not know of, and the group keeps its rule.
+    let diffs = &steps.step("old")?.metadata["diffs"];
+    assert_eq!(diffs, &json!(["revokeRulesOnDelete"]));
+    let rule = &security_group(&json!([id]))?["IpPermissionsEgress"][0];
+    assert_eq!(rule["IpRanges"][0]["CidrIp"], "0.0.0.0/0");
 
     let all = [&RESOURCES[..], &["SecurityGroup:old"]].concat();
     assert_eq!(project.destroy()?.changes(), each("delete", &all));
