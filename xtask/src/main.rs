@@ -57,6 +57,8 @@ enum Task {
         /// Take only those whose names contain this
         filter: Option<String>,
     },
+    /// Check that rust-analyzer completes the fields of `new!`
+    Editor,
     /// Run Pulumi's language conformance suite against our host
     #[command(disable_help_flag = true)]
     Conformance {
@@ -118,6 +120,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Circles { dir } => circles::check(dir.as_deref()),
         Task::Corpus { sample } => suites::corpus(sample),
         Task::Real { filter } => real::run(&filter.unwrap_or_default()),
+        Task::Editor => suites::ignored("rust_analyzer"),
         Task::Conformance { args } => return suites::binary("conformance", &args),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Bench(options) => bench::run(&options),

@@ -28,6 +28,13 @@ pub fn corpus(sample: bool) -> Result<()> {
     test.args(["--ignored", "corpus"]).show()
 }
 
+/// Runs the ignored end-to-end tests that match a filter, and shows what they print.
+pub fn ignored(filter: &str) -> Result<()> {
+    tools::engine()?;
+    let mut test = cargo_test(&["--test", "e2e"])?;
+    test.args(["--ignored", "--nocapture", filter]).show()
+}
+
 /// Builds and starts one of the workspace's binaries, whose output and exit code are the command's.
 pub fn binary(name: &str, args: &[String]) -> Result<ExitCode> {
     let binaries = checkout::build_binaries(&["--bin", name])?;

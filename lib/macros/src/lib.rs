@@ -6,6 +6,7 @@
 mod aliases;
 mod entry;
 mod format;
+mod new;
 
 use proc_macro::{Delimiter, Group, Literal, Span, TokenStream, TokenTree};
 
@@ -36,6 +37,39 @@ pub fn aliases(input: TokenStream) -> TokenStream {
 #[proc_macro]
 pub fn format_parts(input: TokenStream) -> TokenStream {
     format::expand(input)
+}
+
+/// Makes a builder from a literal, in which nested objects need no type names.
+///
+/// ```text
+/// let web = new!(Deployment {
+///     spec: {
+///         replicas,
+///         selector: { match_labels: LABELS },
+///         template: {
+///             metadata: { labels: LABELS },
+///             spec: { containers: [{ name: "web", image, ports: [{ container_port: 80 }] }] },
+///         },
+///     },
+/// })
+/// .register(&ctx, "web");
+/// ```
+///
+/// Each field calls the setter of its name, and takes whatever that takes. The expressions are
+/// evaluated once each, in order, after any `..base`. Before the braces stands a type that has a
+/// `builder()`, or a call that gives a builder: `new!(get_ami() { … })`.
+///
+/// | A field's value | Meaning |
+/// |---|---|
+/// | `{ name: "web", image }` | An object. Methods of its builder may follow the braces. |
+/// | `{ name: "web", ..base }` | An object that starts from a clone of the builder `base`. |
+/// | `_::Card { digits }` | An object that is this member of a union, if several are objects. |
+/// | `{ "team": "web", (key): value, ..base }` | A map, or an object of no particular type. |
+/// | `[a, { … }, for x in xs => { … }]` | A list, whose items need not be of one Rust type. |
+/// | anything else | A Rust expression. |
+#[proc_macro]
+pub fn new(literal: TokenStream) -> TokenStream {
+    new::expand(literal)
 }
 
 /// Parses a fixed piece of code, whose local names the caller's cannot clash with.

@@ -70,7 +70,7 @@ pub use crate::sdk::{
 pub use derived::{ComponentHandle, Construct, Object, Outputs, Structured};
 #[cfg(feature = "derive")]
 pub use pulumi_derive::{Component, Config, Enum, Object, Outputs, methods};
-pub use pulumi_macros::main;
+pub use pulumi_macros::{main, new};
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource, Value};
 
 /// A map, as outputs hold one.
@@ -83,7 +83,7 @@ pub mod prelude {
     pub use crate::Construct;
     pub use crate::{
         Alias, Archive, AsResource, Asset, Component, Context, Hook, Input, IntoOutput, Map,
-        OptionalInput, Output, Resource, Result, Serde, StackReference, Value, list, map,
+        OptionalInput, Output, Resource, Result, Serde, StackReference, Value, list, map, new,
     };
     // These bring in methods, and no names.
     pub use crate::{
@@ -105,6 +105,11 @@ pub mod internal {
     pub use crate::program::{Recorder, Recording, execute, execute_part, main};
     pub use crate::run::{Outcome, block_on, install_hook};
     pub use crate::task::BoxFuture;
+
+    /// For the code that `new!` expands to.
+    pub mod literal {
+        pub use crate::output::literal::*;
+    }
 
     /// For the crates that test and check programs.
     pub mod inspect {

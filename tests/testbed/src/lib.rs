@@ -8,6 +8,7 @@
 pub mod cache;
 pub mod checkout;
 pub mod discovery;
+mod editor;
 pub mod files;
 mod libraries;
 mod moto;
@@ -23,6 +24,7 @@ pub mod tools;
 mod warm;
 
 pub use anyhow::Result;
+pub use editor::Editor;
 pub use moto::Moto;
 pub use postgres::Postgres;
 pub use project::Project;

@@ -3,6 +3,7 @@
 mod attributes;
 mod components;
 mod config;
+mod literals;
 mod secret_arguments;
 mod stacks;
 

@@ -161,6 +161,18 @@ macro_rules! __derived_builder {
             }
         }
 
+        #[diagnostic::do_not_recommend]
+        impl $crate::sdk::ObjectOf for $object {
+            type Builder = $name<$missing>;
+
+            fn start() -> Self::Builder {
+                $name($crate::sdk::Bag::new(&[]))
+            }
+        }
+
+        #[diagnostic::do_not_recommend]
+        impl<__S, __Other, __C> $crate::sdk::SameBuilder<$name<__Other, __C>> for $name<__S, __C> {}
+
         #[allow(dead_code)]
         impl<__S, __C: $crate::Construct<Args = $object>> $name<__S, __C> {
             /// Declares the component and its children, and returns its handle at once.

@@ -28,7 +28,7 @@ pub trait ListOf {
 #[diagnostic::on_unimplemented(
     message = "this input takes `{Self}`, not a map",
     label = "this is a map",
-    note = "an object is made with its type's `builder()`"
+    note = "an object's fields have no quotes, and its braces must be inside `new!`"
 )]
 pub trait MapOf {
     /// The type of a value.

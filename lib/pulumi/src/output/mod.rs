@@ -8,6 +8,7 @@ mod format;
 mod generated;
 mod input;
 mod json;
+pub(crate) mod literal;
 mod methods;
 mod mode;
 mod path;

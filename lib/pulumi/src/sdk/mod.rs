@@ -34,6 +34,7 @@ pub use crate::context::Context;
 pub use crate::expr::Expr;
 pub use crate::expr::Plain;
 pub use crate::output::Route;
+pub use crate::output::literal::{Buildable, ObjectOf, SameBuilder, Union};
 pub use crate::output::{
     Accepts, Feeds, Generated, Get, GetOptional, Handle, Inputs, Lifted, Live, Mode, Opaque,
     Portable, Read, Type, Yields, retain,

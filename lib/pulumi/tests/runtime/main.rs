@@ -7,6 +7,7 @@ mod failures;
 mod functions;
 mod holders;
 mod inputs;
+mod literals;
 mod outputs;
 mod pace;
 mod relations;

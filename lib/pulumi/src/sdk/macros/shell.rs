@@ -75,7 +75,7 @@ macro_rules! __object {
 #[doc(hidden)]
 #[macro_export]
 macro_rules! __object_builder {
-    ($(#[$meta:meta])* $name:ident for $object:ident, missing: $missing:ty, complete: $complete:ty, presets: $presets:expr $(,)?) => {
+    ($(#[$meta:meta])* $name:ident for $object:ident, missing: $missing:ty, complete: $complete:ty, presets: &[$($($preset:tt)+)?] $(,)?) => {
         $(#[$meta])*
         pub type $name<__S = $complete> = self::$object<$crate::sdk::Fields<__S>>;
 
@@ -83,8 +83,14 @@ macro_rules! __object_builder {
             /// Starts a value of this type, to give as an input.
             #[inline]
             pub fn builder() -> $name<$missing> {
-                $name { inner: $crate::sdk::Bag::new($presets) }
+                $name { inner: $crate::sdk::Bag::new(&[$($($preset)+)?]) }
             }
+        }
+
+        #[doc(hidden)]
+        impl $crate::sdk::Buildable for $object {
+            type Missing = $missing;
+            $(const PRESETS: &'static [$crate::sdk::Preset] = &[$($preset)+];)?
         }
     };
 }

@@ -118,7 +118,8 @@ macro_rules! __enumeration {
 #[macro_export]
 macro_rules! __union {
     ($(#[$meta:meta])* $name:ident {
-        $($(#[$variant_meta:meta])* $variant:ident($member:ty) = $shape:expr),* $(,)?
+        $($(#[$variant_meta:meta])* $variant:ident($member:ty)
+            = $rt:ident::Shape::$shape:ident $(($($arguments:tt)*))? $({$($fields:tt)*})?),* $(,)?
     } accepts: [$($accepted:ty),* $(,)?]) => {
         $(#[$meta])*
         #[derive(::core::clone::Clone, ::core::fmt::Debug)]
@@ -134,7 +135,10 @@ macro_rules! __union {
 
             #[inline]
             fn read(plain: $crate::sdk::Plain) -> $crate::sdk::Result<Self, $crate::sdk::Failure> {
-                let picked = $crate::sdk::Shape::pick(&[$($shape),*], &plain);
+                let picked = $crate::sdk::Shape::pick(
+                    &[$($rt::Shape::$shape $(($($arguments)*))? $({$($fields)*})?),*],
+                    &plain,
+                );
                 let mut positions = 0..;
                 $(if positions.next() == picked {
                     return <$member as $crate::Type>::read(plain).map(Self::$variant);
@@ -151,5 +155,54 @@ macro_rules! __union {
             $(Self::$variant(member) => $crate::OptionalInput::<$member>::into_expr(member),)*
             Self::Unlisted(value) => $crate::OptionalInput::<$crate::Value>::into_expr(value),
         });
+
+        $crate::__union_literal!($name: $($shape $variant $member,)*);
     };
+}
+
+/// Lets `new!` start the members of a union that are objects, which the generator lists first.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __union_literal {
+    ($name:ident: $shape:ident $variant:ident $member:ty, $($next:ident $next_variant:ident $next_member:ty,)*) => {
+        $crate::__if_object!([$shape $($next)*] {
+            const _: () = {
+                #[allow(dead_code, missing_docs, non_snake_case)]
+                pub struct __Members {
+                    pub $variant: $member,
+                    $(pub $next_variant: $next_member,)*
+                }
+
+                #[diagnostic::do_not_recommend]
+                impl $crate::sdk::Union for self::$name {
+                    type Members = __Members;
+                }
+            };
+
+            // Bare braces would be ambiguous if the second member were an object too.
+            $crate::__if_object!([$($next)*] {} else {
+                #[diagnostic::do_not_recommend]
+                impl $crate::sdk::ObjectOf for self::$name {
+                    type Builder = <$member as $crate::sdk::ObjectOf>::Builder;
+
+                    #[inline]
+                    fn start() -> Self::Builder {
+                        <$member as $crate::sdk::ObjectOf>::start()
+                    }
+                }
+            });
+        } else {});
+    };
+    ($name:ident:) => {};
+}
+
+/// Chooses items by whether the first of some shapes is an object's. A member's shape is `Either`
+/// only if several tags pick it.
+#[doc(hidden)]
+#[macro_export]
+macro_rules! __if_object {
+    ([Object $($rest:ident)*] {$($yes:tt)*} else $no:tt) => { $($yes)* };
+    ([Tagged $($rest:ident)*] {$($yes:tt)*} else $no:tt) => { $($yes)* };
+    ([Either $($rest:ident)*] {$($yes:tt)*} else $no:tt) => { $($yes)* };
+    ($shapes:tt $yes:tt else {$($no:tt)*}) => { $($no)* };
 }

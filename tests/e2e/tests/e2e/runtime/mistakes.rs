@@ -35,7 +35,9 @@ fn summary(diagnostic: &Value) -> Option<String> {
             _ if child["level"] == "note"
                 && parts.is_empty()
                 && !note.starts_with('`')
-                && !note.contains("require") =>
+                && !note.contains("require")
+                && !note.contains("full name for the type")
+                && !note.contains("--verbose") =>
             {
                 lines.push(format!("  note: {note}"));
             }

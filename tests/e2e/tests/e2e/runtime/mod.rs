@@ -2,6 +2,7 @@
 
 mod advice;
 mod finishing;
+mod literals;
 mod mistakes;
 mod secrets;
 
