@@ -11,7 +11,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, BufReader};
 use tokio::process::Command;
 
 use crate::files;
-use crate::manifest::Manifest;
+use crate::manifest::{INDEX, Manifest, REGISTRY};
 use crate::process::ProcessTree;
 
 /// The flag that makes Cargo work for this machine, whatever `build.target` says.
@@ -32,6 +32,15 @@ pub struct Package {
     pub manifest_path: PathBuf,
     pub default_run: Option<String>,
     pub targets: Vec<Target>,
+    /// Its registry or git repository. A package in a folder has none.
+    pub source: Option<String>,
+    pub dependencies: Vec<Requirement>,
+}
+
+#[derive(Deserialize)]
+pub struct Requirement {
+    /// The index of its registry, unless that is crates.io.
+    pub registry: Option<String>,
 }
 
 #[derive(Deserialize)]
@@ -107,7 +116,7 @@ pub async fn stream(command: &mut Command, mut show: impl FnMut(&[u8])) -> Resul
         tokio::try_join!(out.read_to_end(&mut stdout), lines, process.child.wait())?;
     ensure!(status.code().is_some(), "Cargo was ended by {status}");
     process.spare_servers()?;
-    if let Some(hint) = read_only_hint(&stderr).filter(|_| !status.success()) {
+    if let Some(hint) = hint(&stderr).filter(|_| !status.success()) {
         show(hint.as_bytes());
         stderr.extend(hint.bytes());
     }
@@ -115,6 +124,29 @@ pub async fn stream(command: &mut Command, mut show: impl FnMut(&[u8])) -> Resul
         status,
         stdout,
         stderr,
+    })
+}
+
+fn hint(errors: &[u8]) -> Option<String> {
+    read_only_hint(errors).or_else(|| library_hint(errors))
+}
+
+/// Returns a hint if Cargo's errors may be those of a workspace that lacks a library's patches.
+fn library_hint(errors: &[u8]) -> Option<String> {
+    let errors = String::from_utf8_lossy(errors);
+    // Without the registry's name, Cargo skips the manifest of a library from git.
+    let signs = [
+        &format!("registry `{REGISTRY}`"),
+        &format!("configuration: `{REGISTRY}`"),
+        INDEX,
+        "no matching package named `pulumi-rs",
+        "location searched: Git repository",
+    ];
+    signs.iter().any(|it| errors.contains(it)).then(|| {
+        format!(
+            "hint: after you add or upgrade a library of components, run `pulumi install`. The \
+             library must name `pulumi-rs` and its SDKs by version, with `registry = \"{REGISTRY}\"`.\n"
+        )
     })
 }
 
@@ -164,7 +196,7 @@ pub fn tree_package(line: &str) -> Option<(&str, &str)> {
 /// version control, and how to join a workspace.
 pub fn create(args: &[&str], dir: &Path) -> Result<()> {
     let mut cargo = std::process::Command::new("cargo");
-    cargo.args(args).args(["--bin", "--quiet"]).arg(dir);
+    cargo.args(args).arg("--quiet").arg(dir);
     checked(cargo.output().map_err(not_started)?).map(drop)
 }
 

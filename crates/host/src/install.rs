@@ -4,15 +4,15 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use anyhow::{Context, Result};
+use anyhow::{Result, ensure};
 use pulumi_proto::pulumirpc::InstallDependenciesRequest;
 use tokio::sync::Mutex;
 
 use crate::project::Project;
-use crate::sdks::check::ensure_present;
+use crate::sdks::check::{ensure_present, ensure_shared};
 use crate::sdks::committed::Added;
 use crate::sdks::dir::SdkDir;
-use crate::{cargo, files, sdks, workspace};
+use crate::{blocking, cargo, files, sdks, workspace};
 
 /// Links and installs packages, and remembers them until the engine is done with the host.
 #[derive(Clone, Default)]
@@ -20,10 +20,15 @@ pub struct Installer {
     added: Arc<Mutex<Vec<Added>>>,
 }
 
+/// Returns whether a project has only a prebuilt program, and no package to install anything for.
+fn is_prebuilt(project: &Project) -> bool {
+    project.binary.is_some() && project.package_dir().is_none()
+}
+
 impl Installer {
     /// Links the crates in `dirs`, and restores the others. Returns notes for the user.
     pub async fn link(&self, project: Project, dirs: Vec<PathBuf>) -> Result<String> {
-        if project.binary.is_some() && project.package_dir().is_none() {
+        if is_prebuilt(&project) {
             return Ok(String::new());
         }
         let mut added = self.added.clone().lock_owned().await;
@@ -32,10 +37,10 @@ impl Installer {
             added.extend(synced.added);
             Ok(synced.notes)
         };
-        tokio::task::spawn_blocking(sync).await?
+        blocking::run(sync).await
     }
 
-    /// Restores the runtime and the SDKs, and downloads the other crates.
+    /// Restores the runtime and the SDKs of a whole workspace, and downloads the other crates.
     pub async fn install(
         &self,
         project: Project,
@@ -43,17 +48,26 @@ impl Installer {
         mut show: impl FnMut(&[u8]),
     ) -> Result<()> {
         let project = project.with_main()?;
-        self.link(project.clone(), Vec::new()).await?;
+        if is_prebuilt(&project) {
+            return Ok(());
+        }
+        let added = self.added.clone().lock_owned().await;
+        let (is_adding, own) = (!added.is_empty(), project.clone());
+        let restore = move || match sdks::fetch::is_frozen() {
+            true => sdks::restore::frozen(&own),
+            false => sdks::install(&own, &added),
+        };
+        for warning in blocking::run(restore).await? {
+            show(format!("warning: {warning}\n").as_bytes());
+        }
         if project.binary.is_some() {
             return Ok(());
         }
-        let is_adding = !self.added.lock().await.is_empty();
         let package = project.package()?;
         let sdk_dir = SdkDir::of(&package, Some(&project.root))?;
-        // A clone is restored one package, or one project, at a time: what is missing may be next.
         if let Err(missing) = ensure_present(&project, &sdk_dir.graph()?) {
-            let own = ensure_present(&project, &workspace::graph([package.dir])?);
-            if own.is_err() && sdk_dir.path.starts_with(&project.root) && !is_adding {
+            let own = ensure_present(&project, &workspace::used_by(&package)?);
+            if own.is_err() && !is_adding {
                 return own;
             }
             // The engine installs a plugin just before it generates the SDK that is missing.
@@ -68,7 +82,8 @@ impl Installer {
             cargo.arg("--color=always");
         }
         let fetched = cargo::stream(&mut cargo, show).await?.status.success();
-        fetched.then_some(()).context("`cargo fetch` failed")
+        ensure!(fetched, "`cargo fetch` failed");
+        ensure_shared(&package, &workspace::used_by(&package)?)
     }
 
     /// Saves the schemas that must be committed, once the engine has written Pulumi.yaml.

@@ -7,6 +7,7 @@
 //! programs' entry points.
 
 mod about;
+mod blocking;
 mod build;
 mod cargo;
 mod cli;
@@ -16,6 +17,7 @@ mod examples;
 mod files;
 mod install;
 mod language_plugin;
+mod lockfile;
 mod manifest;
 mod process;
 mod progress;

@@ -22,7 +22,7 @@ pub const POLICY: &str = "PulumiPolicy.yaml";
 const NO_INFO: &str = "the engine's request does not describe the program";
 
 /// An entry of `packages` in Pulumi.yaml, from which `pulumi install` restores an SDK.
-#[derive(Deserialize, Serialize)]
+#[derive(Deserialize, PartialEq, Serialize)]
 pub struct Listed {
     /// The name or the folder of the plugin.
     pub source: String,
@@ -159,10 +159,30 @@ impl Project {
         Ok(package)
     }
 
+    /// Returns whether it is a policy pack, whichever of its two files it was found by.
+    pub fn is_policy_pack(&self) -> bool {
+        self.is_plugin() && self.root.join(POLICY).is_file()
+    }
+
+    /// Returns whether it is a plugin, a policy pack or a library, and not a program.
+    pub fn is_plugin(&self) -> bool {
+        [PLUGIN, POLICY].contains(&self.file)
+    }
+
+    /// Names the file that lists its packages. A policy pack lists them as a plugin does.
+    pub fn packages_file(&self) -> &'static str {
+        if self.is_plugin() { PLUGIN } else { self.file }
+    }
+
+    /// Reads the `packages` that its settings list, as they are written.
+    pub fn package_entries(&self) -> Result<Mapping> {
+        let settings = self.read_settings(self.packages_file())?;
+        let entries = settings.at(&["packages"]).and_then(Node::entries);
+        Ok(entries.cloned().unwrap_or_default())
+    }
+
     /// Reads the `packages` that its settings list, by name.
     pub fn packages(&self) -> Result<BTreeMap<String, Listed>> {
-        let settings = self.settings()?;
-        let entries = settings.at(&["packages"]).and_then(Node::entries);
         let entry = |(name, entry): (&String, &Node)| {
             let text = |key| entry.at(&[key]).and_then(Node::text);
             let version = match entry.text() {
@@ -180,7 +200,7 @@ impl Project {
             };
             (name.clone(), listed)
         };
-        Ok(entries.into_iter().flatten().map(entry).collect())
+        Ok(self.package_entries()?.iter().map(entry).collect())
     }
 
     /// Returns whether its settings name this runtime, and no prebuilt program.
@@ -192,7 +212,11 @@ impl Project {
     }
 
     fn settings(&self) -> Result<Node> {
-        let path = self.root.join(self.file);
+        self.read_settings(self.file)
+    }
+
+    fn read_settings(&self, file: &str) -> Result<Node> {
+        let path = self.root.join(file);
         match path.is_file() {
             true => files::read_mapping(&path, MAX_SETTINGS_BYTES),
             false => Ok(Node::Mapping(Mapping::new())),

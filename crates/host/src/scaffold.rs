@@ -6,26 +6,62 @@ use std::path::Path;
 use anyhow::Result;
 use toml_edit::Item;
 
-use crate::manifest::Manifest;
+use crate::manifest::{Kind, Manifest, REGISTRY, Source};
 use crate::project::Project;
+use crate::sdks::runtime;
 use crate::{files, workspace};
 
 const PROFILE: &str = include_str!("../templates/profile.toml");
+
+/// The keys of `[package]` that a workspace can share and that matter to a build.
+const BUILD_KEYS: [&str; 3] = ["version", "edition", "rust-version"];
 
 /// Gives a package that Cargo has just created the settings that a program should have.
 pub fn finish_package(dir: &Path) -> Result<()> {
     Manifest::edit(dir, |manifest| {
         manifest.suggest(&["package"], "publish", false)
     })?;
+    finish_workspace(dir)
+}
+
+/// Makes a package that Cargo has just created a library, which uses the runtime of any program.
+pub fn finish_library(dir: &Path) -> Result<()> {
+    let source = Source::Registry {
+        name: REGISTRY.to_owned(),
+        version: runtime::VERSION.to_owned(),
+    };
+    Manifest::edit(dir, |it| {
+        it.add_dependency(Kind::Normal.table(), runtime::PACKAGE, &source)
+    })?;
+    finish_workspace(dir)
+}
+
+/// Does what [`finish_package`] does, and undoes what Cargo made the package inherit from its
+/// workspace. A policy pack is published without that.
+pub fn finish_policy_pack(dir: &Path) -> Result<()> {
+    let root = workspace::root(&Manifest::load(dir)?)?;
+    Manifest::edit(dir, |manifest| {
+        for key in root.keys(&["workspace", "package"]) {
+            if manifest.get(&["package", key, "workspace"]).is_some() {
+                manifest.remove(&["package", key])?;
+                let shared = root.string(&["workspace", "package", key]);
+                if let Some(text) = shared.filter(|_| BUILD_KEYS.contains(&key)) {
+                    manifest.set(&["package"], key, text)?;
+                }
+            }
+        }
+        manifest.remove(&["lints"])
+    })?;
+    finish_package(dir)
+}
+
+fn finish_workspace(dir: &Path) -> Result<()> {
     let root = workspace::root(&Manifest::load(dir)?)?;
     // A profile holds for the whole workspace, and other members may want their debug information.
     let alone = workspace::members(&root).iter().all(|member| member == dir);
     let unset = |profiles: &Item| profiles.is_table() && profiles.get("dev").is_none();
     if alone && root.get(&["profile"]).is_none_or(unset) {
-        Manifest::edit(&root.dir, |root| {
-            *root = Manifest::parse(&root.dir, (root.text() + PROFILE).as_bytes())?;
-            Ok(())
-        })?;
+        Manifest::edit(&root.dir, |root| root.append(PROFILE))?;
     }
     ignore_target(&root.dir.join(".gitignore"))
 }

@@ -20,7 +20,7 @@ use tonic::{Request, Response, Status};
 use crate::install::Installer;
 use crate::project::Project;
 use crate::sdks::runtime::VERSION;
-use crate::{about, convert, files, run, scaffold, sdks, shutdown};
+use crate::{about, blocking, convert, files, run, scaffold, sdks, shutdown};
 
 type Reply<T> = Result<Response<T>, Status>;
 
@@ -134,10 +134,9 @@ impl LanguageRuntime for Host {
         // This list only lets the engine fetch plugins early. An error in the project must not stop
         // `pulumi destroy`, and `run` reports it.
         let project = Project::described(request.get_ref().info.as_ref());
+        let packages = blocking::run(move || sdks::metadata::required(&project?)).await;
         reply(Ok(GetRequiredPackagesResponse {
-            packages: project
-                .and_then(|p| sdks::metadata::required(&p))
-                .unwrap_or_default(),
+            packages: packages.unwrap_or_default(),
             specs: Vec::new(),
         }))
     }

@@ -7,20 +7,25 @@ use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use serde::Deserialize;
 
 use crate::files;
-use crate::manifest::{self, Dependency, Manifest};
+use crate::lockfile::{self, Locked, Lockfile};
+use crate::manifest::{self, Dependency, Manifest, REGISTRY};
 
-pub const LOCK: &str = "Cargo.lock";
+pub const LOCK: &str = lockfile::FILE;
 
-/// The crates that a package reaches through path dependencies.
+/// The table that supplies the crates which libraries ask for by version.
+pub const PATCHES: [&str; 2] = ["patch", REGISTRY];
+
+/// The local crates that a package reaches.
 #[derive(Default)]
 pub struct Graph {
     /// The manifests of the crates. The package comes first.
     pub crates: Vec<Manifest>,
     /// The folders that should hold a crate and do not.
     pub missing: Vec<PathBuf>,
+    /// The entries of [`PATCHES`] that were followed, beside the path dependencies.
+    pub patches: Vec<Dependency>,
 }
 
 /// Reads the manifest at the root of a package's workspace, which is its own if it is in none.
@@ -67,8 +72,7 @@ pub fn dependencies(package: &Manifest) -> Result<Vec<Dependency>> {
         let shared = root(package)?.listed(&["workspace", "dependencies"]);
         for dependency in all.iter_mut().filter(|dependency| dependency.inherited) {
             if let Some(source) = shared.iter().find(|s| s.key() == dependency.key()) {
-                dependency.package = source.package.clone();
-                dependency.dir = source.dir.clone();
+                dependency.inherit(source);
             }
         }
     }
@@ -102,19 +106,59 @@ pub fn graph(dirs: impl IntoIterator<Item = PathBuf>) -> Result<Graph> {
     Ok(graph)
 }
 
-/// Lists the name and version of each package in a workspace's Cargo.lock. If that cannot be read,
-/// the list is empty, and Cargo will write the file or explain what is wrong with it.
-pub fn locked(root: &Path) -> Vec<(String, String)> {
-    #[derive(Deserialize)]
-    struct Lock {
-        package: Vec<Package>,
+/// Lists the entries of [`PATCHES`] at a workspace's root. Those of the configuration come first,
+/// since Cargo prefers them.
+pub fn patches(root: &Manifest) -> Result<Vec<Dependency>> {
+    let files = [&Manifest::configuration(&root.dir)?, root];
+    Ok(files.iter().flat_map(|it| it.listed(&PATCHES)).collect())
+}
+
+/// Reads the local crates that a package compiles, including those that its libraries bring.
+pub fn used_by(package: &Manifest) -> Result<Graph> {
+    let (root, own) = (root(package)?, graph([package.dir.clone()])?);
+    let mut patches = patches(&root)?;
+    if patches.is_empty() {
+        return Ok(own);
     }
-    #[derive(Deserialize)]
-    struct Package {
-        name: String,
-        version: String,
+    let mut named = BTreeSet::new();
+    for user in &own.crates {
+        let patched = dependencies(user)?
+            .into_iter()
+            .filter(Dependency::is_patched);
+        named.extend(patched.map(|it| it.package));
     }
-    let text = files::read(&root.join(LOCK)).unwrap_or_default();
-    let packages = toml_edit::de::from_slice(&text).map_or(Vec::new(), |lock: Lock| lock.package);
-    (packages.into_iter().map(|it| (it.name, it.version))).collect()
+    // Only the lock file knows what a library from git or from a registry asks for.
+    let lock = Lockfile::read(&root.dir);
+    let locked = lock.used_by(package.name().unwrap_or_default());
+    patches.retain(|patch| {
+        let found = patch
+            .dir
+            .as_deref()
+            .and_then(|dir| Manifest::load(dir).ok());
+        let major = |version: &str| version.split('.').next().map(str::to_owned);
+        let is_it = |it: &&Locked| {
+            let is_same = |found: &Manifest| major(found.version()) == major(&it.version);
+            it.name == patch.package && found.as_ref().is_none_or(is_same)
+        };
+        named.contains(&patch.package) || locked.iter().any(is_it)
+    });
+    with_patches(vec![package.dir.clone()], patches)
+}
+
+/// Reads every local crate that Cargo needs to resolve a workspace. `package` comes first.
+pub fn whole(root: &Manifest, package: &Path) -> Result<Graph> {
+    let mut dirs = Vec::from_iter([package.to_owned()].into_iter().chain(members(root)));
+    for member in dirs.clone() {
+        let for_tests = dependencies(&Manifest::load(&member)?)?.into_iter();
+        dirs.extend(for_tests.filter(Dependency::is_dev).filter_map(|it| it.dir));
+    }
+    with_patches(dirs, patches(root)?)
+}
+
+fn with_patches(mut dirs: Vec<PathBuf>, patches: Vec<Dependency>) -> Result<Graph> {
+    dirs.extend(patches.iter().filter_map(|it| it.dir.clone()));
+    Ok(Graph {
+        patches,
+        ..graph(dirs)?
+    })
 }

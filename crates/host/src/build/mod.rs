@@ -23,7 +23,7 @@ use crate::cargo::{self, Package, Target};
 use crate::files;
 use crate::manifest::Manifest;
 use crate::project::Project;
-use crate::sdks::checksum;
+use crate::sdks::{checksum, stamp};
 use crate::workspace::{self, Graph};
 use cache::Cache;
 use messages::Unit;
@@ -77,7 +77,9 @@ pub async fn build(
         cargo
     };
 
-    let patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
+    let mut patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
+    // Another project's libraries may have brought SDKs that this one never compiles.
+    patched.crates.retain(|it| !stamp::needs_restoring(it));
     let (crates, built) = (graph.crates.clone(), build_dir.clone());
     let open = move || Sources::open(&state_dir, built, root, crates, patched.crates);
     let mut sources = spawn_blocking(open).await?;

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::messages::Unit;
+use crate::lockfile::Lockfile;
 use crate::manifest::{self, Manifest};
 use crate::sdks::checksum;
 use crate::{files, workspace};
@@ -59,6 +60,7 @@ pub struct Sources {
     intact: Vec<Manifest>,
     /// All other local crates.
     own: Vec<Manifest>,
+    /// Whether one of those takes the place of a crate from a registry or from git.
     has_patches: bool,
     /// Whether a build that did not succeed may have read files that are not watched.
     is_incomplete: bool,
@@ -86,11 +88,12 @@ impl Sources {
                 .is_some()
         };
         let all = crates.into_iter().chain(patched.iter().cloned());
-        let (intact, own) = all.partition(is_intact);
+        let (intact, own): (Vec<_>, Vec<_>) = all.partition(is_intact);
+        let is_patch = |it: &Manifest| patched.iter().any(|patch| patch.dir == it.dir);
 
         let mut sources = Sources {
             is_incomplete: record.last_build != LastBuild::Succeeded,
-            has_patches: !patched.is_empty(),
+            has_patches: own.iter().any(is_patch),
             path,
             record,
             build_dir,
@@ -103,7 +106,7 @@ impl Sources {
         for it in &sources.own {
             let has_script =
                 it.dir.join("build.rs").exists() || it.string(&["package", "build"]).is_some();
-            if has_script || patched.iter().any(|patch| patch.dir == it.dir) {
+            if has_script || is_patch(it) {
                 sources.record.watched.insert(it.dir.clone());
             }
         }
@@ -141,10 +144,9 @@ impl Sources {
     /// Lists the names of the crates that take the salt.
     pub fn names(&self) -> impl Iterator<Item = &str> {
         // Cargo warns of a name that it does not know, such as that of an unused optional crate.
-        let locked = (!self.dependencies_changed()).then(|| workspace::locked(&self.root.dir));
-        let locked = locked.unwrap_or_default();
-        let is_known =
-            move |name: &&str| locked.is_empty() || locked.iter().any(|it| it.0 == *name);
+        let lock = (!self.dependencies_changed()).then(|| Lockfile::read(&self.root.dir));
+        let lock = lock.unwrap_or_default();
+        let is_known = move |name: &&str| lock.packages.is_empty() || lock.has(name);
         self.own.iter().filter_map(Manifest::name).filter(is_known)
     }
 

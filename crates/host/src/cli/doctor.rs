@@ -7,9 +7,8 @@ use semver::Version;
 
 use crate::language_plugin::{LanguagePlugin, Origin};
 use crate::project::Project;
-use crate::sdks::dir::SdkDir;
-use crate::sdks::runtime::{self, VERSION};
-use crate::{cargo, engine, files, providers, sdks, workspace};
+use crate::sdks::runtime::VERSION;
+use crate::{cargo, engine, files, providers, sdks};
 
 /// The result of one check: what was found, or what is wrong and how to fix it.
 type Finding = Result<String>;
@@ -126,20 +125,7 @@ fn project() -> Result<Option<String>> {
     if !project.is_built_by_cargo()? {
         return Ok(Some(format!("{root} is not built from Rust source")));
     }
-    let package = project.package()?;
-    let graph = workspace::graph([package.dir.clone()])?;
-    let warnings = sdks::check::check(&project, &package, &graph)?;
-    ensure!(warnings.is_empty(), warnings.join("; "));
-    let sdk_dir = SdkDir::of(&package, Some(&project.root))?;
-    ensure!(
-        workspace::dependency(&package, runtime::PACKAGE)?.is_some(),
-        "Cargo.toml does not depend on `{}`. Run `pulumi install`",
-        runtime::PACKAGE
-    );
-    ensure!(
-        !sdk_dir.holds(&sdk_dir.runtime) || runtime::is_current(&sdk_dir.runtime)?,
-        "{} is not the runtime of this release. Run `pulumi install`",
-        files::relative(&project.root, &sdk_dir.runtime)
-    );
-    Ok(Some(format!("{root} has its runtime and its SDKs")))
+    let mut found = vec![format!("{root} has its runtime and its SDKs")];
+    found.extend(sdks::diagnose::diagnose(&project)?);
+    Ok(Some(found.join(". ")))
 }

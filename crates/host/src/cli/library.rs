@@ -51,7 +51,7 @@ impl Library {
     pub fn add(self, sdk_dir: &SdkDir) -> Result<()> {
         let (package, dir) = (self.package(), sdk_dir.runtime.join(self.name()));
         ensure!(
-            dir.is_dir(),
+            dir.is_dir() || sdk_dir.registry.is_some(),
             "`{}` points to {}, which has no `{}` folder. Add `{package}` from where that runtime \
              came, or remove the dependency and run this again",
             runtime::PACKAGE,

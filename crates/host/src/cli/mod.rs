@@ -2,6 +2,7 @@
 
 mod add;
 mod doctor;
+mod gen_crate;
 mod install_plugin;
 mod install_providers;
 mod library;
@@ -29,12 +30,14 @@ use crate::sdks::dir::{self, SdkDir};
 #[command(name = "cargo pulumi", bin_name = "cargo pulumi", version)]
 /// Start and work on Pulumi projects in Rust
 enum Command {
-    /// Start a project, a component package, a provider or a policy pack
+    /// Start a project, a library, a component package, a provider or a policy pack
     New(new::Arguments),
     /// Turn on modules of a package's SDK, adding the package first if need be
     Add(add::Arguments),
     /// Use libraries of Rust for Pulumi, such as those for unit tests or policies
     Use(library::Arguments),
+    /// Write a package's SDK as a crate that can be published to a registry
+    GenCrate(gen_crate::Arguments),
     /// Run `pulumi preview` without the checkpoints that a preview throws away
     Preview(preview::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
@@ -62,6 +65,7 @@ pub fn main() -> ExitCode {
         Command::New(arguments) => new::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Add(arguments) => add::run(arguments),
         Command::Use(arguments) => library::run(arguments).map(|()| ExitCode::SUCCESS),
+        Command::GenCrate(arguments) => gen_crate::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Preview(arguments) => preview::run(arguments),
         Command::Sandbox(arguments) => sandbox::run(arguments),
         Command::InstallPlugin => install_plugin::run().map(|()| ExitCode::SUCCESS),

@@ -1,4 +1,4 @@
-//! `cargo pulumi new` starts a project or a plugin.
+//! `cargo pulumi new` starts a project, a library or a plugin.
 
 use std::path::{Path, PathBuf};
 
@@ -46,6 +46,7 @@ pub fn run(Arguments { path, template }: Arguments) -> Result<()> {
     }
 
     let mut args = vec![if dir.exists() { "init" } else { "new" }];
+    args.extend((template == Template::Library).then_some("--lib"));
     // Cargo would give a member a repository of its own, if its workspace is in none yet.
     let is_member = (dir.ancestors()).any(|above| above.join(manifest::FILE).is_file());
     args.extend(is_member.then_some("--vcs=none"));
@@ -62,7 +63,9 @@ pub fn run(Arguments { path, template }: Arguments) -> Result<()> {
     }
 
     // The engine takes a plugin's source for a folder only if it begins as a path does.
-    let path = match template == Template::Program || path.starts_with("..") {
+    let path = match [Template::Program, Template::Library].contains(&template)
+        || path.starts_with("..")
+    {
         true => path,
         false => Path::new(".").join(path.strip_prefix(".").unwrap_or(&path)),
     };
@@ -80,9 +83,17 @@ fn fill(dir: &Path, name: &str, template: Template) -> Result<()> {
             .collect(),
     );
     files::write(&dir.join(template.settings()), settings.as_bytes())?;
-    files::write(&dir.join("src/main.rs"), template.source(name).as_bytes())?;
+    let source = match template {
+        Template::Library => "src/lib.rs",
+        _ => "src/main.rs",
+    };
+    files::write(&dir.join(source), template.source(name).as_bytes())?;
 
-    scaffold::finish_package(dir)?;
+    match template {
+        Template::Library => scaffold::finish_library(dir)?,
+        Template::Policy => scaffold::finish_policy_pack(dir)?,
+        _ => scaffold::finish_package(dir)?,
+    }
     let project = Project::around(dir)?.context("the new project has gone")?;
     sdks::sync(&project, &[], &[])?;
     let sdk_dir = SdkDir::of(&project.package()?, Some(&project.root))?;

@@ -39,6 +39,7 @@ impl Rollback {
             .map(Manifest::path)
             .chain([workspace::root(user)?.path()])
             .chain([sdk_dir.workspace.join(manifest::FILE)])
+            .chain([Manifest::configuration(&sdk_dir.workspace)?.path()])
             .chain(project.map(|it| it.root.join(it.file)));
         let plugin = project.filter(|it| it.file == POLICY);
         let plugin = plugin.map(|it| it.root.join(PLUGIN));

@@ -39,13 +39,16 @@ pub fn run(
     let here = super::current_dir()?;
     let hosts = LanguagePlugin::find(None)?.dir();
     let mut launch = Launch::new(&here, &hosts, args)?;
-    if let Some(project) = Project::around(&here)? {
-        let graph = workspace::graph(project.package_dir().map(PathBuf::from))?;
-        sdks::check::ensure_present(&project, &graph)?;
-        for manifest in &graph.crates {
-            let schema = manifest.dir.join(pulumi_sandbox::SCHEMA_FILE);
-            schemas.extend(sdks::metadata::read(manifest)?.map(|_| schema));
+    let project = Project::around(&here)?.filter(|it| it.package().is_ok());
+    if let Some(project) = project {
+        // The engine in the sandbox can get no plugin, and so no schema.
+        for warning in sdks::restore::frozen(&project)? {
+            eprintln!("warning: {warning}");
         }
+        let package = project.package()?;
+        sdks::check::ensure_present(&project, &workspace::used_by(&package)?)?;
+        let all = sdks::published::all_sdks(&package)?.into_iter();
+        schemas.extend(all.map(|sdk| sdk.dir.join(pulumi_sandbox::SCHEMA_FILE)));
     }
     for schema in schemas {
         launch.schema(schema);

@@ -10,6 +10,8 @@ const PLACEHOLDER: &str = "PACKAGE-NAME";
 pub enum Template {
     /// A program, which deploys a stack
     Program,
+    /// A crate of components, for Rust programs in other repositories
+    Library,
     /// A package of components, for programs in any language
     Component,
     /// A resource provider
@@ -22,6 +24,7 @@ impl Template {
     pub fn what(self) -> &'static str {
         match self {
             Template::Program => "Pulumi project",
+            Template::Library => "library",
             Template::Component => "component package",
             Template::Provider => "provider",
             Template::Policy => "policy pack",
@@ -32,16 +35,17 @@ impl Template {
     pub fn settings(self) -> &'static str {
         match self {
             Template::Program => "Pulumi.yaml",
-            Template::Component | Template::Provider => PLUGIN,
+            Template::Library | Template::Component | Template::Provider => PLUGIN,
             Template::Policy => POLICY,
         }
     }
 
-    /// Returns the text of main.rs. `name` must need no escaping in a Rust string.
+    /// Returns the text of main.rs or lib.rs. `name` must need no escaping in a Rust string.
     pub fn source(self, name: &str) -> String {
         let source = match self {
             Template::Program => include_str!("../../templates/program/src/main.rs"),
             Template::Component => include_str!("../../templates/component.rs"),
+            Template::Library => include_str!("../../templates/library.rs"),
             Template::Provider => include_str!("../../templates/provider.rs"),
             Template::Policy => include_str!("../../templates/policy.rs"),
         };
@@ -51,6 +55,7 @@ impl Template {
     pub fn libraries(self) -> &'static [Library] {
         match self {
             Template::Program => &[],
+            Template::Library => &[Library::Derive, Library::Testing],
             Template::Component => &[Library::Derive, Library::Provider],
             Template::Provider => &[Library::Provider],
             Template::Policy => &[Library::Policy],
@@ -66,6 +71,11 @@ impl Template {
                  cargo pulumi sandbox -- up    # needs no account\n    \
                  cargo pulumi add aws s3       # add a provider's SDK\n    \
                  pulumi up"
+            ),
+            Template::Library => format!(
+                "In {path}, try:\n\n    \
+                 cargo pulumi add aws s3    # add a provider's SDK\n    \
+                 cargo test"
             ),
             Template::Policy => format!("{elsewhere} pulumi preview --policy-pack {path}"),
             _ => format!("{elsewhere} pulumi package add {path}"),

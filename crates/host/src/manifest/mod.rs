@@ -1,5 +1,6 @@
 //! Reads a Cargo.toml, and edits it without disturbing what a person wrote.
 
+mod dependency;
 mod trivia;
 
 use std::path::{Path, PathBuf};
@@ -8,59 +9,24 @@ use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use crate::files;
+use dependency::KINDS;
+pub use dependency::{Dependency, INDEX, Kind, REGISTRY, Source};
 
 pub const FILE: &str = "Cargo.toml";
 
-const KINDS: [&str; 3] = ["dependencies", "build-dependencies", "dev-dependencies"];
-
 const DEFAULTS: &str = "default-features";
 
-/// The keys other than `path` that say where a dependency comes from.
-const SOURCES: [&str; 6] = ["version", "registry", "git", "branch", "tag", "rev"];
+/// The keys that say where a dependency comes from.
+const SOURCES: [&str; 7] = ["path", "version", "registry", "git", "branch", "tag", "rev"];
 
 /// A Cargo.toml, or a configuration file of Cargo's.
 #[derive(Clone)]
 pub struct Manifest {
+    /// The folder that its paths are relative to.
     pub dir: PathBuf,
+    /// Its own path from there.
+    file: &'static str,
     document: DocumentMut,
-}
-
-/// The kind of a dependency, which serves a package's own code, or only its tests.
-#[derive(Clone, Copy, PartialEq)]
-pub enum Kind {
-    Normal,
-    Dev,
-}
-
-/// An entry in a table of dependencies.
-#[derive(Clone)]
-pub struct Dependency {
-    /// The keys that lead to the entry, of which the last is its own.
-    keys: Vec<String>,
-    /// The package's name, which differs from the key if the entry renames it.
-    pub package: String,
-    pub dir: Option<PathBuf>,
-    /// Whether the workspace's manifest says where it comes from.
-    pub inherited: bool,
-}
-
-impl Dependency {
-    pub fn key(&self) -> &str {
-        self.keys.last().map_or("", String::as_str)
-    }
-
-    /// Returns whether the crate's own code can use it, and not only its tests or its build script.
-    pub fn is_normal(&self) -> bool {
-        self.kind() == Some(KINDS[0])
-    }
-
-    pub fn is_dev(&self) -> bool {
-        self.kind() == Some(KINDS[2])
-    }
-
-    fn kind(&self) -> Option<&str> {
-        self.keys.iter().nth_back(1).map(String::as_str)
-    }
 }
 
 impl Manifest {
@@ -69,24 +35,45 @@ impl Manifest {
     }
 
     pub fn parse(dir: &Path, text: &[u8]) -> Result<Manifest> {
-        let invalid = || format!("{} is not valid TOML", dir.join(FILE).display());
+        Manifest::parse_file(dir, FILE, text)
+    }
+
+    fn parse_file(dir: &Path, file: &'static str, text: &[u8]) -> Result<Manifest> {
+        let invalid = || format!("{} is not valid TOML", dir.join(file).display());
         Ok(Manifest {
             dir: dir.to_owned(),
+            file,
             document: (str::from_utf8(text).with_context(invalid)?.parse())
                 .with_context(invalid)?,
         })
     }
 
-    /// Applies a change to the file, and keeps its line ends and byte-order mark.
+    /// Reads Cargo's configuration file for the folder `dir`, which is empty if there is none.
+    pub fn configuration(dir: &Path) -> Result<Manifest> {
+        // Cargo prefers the older name.
+        let names = [".cargo/config", ".cargo/config.toml"];
+        match names.into_iter().find(|name| dir.join(name).is_file()) {
+            Some(file) => {
+                Manifest::parse_file(dir, file, files::read_text(&dir.join(file))?.as_bytes())
+            }
+            None => Manifest::parse_file(dir, names[1], b""),
+        }
+    }
+
+    /// Applies a change to the Cargo.toml in `dir`, as [`Manifest::update`] does.
     pub fn edit<T>(dir: &Path, change: impl FnOnce(&mut Manifest) -> Result<T>) -> Result<T> {
-        let path = dir.join(FILE);
-        let original = files::read_text(&path)?;
-        let mut manifest = Manifest::parse(dir, original.as_bytes())?;
-        let before = manifest.text();
-        let result = change(&mut manifest)?;
-        let text = manifest.text();
+        Manifest::load(dir)?.update(change)
+    }
+
+    /// Applies a change and saves it, with the file's line ends and byte-order mark.
+    pub fn update<T>(mut self, change: impl FnOnce(&mut Manifest) -> Result<T>) -> Result<T> {
+        let (path, before) = (self.path(), self.text());
+        let result = change(&mut self)?;
+        let text = self.text();
         if text != before {
-            files::write(&path, trivia::saved_like(&original, &text).as_bytes())?;
+            let original = path.exists().then(|| files::read_text(&path)).transpose()?;
+            let text = trivia::saved_like(&original.unwrap_or_default(), &text);
+            files::write(&path, text.as_bytes())?;
         }
         Ok(result)
     }
@@ -95,8 +82,18 @@ impl Manifest {
         self.document.to_string()
     }
 
+    /// Adds whole tables to the end of the file.
+    pub fn append(&mut self, tables: &str) -> Result<()> {
+        let text = match self.text() {
+            text if text.is_empty() => tables.trim_start().to_owned(),
+            text => text + tables,
+        };
+        *self = Manifest::parse_file(&self.dir, self.file, text.as_bytes())?;
+        Ok(())
+    }
+
     pub fn path(&self) -> PathBuf {
-        self.dir.join(FILE)
+        self.dir.join(self.file)
     }
 
     pub fn get(&self, keys: &[impl AsRef<str>]) -> Option<&Item> {
@@ -152,12 +149,14 @@ impl Manifest {
         let entry = |key| {
             let keys = [table, &[key]].concat();
             let field = |name| self.get(&keys).and_then(|entry| entry.get(name));
+            let text = |name| field(name).and_then(Item::as_str);
+            let short = self.get(&keys).and_then(Item::as_str);
             Dependency {
-                package: field("package")
-                    .and_then(Item::as_str)
-                    .unwrap_or(key)
-                    .into(),
-                dir: (field("path").and_then(Item::as_str)).map(|to| files::join(&self.dir, to)),
+                package: text("package").unwrap_or(key).into(),
+                dir: text("path").map(|to| files::join(&self.dir, to)),
+                version: short.or(text("version")).map(str::to_owned),
+                registry: (text("registry").or(text("registry-index"))).map(str::to_owned),
+                is_git: field("git").is_some(),
                 inherited: field("workspace").is_some(),
                 keys: keys.iter().map(|key| key.to_string()).collect(),
             }
@@ -221,6 +220,11 @@ impl Manifest {
         self.strings(&keys.chain(["features"]).collect::<Vec<_>>())
     }
 
+    pub fn is_optional(&self, dependency: &Dependency) -> bool {
+        let optional = self.get(&dependency.keys).and_then(|it| it.get("optional"));
+        optional.and_then(Item::as_bool) == Some(true)
+    }
+
     /// Adds a string to a list, laid out as the list's others are, unless it is there.
     pub fn include(&mut self, table: &[impl AsRef<str>], key: &str, text: &str) -> Result<()> {
         if !self.table(table)?.contains_key(key) {
@@ -247,30 +251,62 @@ impl Manifest {
         Ok(())
     }
 
-    /// Makes the package depend on the crate in `dir`.
-    pub fn add_dependency(&mut self, kind: Kind, package: &str, dir: &Path) -> Result<()> {
-        let entry = InlineTable::from_iter([("path", files::relative(&self.dir, dir))]);
-        let table = match kind {
-            Kind::Normal => KINDS[0],
-            Kind::Dev => KINDS[2],
-        };
-        self.set(&[table], package, entry)
+    /// Removes an entry, and then each table around it that is left empty.
+    pub fn remove(&mut self, keys: &[&str]) -> Result<()> {
+        if let Some((key, table)) = keys.split_last().filter(|_| self.get(keys).is_some()) {
+            self.table(table)?.remove(key);
+            if self.keys(table).is_empty() {
+                self.remove(table)?;
+            }
+        }
+        Ok(())
     }
 
-    /// Points a dependency at a folder, and keeps its features and its new name.
-    pub fn redirect(&mut self, dependency: &Dependency, dir: &Path) -> Result<()> {
-        self.expand(dependency)?;
-        let entry = self.table(&dependency.keys)?;
-        let removed = SOURCES.map(|key| trivia::take_entry(entry, key));
-        if dependency.dir.as_deref() != Some(dir) {
-            self.set(&dependency.keys, "path", files::relative(&self.dir, dir))?;
+    /// Adds an entry for the crate `package` to a table of dependencies.
+    pub fn add_dependency(&mut self, table: &[&str], package: &str, source: &Source) -> Result<()> {
+        self.set(table, package, InlineTable::from_iter(self.spell(source)))
+    }
+
+    /// Returns the keys and values by which this file names a source.
+    fn spell(&self, source: &Source) -> Vec<(&'static str, String)> {
+        match source {
+            Source::Folder(dir) => vec![("path", files::relative(&self.dir, dir))],
+            Source::Registry { name, version } => {
+                vec![("version", version.clone()), ("registry", name.clone())]
+            }
         }
-        if removed.iter().any(Option::is_some) {
-            let comments: String = removed.into_iter().flatten().collect();
-            trivia::put_above(self.table(&dependency.keys)?, "path", &comments);
+    }
+
+    /// Points a dependency at another source, and keeps its features and its new name.
+    pub fn redirect(&mut self, dependency: &Dependency, source: &Source) -> Result<()> {
+        self.expand(dependency)?;
+        let wanted = self.spell(source);
+        let entry = self.table(&dependency.keys)?;
+        let others = (SOURCES.iter()).filter(|key| wanted.iter().all(|it| it.0 != **key));
+        let removed: Vec<_> = others
+            .filter_map(|key| trivia::take_entry(entry, key))
+            .collect();
+        // A person may spell the same folder in another way.
+        if dependency.dir.clone().map(Source::Folder).as_ref() != Some(source) {
+            for (key, text) in &wanted {
+                self.set(&dependency.keys, key, text)?;
+            }
+        }
+        if !removed.is_empty() {
+            trivia::put_above(
+                self.table(&dependency.keys)?,
+                wanted[0].0,
+                &removed.concat(),
+            );
             self.respace(&dependency.keys);
         }
         Ok(())
+    }
+
+    /// Sets one key of a dependency's entry.
+    pub fn specify(&mut self, dependency: &Dependency, key: &str, text: &str) -> Result<()> {
+        self.expand(dependency)?;
+        self.set(&dependency.keys, key, text)
     }
 
     pub fn enable(&mut self, dependency: &Dependency, feature: &str) -> Result<()> {

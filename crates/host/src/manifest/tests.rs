@@ -3,12 +3,15 @@ use super::*;
 /// Points `aws` at `new`, adding it if need be, and turns on its feature `s3`.
 fn edited(text: &str) -> Result<String> {
     let dir = tempfile::tempdir()?;
-    let (path, new) = (dir.path().join(FILE), dir.path().join("new"));
+    let (path, new) = (
+        dir.path().join(FILE),
+        Source::Folder(dir.path().join("new")),
+    );
     files::write(&path, text.as_bytes())?;
     Manifest::edit(dir.path(), |manifest| {
         let find = |m: &Manifest| m.dependencies().into_iter().find(|d| d.package == "aws");
         if find(manifest).is_none() {
-            manifest.add_dependency(Kind::Normal, "aws", &new)?;
+            manifest.add_dependency(Kind::Normal.table(), "aws", &new)?;
         }
         let dependency = find(manifest).context("it was not added")?;
         manifest.redirect(&dependency, &new)?;

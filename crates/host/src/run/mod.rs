@@ -27,7 +27,7 @@ use tonic::transport::Channel;
 use crate::build::Executable;
 use crate::process::ProcessTree;
 use crate::project::Project;
-use crate::{build, sdks, workspace};
+use crate::{blocking, build, sdks, workspace};
 
 /// The time for which the connection may stay open after the program's exit.
 const CLOSE_TIMEOUT: Duration = Duration::from_secs(10);
@@ -136,8 +136,12 @@ async fn executable(
         let path = binary.clone();
         return Ok(Some(Executable { path, lock: None }));
     }
+    let own = project.clone();
+    for warning in blocking::run(move || sdks::restore::frozen(&own)).await? {
+        log(engine, LogSeverity::Warning, &warning).await;
+    }
     let package = project.package()?;
-    let graph = workspace::graph([package.dir.clone()])?;
+    let graph = workspace::used_by(&package)?;
     for warning in sdks::check::check(project, &package, &graph)? {
         log(engine, LogSeverity::Warning, &warning).await;
     }

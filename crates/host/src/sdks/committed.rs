@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use pulumi_sandbox::SCHEMA_FILE;
 
-use super::dir::VENDOR;
-use super::origin;
-use crate::files;
+use super::dir::{SdkDir, VENDOR};
+use super::{listings, origin, patch};
 use crate::project::Project;
+use crate::{files, workspace};
 
 pub const FOLDER: &str = "sdk-schemas";
 
@@ -34,6 +34,8 @@ impl Added {
         let own = file(&self.dir);
         if self.project.packages()?.contains_key(&self.package) {
             files::remove(&own)?;
+            let name = own.file_name().unwrap_or_default();
+            files::remove(&self.project.root.join(FOLDER).join(name))?;
             // This fails, as it should, while the folder holds other schemas.
             let _ = own.parent().map(std::fs::remove_dir);
             return Ok(None);
@@ -45,8 +47,43 @@ impl Added {
         }
         // From now on the committed copies count, here as in a clone.
         files::remove(&self.dir.join(VENDOR))?;
+        copy_to_members(&self.project)?;
         Ok(new.then_some(own))
     }
+}
+
+/// Returns whether a project is published without its workspace, and so needs its schemas inside it.
+pub fn keeps_copies(project: &Project) -> Result<bool> {
+    Ok(
+        project.is_policy_pack()
+            || (project.is_plugin() && patch::is_library(&project.package()?)?),
+    )
+}
+
+/// Gives each policy pack and library of a workspace a copy of the committed schemas that it uses.
+pub fn copy_to_members(project: &Project) -> Result<()> {
+    let sdk_dir = SdkDir::of(&project.package()?, Some(&project.root))?;
+    for member in listings::projects(&sdk_dir, project)? {
+        if sdk_dir.path.parent() == Some(&member.root) || !keeps_copies(&member)? {
+            continue;
+        }
+        let graph = workspace::used_by(&member.package()?)?;
+        let used = graph
+            .crates
+            .into_iter()
+            .map(|it| it.dir)
+            .chain(graph.missing);
+        let mut used = Vec::from_iter(used.filter(|dir| sdk_dir.holds(dir)).map(|dir| file(&dir)));
+        used.retain(|it| it.is_file());
+        for original in &used {
+            let copy = member
+                .root
+                .join(FOLDER)
+                .join(original.file_name().unwrap_or_default());
+            files::write(&copy, &files::read(original)?)?;
+        }
+    }
+    Ok(())
 }
 
 /// Lists the schemas committed in a project or a workspace, each with the name of its SDK's folder.

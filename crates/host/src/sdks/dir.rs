@@ -1,8 +1,8 @@
 //! Finds the folder that holds a Cargo workspace's one runtime, and its one SDK for each package and
 //! major version.
 //!
-//! Manifests name these crates by path. `[patch.crates-io]` would look each name up in the
-//! registry, where anyone may publish it, and would not apply to a library built on its own.
+//! The workspace's own crates name these by path. A library that is shared with other workspaces
+//! names them by version, and gets them through [patches](super::patch).
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -11,8 +11,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result};
 use pulumi_sandbox::SCHEMA_FILE;
 
-use super::{checksum, metadata, runtime};
-use crate::manifest::{Dependency, Manifest};
+use super::{checksum, metadata, runtime, tracked};
+use crate::manifest::{Dependency, Manifest, Source};
 use crate::{files, progress, project, workspace};
 
 /// The folder in which the engine puts SDKs. They stay there if the workspace is the project's own.
@@ -33,6 +33,10 @@ pub struct SdkDir {
     pub package: PathBuf,
     /// The runtime, which is elsewhere if the package has chosen its own.
     pub runtime: PathBuf,
+    /// The registry that the runtime and our libraries come from, if they are not to be copied.
+    pub registry: Option<String>,
+    /// Whether committed files must stay as they are, as in a preview or an update.
+    pub is_frozen: bool,
     /// The SDKs that are being added, by crate name. The manifests may not name them yet.
     pub incoming: BTreeMap<String, PathBuf>,
 }
@@ -52,17 +56,34 @@ pub fn is_generated(manifest: &Manifest) -> bool {
 impl SdkDir {
     /// Finds the SDK folder of a package. `project` is the folder of its project, if it has one.
     pub fn of(package: &Manifest, project: Option<&Path>) -> Result<SdkDir> {
-        let workspace = workspace::root(package)?.dir;
+        let root = workspace::root(package)?;
+        let workspace = root.dir.clone();
         let dir = match project {
             Some(project) if workspace.starts_with(project) => project.join(OWN),
             _ if project::is_project(&workspace) => workspace.join(OWN),
             _ => workspace.join(SHARED),
         };
-        let chosen = workspace::dependency(package, runtime::PACKAGE)?.and_then(|d| d.dir);
-        let chosen = chosen.filter(|dir| !is_managed(dir));
+        let mut own = workspace::dependency(package, runtime::PACKAGE)?;
+        if own.as_ref().is_some_and(Dependency::is_patched) {
+            let mut patches = workspace::patches(&root)?.into_iter();
+            own = patches.find(|it| it.package == runtime::PACKAGE);
+        }
+        // A new member does as the others do.
+        let of_member = |dir: PathBuf| {
+            let it =
+                workspace::dependency(&Manifest::load(&dir).ok()?, runtime::PACKAGE).ok()??;
+            it.real_registry().map(str::to_owned)
+        };
+        let registry = match &own {
+            Some(own) => own.real_registry().map(str::to_owned),
+            None => workspace::members(&root).into_iter().find_map(of_member),
+        };
+        let chosen = own.and_then(|it| it.dir).filter(|dir| !is_managed(dir));
         Ok(SdkDir {
             runtime: chosen.unwrap_or_else(|| dir.join(runtime::PACKAGE)),
             package: package.dir.clone(),
+            registry,
+            is_frozen: false,
             incoming: BTreeMap::new(),
             path: dir,
             workspace,
@@ -73,12 +94,39 @@ impl SdkDir {
         dir.parent() == Some(&self.path)
     }
 
-    /// Makes the folder and its runtime, and keeps other hosts out until the result is dropped.
-    pub fn open(&self) -> Result<File> {
-        let ignore = self.path.join(".gitignore");
-        if !ignore.exists() {
-            files::write(&ignore, b"# `pulumi install` restores this folder.\n*\n")?;
+    /// Returns whether the runtime is the copy that the host writes.
+    pub fn holds_runtime(&self) -> bool {
+        self.holds(&self.runtime) && self.registry.is_none()
+    }
+
+    /// Returns where the workspace takes the crate from that is, or would be, in `dir`. `version` is
+    /// the requirement for one of ours in a registry.
+    pub fn source(&self, dir: &Path, version: &str) -> Source {
+        match self
+            .registry
+            .clone()
+            .filter(|_| dir.starts_with(&self.runtime))
+        {
+            Some(name) => Source::Registry {
+                name,
+                version: version.to_owned(),
+            },
+            None => Source::Folder(dir.to_owned()),
         }
+    }
+
+    /// Does what [`SdkDir::lock`] does, and writes the runtime.
+    pub fn open(&self) -> Result<File> {
+        let lock = self.lock()?;
+        if self.holds_runtime() {
+            runtime::write(&self.runtime)?;
+        }
+        Ok(lock)
+    }
+
+    /// Makes the folder, and keeps other hosts out until the result is dropped.
+    pub fn lock(&self) -> Result<File> {
+        tracked::start(&self.path)?;
         let path = self.path.join(".lock");
         let waiting = format!(
             "Waiting for another command to finish with {}",
@@ -86,17 +134,12 @@ impl SdkDir {
         );
         let lock = || File::create(&path).and_then(|file| file.lock().map(|()| file));
         let lock = progress::during(&waiting, lock);
-        let lock = lock.with_context(|| format!("cannot lock {}", path.display()))?;
-        if self.holds(&self.runtime) {
-            runtime::write(&self.runtime)?;
-        }
-        Ok(lock)
+        lock.with_context(|| format!("cannot lock {}", path.display()))
     }
 
-    /// Reads the package, the workspace's other members, and all that they depend on.
+    /// Reads the package, the workspace's other members, and all the local crates that they use.
     pub fn graph(&self) -> Result<workspace::Graph> {
-        let members = workspace::members(&Manifest::load(&self.workspace)?);
-        workspace::graph([self.package.clone()].into_iter().chain(members))
+        workspace::whole(&Manifest::load(&self.workspace)?, &self.package)
     }
 
     /// Lists the folders of the SDKs that are incoming, or that the user's crates depend on.
@@ -134,7 +177,7 @@ impl SdkDir {
     /// Finds the SDK with the crate name `name` that the package uses, or else one that it could.
     pub fn find(&self, name: &str) -> Result<Option<PathBuf>> {
         let mut dirs = Vec::from_iter(self.incoming.get(name).cloned());
-        let graph = workspace::graph([self.package.clone()])?;
+        let graph = workspace::used_by(&Manifest::load(&self.package)?)?;
         dirs.extend(used_by(&graph, name)?);
         let major = |dir: &Path| {
             let rest = dir.file_name()?.to_str()?.strip_prefix(stem(name))?;
@@ -168,8 +211,10 @@ pub fn used_by(graph: &workspace::Graph, name: &str) -> Result<Vec<PathBuf>> {
 
 fn user_dependencies(graph: &workspace::Graph) -> Result<Vec<Dependency>> {
     let users = graph.crates.iter().filter(|user| !is_generated(user));
-    Ok(users
-        .map(workspace::dependencies)
-        .collect::<Result<Vec<_>>>()?
-        .concat())
+    let all = users.map(workspace::dependencies);
+    Ok([
+        all.collect::<Result<Vec<_>>>()?.concat(),
+        graph.patches.clone(),
+    ]
+    .concat())
 }

@@ -7,10 +7,12 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, ensure};
 use pulumi_sandbox::SCHEMA_FILE;
 use pulumi_sdkgen::names::ALL_GROUPS;
+use semver::{Version, VersionReq};
 
 use super::dir::{self, SdkDir};
-use super::{groups, metadata, runtime};
-use crate::manifest::{Dependency, Kind, Manifest};
+use super::runtime::{self, VERSION};
+use super::{groups, metadata, patch, tracked};
+use crate::manifest::{Dependency, Kind, Manifest, REGISTRY, Source};
 use crate::{files, workspace};
 
 /// Links the runtime and the incoming SDKs, and returns instructions for the user.
@@ -24,6 +26,7 @@ pub fn link(sdk_dir: &SdkDir) -> Result<String> {
         explain(&mut notes, sdk_dir, &sdk, has_modules)?;
     }
     override_profiles(sdk_dir)?;
+    tracked::extend(sdk_dir)?;
     Ok(notes)
 }
 
@@ -40,7 +43,7 @@ pub fn use_runtime(sdk_dir: &SdkDir) -> Result<()> {
     }
     for library in runtime::libraries().filter(|it| named.contains(it.package)) {
         let dir = sdk_dir.runtime.join(library.folder);
-        if dir.is_dir() {
+        if dir.is_dir() || sdk_dir.registry.is_some() {
             redirect(sdk_dir, library.package, &dir)?;
         }
     }
@@ -83,10 +86,40 @@ pub fn depend_as(kind: Kind, sdk_dir: &SdkDir, name: &str, dir: &Path) -> Result
              this again",
             package.path().display()
         );
-        package.add_dependency(kind, name, dir)?;
+        let source = match patch::is_library(package)? {
+            true => Source::Registry {
+                name: REGISTRY.to_owned(),
+                version: version(sdk_dir, dir)?,
+            },
+            false => sdk_dir.source(dir, VERSION),
+        };
+        package.add_dependency(kind.table(), name, &source)?;
         groups::leave_off(package, name, dir)
     })?;
-    redirect(sdk_dir, name, dir)
+    redirect(sdk_dir, name, dir)?;
+    tracked::extend(sdk_dir)
+}
+
+/// Returns a version without its build metadata, which has no place in a requirement.
+pub fn release(version: &str) -> &str {
+    version.split('+').next().unwrap_or_default()
+}
+
+/// Returns the version of the runtime, the library of ours or the SDK in `dir`.
+fn version(sdk_dir: &SdkDir, dir: &Path) -> Result<String> {
+    match dir.starts_with(&sdk_dir.runtime) {
+        true => Ok(VERSION.to_owned()),
+        false => Ok(release(Manifest::load(dir)?.version()).to_owned()),
+    }
+}
+
+/// Returns whether a library that is built with `version` must ask for that one. A plain version is
+/// the oldest that it is known to work with, and any other requirement is the user's choice.
+fn is_outgrown(requirement: &str, version: &str) -> bool {
+    let (Ok(range), Ok(version)) = (VersionReq::parse(requirement), Version::parse(version)) else {
+        return false;
+    };
+    !range.matches(&version) || Version::parse(requirement).is_ok_and(|it| it < version)
 }
 
 /// Returns whether one of the two is an SDK and the other is our library of the same name.
@@ -102,12 +135,53 @@ pub fn redirect(sdk_dir: &SdkDir, name: &str, dir: &Path) -> Result<()> {
         .into_iter()
         .filter(|(_, d)| !d.inherited)
     {
-        // Where a library has chosen a folder of its own, the choice stands.
-        let ours = user == sdk_dir.package || dependency.dir.as_deref().is_none_or(dir::is_managed);
         // A second major version, under a name of its own, is the user's to keep.
         let second = dependency.key() != name && has_unrenamed(&user, name)?;
-        if ours && !second && !only_shares_name(sdk_dir, &dependency, dir) {
-            Manifest::edit(&user, |manifest| manifest.redirect(&dependency, dir))?;
+        if second || only_shares_name(sdk_dir, &dependency, dir) {
+            continue;
+        }
+        if dependency.is_patched() {
+            if user == sdk_dir.package {
+                follow(sdk_dir, &dependency, dir)?;
+            }
+            continue;
+        }
+        // Where a crate has chosen a registry, or a library a folder of its own, the choice stands.
+        let ours = user == sdk_dir.package || dependency.dir.as_deref().is_none_or(dir::is_managed);
+        if ours && dependency.real_registry().is_none() {
+            let source = sdk_dir.source(dir, VERSION);
+            Manifest::edit(&user, |manifest| manifest.redirect(&dependency, &source))?;
+        }
+    }
+    Ok(())
+}
+
+/// Makes the package, which is a library, ask for the crate in `dir` and get it.
+fn follow(sdk_dir: &SdkDir, dependency: &Dependency, dir: &Path) -> Result<()> {
+    let version = version(sdk_dir, dir)?;
+    if is_outgrown(dependency.version.as_deref().unwrap_or("*"), &version) {
+        Manifest::edit(&sdk_dir.package, |it| {
+            it.specify(dependency, "version", &version)
+        })?;
+    }
+    let source = sdk_dir.source(dir, &format!("={VERSION}"));
+    patch::set(&sdk_dir.workspace, &dependency.package, &source)
+}
+
+/// Makes the package use this workspace's copy of each SDK that it looks for in another's, where
+/// there is none. That is so in the archive of a policy pack that was a member.
+pub fn adopt_strays(sdk_dir: &SdkDir) -> Result<()> {
+    for it in workspace::dependencies(&Manifest::load(&sdk_dir.package)?)? {
+        let is_stray =
+            |dir: &&PathBuf| dir::is_managed(dir) && !sdk_dir.holds(dir) && !dir.exists();
+        let name = it
+            .dir
+            .as_ref()
+            .filter(is_stray)
+            .and_then(|dir| dir.file_name());
+        let own = name.map(|name| sdk_dir.path.join(name));
+        if let Some(own) = own.filter(|dir| dir.join(SCHEMA_FILE).is_file()) {
+            redirect(sdk_dir, &it.package, &own)?;
         }
     }
     Ok(())
@@ -121,12 +195,15 @@ fn has_unrenamed(user: &Path, name: &str) -> Result<bool> {
 }
 
 /// Lists each entry for the crate `name` that the package's build reads, with its manifest's folder.
-/// Crates that lie outside the workspace and the project are other people's, and are left out.
+/// Crates outside the workspace and the project, or in a submodule, are other people's, and are
+/// left out.
 fn uses(sdk_dir: &SdkDir, name: &str) -> Result<Vec<(PathBuf, Dependency)>> {
     let mut uses = Vec::new();
     let top = files::join(&sdk_dir.path, "..");
     for user in workspace::graph([sdk_dir.package.clone()])?.crates {
-        let near = user.dir.starts_with(&top) && !dir::is_generated(&user);
+        let mut between = user.dir.ancestors().take_while(|dir| *dir != top);
+        let is_submodule = between.any(|dir| dir.join(".git").exists());
+        let near = user.dir.starts_with(&top) && !is_submodule && !dir::is_generated(&user);
         if !near && user.dir != sdk_dir.package {
             continue;
         }
@@ -148,7 +225,7 @@ fn uses(sdk_dir: &SdkDir, name: &str) -> Result<Vec<(PathBuf, Dependency)>> {
 /// Turns off debug information and incremental state for SDKs. They are most of what it costs to
 /// compile one, and nobody edits one or steps through it.
 pub fn override_profiles(sdk_dir: &SdkDir) -> Result<()> {
-    let graph = workspace::graph([sdk_dir.package.clone()])?;
+    let graph = workspace::used_by(&Manifest::load(&sdk_dir.package)?)?;
     Manifest::edit(&sdk_dir.workspace, |root| {
         for sdk in graph
             .crates
@@ -190,7 +267,8 @@ fn drop_lost_features(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest) -> R
     let (stem, features) = (dir::stem(name), sdk.keys(&["features"]));
     let mut enabled = sdk.strings(&["features", "default"]) == ["full"];
     for (user, dependency) in uses(sdk_dir, name)? {
-        if dependency.dir.as_ref() != Some(&sdk.dir) {
+        let is_own = dependency.is_patched() && user == sdk_dir.package;
+        if dependency.dir.as_ref() != Some(&sdk.dir) && !is_own {
             continue;
         }
         Manifest::edit(&user, |manifest| {
@@ -237,4 +315,19 @@ fn explain(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest, has_modules: bo
         writeln!(notes, "    cargo pulumi add {stem} {module}")?;
     }
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_librarys_requirement_rises_only_if_it_is_a_plain_version_or_no_longer_fits() {
+        for requirement in ["7.1.0", "6", "7.3.0", "=7.1.0"] {
+            assert!(is_outgrown(requirement, "7.2.0"), "{requirement}");
+        }
+        for requirement in ["7.2.0", "7", "^7.1.0", ">=6, <8"] {
+            assert!(!is_outgrown(requirement, "7.2.0"), "{requirement}");
+        }
+    }
 }

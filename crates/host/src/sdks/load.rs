@@ -18,7 +18,7 @@ use serde::Deserialize;
 
 use super::committed::{self, Added};
 use super::dir::{self, SdkDir, VENDOR};
-use super::{origin, runtime};
+use super::{origin, runtime, stamp};
 use crate::files;
 use crate::manifest::{self, Manifest};
 use crate::project::Project;
@@ -125,16 +125,73 @@ pub fn load(
     Ok(added)
 }
 
-/// Sets the schema of the SDK in `dir`. If that is a change, the SDK is missing until it has been
-/// generated again.
+/// Sets the schema of the SDK in `dir`. If that is a change, the SDK is not run until it has
+/// been generated again.
 pub fn assign(dir: &Path, schema: &[u8]) -> Result<()> {
     if !files::holds(&dir.join(SCHEMA_FILE), schema) {
-        files::remove(&dir.join(manifest::FILE))?;
+        stamp::mark_pending(dir)?;
         files::remove(&dir.join(VENDOR))?;
         origin::forget(dir)?;
         files::write(&dir.join(SCHEMA_FILE), schema)?;
     }
     Ok(())
+}
+
+/// Removes the schemas from before a pull, which would turn the new SDKs back into the old ones.
+pub fn forget_old_schemas(sdk_dir: &SdkDir) -> Result<()> {
+    for dir in files::entries(&sdk_dir.path) {
+        if Manifest::load(&dir).is_ok_and(|sdk| stamp::has_old_schema(&sdk)) {
+            files::remove(&dir.join(SCHEMA_FILE))?;
+            origin::forget(&dir)?;
+        }
+    }
+    Ok(())
+}
+
+/// Returns the major version of the schema in a folder.
+pub fn major(dir: &Path) -> Result<u64> {
+    Ok(Schema::read(&dir.join(SCHEMA_FILE))?.version().major)
+}
+
+/// Gives the SDK in `dir` the schema that was fetched to `from` for a package that `project` lists.
+pub fn receive_listed(from: &Path, dir: &Path, project: &Project, package: &str) -> Result<()> {
+    let schema = Schema::read(&from.join(SCHEMA_FILE))?;
+    let name = dir.file_name().unwrap_or_default().to_string_lossy();
+    let suffix = name.strip_prefix(dir::stem(&schema.crate_name()));
+    let major = suffix.and_then(|it| it.strip_prefix("-v")?.parse::<u64>().ok());
+    ensure!(
+        major.is_none_or(|major| major == schema.version().major),
+        "{} lists {package} {}, but uses {}. Run `pulumi install` there",
+        project.root.display(),
+        schema.version(),
+        dir.display()
+    );
+    receive(from, dir, &schema.json)?;
+    origin::record(project, package, dir)
+}
+
+/// Loads the schema of the crate `name`, if a library has committed it in `place`, into the `folder`
+/// for its major version. The library's other schemas come along, since it may refer to them.
+pub fn receive_committed(
+    place: &Path,
+    name: &str,
+    folder: impl Fn(u64) -> PathBuf,
+) -> Result<Option<PathBuf>> {
+    let all = committed::schemas(place).into_iter();
+    let mut all = (all.map(|(_, path)| Schema::read(&path))).collect::<Result<Vec<_>>>()?;
+    all.sort_by_key(Schema::version);
+    let Some(own) = all.iter().rfind(|it| it.crate_name() == name) else {
+        return Ok(None);
+    };
+    let dir = folder(own.version().major);
+    assign(&dir, &own.json)?;
+    files::remove(&dir.join(VENDOR))?;
+    for other in all.iter().filter(|it| it.crate_name() != name) {
+        // The name is a stranger's text, and need not be a folder's.
+        let vendored = dir.join(VENDOR).join(files::digest([&other.name]));
+        files::write(&vendored.join(SCHEMA_FILE), &other.json)?;
+    }
+    origin::record_unlisted(&dir).map(|()| Some(dir))
 }
 
 /// Moves what the engine delivered to its SDK's folder, which may be the same one.
@@ -185,7 +242,7 @@ fn load_references(project: &Project, sdk_dir: &SdkDir) -> Result<()> {
         let dir = found.unwrap_or_else(|| sdk_dir.default_folder(&name, schema.version().major));
         let committed = committed::file(&dir);
         if committed.is_file() {
-            if Schema::read(&committed)?.version() >= schema.version() {
+            if sdk_dir.is_frozen || Schema::read(&committed)?.version() >= schema.version() {
                 continue;
             }
             files::write(&committed, &schema.json)?;
@@ -205,11 +262,15 @@ pub fn is_pinned(dir: &Path) -> bool {
 pub fn move_to_workspace(project: &Project, sdk_dir: &SdkDir) -> Result<Vec<(String, PathBuf)>> {
     let mut moved = Vec::new();
     if sdk_dir.path.parent() != Some(&project.root) {
+        let keeps_copies = committed::keeps_copies(project)?;
         for (folder, path) in committed::schemas(&project.root) {
             let schema = Schema::read(&path)?;
             let old = project.root.join(dir::OWN).join(folder);
             let dir = sdk_dir.folder(&schema.crate_name(), schema.version().major, &old)?;
-            files::write(&committed::file(&dir), &schema.json)?;
+            // A policy pack or a library has only a copy of what the workspace has.
+            if !(keeps_copies && committed::file(&dir).is_file()) {
+                files::write(&committed::file(&dir), &schema.json)?;
+            }
             files::remove(&path)?;
             moved.push((schema.crate_name(), dir));
         }

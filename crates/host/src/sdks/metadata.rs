@@ -6,10 +6,10 @@ use pulumi_sdkgen::{Metadata, Parameter};
 use semver::Version;
 use serde::de::{Deserialize, IntoDeserializer};
 
+use super::published;
 use super::runtime::VERSION;
 use crate::manifest::Manifest;
 use crate::project::Project;
-use crate::workspace;
 
 /// Reads an SDK's `[package.metadata.pulumi]`. Other crates have none.
 pub fn read(manifest: &Manifest) -> Result<Option<Metadata>> {
@@ -47,7 +47,7 @@ pub fn required(project: &Project) -> Result<Vec<PackageDependency>> {
         value: parameter.value,
     };
     let mut packages = Vec::new();
-    for manifest in workspace::graph([project.package()?.dir])?.crates {
+    for manifest in published::all_sdks(&project.package()?)? {
         packages.extend(read(&manifest)?.map(|sdk| PackageDependency {
             name: sdk.plugin,
             kind: "resource".into(),

@@ -25,6 +25,11 @@ pub fn record(project: &Project, package: &str, sdk: &Path) -> Result<()> {
     files::write(&file(sdk), &serde_json::to_vec(&Origin { listed, source })?)
 }
 
+/// Records that the SDK in the folder `sdk` is generated from a schema that a library brought.
+pub fn record_unlisted(sdk: &Path) -> Result<()> {
+    files::write(&file(sdk), &serde_json::to_vec(&Origin::default())?)
+}
+
 pub fn read(sdk: &Path) -> Origin {
     serde_json::from_slice(&std::fs::read(file(sdk)).unwrap_or_default()).unwrap_or_default()
 }

@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 
 use super::{checksum, metadata, runtime};
 use crate::files;
-use crate::manifest::{self, Manifest};
+use crate::manifest::{self, Manifest, Source};
 
 /// Returns the artifact's path.
 pub fn pack(dir: &Path, destination: &Path) -> Result<PathBuf> {
@@ -40,7 +40,7 @@ pub fn pack(dir: &Path, destination: &Path) -> Result<PathBuf> {
             .take()
             .filter(|dir| !dir.starts_with(&source))
         {
-            manifest.redirect(&dependency, &outside)?;
+            manifest.redirect(&dependency, &Source::Folder(outside))?;
         }
     }
     tree.insert(manifest::FILE.into(), manifest.text().into_bytes());

@@ -12,7 +12,7 @@ use toml_edit::Array;
 
 use super::dir::SdkDir;
 use super::generate::Step;
-use super::{checksum, runtime};
+use super::{checksum, runtime, stamp};
 use crate::files::{self, Tree};
 use crate::manifest::{self, Manifest};
 use crate::{progress, workspace};
@@ -86,7 +86,7 @@ fn references_if_current(sdk_dir: &SdkDir, dir: &Path) -> Result<Option<Vec<Path
     let mut parts = graph.crates.iter().filter(|it| it.dir.starts_with(dir));
     let is_current = recorded == Some(&inputs_digest(sdk_dir, dir, &others)?)
         && !graph.missing.iter().any(|part| part.starts_with(dir))
-        && parts.all(checksum::is_intact);
+        && parts.all(|it| stamp::is_current(it) && checksum::is_intact(it));
     Ok(is_current.then_some(others))
 }
 
@@ -106,6 +106,7 @@ fn inputs_digest<'a>(
     others: impl IntoIterator<Item = &'a PathBuf>,
 ) -> Result<String> {
     let mut inputs = vec![files::relative(dir, &sdk_dir.runtime), runtime::digest()];
+    inputs.extend(sdk_dir.registry.clone());
     for other in others {
         let mut schema = files::read(&other.join(SCHEMA_FILE))?;
         // Git may have changed the line ends of a committed schema.

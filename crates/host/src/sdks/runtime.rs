@@ -6,7 +6,7 @@
 
 use std::path::Path;
 
-use super::checksum;
+use super::checksum::Sealed;
 use crate::files::{self, Tree};
 
 /// The version of this release: of the host, and of every crate that it embeds.
@@ -48,18 +48,29 @@ pub fn libraries() -> impl Iterator<Item = &'static Crate> {
     CRATES.iter().filter(|it| it.package != PACKAGE)
 }
 
+/// Returns the folder, within the runtime's, of the embedded crate with this name.
+pub fn folder(package: &str) -> Option<&'static str> {
+    let found = CRATES.iter().find(|it| it.package == package);
+    found.map(|it| it.folder)
+}
+
 fn tree() -> Tree {
     CRATES.iter().flat_map(Crate::tree).collect()
 }
 
+/// Returns the runtime as it is to be written into `dir`.
+pub fn sealed(dir: &Path) -> anyhow::Result<Sealed> {
+    Sealed::new(dir, tree())
+}
+
 /// Writes the runtime into `dir`, with the libraries inside it.
 pub fn write(dir: &Path) -> anyhow::Result<()> {
-    checksum::write(dir, tree())
+    sealed(dir)?.write()
 }
 
 /// Returns whether `dir` holds just what [`write`] would put there.
 pub fn is_current(dir: &Path) -> anyhow::Result<bool> {
-    Ok(files::read_tree(dir, files::BUILT)? == checksum::add(dir, tree())?)
+    sealed(dir)?.is_written()
 }
 
 /// Returns a hash that changes with this release, and with the crate that SDKs depend on.

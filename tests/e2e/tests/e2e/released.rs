@@ -31,6 +31,8 @@ fn a_released_project_is_restored_and_its_sandbox_goes_on() -> Result<()> {
     let manifest = project.read("Cargo.toml")?;
     project.pulumi(&["install", "--no-plugins"])?.ok()?;
     assert_eq!(project.read("Cargo.toml")?, manifest);
+    let tracked = project.read("sdks/.gitignore")?;
+    assert!(tracked.contains("!/shop/Cargo.toml\n"), "{tracked}");
 
     project.use_sandbox();
     assert_eq!(project.refresh()?.changes(), [""; 0]);

@@ -111,7 +111,8 @@ fn a_faulty_project_gives_a_hint() -> Result<()> {
         "sdks/shop/Cargo.toml",
         sdk.replace("hash = \"", "hash = \"old"),
     )?;
-    project.edit("sdks/shop/src/lib.rs", "require_abi(", "require_abi(100 + ")?;
+    let root = "sdks/shop/src/lib.items.rs";
+    project.edit(root, "require_abi(", "require_abi(100 + ")?;
     refused(&project, "pulumi install")?;
     project.pulumi(&["install", "--no-plugins"])?.ok()?;
     assert_eq!(project.up()?.changes(), [""; 0]);

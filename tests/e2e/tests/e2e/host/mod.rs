@@ -2,6 +2,8 @@
 
 mod building;
 mod cache;
+#[cfg(unix)]
+mod clones;
 #[cfg(target_os = "linux")]
 mod debugger;
 #[cfg(unix)]
@@ -18,7 +20,13 @@ mod plugins;
 pub mod processes;
 mod protocol;
 #[cfg(unix)]
+mod published;
+#[cfg(unix)]
+mod registry;
+#[cfg(unix)]
 mod rollback;
+#[cfg(unix)]
+mod sharing;
 mod staleness;
 mod templates;
 mod workspaces;
@@ -138,9 +146,32 @@ fn assert_silent_on(run: &Run, text: &str) {
     );
 }
 
-/// Commits the project, and replaces it with a clone of that, keeping only its build folder.
+fn git(project: &Project, args: &[&str]) -> Result<Run> {
+    project.command("git").args(args).capture()?.ok()
+}
+
+/// Commits all of the project, in a repository that is made if need be.
+#[cfg(unix)]
+fn commit(project: &Project) -> Result<()> {
+    git(project, &["init"])?;
+    git(project, &["add", "."])?;
+    let author = ["-c", "user.name=test", "-c", "user.email=test@invalid"];
+    let commit = ["commit", "--no-gpg-sign", "--allow-empty", "--message=Test"];
+    git(project, &[&author[..], &commit].concat()).map(drop)
+}
+
+/// Requires that git sees no change since the last commit, and no new file.
+#[cfg(unix)]
+#[track_caller]
+fn assert_unchanged(project: &Project) -> Result<()> {
+    let status = git(project, &["status", "--porcelain"])?.stdout;
+    assert_eq!(status, "", "{}", git(project, &["diff"])?.stdout);
+    Ok(())
+}
+
+/// Stages the project, and replaces it with a clone of that, keeping only its build folder.
 fn reclone(project: &Project) -> Result<()> {
-    let git = |args: &[&str]| project.command("git").args(args).capture()?.ok();
+    let git = |args: &[&str]| git(project, args);
     git(&["init"])?;
     git(&["add", "."])?;
     git(&["clean", "-xdff", "--exclude=/target"])?;

@@ -86,7 +86,7 @@ fn a_clone_is_restored_and_nothing_is_compiled_again() -> Result<()> {
 
     std::fs::remove_file(schema)?;
     reclone(&project)?;
-    assert!(!project.dir().join("sdks").exists());
+    assert!(!project.dir().join("sdks/shop/schema.json").exists());
     assert!(!project.dir().join("sdk-schemas/random.json").exists());
     project.pulumi(&["install", "--no-plugins"])?.ok()?;
     project

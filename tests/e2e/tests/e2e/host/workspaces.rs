@@ -74,15 +74,8 @@ fn two_projects_and_a_library_share_one_sdk() -> Result<()> {
     assert_eq!(copies(&project, "pulumi-rs-shop")?, 2);
 
     reclone(&project)?;
-    let run = project
-        .cargo_pulumi_in("stacks/west", &["sandbox", "--", "preview"])?
-        .fails()?;
-    assert_says(&run, "Run `pulumi install`");
-    project
-        .pulumi_in("stacks/west", &["install", "--no-plugins"])?
-        .ok()?;
-    project.cargo(&["build", "--locked"])?.ok()?;
-    deploy(&project, "stacks/west")
+    deploy(&project, "stacks/west")?;
+    project.cargo(&["build", "--locked"])?.ok().map(drop)
 }
 
 #[test]
@@ -119,6 +112,7 @@ fn a_project_joins_a_workspace_and_its_library_follows_an_upgrade() -> Result<()
             .read("parts/Cargo.toml")?
             .contains("../pulumi-sdks/shop-v1")
     );
+    assert!(!project.dir().join("infra/sdks/shop").exists());
     add_schema(&project, "infra", &shop("2.0.0", &["stock"]))?.ok()?;
     assert!(
         project
@@ -133,26 +127,6 @@ fn a_project_joins_a_workspace_and_its_library_follows_an_upgrade() -> Result<()
         [1, 1]
     );
     deploy(&project, "infra")
-}
-
-#[cfg(unix)]
-#[test]
-fn a_clone_is_restored_one_project_at_a_time() -> Result<()> {
-    let project = Project::empty("turns")?;
-    project.write("Cargo.toml", ROOT)?;
-    super::install_shop(&project)?;
-    for name in ["plain", "listing"] {
-        project.cargo_pulumi(&["new", name])?.ok()?;
-    }
-    project
-        .cargo_pulumi_in("listing", &["add", "shop@1.0.0"])?
-        .ok()?;
-    reclone(&project)?;
-    let run = project.pulumi_in("plain", &["install"])?.ok()?;
-    assert_says(&run, "../pulumi-sdks/shop-v1 is missing");
-    project.pulumi_in("listing", &["install"])?.ok()?;
-    project.warm("")?;
-    project.cargo(&["build", "--locked"])?.ok().map(drop)
 }
 
 #[test]
