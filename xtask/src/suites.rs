@@ -8,6 +8,15 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 use testbed::{CommandExt, checkout, tools};
 
+pub fn oldest_engine(args: &[String]) -> Result<()> {
+    let mut folder = tools::oldest_engine()?;
+    folder.pop();
+    let path = std::env::var_os("PATH").unwrap_or_default();
+    let path = std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))?;
+    let mut test = cargo_test(&["--test", "e2e", "--test", "automation"])?;
+    test.env("PATH", path).args(args).show()
+}
+
 pub fn test(args: &[String]) -> Result<()> {
     tools::terraform_random()?;
     tools::engine()?;

@@ -50,6 +50,7 @@ pub(crate) type Rule<T> = (Option<Vec<String>>, Code<T>);
 pub(crate) struct Definition {
     pub at: &'static Location<'static>,
     pub name: String,
+    pub id: String,
     pub description: String,
     pub level: Option<Level>,
     pub severity: Option<Severity>,
@@ -78,6 +79,7 @@ impl Policy {
         let definition = Definition {
             at: Location::caller(),
             name: name.into(),
+            id: String::new(),
             description: description.into(),
             level: None,
             severity: None,
@@ -131,6 +133,12 @@ impl<C: Send + Sync + 'static> Policy<C> {
     /// Says how to fix a violation by hand.
     pub fn remediation_steps(mut self, steps: impl Into<String>) -> Self {
         self.0.remediation_steps = steps.into();
+        self
+    }
+
+    /// Gives it an id, by which Pulumi Cloud knows the same check in several of your packs.
+    pub fn id(mut self, id: impl Into<String>) -> Self {
+        self.0.id = id.into();
         self
     }
 

@@ -25,6 +25,8 @@ pub struct Deployment {
     pub parallel: u32,
     /// The `HOST:PORT` of the resource monitor, with which resources are registered.
     pub monitor_address: String,
+    /// The engine's handle to the caller's stack trace, to pass on as `parentStackTraceHandle`.
+    pub stack_trace_handle: String,
 }
 
 /// A component to register.

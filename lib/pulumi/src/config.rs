@@ -38,9 +38,8 @@ pub struct ConfigError {
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 enum Problem {
-    Missing {
-        secret: bool,
-    },
+    /// It has the command that sets the key.
+    Missing(String),
     Secret,
     Invalid(String),
     #[cfg(feature = "derive")]
@@ -71,17 +70,14 @@ impl fmt::Display for ConfigError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let key = &self.key;
         match &self.problem {
-            Problem::Missing { .. } if key.matches(':').count() > 1 => write!(
+            Problem::Missing(_) if key.matches(':').count() > 1 => write!(
                 f,
                 "config `{key}` cannot be set, since a key is `name` or `namespace:name`"
             ),
-            Problem::Missing { secret } => {
-                let flag = if *secret { "--secret " } else { "" };
-                write!(
-                    f,
-                    "config `{key}` is missing: set it with `pulumi config set {flag}{key} VALUE`"
-                )
-            }
+            Problem::Missing(command) => write!(
+                f,
+                "Missing required configuration variable '{key}': set it with `{command}`"
+            ),
             Problem::Secret => write!(
                 f,
                 "config `{key}` is secret: read it with `secret` or `get_secret`, which keep it so"
@@ -142,13 +138,13 @@ impl Config {
     /// Reads a value of any type, such as `Vec<String>`, that must be set.
     pub fn require<T: Type>(&self, key: &str) -> Result<T> {
         self.get(key)?
-            .ok_or_else(|| self.error(key, Problem::Missing { secret: false }))
+            .ok_or_else(|| self.missing(self.full_key(key), ""))
     }
 
     /// Reads a value of any type that must be set, as a secret.
     pub fn require_secret<T: Type>(&self, key: &str) -> Result<Output<T>> {
         self.get_secret(key)?
-            .ok_or_else(|| self.error(key, Problem::Missing { secret: true }))
+            .ok_or_else(|| self.missing(self.full_key(key), "--secret "))
     }
 
     /// Reads a value of any type that need not be set.
@@ -181,6 +177,17 @@ impl Config {
         match key.split('[').next().is_some_and(|name| name.contains(':')) {
             true => key.to_owned(),
             false => format!("{}:{key}", self.namespace),
+        }
+    }
+
+    /// The error for a key that is not set, in the words that Pulumi asks of every language.
+    pub(crate) fn missing(&self, key: String, flags: &str) -> ConfigError {
+        let it = self.run.settings();
+        let stack = format!("{}/{}/{}", it.organization, it.project, it.stack);
+        let command = format!("pulumi config set {flags}{key} <value> --stack {stack}");
+        ConfigError {
+            key,
+            problem: Problem::Missing(command),
         }
     }
 

@@ -43,6 +43,9 @@ pub const TOKEN_VAR: &str = "PULUMI_RUST_TOKEN";
 /// sends only [`HIDE`].
 pub const PLUGIN_VAR: &str = "PULUMI_RUST_PLUGIN_HOST";
 
+/// The environment variable that holds the folder of a plugin that runs from source.
+pub const SOURCE_VAR: &str = "PULUMI_RUST_PLUGIN_SOURCE";
+
 /// The path of the request that the host answers itself, with the `IP:PORT` at which it serves
 /// `pulumirpc.Callbacks` for the program.
 pub const LISTEN: &str = "/rust/Listen";

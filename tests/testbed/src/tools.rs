@@ -21,7 +21,7 @@ const UNOPTIMIZED: &str = "-gcflags=all=-N -l";
 
 /// The `pulumi` on `PATH`, or else the pinned version.
 pub fn engine() -> Result<PathBuf> {
-    engine_on_path().map_or_else(pinned_engine, Ok)
+    engine_on_path().map_or_else(|| pinned_engine("engine"), Ok)
 }
 
 /// The engine that the developer installed, if any.
@@ -29,20 +29,25 @@ pub fn engine_on_path() -> Option<PathBuf> {
     which::which("pulumi").ok()
 }
 
-fn pinned_engine() -> Result<PathBuf> {
+/// The oldest engine that the manual claims.
+pub fn oldest_engine() -> Result<PathBuf> {
+    pinned_engine("oldest-engine")
+}
+
+fn pinned_engine(tool: &str) -> Result<PathBuf> {
     const MODULE: &str = "github.com/pulumi/pulumi/pkg/v3";
-    let go_mod = files::read(&go_module("engine").join("go.mod"))?;
+    let go_mod = files::read(&go_module(tool).join("go.mod"))?;
     let version = go_mod
         .split_whitespace()
         .skip_while(|word| *word != MODULE)
         .nth(1)
-        .with_context(|| format!("tools/engine/go.mod does not require {MODULE}"))?;
+        .with_context(|| format!("tools/{tool}/go.mod does not require {MODULE}"))?;
     let stamp = "github.com/pulumi/pulumi/sdk/v3/go/common/version.Version";
     let args = [
         &format!("-ldflags=-s -w -X {stamp}={version}"),
         &format!("{MODULE}/cmd/pulumi"),
     ];
-    go_build("engine", "pulumi", &args.map(String::as_str), |_| Ok(())).context(
+    go_build(tool, "pulumi", &args.map(String::as_str), |_| Ok(())).context(
         "there is no `pulumi` on PATH (https://www.pulumi.com/docs/install/), \
          and the pinned version could not be built",
     )

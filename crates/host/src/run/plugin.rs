@@ -129,6 +129,7 @@ impl Plugins {
             .args(&request.args)
             // Windows has variables whose names begin with `=`.
             .envs(variables.filter(|(name, _)| !name.is_empty()))
+            .env(frame::SOURCE_VAR, &project.main)
             .stdout(Stdio::piped())
             .stderr(Stdio::piped());
         if !request.pwd.is_empty() {

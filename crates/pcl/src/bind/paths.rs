@@ -1,7 +1,7 @@
 //! Options that list properties, such as `ignoreChanges = [tags["owner"]]`.
 
 use super::{Binder, suggestion};
-use crate::syntax::{Expr, Kind};
+use crate::syntax::{Expr, Kind, QUOTED};
 use crate::{PropertyPath, ResourceRef, Segment};
 
 /// The options in which a name is a property of the resource, and not a variable.
@@ -23,7 +23,7 @@ impl Binder<'_> {
     }
 
     fn path(&mut self, written: &Expr, schema: Option<&ResourceRef>) -> Option<PropertyPath> {
-        let Some(steps) = steps(written) else {
+        let Some(steps) = steps(written).filter(|steps| !steps.is_empty()) else {
             self.error(
                 &written.location,
                 "expected the path of a property, such as `tags[\"owner\"]`",
@@ -50,6 +50,7 @@ fn steps(written: &Expr) -> Option<Vec<Segment>> {
         _ => Segment::Key(name.to_owned()),
     };
     let (before, last) = match &written.kind {
+        Kind::Name(name) if name == QUOTED => return Some(Vec::new()),
         Kind::Name(name) => (Vec::new(), key(name)),
         Kind::String(path) => return Some(path.parse::<PropertyPath>().ok()?.0),
         Kind::SplatItem => (Vec::new(), Segment::Each),

@@ -8,6 +8,7 @@ use hcl_edit::structure::{self, Structure};
 use hcl_edit::{Decorated, Span};
 use pulumi_value::MAX_INTEGER;
 
+use super::quoted::expand_quoted;
 use super::{Attribute, Block, Body, Entry, Expr, For, Item, Kind, LineIndex};
 use crate::{BinaryOp, Diagnostic, Location, MAX_DEPTH, UnaryOp};
 
@@ -88,6 +89,10 @@ impl<'a> Lowerer<'a> {
             }
             Structure::Block(block) => {
                 let (body, comments) = self.commented(span(item), |s| s.body(&block.body))?;
+                let body = match block.ident.as_str() {
+                    "resource" | "read" | "component" => expand_quoted(body)?,
+                    _ => body,
+                };
                 let labels = block.labels.iter();
                 Ok(Item::Block(Block {
                     kind: block.ident.as_str().to_owned(),

@@ -2,12 +2,14 @@
 
 mod lines;
 mod lower;
+mod quoted;
 mod scan;
 mod template;
 
 use crate::{BinaryOp, Diagnostic, Location, UnaryOp};
 
 pub(crate) use lines::LineIndex;
+pub(crate) use quoted::QUOTED;
 
 /// The attributes and blocks of a file or a block, in source order.
 pub(crate) type Body = Vec<Item>;

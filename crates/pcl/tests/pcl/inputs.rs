@@ -52,6 +52,31 @@ fn inputs_take_the_types_of_the_schema() {
 }
 
 #[test]
+fn inputs_can_be_quoted() {
+    let shelf = |body: &str| format!("resource it \"shop:stock:Shelf\" {{\n{body}\n}}\n");
+    let quoted = program(&shelf(
+        "_ = {\"size\" = 2}\noptions {\nignoreChanges = [_[\"size\"]]\n}",
+    ));
+    let input = &resource(&quoted, "it").inputs[0];
+    assert_eq!(
+        (input.name.as_str(), show(&input.value)),
+        ("size", "2".into())
+    );
+    for (body, error) in [
+        ("size = 1\n_ = {size = 2}", "3:6: `size` is set twice"),
+        ("_ = 1", "2:5: `_` must be an object"),
+        ("_ = {(1) = 2}", "2:6: expected the name of an input"),
+        (
+            "size = 1\noptions {\nignoreChanges = [_]\n}",
+            "4:18: expected the path of a property",
+        ),
+    ] {
+        let errors = errors(&shelf(body));
+        assert!(errors.contains(error), "{errors}");
+    }
+}
+
+#[test]
 fn every_kind_of_block_binds() {
     let program = program(EVERYTHING);
     assert_eq!(program.warnings, []);

@@ -38,6 +38,7 @@ fn policy(pack: &Pack, policy: &Definition) -> Result<rpc::PolicyInfo, PackError
     };
     Ok(rpc::PolicyInfo {
         name: policy.name.clone(),
+        id: policy.id.clone(),
         description: policy.description.clone(),
         enforcement_level: level(policy.level.unwrap_or(pack.level)),
         config_schema,

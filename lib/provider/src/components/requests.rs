@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pulumi::internal::{AliasSpec, Invocation, Lifecycle, Registration, Settings};
+use pulumi_value::frame::SOURCE_VAR;
 
 use crate::{
     Alias, AliasParent, CallRequest, ComponentOptions, ConstructRequest, Dependencies, Deployment,
@@ -16,6 +17,8 @@ pub(super) fn settings(deployment: Deployment) -> Settings {
         project: deployment.project,
         stack: deployment.stack,
         preview: deployment.preview,
+        program_directory: std::env::var_os(SOURCE_VAR).unwrap_or_default().into(),
+        caller: Some(deployment.stack_trace_handle.into()),
         ..Settings::default()
     };
     for (key, value) in deployment.config {

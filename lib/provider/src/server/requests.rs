@@ -172,6 +172,7 @@ macro_rules! deployment {
             preview: $request.dry_run,
             parallel: $request.parallel.try_into().unwrap_or(0),
             monitor_address: $request.monitor_endpoint,
+            stack_trace_handle: $request.stack_trace_handle,
         }
     };
 }

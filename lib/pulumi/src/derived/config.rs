@@ -46,17 +46,12 @@ impl Config {
                 [Segment::Key(key)] => self.full_key(key),
                 _ => self.full_key(&path.to_string()),
             };
-            let reason = match problem.missing {
-                None => problem.reason,
-                Some(field) => {
-                    let secret = if field.secret { "--secret " } else { "" };
-                    let nested = if path.0.len() > 1 { "--path " } else { "" };
-                    format!(
-                        "is missing: set it with `pulumi config set {secret}{nested}{key} VALUE`"
-                    )
-                }
+            let Some(field) = problem.missing else {
+                return ConfigError::invalid(key, problem.reason);
             };
-            ConfigError::invalid(key, reason)
+            let secret = if field.secret { "--secret " } else { "" };
+            let nested = if path.0.len() > 1 { "--path " } else { "" };
+            self.missing(key, &format!("{secret}{nested}"))
         };
         ConfigError::all(problems.into_iter().map(explain).collect())
     }

@@ -52,6 +52,8 @@ pub struct Settings {
     pub secret_keys: BTreeSet<String>,
     pub root_directory: PathBuf,
     pub program_directory: PathBuf,
+    /// In a component's provider, the engine's handle to the stack trace of the calling program.
+    pub caller: Option<Arc<str>>,
     /// Whether the process ends with the run.
     pub ends_process: bool,
     /// Whether the engine is one in memory, so that the other threads are those of other tests.
@@ -117,8 +119,14 @@ pub struct Target {
     pub package_ref: String,
 }
 
-/// A place in the program, as a `file` URL, a line and a column.
-pub type Position = Option<(Arc<str>, u32, u32)>;
+/// Where a request comes from.
+#[derive(Clone, Debug, Default)]
+pub struct Position {
+    /// A place in the program, as a `file` URL, a line and a column.
+    pub place: Option<(Arc<str>, u32, u32)>,
+    /// See [`Settings::caller`].
+    pub caller: Option<Arc<str>>,
+}
 
 /// A resource, with its inputs and options resolved.
 #[derive(Clone, Debug, Default)]

@@ -223,7 +223,10 @@ impl Declaration {
             } else {
                 route.references()
             },
-            position: run.position(at).filter(|_| !is_stack),
+            position: match is_stack {
+                true => Default::default(),
+                false => run.position(at),
+            },
             migrations: run
                 .add_callbacks(std::mem::take(&mut options.migrations))
                 .await?,

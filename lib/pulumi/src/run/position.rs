@@ -8,7 +8,7 @@ use crate::engine::Position;
 use crate::task::{Place, lock};
 
 impl Run {
-    /// `None` where the source is not at hand, as with a prebuilt binary.
+    /// It has no place where the source is not at hand, as with a prebuilt binary.
     pub(crate) fn position(&self, at: Place) -> Position {
         // The compiler's paths start at the Cargo workspace, which is the program's folder or above.
         let find = || {
@@ -24,8 +24,11 @@ impl Run {
         let url = lock(&self.0.files)
             .entry(at.file())
             .or_insert_with(find)
-            .clone()?;
-        Some((url, at.line(), at.column()))
+            .clone();
+        Position {
+            place: url.map(|url| (url, at.line(), at.column())),
+            caller: self.settings().caller.clone(),
+        }
     }
 }
 

@@ -166,7 +166,10 @@ fn a_key_may_have_its_own_namespace() {
         let error = |key| ctx.config().string(key).unwrap_err().to_string();
         assert_eq!(ctx.config().string("aws:region")?, "eu-west-1");
         assert_has(&error("aws:token"), &["`aws:token` is secret"]);
-        assert_has(&error("aws:zone"), &["`pulumi config set aws:zone VALUE`"]);
+        assert_has(
+            &error("aws:zone"),
+            &["`pulumi config set aws:zone <value> --stack "],
+        );
         assert_has(&error("a:b:c"), &["a key is `name` or `namespace:name`"]);
         Ok(())
     });

@@ -22,7 +22,7 @@ fn the_question_mark_takes_any_error_and_notes_its_line() {
         &only_error(&run),
         &[
             &here(line),
-            "no region: config `project:missing` is missing",
+            "no region: Missing required configuration variable 'project:missing'",
         ],
     );
 

@@ -49,7 +49,10 @@ fn a_programs_main_runs_as_it_is_whatever_error_it_returns() -> Result<()> {
     assert_eq!(deployment.named("web").urn(), urn);
 
     let failed = Test::new().up(main).unwrap_err();
-    assert_has(&failed.errors()[0], &["config `project:name` is missing"]);
+    assert_has(
+        &failed.errors()[0],
+        &["Missing required configuration variable 'project:name'"],
+    );
     assert_has(&failed.to_string(), &["`Test::config`"]);
 
     Ok(())

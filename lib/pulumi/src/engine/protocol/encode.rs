@@ -60,7 +60,7 @@ fn register(out: &mut Writer, resource: &Registration) -> Result<(), WireError> 
     out.uint(4, resource.custom.into());
     out.uint(20, resource.remote.into());
     wire::write_dependencies(out, 9, &resource.inputs, &resource.property_dependencies);
-    position(out, 29, &resource.position);
+    position(out, [29, 35, 36], &resource.position);
     flags(
         out,
         [(18, resource.policy.delete_before_replace.map(|_| true))],
@@ -176,7 +176,7 @@ fn read(out: &mut Writer, resource: &Registration) -> Result<(), WireError> {
     strings(out, 6, &resource.dependencies);
     strings(out, 10, &resource.policy.secret_outputs);
     target(out, [7, 8, 13, 16], &resource.target);
-    position(out, 14, &resource.position);
+    position(out, [14, 17, 18], &resource.position);
     // We take secrets, resource references and byte strings.
     flags(out, [9, 12, 19].map(|field| (field, Some(true))));
     properties(out, 5, &resource.inputs)
@@ -185,7 +185,7 @@ fn read(out: &mut Writer, resource: &Registration) -> Result<(), WireError> {
 fn invoke(out: &mut Writer, function: &Invocation) -> Result<(), WireError> {
     out.string(1, &function.token);
     target(out, [3, 4, 6, 9], &function.target);
-    position(out, 7, &function.position);
+    position(out, [7, 10, 11], &function.position);
     strings(out, 13, &function.dependencies);
     strings(out, 15, &function.parent);
     // We take resource references and byte strings.
@@ -204,7 +204,7 @@ fn call(out: &mut Writer, method: &Invocation) -> Result<(), WireError> {
     out.string(1, &method.token);
     wire::write_dependencies(out, 3, &method.arguments, &method.argument_dependencies);
     target(out, [4, 5, 13, 17], &method.target);
-    position(out, 15, &method.position);
+    position(out, [15, 18, 19], &method.position);
     // We take byte strings.
     flags(
         out,
@@ -273,12 +273,16 @@ fn target(out: &mut Writer, [provider, version, url, package]: [u32; 4], target:
     out.string(package, &target.package_ref);
 }
 
-fn position(out: &mut Writer, field: u32, position: &Position) {
-    if let Some((uri, line, column)) = position {
-        out.message(field, |out| {
+/// Writes the place, and a stack trace of that one frame, which the engine shows with a failure.
+fn position(out: &mut Writer, [source, trace, caller]: [u32; 3], position: &Position) {
+    if let Some((uri, line, column)) = &position.place {
+        let place = |out: &mut Writer| {
             out.string(1, uri);
             out.uint(2, (*line).into());
             out.uint(3, (*column).into());
-        });
+        };
+        out.message(source, place);
+        out.message(trace, |out| out.message(1, |out| out.message(1, place)));
     }
+    strings(out, caller, &position.caller);
 }

@@ -81,7 +81,10 @@ fn registration() -> Box<Registration> {
         hooks: ["bc", "ac", "bu", "au", "bd", "ad", "oe"].map(one),
         transforms: callback("transform"),
         migrations: callback("migration"),
-        position: Some(("file:///main.rs".into(), 3, 4)),
+        position: crate::engine::Position {
+            place: Some(("file:///main.rs".into(), 3, 4)),
+            caller: Some("caller".into()),
+        },
     })
 }
 
@@ -175,6 +178,8 @@ fn a_registration_has_every_option() {
         ],
         ["transform", "migration", "TO"]
     );
+    assert_eq!(sent.stack_trace.unwrap().frames[0].pc, sent.source_position);
+    assert_eq!(sent.parent_stack_trace_handle, "caller");
     assert_eq!(
         sent.source_position.map(|at| (at.line, at.column)),
         Some((3, 4))

@@ -23,9 +23,9 @@ fn one_stack_reads_the_struct_that_another_exports() -> Result<()> {
 
     platform("config set proxyPort 70000")?.ok()?;
     let expected = [
-        "`platform:domain` is missing",
+        "Missing required configuration variable 'platform:domain'",
         "`platform:proxyPort` must be a whole number from 0 to 65535",
-        "`pulumi config set --secret --path platform:registry.password VALUE`",
+        "`pulumi config set --secret --path platform:registry.password <value> --stack ",
     ];
     assert_says(&platform("preview")?.fails()?, &expected);
 
