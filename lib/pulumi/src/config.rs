@@ -183,8 +183,10 @@ impl Config {
     /// The error for a key that is not set, in the words that Pulumi asks of every language.
     pub(crate) fn missing(&self, key: String, flags: &str) -> ConfigError {
         let it = self.run.settings();
-        let stack = format!("{}/{}/{}", it.organization, it.project, it.stack);
-        let command = format!("pulumi config set {flags}{key} <value> --stack {stack}");
+        let mut command = format!("pulumi config set {flags}{key} <value>");
+        if !it.organization.is_empty() {
+            command += &format!(" --stack {}/{}/{}", it.organization, it.project, it.stack);
+        }
         ConfigError {
             key,
             problem: Problem::Missing(command),

@@ -95,12 +95,12 @@ fn every_problem_is_reported_by_its_key_and_shows_no_secret() {
         "config `project:zones[1]` must be a string, not a number",
         "config `project:zones[2]` is required",
         "config `project:is-public` must be a boolean, not a string",
-        "Missing required configuration variable 'project:password': set it with `pulumi config set --secret project:password <value> --stack organization/project/stack`",
+        "Missing required configuration variable 'project:password': set it with `pulumi config set --secret project:password <value>`",
         "config `project:backup` cannot be read as the type of its field",
         "config `project:limits.ration` is not a property that can be set",
         "config `project:limits.port` must be a whole number from 0 to 65535",
-        "Missing required configuration variable 'project:login.user': set it with `pulumi config set --path project:login.user <value> --stack organization/project/stack`",
-        "Missing required configuration variable 'project:login.pin': set it with `pulumi config set --secret --path project:login.pin <value> --stack organization/project/stack`",
+        "Missing required configuration variable 'project:login.user': set it with `pulumi config set --path project:login.user <value>`",
+        "Missing required configuration variable 'project:login.pin': set it with `pulumi config set --secret --path project:login.pin <value>`",
         &format!("config `project:weights` {secret}"),
     ];
     assert_eq!(lines, expected);

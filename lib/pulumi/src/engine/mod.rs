@@ -119,11 +119,14 @@ pub struct Target {
     pub package_ref: String,
 }
 
+/// A place in the program, as a `file` URL, a line and a column.
+pub type Frame = (Arc<str>, u32, u32);
+
 /// Where a request comes from.
 #[derive(Clone, Debug, Default)]
 pub struct Position {
-    /// A place in the program, as a `file` URL, a line and a column.
-    pub place: Option<(Arc<str>, u32, u32)>,
+    /// Its own place, and then those of the components around it.
+    pub frames: Vec<Frame>,
     /// See [`Settings::caller`].
     pub caller: Option<Arc<str>>,
 }

@@ -29,6 +29,9 @@ use crate::task::Place;
 
 pub(crate) const STACK_REFERENCE_TOKEN: &str = "pulumi:pulumi:StackReference";
 
+/// How many of the components around a resource are in its stack trace, which the state keeps.
+const MAX_OUTER_FRAMES: usize = 8;
+
 /// A resource as the program gave it.
 pub(crate) struct Declaration {
     pub kind: Kind,
@@ -122,7 +125,8 @@ impl Declaration {
         let (run, at, kind) = (resource.run(), resource.0.at, self.kind);
         let reads = self.existing.is_some();
         // Most of a large program waits here, where it takes the least memory.
-        if let Some(parent) = &self.options.routing.parent {
+        let parent = self.options.routing.parent.clone();
+        if let Some(parent) = &parent {
             parent.identity().await?;
         }
         for (_, input) in &self.inputs {
@@ -132,7 +136,12 @@ impl Declaration {
         }
         run.wait_for_capacity().await;
         // Boxed, so that its memory is given back before the long wait for the engine.
-        let (registration, route) = Box::pin(self.prepare(resource)).await?;
+        let (mut registration, route) = Box::pin(self.prepare(resource)).await?;
+        let frames = &mut registration.position.frames;
+        if let Some(parent) = parent.filter(|_| !frames.is_empty()) {
+            let outer = parent.identity().await?.frames.iter();
+            frames.extend(outer.take(MAX_OUTER_FRAMES).cloned());
+        }
         run.wait_for_capacity().await;
         // A component or a callback may wait for a resource that is held back.
         let calls_back = !registration.transforms.is_empty()
@@ -163,6 +172,10 @@ impl Declaration {
             id: (kind == Kind::Custom).then(|| std::mem::take(&mut reply.id)),
             providers: route.providers,
             target: route.target,
+            frames: match kind {
+                Kind::Local => sent.position.frames.clone(),
+                _ => Vec::new(),
+            },
         };
         Ok((identity, Outputs::answered(run, sent, reply)))
     }

@@ -8,7 +8,7 @@ use crate::engine::Position;
 use crate::task::{Place, lock};
 
 impl Run {
-    /// It has no place where the source is not at hand, as with a prebuilt binary.
+    /// It has no frame where the source is not at hand, as with a prebuilt binary.
     pub(crate) fn position(&self, at: Place) -> Position {
         // The compiler's paths start at the Cargo workspace, which is the program's folder or above.
         let find = || {
@@ -26,7 +26,7 @@ impl Run {
             .or_insert_with(find)
             .clone();
         Position {
-            place: url.map(|url| (url, at.line(), at.column())),
+            frames: Vec::from_iter(url.map(|url| (url, at.line(), at.column()))),
             caller: self.settings().caller.clone(),
         }
     }

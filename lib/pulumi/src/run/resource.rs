@@ -38,6 +38,8 @@ pub(crate) struct Identity {
     pub providers: Arc<Providers>,
     /// The provider that serves it.
     pub target: Target,
+    /// For a component of this program, the end of its children's stack traces.
+    pub frames: Vec<crate::engine::Frame>,
 }
 
 pub(crate) struct Node {

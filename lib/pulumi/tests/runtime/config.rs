@@ -168,7 +168,7 @@ fn a_key_may_have_its_own_namespace() {
         assert_has(&error("aws:token"), &["`aws:token` is secret"]);
         assert_has(
             &error("aws:zone"),
-            &["`pulumi config set aws:zone <value> --stack "],
+            &["`pulumi config set aws:zone <value>`"],
         );
         assert_has(&error("a:b:c"), &["a key is `name` or `namespace:name`"]);
         Ok(())

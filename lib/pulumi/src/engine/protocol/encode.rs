@@ -4,7 +4,7 @@ use pulumi_value::Properties;
 use pulumi_value::wire::{self, WireError, Writer};
 
 use crate::engine::{
-    AliasSpec, Callback, Invocation, Package, Position, Registration, Request, Target,
+    AliasSpec, Callback, Frame, Invocation, Package, Position, Registration, Request, Target,
 };
 
 pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
@@ -273,16 +273,20 @@ fn target(out: &mut Writer, [provider, version, url, package]: [u32; 4], target:
     out.string(package, &target.package_ref);
 }
 
-/// Writes the place, and a stack trace of that one frame, which the engine shows with a failure.
+/// Writes the place and the stack trace, whose lines the engine shows with a failure.
 fn position(out: &mut Writer, [source, trace, caller]: [u32; 3], position: &Position) {
-    if let Some((uri, line, column)) = &position.place {
-        let place = |out: &mut Writer| {
-            out.string(1, uri);
-            out.uint(2, (*line).into());
-            out.uint(3, (*column).into());
-        };
-        out.message(source, place);
-        out.message(trace, |out| out.message(1, |out| out.message(1, place)));
+    let place = |out: &mut Writer, (uri, line, column): &Frame| {
+        out.string(1, uri);
+        out.uint(2, (*line).into());
+        out.uint(3, (*column).into());
+    };
+    if let Some(own) = position.frames.first() {
+        out.message(source, |out| place(out, own));
+        out.message(trace, |out| {
+            for frame in &position.frames {
+                out.message(1, |out| out.message(1, |out| place(out, frame)));
+            }
+        });
     }
     strings(out, caller, &position.caller);
 }

@@ -82,7 +82,7 @@ fn registration() -> Box<Registration> {
         transforms: callback("transform"),
         migrations: callback("migration"),
         position: crate::engine::Position {
-            place: Some(("file:///main.rs".into(), 3, 4)),
+            frames: vec![("file:///main.rs".into(), 3, 4)],
             caller: Some("caller".into()),
         },
     })
