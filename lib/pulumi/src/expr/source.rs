@@ -169,13 +169,24 @@ impl Source {
     }
 
     pub(crate) fn resolve(&self) -> BoxFuture<'_, Resolution> {
-        let Some(fallback) = self.if_absent else {
-            return self.read();
+        let owner = match &self.root {
+            Root::Resource(resource) if self.steps.len() > 1 => Some(resource),
+            _ => None,
         };
+        if owner.is_none() && self.if_absent.is_none() {
+            return self.read();
+        }
         Box::pin(async move {
-            match self.read().await {
-                Err(failure) if failure.is_absence() => failure.fill_in(fallback()),
-                resolution => resolution,
+            match (self.read().await, self.if_absent) {
+                (Err(failure), _)
+                    if failure.is_absence() && owner.is_some_and(Resource::is_provisional) =>
+                {
+                    failure.fill_in(Value::Unknown)
+                }
+                (Err(failure), Some(fallback)) if failure.is_absence() => {
+                    failure.fill_in(fallback())
+                }
+                (resolution, _) => resolution,
             }
         })
     }

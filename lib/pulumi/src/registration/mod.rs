@@ -169,7 +169,7 @@ impl Declaration {
         }
         let identity = Identity {
             urn: reply.urn.as_str().into(),
-            id: (kind == Kind::Custom).then(|| std::mem::take(&mut reply.id)),
+            id: (kind == Kind::Custom).then(|| reply.id.clone()),
             providers: route.providers,
             target: route.target,
             frames: match kind {

@@ -15,12 +15,18 @@ pub(crate) struct Outputs {
     values: LazyLock<Values, Box<dyn FnOnce() -> Values + Send>>,
     /// Whether what is missing may yet come, as in a preview.
     pub partial: bool,
+    /// Whether that holds at any depth. A provider previews only a part of a resource that is new or
+    /// has an unknown input: Kubernetes gives a `metadata` without its `uid`.
+    pub provisional: bool,
 }
 
 impl Outputs {
     /// Those of a resource that this run has registered or read.
     pub(crate) fn answered(run: &Run, sent: Box<Registration>, reply: Reply) -> Outputs {
         let partial = reply.unknown || run.settings().preview;
+        let is_changing =
+            || reply.id.is_empty() || sent.inputs.values().any(Value::contains_unknown);
+        let provisional = partial && sent.custom && is_changing();
         let mut dependencies = BTreeMap::new();
         for (key, urns) in reply.property_dependencies {
             let others = urns.iter().filter(|urn| **urn != reply.urn);
@@ -47,6 +53,7 @@ impl Outputs {
         let outputs = Outputs {
             values: LazyLock::new(Box::new(values)),
             partial,
+            provisional,
         };
         if is_decoded {
             // They may be large, and this frees the inputs.
@@ -60,6 +67,7 @@ impl Outputs {
         Outputs {
             values: LazyLock::new(Box::new(|| Ok(resolve(state)))),
             partial: run.settings().preview,
+            provisional: false,
         }
     }
 

@@ -304,6 +304,11 @@ impl Resource {
         Ok(found.map(|found| found.after(&self.resolved(Value::Null))))
     }
 
+    /// Whether its outputs have come, and what they lack at any depth may come later.
+    pub(crate) fn is_provisional(&self) -> bool {
+        matches!(self.0.outputs.get(), Some(Ok(outputs)) if outputs.provisional)
+    }
+
     async fn fetch_outputs(&self) -> Result<Outputs, Failure> {
         Ok(fetch(self.run(), self.0.at, &self.identity().await?.urn)
             .await?

@@ -76,6 +76,27 @@ fn absence_is_an_error_where_a_value_is_needed() {
 }
 
 #[test]
+fn what_a_preview_leaves_out_deep_inside_a_changing_resource_is_unknown() {
+    for (id, has_unknown_input, is_unknown) in
+        [("", false, true), ("7", true, true), ("7", false, false)]
+    {
+        let mut answer = reply(json!({ "metadata": { "name": "web" } }));
+        answer.id = id.into();
+        let run = answering("web", answer).preview(true).run(async |ctx| {
+            let input = has_unknown_input.then(|| server(&ctx, "new").address());
+            let web = Resource::custom("cloud:index:App").set("peer", input);
+            let metadata = web.register(&ctx, "web").output("metadata");
+            ctx.export("name", metadata.get("name"));
+            ctx.export("uid", metadata.get("uid"));
+            Ok(())
+        });
+        let exports = run.exports();
+        assert_eq!(exports["name"], "web".into());
+        assert_eq!(exports.get("uid"), is_unknown.then_some(&Value::Unknown));
+    }
+}
+
+#[test]
 fn the_debug_text_of_an_output_is_never_deployed() {
     type Use = fn(&Context, String);
     let uses: [(Use, &str); 4] = [
