@@ -86,6 +86,8 @@ pub mod prelude {
         OptionalInput, Output, Resource, Result, Serde, StackReference, Value, list, map, new,
     };
     // These bring in methods, and no names.
+    #[doc(hidden)]
+    pub use crate::output::RefuseMap as _;
     pub use crate::{
         Builder as _, CallMethod as _, CustomResource as _, Identified as _, Invoke as _,
         Lookup as _, PlainObject as _, Register as _, TypedResource as _,

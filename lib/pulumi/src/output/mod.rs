@@ -10,6 +10,7 @@ mod input;
 mod json;
 pub(crate) mod literal;
 mod methods;
+mod misuse;
 mod mode;
 mod path;
 mod resource;
@@ -29,6 +30,7 @@ pub use format::{Argument, Displayed, Lifts, Part, Parts};
 pub use generated::{Feeds, Generated, Inputs, PlainObject, Portable, Read, Yields, retain};
 pub use input::{Allowed, Always, Input, IntoOutput, Later, Maybe, Now, OptionalInput, Prompt};
 pub use json::to_json;
+pub use misuse::RefuseMap;
 pub use mode::{Get, GetOptional, Handle, Lifted, Live, Mode, Opaque};
 pub use path::{IntoPath, Path, Route};
 use pulumi_value::Value;
@@ -251,21 +253,5 @@ impl<T: Type> Clone for Output<T> {
 impl<T: Type> fmt::Debug for Output<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         fmt::Debug::fmt(self.source(), f)
-    }
-}
-
-/// Nothing implements this. It is there to give a `Display` error our own words.
-#[doc(hidden)]
-#[diagnostic::on_unimplemented(
-    message = "an `Output<{Self}>` is not text: its value comes later",
-    label = "this is an output",
-    note = "use `pulumi::format!` to make text from outputs, or `.apply(|value| …)` to get at the value"
-)]
-pub trait NeverText {}
-
-#[doc(hidden)]
-impl<T: Type + NeverText> fmt::Display for Output<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        fmt::Debug::fmt(self, f)
     }
 }
