@@ -17,6 +17,7 @@ pub struct Attributes {
     /// The name of each attribute that was given.
     pub keys: Vec<Ident>,
     pub token: Option<LitStr>,
+    pub tag: Option<LitStr>,
     pub aliases: Vec<LitStr>,
     pub rename: Option<LitStr>,
     pub rename_all: Option<Case>,
@@ -51,6 +52,7 @@ impl Attributes {
             "alias" => self.aliases.push(token(text()?, 3)?),
             name if self.has(name) => return refuse(key, format!("`{key}` is given twice")),
             "token" => self.token = Some(token(text()?, 2)?),
+            "tag" => self.tag = Some(text()?),
             "rename" => self.rename = Some(text()?),
             "rename_all" => self.rename_all = Some(case(&text()?)?),
             "deprecated" => self.deprecated = Some(text()?),

@@ -1,76 +1,101 @@
-//! Writes the code for a derived enum.
+//! Writes the code for a derived enum whose values are strings.
 
 use heck::ToLowerCamelCase;
 use proc_macro2::TokenStream;
 use quote::quote;
 use syn::ext::IdentExt;
-use syn::{Data, DeriveInput, Fields, Ident, Result};
+use syn::{DeriveInput, Fields, Ident, Result, Variant};
 
-use crate::attributes::{Attributes, Case, docs, option, refuse, refuse_generics};
+use crate::attributes::{Attributes, Case, docs, option, refuse};
 use crate::model::{Role, type_info};
 use crate::program::value_impls;
 
-pub fn expand(input: &DeriveInput, role: Role) -> Result<TokenStream> {
-    let (name, runtime) = (&input.ident, role.runtime());
-    let Data::Enum(data) = &input.data else {
-        return refuse(name, "`Enum` is for enums; derive `Object` for a struct");
-    };
-    refuse_generics(&input.generics)?;
+/// The variants of an enum that are strings on the wire.
+pub struct Strings {
+    /// The static `__SHAPE` and the function `__from_text`.
+    pub items: TokenStream,
+    /// A pattern for each variant, with an expression for its text.
+    pub texts: Vec<(TokenStream, TokenStream)>,
+}
+
+/// How the variants of an enum are spelled on the wire.
+pub fn variant_case(own: &Attributes, role: Role) -> Case {
     // These spellings are in users' state, so the two libraries' defaults can never be made one.
-    let (default_case, impls): (Case, _) = match role {
-        Role::Provider => (str::to_owned, for_provider(name)),
-        _ => (str::to_lower_camel_case, for_program(name)),
+    let default: Case = match role {
+        Role::Provider => str::to_owned,
+        _ => str::to_lower_camel_case,
     };
-    let own = Attributes::parse(&input.attrs, "token rename_all")?;
-    let case = own.rename_all.unwrap_or(default_case);
-    let (mut idents, mut values, mut shapes, mut other) =
-        (Vec::new(), Vec::new(), Vec::new(), None);
-    for variant in &data.variants {
-        let ident = &variant.ident;
-        let attributes = Attributes::parse(&variant.attrs, "rename deprecated other")?;
-        match (&variant.fields, attributes.has("other")) {
-            (Fields::Unit, false) => idents.push(ident),
-            (Fields::Unnamed(one), true) if other.is_none() && one.unnamed.len() == 1 => {
-                other = Some(ident);
+    own.rename_all.unwrap_or(default)
+}
+
+impl Strings {
+    pub fn parse(
+        input: &DeriveInput,
+        own: &Attributes,
+        role: Role,
+        variants: &[&Variant],
+    ) -> Result<Strings> {
+        let (name, runtime) = (&input.ident, role.runtime());
+        let (mut texts, mut taken, mut shapes) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut listed, mut other) = (Vec::new(), None);
+        for variant in variants {
+            let ident = &variant.ident;
+            let attributes = Attributes::parse(&variant.attrs, "rename deprecated other")?;
+            if attributes.has("other") {
+                let has_one =
+                    matches!(&variant.fields, Fields::Unnamed(it) if it.unnamed.len() == 1);
+                if !has_one || other.is_some() {
+                    return refuse(ident, "`other` is for one variant, such as `Other(String)`");
+                }
+                other = Some(quote!(#name::#ident(__text.into())));
+                texts.push((quote!(#name::#ident(__text)), quote!(__text)));
                 continue;
             }
-            _ => {
-                let hint = "a variant has no fields, but for one `#[pulumi(other)] Other(String)`";
-                return refuse(ident, hint);
-            }
+            let value = attributes.wire_name(ident, variant_case(own, role), &mut taken)?;
+            let (label, docs) = (ident.unraw().to_string(), docs(&variant.attrs));
+            let deprecated = option(attributes.deprecated);
+            shapes.push(quote! {
+                #runtime::VariantShape { name: #label, value: #value, docs: #docs, deprecated: #deprecated }
+            });
+            listed.push(quote!(#value => ::core::option::Option::Some(#name::#ident),));
+            texts.push((quote!(#name::#ident), quote!(#value)));
         }
-        let value = attributes.wire_name(ident, case, &mut values)?;
-        let (label, docs) = (ident.unraw().to_string(), docs(&variant.attrs));
-        let deprecated = option(attributes.deprecated);
-        shapes.push(quote! {
-            #runtime::VariantShape { name: #label, value: #value, docs: #docs, deprecated: #deprecated }
-        });
-    }
-    if idents.is_empty() {
-        return refuse(name, "an enum needs a listed value");
-    }
-    let (info, open) = (type_info(input, &own, &runtime), other.is_some());
-    let from_other = option(other.map(|other| quote!(#name::#other(__text.into()))));
-    let other = other.iter();
-    Ok(quote! {
-        const _: () = {
+        if listed.is_empty() {
+            return refuse(name, "an enum needs a listed value");
+        }
+        let (info, open) = (type_info(input, own, &runtime), other.is_some());
+        let other = option(other);
+        let items = quote! {
             static __SHAPE: #runtime::EnumShape =
                 #runtime::EnumShape { info: #info, open: #open, variants: &[#(#shapes),*] };
 
-            fn __to_text(__value: &#name) -> &::core::primitive::str {
-                match __value { #(#name::#idents => #values,)* #(#name::#other(__text) => __text,)* }
-            }
-
             fn __from_text(__text: &::core::primitive::str) -> ::core::option::Option<#name> {
-                match __text {
-                    #(#values => ::core::option::Option::Some(#name::#idents),)*
-                    _ => #from_other,
-                }
+                match __text { #(#listed)* _ => #other }
+            }
+        };
+        Ok(Strings { items, texts })
+    }
+}
+
+pub fn expand(name: &Ident, role: Role, Strings { items, texts }: Strings) -> TokenStream {
+    let arms = texts
+        .iter()
+        .map(|(pattern, text)| quote!(#pattern => #text,));
+    let impls = match role {
+        Role::Provider => for_provider(name),
+        _ => for_program(name),
+    };
+    quote! {
+        const _: () = {
+            #items
+
+            fn __to_text(__value: &#name) -> &::core::primitive::str {
+                match __value { #(#arms)* }
             }
 
             #impls
         };
-    })
+    }
 }
 
 fn for_program(name: &Ident) -> TokenStream {
@@ -121,7 +146,7 @@ fn for_provider(name: &Ident) -> TokenStream {
             }
 
             fn decode(__value: ::pulumi_provider::Value) -> #runtime::Converted<Self> {
-                __value.as_str().and_then(__from_text).ok_or_else(|| #runtime::mismatch::<Self>(&__value))
+                #runtime::decode_string(&__SHAPE, __from_text, &__value)
             }
         }
     }

@@ -11,10 +11,13 @@ mod methods;
 mod model;
 mod program;
 mod provider;
+mod union;
 
+use attributes::{Attributes, refuse, refuse_generics};
+use enumeration::Strings;
 use model::{Role, Struct};
 use proc_macro::TokenStream;
-use syn::{DeriveInput, parse_macro_input};
+use syn::{Data, DeriveInput, parse_macro_input};
 
 type Code = syn::Result<proc_macro2::TokenStream>;
 
@@ -28,6 +31,32 @@ fn structure(input: &DeriveInput, role: Role) -> Code {
         Role::Provider => Ok(provider::expand(&model)),
         _ => program::expand(&model),
     }
+}
+
+fn any_enum(input: &DeriveInput, role: Role) -> Code {
+    let Data::Enum(data) = &input.data else {
+        return refuse(
+            &input.ident,
+            "`Enum` is for enums; derive `Object` for a struct",
+        );
+    };
+    refuse_generics(&input.generics)?;
+    let own = Attributes::parse(&input.attrs, "token rename_all tag")?;
+    let (mut strings, mut others) = (Vec::new(), Vec::new());
+    for variant in &data.variants {
+        let attributes =
+            Attributes::parse(&variant.attrs, "rename deprecated other token rename_all")?;
+        let is_string = matches!(variant.fields, syn::Fields::Unit) || attributes.has("other");
+        match is_string && own.tag.is_none() {
+            true => strings.push(variant),
+            false => others.push(variant),
+        }
+    }
+    if others.is_empty() {
+        let strings = Strings::parse(input, &own, role, &strings)?;
+        return Ok(enumeration::expand(&input.ident, role, strings));
+    }
+    union::expand(input, &own, role, &strings, &others)
 }
 
 /// Makes a struct the arguments of a component or of a method, or a part of any derived struct.
@@ -68,16 +97,16 @@ pub fn component(input: TokenStream) -> TokenStream {
     emit(structure(&parse_macro_input!(input), Role::Component))
 }
 
-/// Makes an enum without fields the type of a field, or of an output.
+/// Makes an enum the type of a field, or of an output.
 ///
-/// On the wire a variant is its name in camel case. In `#[pulumi(…)]` the enum takes `token` and
-/// `rename_all`, and a variant takes `rename`, `deprecated` and `other`.
+/// On the wire a variant without fields is its name in camel case, and one that holds a value is that
+/// value. With `#[pulumi(tag = "kind")]` each variant is an object, whose property `kind` has its name.
+///
+/// In `#[pulumi(…)]` the enum takes `tag`, `token` and `rename_all`. A variant takes `rename`,
+/// `deprecated` and `other`, and `token` and `rename_all` if it is an object.
 #[proc_macro_derive(Enum, attributes(pulumi))]
 pub fn enumeration(input: TokenStream) -> TokenStream {
-    emit(enumeration::expand(
-        &parse_macro_input!(input),
-        Role::Object,
-    ))
+    emit(any_enum(&parse_macro_input!(input), Role::Object))
 }
 
 /// Makes a struct the inputs, state or configuration of a provider, or a part of them.
@@ -90,16 +119,16 @@ pub fn provider_object(input: TokenStream) -> TokenStream {
     emit(structure(&parse_macro_input!(input), Role::Provider))
 }
 
-/// Makes an enum without fields a provider's `Property`, and gives it `as_str` and `FromStr`.
+/// Makes an enum a provider's `Property`. One without fields also gets `as_str` and `FromStr`.
 ///
-/// On the wire a variant is its name as it is written. In `#[pulumi(…)]` the enum takes `token` and
-/// `rename_all`, and a variant takes `rename`, `deprecated` and `other`.
+/// On the wire a variant without fields is its name as it is written, and one that holds a value is
+/// that value. With `#[pulumi(tag = "kind")]` each variant is an object, whose property `kind` has its name.
+///
+/// In `#[pulumi(…)]` the enum takes `tag`, `token` and `rename_all`. A variant takes `rename`,
+/// `deprecated` and `other`, and `token` and `rename_all` if it is an object.
 #[proc_macro_derive(ProviderEnum, attributes(pulumi))]
 pub fn provider_enumeration(input: TokenStream) -> TokenStream {
-    emit(enumeration::expand(
-        &parse_macro_input!(input),
-        Role::Provider,
-    ))
+    emit(any_enum(&parse_macro_input!(input), Role::Provider))
 }
 
 /// Offers the `pub` methods in a component's `impl` to the programs that its provider serves.

@@ -2,7 +2,7 @@
 
 use heck::ToLowerCamelCase;
 use proc_macro2::TokenStream;
-use quote::quote;
+use quote::{ToTokens, format_ident, quote};
 use syn::ext::IdentExt;
 use syn::{Data, DeriveInput, Fields, GenericArgument, Ident, LitStr, PathArguments, Result, Type};
 
@@ -62,6 +62,17 @@ pub struct Struct<'a> {
     pub role: Role,
     pub attributes: Attributes,
     pub fields: Vec<Field<'a>>,
+    /// Set if it stands for the fields of an enum's variant.
+    pub variant: Option<Variant<'a>>,
+}
+
+/// A variant that is an object on the wire.
+pub struct Variant<'a> {
+    pub input: &'a syn::Variant,
+    /// Its position among the members of its union.
+    pub position: usize,
+    /// The union's tag, and this variant's value of it.
+    pub tag: Option<(&'a LitStr, &'a LitStr)>,
 }
 
 pub struct Field<'a> {
@@ -75,15 +86,33 @@ pub struct Field<'a> {
 
 impl<'a> Struct<'a> {
     pub fn parse(input: &'a DeriveInput, role: Role) -> Result<Struct<'a>> {
+        let own = Attributes::parse(&input.attrs, &role.attributes().0)?;
+        Struct::with_attributes(input, role, own, None)
+    }
+
+    /// Parses the fields of a struct whose own attributes are known.
+    pub fn with_attributes(
+        input: &'a DeriveInput,
+        role: Role,
+        own: Attributes,
+        variant: Option<Variant<'a>>,
+    ) -> Result<Struct<'a>> {
         let declared = match &input.data {
             Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => &data.fields,
             _ => return refuse(&input.ident, "this derive needs a struct with named fields"),
         };
         refuse_generics(&input.generics)?;
-        let (on_struct, on_field) = role.attributes();
-        let own = Attributes::parse(&input.attrs, &on_struct)?;
+        let mut on_field = role.attributes().1;
+        if variant.is_some() {
+            // These have an effect only at the top level.
+            on_field = on_field
+                .replace(" unrecorded", "")
+                .replace(" auto_name", "");
+        }
         let case = own.rename_all.unwrap_or(str::to_lower_camel_case);
-        let (mut fields, mut taken) = (Vec::new(), Vec::new());
+        let tag = variant.as_ref().and_then(|variant| variant.tag);
+        let mut taken = Vec::from_iter(tag.map(|(tag, _)| tag.value()));
+        let mut fields = Vec::new();
         for (input, ident) in declared
             .iter()
             .flat_map(|it| Some((it, it.ident.as_ref()?)))
@@ -109,15 +138,50 @@ impl<'a> Struct<'a> {
             role,
             attributes: own,
             fields,
+            variant,
         })
     }
 
-    /// The function `object_shape` of the trait `of`. `members` gives the members of a field's
+    /// The union's tag and its value, if this is a variant that has them.
+    pub fn tag(&self) -> Option<(&LitStr, &LitStr)> {
+        self.variant.as_ref()?.tag
+    }
+
+    /// The trait that has its `object_shape`: `of` for a struct, and `Variant<N>` for a variant.
+    pub fn own_trait(&self, of: &TokenStream) -> TokenStream {
+        let runtime = self.role.runtime();
+        match &self.variant {
+            Some(Variant { position, .. }) => quote!(#runtime::Variant<#position>),
+            None => of.clone(),
+        }
+    }
+
+    /// A variable's name for each field.
+    pub fn locals(&self) -> Vec<Ident> {
+        let local = |position| format_ident!("__field{position}");
+        (0..self.fields.len()).map(local).collect()
+    }
+
+    /// The struct or the variant with these for its fields, as an expression or a pattern.
+    pub fn literal(&self, values: &[impl ToTokens]) -> TokenStream {
+        let names = self.fields.iter().map(|field| field.ident);
+        match self
+            .variant
+            .as_ref()
+            .map(|it| (&it.input.ident, &it.input.fields))
+        {
+            None => quote!(Self { #(#names: #values),* }),
+            Some((variant, Fields::Unnamed(_))) => quote!(Self::#variant(#(#values),*)),
+            Some((variant, _)) => quote!(Self::#variant { #(#names: #values),* }),
+        }
+    }
+
+    /// The function `object_shape`, which other structs have in the trait `of`. `members` gives the members of a field's
     /// shape that depend on the library, and `rule` is the struct's own rule.
     pub fn shape(
         &self,
         of: &TokenStream,
-        members: fn(&Field) -> TokenStream,
+        members: impl Fn(&Field) -> TokenStream,
         rule: Option<TokenStream>,
     ) -> TokenStream {
         let runtime = self.role.runtime();
@@ -143,13 +207,17 @@ impl<'a> Struct<'a> {
             }
         });
         let info = type_info(self.input, &self.attributes, &runtime);
+        let tag = self.tag().map(|(tag, value)| {
+            let deprecated = option(self.attributes.deprecated.as_ref());
+            quote!(#runtime::FieldShape::tag(#tag, #value, #deprecated))
+        });
         quote! {
             #[allow(unused_mut)]
             fn object_shape() -> &'static #runtime::ObjectShape {
                 static __SHAPE: ::std::sync::OnceLock<#runtime::ObjectShape> = ::std::sync::OnceLock::new();
                 __SHAPE.get_or_init(|| {
                     let mut __object = #runtime::ObjectShape {
-                        info: #info, fields: ::std::vec::Vec::new(), rules: ::std::vec![#rule],
+                        info: #info, fields: ::std::vec![#tag], rules: ::std::vec![#rule],
                     };
                     #(#fields)*
                     __object

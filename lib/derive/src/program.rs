@@ -65,13 +65,14 @@ pub fn value_impls(
 }
 
 /// The members of a field's shape that depend on its Rust type.
-fn members(field: &Field) -> TokenStream {
+fn members(field: &Field, own_trait: &TokenStream) -> TokenStream {
     let (ty, key, attributes) = (field.ty, &field.key, &field.attributes);
     let secret = attributes.has("secret");
     let secret = secret.then(|| quote!(secret: <#ty as ::pulumi::derived::SecretField>::SECRET,));
     let default = attributes.has("default");
-    let default =
-        option(default.then(|| quote!(|| ::pulumi::derived::default_value::<Self>(#key))));
+    let default = option(default.then(
+        || quote!(|| ::pulumi::derived::default_value(<Self as #own_trait>::default_of(#key))),
+    ));
     quote!(default: #default, #secret)
 }
 
@@ -82,22 +83,53 @@ fn run_check(check: &Expr, key: Option<&LitStr>) -> TokenStream {
 }
 
 fn structured(model: &Struct) -> TokenStream {
-    let (name, structured) = (&model.input.ident, quote!(::pulumi::Structured));
-    let shape = model.shape(&structured, members, None);
-    let (mut reads, mut locals, mut writes) = (Vec::new(), Vec::new(), Vec::new());
+    let (name, items) = (&model.input.ident, reading_items(model));
+    let (pattern, fields) = (model.literal(&model.locals()), field_exprs(model));
+    quote! {
+        #[allow(unused_mut, clippy::all)]
+        impl ::pulumi::Structured for #name {
+            #items
+
+            fn to_fields(&self) -> ::std::vec::Vec<::pulumi::sdk::Expr> {
+                let #pattern = self;
+                #fields
+            }
+        }
+    }
+}
+
+/// An expression for the fields of a struct or a variant as inputs, from references in its locals.
+pub fn field_exprs(model: &Struct) -> TokenStream {
+    let tag = (model.tag()).map(|(_, value)| quote!(::pulumi::Value::from(#value).into()));
+    let fields = model.fields.iter().zip(model.locals());
+    let writes = fields.map(|(Field { ty, key, .. }, local)| match key {
+        Some(_) => quote!(__all.push(<#ty as ::pulumi::derived::Field>::to_expr(#local));),
+        None => quote!(__all.extend(<#ty as ::pulumi::Structured>::to_fields(#local));),
+    });
+    quote!({
+        #[allow(unused_mut)]
+        let mut __all: ::std::vec::Vec<::pulumi::sdk::Expr> = ::std::vec![#tag];
+        #(#writes)*
+        __all
+    })
+}
+
+/// The functions that describe and read a struct or a variant.
+pub fn reading_items(model: &Struct) -> TokenStream {
+    let structured = quote!(::pulumi::Structured);
+    let own_trait = model.own_trait(&structured);
+    let shape = model.shape(&structured, |field| members(field, &own_trait), None);
+    let (mut reads, mut values) = (Vec::new(), Vec::new());
     let (mut defaults, mut flattened) = (Vec::new(), Vec::new());
-    for field @ Field { ident, ty, key, .. } in &model.fields {
+    for (field @ Field { ty, key, .. }, local) in model.fields.iter().zip(model.locals()) {
         let attributes = &field.attributes;
-        let local = format_ident!("__field{}", locals.len());
-        locals.push(quote!(#ident: #local?));
+        values.push(quote!(#local?));
         let Some(key) = key else {
             reads.push(quote!(let #local = <#ty as #structured>::from_fields(__fields);));
-            writes.push(quote!(__all.extend(<#ty as #structured>::to_fields(&self.#ident));));
             flattened.push(ty);
             continue;
         };
         reads.push(quote!(let #local = __fields.take::<#ty>(#key);));
-        writes.push(quote!(__all.push(<#ty as ::pulumi::derived::Field>::to_expr(&self.#ident));));
         if let Some(check) = &attributes.check {
             let present = inside(ty, "Option").map_or(quote!(__it), |_| option(Some(quote!(__it))));
             let check = run_check(check, Some(key));
@@ -116,31 +148,23 @@ fn structured(model: &Struct) -> TokenStream {
         }
     }
     let check = (model.attributes.check.as_ref()).map(|check| run_check(check, None));
+    let this = model.literal(&values);
     quote! {
-        #[allow(unused_mut, clippy::all)]
-        impl #structured for #name {
-            #shape
+        #shape
 
-            fn default_of(__key: &::core::primitive::str) -> ::core::option::Option<::pulumi::sdk::Expr> {
-                match __key {
-                    #(#defaults)*
-                    _ => ::core::option::Option::None #(.or_else(|| <#flattened as #structured>::default_of(__key)))*,
-                }
+        fn default_of(__key: &::core::primitive::str) -> ::core::option::Option<::pulumi::sdk::Expr> {
+            match __key {
+                #(#defaults)*
+                _ => ::core::option::Option::None #(.or_else(|| <#flattened as #structured>::default_of(__key)))*,
             }
+        }
 
-            fn from_fields(__fields: &mut ::pulumi::derived::Fields<'_>) -> ::core::option::Option<Self> {
-                #(#reads)*
-                let __this = Self { #(#locals),* };
-                let __it = &__this;
-                #check
-                ::core::option::Option::Some(__this)
-            }
-
-            fn to_fields(&self) -> ::std::vec::Vec<::pulumi::sdk::Expr> {
-                let mut __all = ::std::vec::Vec::new();
-                #(#writes)*
-                __all
-            }
+        fn from_fields(__fields: &mut ::pulumi::derived::Fields<'_>) -> ::core::option::Option<Self> {
+            #(#reads)*
+            let __this = #this;
+            let __it = &__this;
+            #check
+            ::core::option::Option::Some(__this)
         }
     }
 }
@@ -183,6 +207,8 @@ fn getters(model: &Struct) -> TokenStream {
             impl<__M: ::pulumi::sdk::Mode> #view<__M> {
                 #(#getters)*
             }
+
+            impl ::pulumi::derived::RefuseMap for #view<::pulumi::sdk::Lifted> {}
 
             #impls
         };

@@ -12,10 +12,10 @@ use crate::model::{Field, Role, Struct};
 pub fn expand(model: &Struct) -> TokenStream {
     let (name, runtime) = (&model.input.ident, Role::Provider.runtime());
     let object = quote!(::pulumi_provider::Object);
-    let own_rule = model.attributes.check.as_ref().map(|it| rule(name, it));
-    let shape = model.shape(&object, members, own_rule);
-    let (mut constants, mut writes, mut reads) = (Vec::new(), Vec::new(), Vec::new());
-    for field @ Field { ident, ty, key, .. } in &model.fields {
+    let items = reading_items(model);
+    let (pattern, writes) = (model.literal(&model.locals()), writes(model));
+    let mut constants = Vec::new();
+    for field @ Field { ident, key, .. } in &model.fields {
         let constant = format_ident!("{}", ident.unraw().to_string().to_uppercase());
         let (vis, inner, step) = (
             &field.input.vis,
@@ -27,14 +27,6 @@ pub fn expand(model: &Struct) -> TokenStream {
             #[doc = #docs]
             #vis const #constant: ::pulumi_provider::Field<Self, #inner> = #runtime::field(#step);
         });
-        writes.push(match key {
-            Some(key) => quote!(#runtime::put::<#ty>(__properties, #key, &self.#ident)?;),
-            None => quote!(<#ty as #object>::write(&self.#ident, __properties)?;),
-        });
-        reads.push(match key {
-            Some(key) => quote!(#ident: #runtime::take::<Self, #ty>(__properties, #key)?),
-            None => quote!(#ident: <#ty as #object>::take(__properties)?),
-        });
     }
     quote! {
         #[allow(dead_code, clippy::all)]
@@ -42,15 +34,12 @@ pub fn expand(model: &Struct) -> TokenStream {
             impl #name { #(#constants)* }
 
             impl #object for #name {
-                #shape
+                #items
 
                 fn write(&self, __properties: &mut ::pulumi_provider::Properties) -> #runtime::Converted<()> {
-                    #(#writes)*
+                    let #pattern = self;
+                    #writes
                     ::core::result::Result::Ok(())
-                }
-
-                fn take(__properties: &mut ::pulumi_provider::Properties) -> #runtime::Converted<Self> {
-                    ::core::result::Result::Ok(Self { #(#reads),* })
                 }
             }
 
@@ -71,6 +60,44 @@ pub fn expand(model: &Struct) -> TokenStream {
             }
         };
     }
+}
+
+/// The functions that describe and read a struct or a variant.
+pub fn reading_items(model: &Struct) -> TokenStream {
+    let (name, runtime) = (&model.input.ident, Role::Provider.runtime());
+    let object = quote!(::pulumi_provider::Object);
+    let own_rule = model.attributes.check.as_ref().map(|it| rule(name, it));
+    let (shape, own_trait) = (
+        model.shape(&object, members, own_rule),
+        model.own_trait(&object),
+    );
+    let read = |Field { ty, key, .. }: &Field| match key {
+        Some(key) => {
+            quote!(#runtime::take::<#ty>(<Self as #own_trait>::object_shape(), __properties, #key)?)
+        }
+        None => quote!(<#ty as #object>::take(__properties)?),
+    };
+    let this = model.literal(&Vec::from_iter(model.fields.iter().map(read)));
+    quote! {
+        #shape
+
+        fn take(__properties: &mut ::pulumi_provider::Properties) -> #runtime::Converted<Self> {
+            ::core::result::Result::Ok(#this)
+        }
+    }
+}
+
+/// Statements that write a struct or a variant to `__properties`, from references in its locals.
+pub fn writes(model: &Struct) -> TokenStream {
+    let runtime = Role::Provider.runtime();
+    let tag =
+        (model.tag()).map(|(tag, value)| quote!(__properties.insert(#tag.into(), #value.into());));
+    let fields = model.fields.iter().zip(model.locals());
+    let writes = fields.map(|(Field { ty, key, .. }, local)| match key {
+        Some(key) => quote!(#runtime::put::<#ty>(__properties, #key, #local)?;),
+        None => quote!(<#ty as ::pulumi_provider::Object>::write(#local, __properties)?;),
+    });
+    quote!(#tag #(#writes)*)
 }
 
 /// The members of a field's shape that depend on its Rust type.

@@ -1,7 +1,7 @@
 //! Tests what the macros themselves refuse.
 
 use crate::model::Role;
-use crate::{Code, enumeration, methods, structure};
+use crate::{Code, any_enum, methods, structure};
 
 /// Each line of `cases` is some source, `=>`, what the error underlines, `<-`, and its start.
 #[track_caller]
@@ -29,12 +29,23 @@ fn both_libraries_show_a_mistake_where_it_is() {
     let enums = r#"
         struct A; => A <- `Enum` is for enums
         enum A {} => A <- an enum needs a listed value
-        enum A { B(String) } => B <- a variant has no fields
+        enum A { B, #[pulumi(other)] C } => C <- `other` is for one variant
+        enum A { B(u8, u8) } => (u8, u8) <- a variant holds one value
+        enum A { B(#[pulumi(secret)] u8) } => #[pulumi(secret)] <- this has no effect here
+        enum A { B { a: u8 }, C { b: u8 } } => C <- `B` and `C` look the same on the wire
+        enum A { B(String), C(String) } => C <- `B` and `C` look the same on the wire
+        enum A { B(u8), C(Output<String>) } => Output<String> <- without a `tag`
+        enum A { #[pulumi(rename = "c")] B(u8) } => rename <- `rename` has no effect
+        #[pulumi(token = "a:B")] enum A { B(u8) } => token <- `token` has no effect
+        #[pulumi(rename_all = "camelCase")] enum A { B(u8) } => rename_all <- `rename_all` has no effect
+        #[pulumi(tag = "")] enum A { B } => "" <- a tag is not empty
+        #[pulumi(tag = "kind")] enum A { B { kind: u8 } } => kind <- another is also `kind`
+        #[pulumi(tag = "kind")] enum A { B, #[pulumi(other)] C(String) } => other <- `other` is not one of
         #[pulumi(rename_all = "snake_case")] enum A { B, #[pulumi(rename = "b")] C } => "b" <- another is also `b`
         #[pulumi(rename_all = "x")] enum A { B } => "x" <- use `camelCase`"#;
     for role in [Role::Object, Role::Provider] {
         assert_refused(|input| structure(input, role), structs);
-        assert_refused(|input| enumeration::expand(input, role), enums);
+        assert_refused(|input| any_enum(input, role), enums);
     }
 }
 

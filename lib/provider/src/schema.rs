@@ -3,7 +3,9 @@
 use std::collections::BTreeMap;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, ResourceShape, Shape, TypeInfo};
+use pulumi_value::shape::{
+    EnumShape, FieldShape, ObjectShape, ResourceShape, Shape, TypeInfo, UnionShape,
+};
 use serde_json::{Map, Value as Json, json};
 
 use crate::{Error, Result};
@@ -55,6 +57,8 @@ pub struct Writer<'a> {
     pub dependencies: BTreeMap<(&'static str, &'static str), Json>,
     /// The Rust type behind each token of `types`, which also ends the walk of a recursive one.
     owners: BTreeMap<String, &'static TypeInfo>,
+    /// The unions that are being written, since the last type that has a token.
+    unions: Vec<&'static UnionShape>,
 }
 
 impl<'a> Writer<'a> {
@@ -110,6 +114,9 @@ impl<'a> Writer<'a> {
             if field.secret {
                 property["secret"] = true.into();
             }
+            if let Some(constant) = field.constant {
+                property["const"] = constant.into();
+            }
             if properties.insert(field.name.to_owned(), property).is_some() {
                 let (object, field) = (object.info.name, field.name);
                 let reason = format!("`{object}` has `{field}` twice, once through `flatten`");
@@ -140,10 +147,37 @@ impl<'a> Writer<'a> {
             }
             Shape::Object(object) => self.named(&object().info, |this| this.inputs(object()))?,
             Shape::Enum(it) => self.named(&it.info, |_| Ok(enumeration(it)))?,
+            Shape::Union(it) => self.union(it, plain)?,
             Shape::Resource(it) => json!({"$ref": self.resource_link(it)}),
         };
         if plain {
             spec["plain"] = true.into();
+        }
+        Ok(spec)
+    }
+
+    /// A union has no token, so it is written out wherever it is used.
+    fn union(&mut self, union: &'static UnionShape, plain: bool) -> Result<Json> {
+        if let Some(fault) = union.fault() {
+            return Err(Error::new(fault));
+        }
+        // For that reason a schema cannot say that one holds itself.
+        if self.unions.iter().any(|open| std::ptr::eq(*open, union)) {
+            return Ok(json!({"$ref": ANY}));
+        }
+        self.unions.push(union);
+        let members = (union.members.iter()).map(|it| self.reference(&(it.shape)(), plain));
+        let mut members = members.collect::<Result<Vec<_>>>()?;
+        self.unions.pop();
+        // `oneOf` needs two members.
+        if members.len() == 1 {
+            return Ok(members.remove(0));
+        }
+        let mut spec = json!({"oneOf": members});
+        if let Some(tag) = union.tag {
+            let links = union.members.iter().zip(&members);
+            let links = links.map(|(member, it)| (member.name.to_owned(), it["$ref"].clone()));
+            spec["discriminator"] = json!({"propertyName": tag, "mapping": Map::from_iter(links)});
         }
         Ok(spec)
     }
@@ -169,7 +203,9 @@ impl<'a> Writer<'a> {
         self.check_package(&token)?;
         match self.owners.insert(token.clone(), info) {
             None => {
+                let unions = std::mem::take(&mut self.unions);
                 let definition = described(define(self)?, info.docs, None);
+                self.unions = unions;
                 self.types.insert(token.clone(), definition);
             }
             Some(other) if std::ptr::eq(other, info) => {}

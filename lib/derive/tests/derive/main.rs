@@ -6,6 +6,7 @@ mod config;
 mod literals;
 mod secret_arguments;
 mod stacks;
+mod unions;
 
 use pulumi::Value;
 use pulumi::internal::Recording;

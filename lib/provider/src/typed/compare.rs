@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use pulumi_value::shape::{FieldShape, ObjectShape, Shape};
+use pulumi_value::shape::{FieldShape, ObjectShape, Shape, TypeInfo};
 
 use super::drift::project;
 use super::field::{key, lookup};
@@ -120,6 +120,12 @@ impl<'a> Comparison<'a> {
             let replace = may_replace(shape, &mut Vec::new());
             return self.changes.push(change.with_replace(replace));
         }
+        if let (Some(old), Some(new)) = (sides.old, sides.new)
+            && shape.separates(old, new)
+        {
+            return self.other_member(shape, old, new);
+        }
+        let shape = &*shape.narrow(sides.both().next());
         self.inside(shape, sides);
         let whole = match (sides.old, sides.new) {
             (Some(Value::List(_)), Some(Value::List(_)))
@@ -128,10 +134,25 @@ impl<'a> Comparison<'a> {
             _ => true,
         };
         if whole {
-            let replace = self.changes.drain(before..).any(|change| change.replace);
+            let replace = self.changes.drain(before..).any(|change| change.replace)
+                || sides
+                    .new
+                    .is_some_and(|new| unknown_member_may_replace(shape, new));
             let change = Change::new(self.path.clone(), kind);
             self.changes.push(change.with_replace(replace));
         }
+    }
+
+    /// Going to another member of a union is one change, as if one value went and another came.
+    fn other_member(&mut self, union: &Shape, old: &Value, new: &Value) {
+        let before = self.changes.len();
+        for (old, new) in [(Some(old), None), (None, Some(new))] {
+            let state = None;
+            self.value(union, Sides { old, new, state });
+        }
+        let replace = self.changes.drain(before..).any(|change| change.replace);
+        let change = Change::new(self.path.clone(), ChangeKind::Update);
+        self.changes.push(change.with_replace(replace));
     }
 
     fn inside(&mut self, shape: &Shape, sides: Sides) {
@@ -231,14 +252,27 @@ fn same_set(item: &Shape, sides: Sides) -> bool {
     })
 }
 
+/// Whether the value is a union whose tag is unknown, and some member has a part that replaces.
+fn unknown_member_may_replace(shape: &Shape, value: &Value) -> bool {
+    matches!(shape, Shape::Union(union) if union.tag_of(value) == Some(&Value::Unknown))
+        && may_replace(shape, &mut Vec::new())
+}
+
 /// Whether some value of this shape has a part whose change replaces the resource.
-fn may_replace(shape: &Shape, seen: &mut Vec<*const ObjectShape>) -> bool {
-    let Some(object) = shape.innermost_object() else {
-        return false;
+fn may_replace(shape: &Shape, seen: &mut Vec<&'static TypeInfo>) -> bool {
+    let mut is_new = |info: &'static TypeInfo| {
+        let is_new = !seen.iter().any(|other| std::ptr::eq(*other, info));
+        seen.extend(is_new.then_some(info));
+        is_new
     };
-    if seen.contains(&std::ptr::from_ref(object)) {
-        return false;
+    match shape {
+        Shape::List(item) | Shape::Map(item) => may_replace(item, seen),
+        Shape::Object(object) if is_new(&object().info) => {
+            (object().fields.iter()).any(|field| field.replace || may_replace(&field.shape, seen))
+        }
+        Shape::Union(union) if is_new(&union.info) => {
+            (union.members.iter()).any(|member| may_replace(&(member.shape)(), seen))
+        }
+        _ => false,
     }
-    seen.push(object);
-    (object.fields.iter()).any(|field| field.replace || may_replace(&field.shape, seen))
 }

@@ -7,8 +7,9 @@ use crate::{Properties, Value};
 
 /// The part of a state's value that an input of this shape can hold.
 pub fn project(shape: &Shape, state: &Value) -> Option<Value> {
+    let shape = &*shape.narrow(Some(state));
     Some(match (shape, state) {
-        (_, Value::Null) => return None,
+        (_, Value::Null) | (Shape::Union(_), _) => return None,
         (Shape::Object(object), Value::Object(fields)) => import(object(), fields).into(),
         (Shape::List(item), Value::List(items)) => {
             let items = items.iter().map(|value| project(item, value));
@@ -83,6 +84,12 @@ fn follow(
             return input;
         }
     }
+    if let (Some(input), Some(now)) = (&input, now)
+        && shape.separates(input, now)
+    {
+        return projected;
+    }
+    let (shape, output) = (&*shape.narrow(now), &*output.narrow(now));
     let items = (shape.item(), output.item());
     match (shape, output, input, now) {
         (
@@ -142,6 +149,10 @@ pub fn keep_write_only(
 }
 
 fn keep_inside((shape, output): (&Shape, &Shape), input: &Value, state: &mut Value) {
+    if shape.separates(input, state) {
+        return;
+    }
+    let (shape, output) = (&*shape.narrow(Some(input)), &*output.narrow(Some(state)));
     let items = (shape.item(), output.item());
     match (shape, output, input, state) {
         (.., Value::Secret(state)) => keep_inside((shape, output), input, state),

@@ -41,13 +41,14 @@ pub(crate) use field::lookup;
 /// What derived code uses. It may change in any release.
 pub mod private {
     pub use pulumi_value::shape::{
-        EnumShape, FieldShape, ObjectShape, Rule, Shape, TypeInfo, VariantShape,
+        EnumShape, FieldShape, MemberShape, ObjectShape, Rule, Shape, TypeInfo, UnionShape,
+        VariantShape,
     };
 
     pub use super::field::field;
     pub use super::property::{
-        Converted, List, Name, apply_rule, decode_object, default_value, encode_object,
-        field_shape, mismatch, put, take, unlisted,
+        Converted, List, Name, Variant, apply_rule, decode_object, decode_string, decode_variant,
+        default_value, encode_object, field_shape, member, put, take, unlisted,
     };
 }
 

@@ -101,9 +101,13 @@ impl Predictor<'_> {
         last: Option<Option<&Value>>,
         path: &PropertyPath,
     ) -> Option<Value> {
-        let items = (shape.item(), output.item());
-        let holds_objects = output.innermost_object().is_some();
         let unchanged = last.filter(|_| self.is_unchanged(path));
+        // What another member of a union held says nothing about this one.
+        let last =
+            last.filter(|last| !last.zip(input).is_some_and(|(a, b)| output.separates(a, b)));
+        let (shape, output) = (&*shape.narrow(input), &*output.narrow(input));
+        let items = (shape.item(), output.item());
+        let holds_objects = output.holds_objects();
         Some(match (shape, output, input) {
             (.., Some(Value::Unknown)) => Value::Unknown,
             (Shape::Object(shape), Shape::Object(output), Some(Value::Object(fields))) => {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, Shape};
+use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, Shape, UnionShape};
 
 use crate::{Error, Failure, Properties, PropertyPath, Result, Segment, Value};
 
@@ -49,6 +49,14 @@ pub trait Object: Property {
     fn take(properties: &mut Properties) -> Converted<Self>;
 }
 
+/// The variant at position `N` of a derived enum, which is an object on the wire.
+pub trait Variant<const N: usize>: Property {
+    /// Describes its tag and its fields.
+    fn object_shape() -> &'static ObjectShape;
+    /// Reads its fields.
+    fn take(properties: &mut Properties) -> Converted<Self>;
+}
+
 /// A value that is a secret in the schema and in the stack, and that `Debug` does not show.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Secret<T>(T);
@@ -88,7 +96,7 @@ pub(super) fn failure(reason: impl Into<String>) -> Failure {
 }
 
 /// The failure of a value that is no `T`.
-pub fn mismatch<T: Property>(value: &Value) -> Failure {
+pub(super) fn mismatch<T: Property>(value: &Value) -> Failure {
     failure(T::shape().mismatch(value))
 }
 
@@ -109,9 +117,9 @@ pub fn put<T: Property>(properties: &mut Properties, name: &str, field: &T) -> C
 }
 
 /// Reads a field. What was stored before a field existed lacks it, so its default applies here too.
-pub fn take<O: Object, T: Property>(from: &mut Properties, name: &str) -> Converted<T> {
+pub fn take<T: Property>(object: &ObjectShape, from: &mut Properties, name: &str) -> Converted<T> {
     let value = from.remove(name).filter(|value| *value != Value::Null);
-    let value = value.or_else(|| O::object_shape().field(name)?.default_value());
+    let value = value.or_else(|| object.field(name)?.default_value());
     inside(T::decode(value.unwrap_or_default()), || {
         Segment::Key(name.to_owned())
     })
@@ -126,6 +134,32 @@ pub fn encode_object<T: Object>(object: &T) -> Converted<Value> {
 
 /// [`Property::decode`] for an object.
 pub fn decode_object<T: Object>(value: Value) -> Converted<T> {
+    match value {
+        Value::Object(mut properties) => T::take(&mut properties),
+        other => Err(mismatch::<T>(&other)),
+    }
+}
+
+/// [`Property::decode`] for the variants that are strings.
+pub fn decode_string<T>(
+    shape: &'static EnumShape,
+    from_text: fn(&str) -> Option<T>,
+    value: &Value,
+) -> Converted<T> {
+    let decoded = value.as_str().and_then(from_text);
+    decoded.ok_or_else(|| failure(Shape::Enum(shape).mismatch(value)))
+}
+
+/// The position of the member of a union that a value is.
+pub fn member(union: &UnionShape, value: &Value) -> Converted<usize> {
+    union.pick(value).map_err(|why| {
+        let tag = why.tag.map(|tag| Segment::Key(tag.to_owned()));
+        Failure::new(PropertyPath(tag.into_iter().collect()), why.reason)
+    })
+}
+
+/// [`Property::decode`] for a variant that is an object.
+pub fn decode_variant<T: Variant<N>, const N: usize>(value: Value) -> Converted<T> {
     match value {
         Value::Object(mut properties) => T::take(&mut properties),
         other => Err(mismatch::<T>(&other)),

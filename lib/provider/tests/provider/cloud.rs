@@ -355,7 +355,7 @@ pub async fn server() -> Subject<Package<Api>> {
 }
 
 /// The last changes, with `!` after each that replaces.
-pub fn changes(subject: &Subject<Package<Api>>) -> Vec<String> {
+pub fn changes(subject: &Subject<impl pulumi_provider::Provider>) -> Vec<String> {
     let changes = subject.changes().iter();
     let mark = |replace| if replace { "!" } else { "" };
     (changes.map(|c| format!("{:?} {}{}", c.kind, c.path, mark(c.replace)))).collect()

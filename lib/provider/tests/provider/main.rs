@@ -11,3 +11,4 @@ mod packaging;
 mod released;
 mod secrets;
 mod storing;
+mod unions;

@@ -5,11 +5,11 @@ use std::collections::BTreeMap;
 use std::panic::Location;
 
 use pulumi_value::Value;
-use pulumi_value::shape::{FieldShape, ObjectShape, Position, Problem, Rewrite, Shape};
+use pulumi_value::shape::{FieldShape, ObjectShape, Position, Problem, Rewrite, Shape, UnionShape};
 
 use super::builder::{Defaults, complete, is_unset, take_entries};
 use super::reader::{self, Origin, Reader};
-use super::{Field, Source, Structured};
+use super::{Field, Source, Structured, Variant};
 
 use crate::engine::Urns;
 use crate::expr::{Expr, Kind, Plain};
@@ -160,7 +160,8 @@ impl Fields<'_> {
 }
 
 impl<'a> Given<'a> {
-    pub(super) fn read<F: Field>(self) -> Option<F> {
+    /// Reads it as a field of type `F`.
+    pub fn read<F: Field>(self) -> Option<F> {
         F::from_given(self.unwrapped())
     }
 
@@ -274,6 +275,37 @@ impl<'a> Given<'a> {
     /// Reads a struct.
     pub fn object<T: Structured>(self) -> Option<T> {
         T::from_fields(&mut self.fields(T::object_shape, T::default_of, &BTreeMap::new())?)
+    }
+
+    /// Reads a variant that is an object.
+    pub fn variant<T: Variant<N>, const N: usize>(self) -> Option<T> {
+        T::from_fields(&mut self.fields(T::object_shape, T::default_of, &BTreeMap::new())?)
+    }
+
+    /// The position of the member that is given for a union. The code that gets the enum sees which
+    /// variant it is, so what decides that must be a plain value.
+    pub fn member(&self, union: &'static UnionShape) -> Option<usize> {
+        let cursor = &self.cursor;
+        cursor.reveal()?;
+        let only_tag = |find: &dyn Fn(&str) -> Option<Expr>| {
+            let Some((tag, given)) = union.tag.and_then(|tag| Some((tag, find(tag)?))) else {
+                return Some(Value::Object(BTreeMap::new()));
+            };
+            let name = cursor
+                .child(cursor.position.tag(tag), given)
+                .read::<Value>()?;
+            Some(Value::Object([(tag.to_owned(), name)].into()))
+        };
+        let outline = match &self.expr.kind {
+            Kind::List(_) | Kind::Value(Value::List(_)) => Value::List(Vec::new()),
+            Kind::Map(all) | Kind::Object(all, _) => {
+                only_tag(&|tag| Some(all.iter().rfind(|(key, _)| key == tag)?.1.clone()))?
+            }
+            Kind::Value(Value::Object(all)) => only_tag(&|tag| Some(all.get(tag)?.clone().into()))?,
+            Kind::Value(value) if !has_output(&self.expr) => value.clone(),
+            _ => return self.mismatch(&Shape::Union(union)),
+        };
+        (cursor.reader.checker.borrow_mut()).member(&cursor.position, union, &outline)
     }
 
     fn fields(

@@ -17,11 +17,14 @@ pub use builder::{Argument, NoArguments, OptionalArgument, Suits, finish, set, s
 pub use component::{ComponentHandle, ComponentType, Construct, register};
 pub use field::{Field, OutputField, SecretField, ValueOf, field_shape};
 pub use given::{Fields, Given, from_plain};
-pub use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, Shape, TypeInfo, VariantShape};
+pub use pulumi_value::shape::{
+    EnumShape, FieldShape, MemberShape, ObjectShape, Shape, TypeInfo, UnionShape, VariantShape,
+};
 pub use served::{Method, MethodCall, MethodResult, NoMethods, Served};
 
 pub use crate::__derived_builder as builder;
 pub use crate::expr::Source;
+pub use crate::output::RefuseMap;
 
 use std::sync::LazyLock;
 
@@ -50,6 +53,14 @@ pub trait Structured: Type {
     fn from_fields(fields: &mut Fields<'_>) -> Option<Self>;
     #[doc(hidden)]
     fn to_fields(&self) -> Vec<Expr>;
+}
+
+/// The variant at position `N` of a derived enum, which is an object on the wire. Its items are
+/// those of [`Structured`].
+pub trait Variant<const N: usize>: Sized {
+    fn object_shape() -> &'static ObjectShape;
+    fn default_of(name: &str) -> Option<Expr>;
+    fn from_fields(fields: &mut Fields<'_>) -> Option<Self>;
 }
 
 /// A struct with a builder: the arguments of a component or of a method, or a part of them. `()`
@@ -114,14 +125,19 @@ fn entries<T: Structured>(value: &T) -> Vec<(Key, Expr)> {
     name_fields(T::object_shape(), value.to_fields())
 }
 
-/// The default of a struct's field, unless that is no plain value.
-pub fn default_value<T: Structured>(name: &str) -> Option<Value> {
-    T::default_of(name)?.build().ok().flatten()
+/// The value of a field's default, unless that is no plain value.
+pub fn default_value(default: Option<Expr>) -> Option<Value> {
+    default?.build().ok().flatten()
 }
 
 /// A struct as an input.
 pub fn to_expr<T: Structured>(value: &T) -> Expr {
-    Expr::object(entries(value), &[])
+    object_expr(T::object_shape(), value.to_fields())
+}
+
+/// The fields of a struct or a variant as an input.
+pub fn object_expr(object: &ObjectShape, fields: Vec<Expr>) -> Expr {
+    Expr::object(name_fields(object, fields), &[])
 }
 
 impl Structured for () {

@@ -1,6 +1,6 @@
 //! Checks all that is known of a value against its shape, and collects what is wrong.
 
-use super::{FieldShape, ObjectShape, Rule, Shape};
+use super::{FieldShape, ObjectShape, Rule, Shape, UnionShape};
 use crate::{Properties, PropertyPath, Segment, Urn, Value};
 
 /// Where a value lies in the whole.
@@ -19,6 +19,11 @@ impl Position {
 
     pub fn field(&self, field: &FieldShape) -> Position {
         self.join(Segment::Key(field.name.to_owned()))
+    }
+
+    /// The position of a union's tag.
+    pub fn tag(&self, name: &str) -> Position {
+        self.join(Segment::Key(name.to_owned()))
     }
 
     pub fn index(&self, index: usize) -> Position {
@@ -85,11 +90,25 @@ impl Checker {
             let mut names = object.fields.iter().map(|field| field.name);
             let hint = names.find(|name| letters(name) == letters(key));
             let hint = hint.map_or(String::new(), |name| format!("; write `{name}`"));
+            let tag = object.fields.first().filter(|_| !at.secret);
+            let when =
+                tag.and_then(|it| Some(format!(" when `{}` is `{}`", it.name, it.constant?)));
+            let when = when.unwrap_or_default();
             self.fail(
                 &at.key(key),
-                format!("is not a property that can be set{hint}"),
+                format!("is not a property that can be set{when}{hint}"),
             );
         }
+    }
+
+    /// The position of the member that a value is. An unknown tag gives none, and is no problem.
+    pub fn member(&mut self, at: &Position, union: &UnionShape, value: &Value) -> Option<usize> {
+        match union.pick(value) {
+            Ok(position) => return Some(position),
+            Err(_) if union.tag_of(value) == Some(&Value::Unknown) => {}
+            Err(why) => self.fail(&why.tag.map_or(at.clone(), |tag| at.tag(tag)), why.reason),
+        }
+        None
     }
 
     pub fn object(&mut self, at: &Position, object: &'static ObjectShape, given: &Properties) {
@@ -116,7 +135,8 @@ impl Checker {
         if let Some(why) = field.deprecated
             && field.default_value().as_ref() != Some(value)
         {
-            (self.warnings).push(format!("`{}` is deprecated: {why}", at.path));
+            let what = field.constant.map_or("", |_| "the value of ");
+            (self.warnings).push(format!("{what}`{}` is deprecated: {why}", at.path));
         }
         let before = self.problems.len();
         self.value(at, &field.shape, value);
@@ -155,6 +175,14 @@ impl Checker {
                 self.apply(at, *rule, value, before);
             }
             (Shape::Object(object), Value::Object(fields)) => self.object(at, object(), fields),
+            (Shape::Union(union), _) => {
+                if let Some(position) = self.member(at, union, value) {
+                    let (member, mut at) = (&union.members[position], at.clone());
+                    let tag = union.tag.and_then(|tag| value.as_object()?.get(tag));
+                    at.secret |= member.secret || tag.is_some_and(Value::contains_secret);
+                    self.value(&at, &(member.shape)(), value);
+                }
+            }
             (Shape::List(item), Value::List(items)) => {
                 for (index, value) in items.iter().enumerate() {
                     self.value(&at.index(index), item, value);

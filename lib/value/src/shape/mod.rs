@@ -5,9 +5,13 @@
 
 mod check;
 mod rewrite;
+mod union;
+
+use std::borrow::Cow;
 
 pub use check::{Checker, Position, Problem};
 pub use rewrite::{Rewrite, hide};
+pub use union::{MemberShape, NoMember, UnionShape};
 
 use crate::{MAX_INTEGER, Value};
 
@@ -34,6 +38,7 @@ pub enum Shape {
     /// An object. Its shape is behind a function, so that a type can hold itself.
     Object(fn() -> &'static ObjectShape),
     Enum(&'static EnumShape),
+    Union(&'static UnionShape),
     /// An `Option` in a program. A provider's types use only [`FieldShape::optional`].
     Optional(Box<Shape>),
     /// An `Output` in a program, with a test that a value can be read as its Rust type.
@@ -72,17 +77,46 @@ impl Shape {
         }
     }
 
-    /// The object that this is, or that its lists and maps hold.
-    pub fn innermost_object(&self) -> Option<&'static ObjectShape> {
+    /// Whether it is an object or a union, or its lists and maps hold such.
+    pub fn holds_objects(&self) -> bool {
         match self {
-            Shape::List(item) | Shape::Map(item) => item.innermost_object(),
-            Shape::Object(object) => Some(object()),
-            _ => None,
+            Shape::List(item) | Shape::Map(item) => item.holds_objects(),
+            other => matches!(other, Shape::Object(_) | Shape::Union(_)),
+        }
+    }
+
+    /// The shape of the member that a value is, if this is a union and that is known. Else this shape.
+    pub fn narrow(&self, value: Option<&Value>) -> Cow<'_, Shape> {
+        match (self, value) {
+            (Shape::Union(union), Some(value)) if let Some(at) = union.position(value) => {
+                let member = (union.members[at].shape)();
+                Cow::Owned(member.narrow(Some(value)).into_owned())
+            }
+            _ => Cow::Borrowed(self),
+        }
+    }
+
+    /// Whether this is a union, and the values are not both of one of its members.
+    pub fn separates(&self, one: &Value, other: &Value) -> bool {
+        let Shape::Union(union) = self else {
+            return false;
+        };
+        match union.position(one) {
+            Some(at) if union.position(other) == Some(at) => {
+                (union.members[at].shape)().separates(one, other)
+            }
+            _ => true,
         }
     }
 
     /// Whether the value is of this kind, whatever it holds.
     pub fn admits(&self, value: &Value) -> bool {
+        if let Shape::Union(union) = self {
+            return match union.tag {
+                Some(_) => value.as_object().is_some(),
+                None => union.position(value).is_some(),
+            };
+        }
         matches!(
             (self, value),
             (Shape::Any | Shape::Json, _)
@@ -102,6 +136,7 @@ impl Shape {
         let wanted = match (self, value) {
             (_, Value::Null) => return "is required".to_owned(),
             (Shape::Optional(inner) | Shape::Output(inner, _), _) => return inner.mismatch(value),
+            (Shape::Union(union), _) => return union.mismatch(value),
             (Shape::Integer(least, most), Value::Number(_)) => {
                 return format!("must be a whole number from {least} to {most}");
             }
@@ -199,6 +234,8 @@ pub struct FieldShape {
     pub derived_from: &'static [&'static str],
     /// The length of the longest name to generate.
     pub auto_name: Option<usize>,
+    /// Its only value, if it is the tag of a union's member.
+    pub constant: Option<&'static str>,
 }
 
 impl FieldShape {
@@ -210,6 +247,19 @@ impl FieldShape {
             optional: shape.is_optional(),
             shape,
             ..FieldShape::default()
+        }
+    }
+
+    /// The tag of a union's member.
+    pub fn tag(
+        name: &'static str,
+        value: &'static str,
+        deprecated: Option<&'static str>,
+    ) -> FieldShape {
+        FieldShape {
+            constant: Some(value),
+            deprecated,
+            ..FieldShape::new(name, "", Shape::String)
         }
     }
 

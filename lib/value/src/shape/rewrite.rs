@@ -1,6 +1,6 @@
 //! Prepares a value for its shape: parses text, fills in defaults, and marks secrets.
 
-use super::{FieldShape, ObjectShape, Shape};
+use super::{FieldShape, ObjectShape, Shape, UnionShape};
 use crate::{Properties, Value};
 
 /// A change that is made at every depth of a value.
@@ -9,6 +9,8 @@ pub enum Rewrite {
     /// Reads a string as JSON wherever the shape wants something else, since configuration and the
     /// environment have only strings. Text that is not JSON stays, for the checker to refuse.
     ParseText,
+    /// Does the same inside a list or an object, where a union that takes any string keeps it.
+    ParseInnerText,
     /// Drops nulls, and gives each absent field its variable's value or its default.
     FillDefaults,
     /// Makes secrets of the fields that are declared so.
@@ -38,35 +40,65 @@ impl Rewrite {
     }
 
     pub fn value(self, shape: &Shape, value: &mut Value) {
+        let inside = match self {
+            Rewrite::ParseText => Rewrite::ParseInnerText,
+            other => other,
+        };
         match (shape.unwrapped(), &mut *value) {
             (_, Value::Secret(inner)) if self != Rewrite::MarkSecrets => self.value(shape, inner),
             (_, Value::Output(output)) => self.value(shape, &mut output.value),
             (Shape::Any | Shape::String | Shape::Enum(_), _) => {}
-            (shape, Value::String(text)) if self == Rewrite::ParseText => {
-                let json = serde_json::from_str(text).ok();
-                match json.and_then(|json| Value::from_json(json).ok()) {
-                    Some(parsed @ (Value::List(_) | Value::Object(_))) => {
-                        *value = parsed;
-                        self.value(shape, value);
-                    }
-                    Some(parsed) if !matches!(shape, Shape::Json) => *value = parsed,
-                    _ => {}
+            (Shape::Union(union), _) => self.union(union, value),
+            (shape, Value::String(text)) if self.parses() => match parse(text) {
+                Some(parsed @ (Value::List(_) | Value::Object(_))) => {
+                    *value = parsed;
+                    self.value(shape, value);
                 }
-            }
-            (Shape::Object(object), Value::Object(fields)) => self.object(object(), fields),
+                Some(parsed) if !matches!(shape, Shape::Json) => *value = parsed,
+                _ => {}
+            },
+            (Shape::Object(object), Value::Object(fields)) => inside.object(object(), fields),
             (Shape::List(item), Value::List(items)) => {
-                items.iter_mut().for_each(|value| self.value(item, value));
+                items.iter_mut().for_each(|value| inside.value(item, value));
             }
             (Shape::Map(item), Value::Object(entries)) => {
                 let takes_null = item.is_optional() || item.unwrapped().admits(&Value::Null);
                 if self == Rewrite::FillDefaults && !takes_null {
                     entries.retain(|_, value| *value != Value::Null);
                 }
-                (entries.values_mut()).for_each(|value| self.value(item, value));
+                (entries.values_mut()).for_each(|value| inside.value(item, value));
             }
             _ => {}
         }
     }
+
+    fn parses(self) -> bool {
+        matches!(self, Rewrite::ParseText | Rewrite::ParseInnerText)
+    }
+
+    fn union(self, union: &'static UnionShape, value: &mut Value) {
+        let whole = Shape::Union(union);
+        if self.parses()
+            && let Value::String(text) = &*value
+            && (self == Rewrite::ParseText || !matches!(*whole.narrow(Some(value)), Shape::String))
+            && let Some(parsed) = parse(text).filter(|parsed| whole.admits(parsed))
+        {
+            *value = parsed;
+        }
+        match union.position(value).map(|at| &union.members[at]) {
+            Some(member) if self == Rewrite::MarkSecrets && member.secret => hide(value),
+            Some(member) => self.value(&(member.shape)(), value),
+            // While the tag is unknown or wrong, what any member would hide is hidden.
+            None if self == Rewrite::MarkSecrets && union.tag.is_some() => {
+                (union.members.iter()).for_each(|member| self.value(&(member.shape)(), value));
+            }
+            None => {}
+        }
+    }
+}
+
+fn parse(text: &str) -> Option<Value> {
+    Value::from_json(serde_json::from_str(text).ok()?).ok()
 }
 
 /// Makes one secret of the whole value. The wrappers inside it stay if they carry dependencies.

@@ -25,3 +25,4 @@ mod runtime;
 mod sandbox;
 mod scratch;
 mod terraform;
+mod unions;
