@@ -69,7 +69,7 @@ pub use package::{
 pub use provider::Provider;
 pub use pulumi_derive::{ProviderEnum as Enum, ProviderObject as Object};
 pub use pulumi_value::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
-pub use pulumi_value::{Hooks, Properties, PropertyPath, Segment, Value};
+pub use pulumi_value::{Hooks, Properties, PropertyPath, Secret, Segment, Value};
 pub use resource::{
     Autonaming, CheckRequest, CheckResponse, CreateRequest, CreateResponse, DeleteRequest,
     ReadRequest, ReadResponse, Target, UpdateRequest, UpdateResponse,
@@ -79,7 +79,7 @@ pub use server::{ServeError, Server, serve};
 pub use typed::private as __private;
 pub use typed::{
     Check, Client, Diff, Field, Function, NoConfig, Object, Operation, Package, Preview, Property,
-    Resource, Secret, Stored,
+    Resource, Stored,
 };
 
 /// What this project's untyped providers share with typed ones. It may change in any release.

@@ -11,6 +11,7 @@ mod json;
 pub mod panics;
 mod path;
 pub mod redact;
+mod secret;
 #[cfg(feature = "shape")]
 #[doc(hidden)]
 #[allow(missing_docs)]
@@ -24,5 +25,6 @@ pub use duration::parse_duration;
 pub use hooks::Hooks;
 pub use json::JsonError;
 pub use path::{PathError, PropertyPath, Segment};
+pub use secret::Secret;
 pub use urn::Urn;
 pub use value::{MAX_DEPTH, MAX_INTEGER, OutputValue, Properties, ResourceRef, Value};

@@ -3,12 +3,10 @@
 mod reader;
 
 use std::collections::BTreeMap;
-use std::fmt;
-use std::marker::PhantomData;
 
 use pulumi::Value;
-use serde::de::{DeserializeOwned, Visitor};
-use serde::{Deserialize, Deserializer};
+pub use pulumi_value::Secret;
+use serde::de::DeserializeOwned;
 
 use crate::resource::STACK_TOKEN;
 use crate::{Error, ErrorKind, Result, Stack};
@@ -51,45 +49,6 @@ impl Outputs {
     pub fn values(&self) -> &BTreeMap<String, Value> {
         static NONE: BTreeMap<String, Value> = BTreeMap::new();
         self.0.as_object().unwrap_or(&NONE)
-    }
-}
-
-/// A `Secret` is an output, or a part of one, that may be or hold a secret. It cannot be printed or
-/// serialized until it is revealed.
-#[derive(Clone)]
-pub struct Secret<T>(T);
-
-impl<T> Secret<T> {
-    /// Returns the plain value.
-    pub fn reveal(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T> fmt::Debug for Secret<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("[secret]")
-    }
-}
-
-impl<'de, T: Deserialize<'de>> Deserialize<'de> for Secret<T> {
-    fn deserialize<D: Deserializer<'de>>(reader: D) -> Result<Self, D::Error> {
-        struct Content<T>(PhantomData<T>);
-
-        impl<'de, T: Deserialize<'de>> Visitor<'de> for Content<T> {
-            type Value = T;
-
-            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-                f.write_str("a secret")
-            }
-
-            fn visit_newtype_struct<D: Deserializer<'de>>(self, reader: D) -> Result<T, D::Error> {
-                T::deserialize(reader)
-            }
-        }
-
-        let content = Content(PhantomData);
-        (reader.deserialize_newtype_struct(reader::SECRET, content)).map(Secret)
     }
 }
 

@@ -1,4 +1,4 @@
-//! Deserializes values. It gives a secret only to [`Secret`](super::Secret), and quotes none in an
+//! Deserializes values. It gives a secret only to [`Secret`], and quotes none in an
 //! error.
 
 use std::fmt;
@@ -9,10 +9,8 @@ use serde::de::{DeserializeOwned, Error as _, IntoDeserializer, Visitor};
 use serde::{Deserializer, forward_to_deserialize_any};
 use serde_json::Value as Json;
 
+use super::Secret;
 use crate::{Error, ErrorKind, Result};
-
-/// The name by which `Secret` makes itself known.
-pub(super) const SECRET: &str = "pulumi_automation::Secret";
 
 pub(super) fn read<T: DeserializeOwned>(value: &Value, name: &str) -> Result<T> {
     let path = name.to_owned();
@@ -123,7 +121,7 @@ impl<'de> Deserializer<'de> for Reader<'de> {
         name: &'static str,
         visitor: V,
     ) -> Result<V::Value, Mismatch> {
-        if name != SECRET {
+        if name != Secret::NEWTYPE {
             return visitor.visit_newtype_struct(self);
         }
         let json = self.value.clone().revealed().to_json().ok();

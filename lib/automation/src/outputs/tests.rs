@@ -1,3 +1,6 @@
+use std::fmt;
+
+use serde::Deserialize;
 use serde_json::json;
 
 use super::*;

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use pulumi_value::shape::Shape;
-use pulumi_value::{Archive, Asset, AssetOrArchive, MAX_INTEGER};
+use pulumi_value::{Archive, Asset, AssetOrArchive, MAX_INTEGER, Secret};
 
+use super::Property;
 use super::property::{Converted, failure, inside, mismatch};
-use super::{Property, Secret};
 use crate::{Segment, Value};
 
 macro_rules! plain {

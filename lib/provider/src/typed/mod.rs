@@ -32,7 +32,7 @@ pub use function::Function;
 pub use operation::Operation;
 pub use package::Package;
 pub use preview::Preview;
-pub use property::{Object, Property, Secret};
+pub use property::{Object, Property};
 pub use resource::Resource;
 pub use stored::Stored;
 

@@ -1,7 +1,6 @@
 //! Converts Rust values to and from Pulumi's.
 
-use std::fmt;
-
+use pulumi_value::Secret;
 use pulumi_value::shape::{EnumShape, FieldShape, ObjectShape, Shape, UnionShape};
 
 use crate::{Error, Failure, Properties, PropertyPath, Result, Segment, Value};
@@ -55,40 +54,6 @@ pub trait Variant<const N: usize>: Property {
     fn object_shape() -> &'static ObjectShape;
     /// Reads its fields.
     fn take(properties: &mut Properties) -> Converted<Self>;
-}
-
-/// A value that is a secret in the schema and in the stack, and that `Debug` does not show.
-#[derive(Clone, Default, PartialEq, Eq)]
-pub struct Secret<T>(T);
-
-impl<T> Secret<T> {
-    /// Makes the value a secret.
-    pub fn new(value: T) -> Secret<T> {
-        Secret(value)
-    }
-
-    /// Returns the value, which must reach no log and no error.
-    pub fn reveal(&self) -> &T {
-        &self.0
-    }
-}
-
-impl<T> From<T> for Secret<T> {
-    fn from(value: T) -> Secret<T> {
-        Secret(value)
-    }
-}
-
-impl From<&str> for Secret<String> {
-    fn from(text: &str) -> Secret<String> {
-        Secret(text.to_owned())
-    }
-}
-
-impl<T> fmt::Debug for Secret<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("[secret]")
-    }
 }
 
 pub(super) fn failure(reason: impl Into<String>) -> Failure {
