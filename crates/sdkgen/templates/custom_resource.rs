@@ -108,21 +108,24 @@ pub struct CustomResourceBuilder<R = CustomResource> {
     resource: ResourceBuilder,
     token: String,
     fields: BTreeMap<String, Node>,
+    /// The first mistake that was made in building it, which fails the run.
+    mistake: Option<String>,
     wrap: fn(rt::Resource) -> R,
 }
 
 impl<R> CustomResourceBuilder<R> {
     #[track_caller]
     fn new(object: Result<rt::Value, String>, suffix: &str, wrap: fn(rt::Resource) -> R) -> Self {
-        let parts = object.and_then(|object| Ok((token_of(&object)? + suffix, fields_of(object))));
-        let (token, fields) = parts.unwrap_or_else(|reason| {
-            let token = format!("kubernetes:apiextensions.k8s.io:CustomResource{suffix}");
-            (token, [("kind".to_owned(), Node::invalid(&reason))].into())
-        });
+        let parts = object.and_then(|object| Ok((token_of(&object)?, fields_of(object))));
+        let unknown = || "kubernetes:apiextensions.k8s.io:CustomResource".to_owned();
+        let mistake = parts.as_ref().err().cloned();
+        let (token, fields) = parts.unwrap_or_else(|_| (unknown(), BTreeMap::new()));
+        let token = token + suffix;
         CustomResourceBuilder {
             resource: rt::Resource::custom(&token),
             token,
             fields,
+            mistake,
             wrap,
         }
     }
@@ -157,10 +160,7 @@ impl<R> CustomResourceBuilder<R> {
             *place.map_err(|reason| format!("cannot set `{path}`: {reason}"))? = Node::Input(value);
             Ok(())
         });
-        // No later call can replace this field, and so hide the mistake.
-        if let Err(reason) = placed {
-            self.fields.insert("kind".into(), Node::invalid(&reason));
-        }
+        self.mistake = self.mistake.or(placed.err());
         self
     }
 
@@ -179,6 +179,7 @@ impl<R> CustomResourceBuilder<R> {
         options: impl FnOnce(Options) -> Options,
     ) -> R {
         let resource = with_inputs(self.resource, &self.token, self.fields);
+        let resource = with_mistake(resource, self.mistake);
         let with_aliases = |defaults| {
             let aliases = aliases_of(&self.token).into_iter();
             let add = |options: Options, token: String| options.alias(Alias::new().token(token));
@@ -197,14 +198,14 @@ impl<R> CustomResourceBuilder<R> {
     /// Like [`get`](Self::get), with options.
     #[track_caller]
     pub fn get_with(
-        mut self,
+        self,
         ctx: &rt::Context,
         name: impl AsRef<str>,
         id: impl rt::Input<String>,
         options: impl FnOnce(Options) -> Options,
     ) -> R {
-        self.fields.retain(|key, _| HEADER.contains(&key.as_str()));
-        let resource = with_inputs(self.resource, &self.token, self.fields);
+        // Given any field, the provider would look for the name there, and not in the id.
+        let resource = with_mistake(self.resource, self.mistake);
         let options = |defaults| options(with_defaults(defaults, &self.token));
         (self.wrap)(resource.get_with(ctx, name, id, options))
     }
@@ -232,10 +233,6 @@ enum Node {
 }
 
 impl Node {
-    fn invalid(reason: &str) -> Node {
-        Node::Input(overlay::invalid(reason))
-    }
-
     fn new(value: rt::Value, rename: fn(String) -> String) -> Node {
         match value {
             rt::Value::Null => Node::Unset,
@@ -375,6 +372,13 @@ fn with_inputs(
         };
     }
     resource
+}
+
+fn with_mistake(resource: ResourceBuilder, mistake: Option<String>) -> ResourceBuilder {
+    match mistake {
+        Some(reason) => resource.set("object", Node::Input(overlay::invalid(&reason))),
+        None => resource,
+    }
 }
 
 /// Adds the options that the SDK's generated resources have.

@@ -29,6 +29,7 @@ fn an_object_is_registered_under_the_token_of_its_kind() {
             .spec(pulumi::value!({"size": 2}))
             .register_with(ctx, "patch", |o| o.depends_on(&orders));
         CustomResource::builder("apps/v1", "Deployment").register(ctx, "web");
+        queue().get(ctx, "read", "team/orders");
     });
     let (orders, patch) = (run.resource("orders"), run.resource("patch"));
     assert_eq!((&*orders.token, &*orders.target.version), (QUEUE, "4.1.0"));
@@ -39,6 +40,7 @@ fn an_object_is_registered_under_the_token_of_its_kind() {
         "metadata": {"name": "orders"}, "spec": {"size": 2},
     });
     assert_eq!(sent(&run, "patch"), expected);
+    assert_eq!(sent(&run, "read"), json!({}));
 
     let has_alias = |name, token: &str| {
         let mut aliases = run.resource(name).aliases.iter();

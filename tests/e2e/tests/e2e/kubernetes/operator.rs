@@ -6,11 +6,12 @@ use testbed::Result;
 use super::{Cluster, assert_hidden, deploy_in_sandbox, project};
 
 /// The arguments of `cargo add`. Only this scratch project depends on these crates.
-const DEPENDENCIES: [&str; 4] = [
+const DEPENDENCIES: [&str; 5] = [
     "kube@=5.3.0 --no-default-features --features=derive",
     "k8s-openapi@=0.29.0 --features=v1_34",
     "schemars@1",
-    "serde@1 serde_json@1 --features=serde/derive",
+    "serde@1 --features=derive",
+    "serde_json@1",
 ];
 
 const ORDERS: &str = "/apis/example.com/v1/namespaces/default/databases/orders";
