@@ -105,13 +105,9 @@ fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
     let token = "aws:index/securityGroup:SecurityGroup";
     let imported = import(&project, token, "old", id)?;
     assert_eq!(imported, ["import SecurityGroup:old"]);
-    let steps = project.up()?;
-    let updated = each("update", &["LambdaFunction:worker", "SecurityGroup:old"]);
-    assert_eq!(steps.changes(), updated);
+    assert_eq!(project.up()?.changes(), ["update LambdaFunction:worker"]);
     assert_eq!(function()?["MemorySize"], 256);
-    // The provider records a default that AWS does not know of, and the group keeps its rule.
-    let diffs = &steps.step("old")?.metadata["diffs"];
-    assert_eq!(diffs, &json!(["revokeRulesOnDelete"]));
+    // The bridge cannot import the group's rule, which must stay all the same.
     let rule = &security_group(&json!([id]))?["IpPermissionsEgress"][0];
     assert_eq!(rule["IpRanges"][0]["CidrIp"], "0.0.0.0/0");
 
