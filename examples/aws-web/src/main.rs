@@ -15,15 +15,11 @@ async fn main(ctx: Context) -> Result<()> {
         .cidr_block("10.0.1.0/24")
         .map_public_ip_on_launch(true)
         .register(&ctx, "web");
-    let http = ec2::types::SecurityGroupIngress::builder()
-        .protocol("tcp")
-        .from_port(80)
-        .to_port(80)
-        .cidr_blocks(["0.0.0.0/0"]);
-    let firewall = ec2::SecurityGroup::builder()
-        .vpc_id(vpc.id())
-        .ingress([http])
-        .register(&ctx, "web");
+    let firewall = new!(ec2::SecurityGroup {
+        vpc_id: vpc.id(),
+        ingress: [{ protocol: "tcp", from_port: 80, to_port: 80, cidr_blocks: ["0.0.0.0/0"] }],
+    })
+    .register(&ctx, "web");
     let server = ec2::Instance::builder()
         .ami("ami-0123456789abcdef0")
         .instance_type("t3.micro")
@@ -48,16 +44,15 @@ async fn main(ctx: Context) -> Result<()> {
         .role(role.name())
         .policy_arn("arn:aws:iam::aws:policy/service-role/AWSLambdaBasicExecutionRole")
         .register(&ctx, "worker");
-    let environment =
-        lambda::types::FunctionEnvironment::builder().variables([("SERVER", server.private_ip())]);
-    let worker = lambda::Function::builder()
-        .role(role.arn())
-        .runtime("nodejs22.x")
-        .handler("index.handler")
-        .s3_bucket(bucket.bucket())
-        .s3_key("worker.zip")
-        .environment(environment)
-        .register(&ctx, "worker");
+    let worker = new!(lambda::Function {
+        role: role.arn(),
+        runtime: "nodejs22.x",
+        handler: "index.handler",
+        s3_bucket: bucket.bucket(),
+        s3_key: "worker.zip",
+        environment: { variables: { "SERVER": server.private_ip() } },
+    })
+    .register(&ctx, "worker");
 
     ctx.export("url", pulumi::format!("http://{}/", server.public_dns()));
     ctx.export("workerArn", worker.arn());

@@ -1,7 +1,7 @@
 //! A database, some servers and a load balancer, on a cloud that the sandbox makes up.
 
 use pulumi::prelude::*;
-use pulumi_acme::types::{Backend, Size};
+use pulumi_acme::types::Size;
 use pulumi_acme::{Database, LoadBalancer, Server};
 
 #[pulumi::main]
@@ -16,18 +16,19 @@ async fn main(ctx: Context) -> Result<()> {
     // This is made from a secret, so it is one too, wherever it goes.
     let database_url = pulumi::format!("postgres://admin:{password}@{}/", database.hostname());
 
-    let mut backends = list![];
+    let mut addresses = Vec::new();
     for n in 1..=config.int_or("servers", 2)? {
         let server = Server::builder()
             .size(Size::Small)
             .environment(map! { "DATABASE_URL" => &database_url, "LOG" => "info" })
             .register(&ctx, format!("web-{n}"));
-        backends.push(Backend::builder().address(server.ip_address()).port(8080));
+        addresses.push(server.ip_address());
     }
 
-    let balancer = LoadBalancer::builder()
-        .backends(backends)
-        .register(&ctx, "web");
+    let balancer = new!(LoadBalancer {
+        backends: [for address in addresses => { address, port: 8080 }],
+    })
+    .register(&ctx, "web");
 
     ctx.export("url", pulumi::format!("https://{}/", balancer.hostname()));
     ctx.export("databaseUrl", database_url);

@@ -1,10 +1,6 @@
 //! A function that takes orders from a queue, in a network of its own, from Terraform's `aws` provider.
 
 use pulumi::prelude::*;
-use pulumi_aws::types::{
-    DynamodbTableAttribute, LambdaFunctionEnvironment, LambdaFunctionImageConfig,
-    LambdaFunctionVpcConfig, SecurityGroupEgress,
-};
 use pulumi_aws::{
     DynamodbTable, IamRole, IamRolePolicy, LambdaEventSourceMapping, LambdaFunction, S3Bucket,
     SecurityGroup, SqsQueue, Subnet, Vpc,
@@ -21,26 +17,22 @@ async fn main(ctx: Context) -> Result<()> {
         .vpc_id(vpc.id())
         .cidr_block("10.0.1.0/24")
         .register(&ctx, "workers");
-    let https = SecurityGroupEgress::builder()
-        .protocol("tcp")
-        .from_port(443)
-        .to_port(443)
-        .cidr_blocks(["0.0.0.0/0"]);
-    let firewall = SecurityGroup::builder()
-        .vpc_id(vpc.id())
-        .egresses([https])
-        .register(&ctx, "workers");
+    let firewall = new!(SecurityGroup {
+        vpc_id: vpc.id(),
+        egresses: [{ protocol: "tcp", from_port: 443, to_port: 443, cidr_blocks: ["0.0.0.0/0"] }],
+    })
+    .register(&ctx, "workers");
 
     let queue = SqsQueue::builder().register(&ctx, "orders");
     let receipts = S3Bucket::builder()
         .bucket_prefix("receipts-")
         .register(&ctx, "receipts");
-    let key = DynamodbTableAttribute::builder().name("id").r#type("S");
-    let table = DynamodbTable::builder()
-        .billing_mode("PAY_PER_REQUEST")
-        .hash_key("id")
-        .attributes([key])
-        .register(&ctx, "orders");
+    let table = new!(DynamodbTable {
+        billing_mode: "PAY_PER_REQUEST",
+        hash_key: "id",
+        attributes: [{ name: "id", type: "S" }],
+    })
+    .register(&ctx, "orders");
 
     let role = IamRole::builder()
         .assume_role_policy(pulumi::json!({
@@ -72,21 +64,17 @@ async fn main(ctx: Context) -> Result<()> {
         }))
         .register(&ctx, "worker");
 
-    let network = LambdaFunctionVpcConfig::builder()
-        .subnet_ids([subnet.id()])
-        .security_group_ids([firewall.id()]);
-    let environment = LambdaFunctionEnvironment::builder()
-        .variables([("TABLE", table.name()), ("BUCKET", receipts.bucket())]);
-    let worker = LambdaFunction::builder()
-        .function_name(format!("orders-{}", ctx.stack()))
-        .package_type("Image")
-        .image_uri(config.string("image")?)
-        .image_config(LambdaFunctionImageConfig::builder().commands(["worker.handler"]))
-        .memory_size(config.number_or("memory", 128.0)?)
-        .role(role.arn())
-        .vpc_config(network)
-        .environment(environment)
-        .register_with(&ctx, "worker", |o| o.depends_on(&policy));
+    let worker = new!(LambdaFunction {
+        function_name: format!("orders-{}", ctx.stack()),
+        package_type: "Image",
+        image_uri: config.string("image")?,
+        image_config: { commands: ["worker.handler"] },
+        memory_size: config.number_or("memory", 128.0)?,
+        role: role.arn(),
+        vpc_config: { subnet_ids: [subnet.id()], security_group_ids: [firewall.id()] },
+        environment: { variables: { "TABLE": table.name(), "BUCKET": receipts.bucket() } },
+    })
+    .register_with(&ctx, "worker", |o| o.depends_on(&policy));
     LambdaEventSourceMapping::builder()
         .event_source_arn(queue.arn())
         .function_name(worker.arn())

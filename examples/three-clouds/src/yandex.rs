@@ -1,14 +1,6 @@
 //! Yandex Managed Kubernetes: a zonal and a regional cluster in one network.
 
 use pulumi::prelude::*;
-use pulumi_yandex::types::{
-    KubernetesClusterKmsProvider as KmsProvider, KubernetesClusterMaster as Master,
-    KubernetesClusterMasterMaintenancePolicy as Maintenance,
-    KubernetesClusterMasterMaintenancePolicyMaintenanceWindow as Window,
-    KubernetesClusterMasterRegional as Regional,
-    KubernetesClusterMasterRegionalLocation as Location, KubernetesClusterMasterZonal as Zonal,
-    VpcSecurityGroupEgress as Egress, VpcSecurityGroupIngress as Ingress,
-};
 use pulumi_yandex::{
     IamServiceAccount, KmsSymmetricKey, KubernetesCluster, ResourcemanagerFolderIamMember,
     VpcNetwork, VpcSecurityGroup, VpcSubnet,
@@ -30,18 +22,16 @@ pub fn clusters(ctx: &Context, team: &str, channel: &str, version: &str) -> Map<
             .v4_cidr_blocks([range])
             .register(ctx, zone)
     });
-    let allow = |protocol| Ingress::builder().protocol(protocol);
-    let firewall = VpcSecurityGroup::builder()
-        .network_id(network.id())
-        .ingresses([
-            allow("ANY").predefined_target("self_security_group"),
-            allow("TCP").predefined_target("loadbalancer_healthchecks"),
-            allow("TCP").port(443).v4_cidr_blocks(["0.0.0.0/0"]),
-        ])
-        .egresses([Egress::builder()
-            .protocol("ANY")
-            .v4_cidr_blocks(["0.0.0.0/0"])])
-        .register(ctx, "masters");
+    let firewall = new!(VpcSecurityGroup {
+        network_id: network.id(),
+        ingresses: [
+            { protocol: "ANY", predefined_target: "self_security_group" },
+            { protocol: "TCP", predefined_target: "loadbalancer_healthchecks" },
+            { protocol: "TCP", port: 443, v4_cidr_blocks: ["0.0.0.0/0"] },
+        ],
+        egresses: [{ protocol: "ANY", v4_cidr_blocks: ["0.0.0.0/0"] }],
+    })
+    .register(ctx, "masters");
     let key = KmsSymmetricKey::builder().register(ctx, "secrets");
     let [cluster_account, node_account] =
         ["cluster", "nodes"].map(|name| IamServiceAccount::builder().register(ctx, name));
@@ -53,55 +43,53 @@ pub fn clusters(ctx: &Context, team: &str, channel: &str, version: &str) -> Map<
         .register(ctx, "cluster");
 
     // What the two have in common. Neither compiles until it is given its `master` too.
-    let cluster = || {
-        KubernetesCluster::builder()
-            .network_id(network.id())
-            .service_account_id(cluster_account.id())
-            .node_service_account_id(node_account.id())
-            .labels([("team", team)])
-    };
-    let window = |start, duration| Window::builder().start_time(start).duration(duration);
-    let upgrades = Maintenance::builder().auto_upgrade(true);
+    let cluster = KubernetesCluster::builder()
+        .network_id(network.id())
+        .service_account_id(cluster_account.id())
+        .node_service_account_id(node_account.id())
+        .labels([("team", team)]);
 
     let home = &subnets[0];
-    let zonal = cluster()
-        .description("One master, for staging")
-        .release_channel(channel)
-        .network_policy_provider("CALICO")
-        .kms_provider(KmsProvider::builder().key_id(key.id()))
-        .master(
-            Master::builder()
-                .version(version)
-                .public_ip(true)
-                .security_group_ids([firewall.id()])
-                .zonal(Zonal::builder().zone(home.zone()).subnet_id(home.id()))
-                .maintenance_policy(
-                    upgrades
-                        .clone()
-                        .maintenance_windows([window("15:00", "3h")]),
-                ),
-        )
-        .register_with(ctx, "zonal", |o| o.depends_on(&role));
+    let zonal = new!(KubernetesCluster {
+        description: "One master, for staging",
+        release_channel: channel,
+        network_policy_provider: "CALICO",
+        kms_provider: { key_id: key.id() },
+        master: {
+            version,
+            public_ip: true,
+            security_group_ids: [firewall.id()],
+            zonal: { zone: home.zone(), subnet_id: home.id() },
+            maintenance_policy: {
+                auto_upgrade: true,
+                maintenance_windows: [{ start_time: "15:00", duration: "3h" }],
+            },
+        },
+        ..cluster
+    })
+    .register_with(ctx, "zonal", |o| o.depends_on(&role));
 
-    let locations = subnets.map(|s| Location::builder().zone(s.zone()).subnet_id(s.id()));
-    let regional = cluster()
-        .description("A master in each zone, for production")
-        .release_channel("STABLE")
-        .master(
-            Master::builder()
-                .version("1.31")
-                .public_ip(true)
-                .regional(
-                    Regional::builder()
-                        .region("ru-central1")
-                        .locations(locations),
-                )
-                .maintenance_policy(upgrades.maintenance_windows([
-                    window("15:00", "3h").day("monday"),
-                    window("10:00", "4h30m").day("friday"),
-                ])),
-        )
-        .register_with(ctx, "regional", |o| o.depends_on(&role));
+    let regional = new!(KubernetesCluster {
+        description: "A master in each zone, for production",
+        release_channel: "STABLE",
+        master: {
+            version: "1.31",
+            public_ip: true,
+            regional: {
+                region: "ru-central1",
+                locations: [for subnet in subnets => { zone: subnet.zone(), subnet_id: subnet.id() }],
+            },
+            maintenance_policy: {
+                auto_upgrade: true,
+                maintenance_windows: [
+                    { day: "monday", start_time: "15:00", duration: "3h" },
+                    { day: "friday", start_time: "10:00", duration: "4h30m" },
+                ],
+            },
+        },
+        ..cluster
+    })
+    .register_with(ctx, "regional", |o| o.depends_on(&role));
 
     Map::from([("zonal".into(), zonal), ("regional".into(), regional)])
 }

@@ -4,7 +4,7 @@
 mod tests;
 
 use pulumi::prelude::*;
-use pulumi_acme::types::{Backend, Size};
+use pulumi_acme::types::Size;
 use pulumi_acme::{Database, LoadBalancer, Provider, Server};
 
 #[pulumi::main]
@@ -36,13 +36,15 @@ async fn main(ctx: Context) -> Result<()> {
 
 /// Two servers behind a load balancer, whose name it returns.
 fn web_tier(ctx: &Context, size: Size, database_url: &Output<String>) -> Output<String> {
-    let backends = [1, 2].map(|n| {
+    let addresses = [1, 2].map(|n| {
         let server = Server::builder()
             .size(&size)
             .environment([("DATABASE_URL", database_url)])
             .register(ctx, format!("web-{n}"));
-        Backend::builder().address(server.ip_address()).port(8080)
+        server.ip_address()
     });
-    let balancer = LoadBalancer::builder().backends(backends);
+    let balancer = new!(LoadBalancer {
+        backends: [for address in addresses => { address, port: 8080 }],
+    });
     balancer.register(ctx, "web").hostname()
 }

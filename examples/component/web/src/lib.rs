@@ -1,7 +1,7 @@
 //! A component: some servers behind a load balancer.
 
 use pulumi::prelude::*;
-use pulumi_acme::types::{Backend, Size};
+use pulumi_acme::types::Size;
 use pulumi_acme::{LoadBalancer, Server};
 
 /// How much traffic a service is made for.
@@ -68,16 +68,17 @@ impl Construct for Service {
         };
 
         // The context puts the service's name first, so in `store` these are `store-server1` and so on.
-        let backends = list((1..=args.replicas).map(|number| {
+        let addresses = (1..=args.replicas).map(|number| {
             let server = Server::builder()
                 .size(&size)
                 .environment(&environment)
                 .register(ctx, format!("server{number}"));
-            Backend::builder().address(server.ip_address()).port(8080)
-        }));
-        let balancer = LoadBalancer::builder()
-            .backends(backends)
-            .register(ctx, "balancer");
+            server.ip_address()
+        });
+        let balancer = new!(LoadBalancer {
+            backends: [for address in addresses => { address, port: 8080 }],
+        })
+        .register(ctx, "balancer");
 
         Ok(Service {
             url: pulumi::format!("https://{}/", balancer.hostname()),
