@@ -104,6 +104,11 @@ impl Writer<'_, '_> {
         }
     }
 
+    /// The name of a type without its module, unless the SDK lacks it.
+    pub(crate) fn own_name(&mut self, package: &Arc<Package>, token: &str) -> Option<String> {
+        Some(self.item(package, Kind::Type, token)?.name().into())
+    }
+
     pub(crate) fn object_path(&mut self, object: &ObjectRef) -> String {
         if !object.is_result {
             return self.type_path(&object.package, &object.token);

@@ -95,6 +95,23 @@ fn what_no_schema_has_is_untyped() {
 }
 
 #[test]
+fn nested_objects_name_no_type_unless_only_that_can_say_what_they_are() {
+    let code = main_of(
+        "config on \"bool\" {}\n\
+         resource a \"shop:net:Server\" {\n  label = \"a\"\n  rules = [{ colour = 1 }]\n}\n\
+         resource b \"shop:net:Server\" {\n  label = \"b\"\n  rule = on ? { port = 1 } : { port = 2 }\n}\n\
+         output c { value = invoke(\"shop:index:getZones\", { rule = { port = 3 } }).names }\n",
+    );
+    for expected in [
+        "rules: [{}.untyped(\"colour\", 1).assume_complete()]",
+        "shop::types::Rule::builder().port(2)",
+        "new!(shop::get_zones() { rule: { port: 3 } })",
+    ] {
+        assert!(code.contains(expected), "{expected} is not in:\n{code}");
+    }
+}
+
+#[test]
 fn structs_where_another_shape_is_wanted_fail_only_when_the_program_runs() {
     let code = main_of(
         "config all \"list(object({a = int}))\" {}\n\

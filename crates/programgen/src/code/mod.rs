@@ -6,6 +6,7 @@ mod ty;
 
 use std::rc::Rc;
 
+use pulumi_pcl::ObjectRef;
 pub(crate) use scope::Scope;
 pub(crate) use ty::{MAX_FIELDS, Shape, Ty, has_sdk};
 
@@ -48,6 +49,19 @@ pub(crate) enum Form {
     /// A literal, whose code depends on whether an input or a Rust collection is wanted.
     List(Vec<Val>),
     Map(Vec<Field>),
+    /// An owned input that has a shorter form inside `new!`.
+    Literal(Rc<Literal>),
+}
+
+/// The parts that an input is written from inside `new!`.
+#[derive(Debug)]
+pub(crate) enum Literal {
+    /// An object's type, and its code from the opening brace on.
+    Object(ObjectRef, String),
+    /// The items, each after the `for … =>` that repeats it if there is one.
+    List(Vec<(String, Val)>),
+    /// The values, each after its comments, key and colon.
+    Map(Vec<(String, Val)>),
 }
 
 /// An entry of a literal map or struct.
@@ -168,6 +182,10 @@ impl Val {
 
     pub(crate) fn with_form(self, form: Form) -> Val {
         Val { form, ..self }
+    }
+
+    pub(crate) fn with_literal(self, literal: Literal) -> Val {
+        self.with_form(Form::Literal(Rc::new(literal)))
     }
 
     pub(crate) fn at(self, precedence: Precedence) -> Val {

@@ -19,8 +19,10 @@ pub(crate) fn string(text: &str) -> String {
     let lines = text.trim_matches('\n').contains('\n');
     let quoted = text.contains(['"', '\\']);
     let visible = !text.chars().any(|c| c != '\n' && is_hidden(c));
-    // Editors strip the spaces that end a line.
-    if visible && (lines || quoted && !text.contains('\n')) && !text.contains(" \n") {
+    // Editors strip the spaces that end a line. In a macro, rustfmt indents a line that ends with
+    // a backslash, and the next one, as if the string were not raw.
+    let is_stable = !text.contains(" \n") && !text.contains("\\\n");
+    if visible && is_stable && (lines || quoted && !text.contains('\n')) {
         let after_quotes = text.split('"').skip(1);
         let hashes = after_quotes.map(|rest| 1 + rest.len() - rest.trim_start_matches('#').len());
         if let hashes @ 0..8 = hashes.max().unwrap_or(0) {
@@ -83,6 +85,16 @@ pub(crate) fn list(open: &str, items: &[String], close: &str) -> String {
     }
 }
 
+/// A list in square brackets. An only item that opens a brace shares its lines with them.
+pub(crate) fn hugging_list(items: &[String]) -> String {
+    match items {
+        [only] if only.split('\n').next().is_some_and(|it| it.ends_with('{')) => {
+            format!("[{only}]")
+        }
+        _ => list("[", items, "]"),
+    }
+}
+
 /// A call. Its last argument stays on the line if it opens a bracket there.
 pub(crate) fn call(function: &str, arguments: &[String]) -> String {
     let line = arguments.join(", ");
@@ -102,6 +114,14 @@ pub(crate) fn chain(receiver: &str, calls: &[String]) -> String {
     match calls.is_empty() || is_short(&line) {
         true => line,
         false => format!("{receiver}\n{}", indent(&calls.join("\n"))),
+    }
+}
+
+/// Like [`chain`], after braces. Calls line up with a closing brace that starts a line.
+pub(crate) fn chain_after_braces(receiver: &str, calls: &[String]) -> String {
+    match receiver.contains('\n') {
+        true => (calls.iter()).fold(receiver.into(), |code, call| format!("{code}\n{call}")),
+        false => chain(receiver, calls),
     }
 }
 
@@ -140,6 +160,11 @@ mod tests {
     #[test]
     fn indentation_does_not_reach_into_a_literal() {
         assert_eq!(finish(&block(&string("a\nb"))), "{\n    r\"a\nb\"\n}");
+    }
+
+    #[test]
+    fn a_continued_line_is_kept_from_rustfmt() {
+        assert_eq!(string("a \\\n  b\nc"), r#""a \\\n  b\nc""#);
     }
 
     #[test]

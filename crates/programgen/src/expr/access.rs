@@ -12,6 +12,10 @@ impl Writer<'_, '_> {
     /// passed along.
     pub(crate) fn access(&mut self, expr: &Expr, needed: bool) -> Val {
         let (operand, key) = match &expr.kind {
+            // The program fails before it could read the property.
+            ExprKind::Property(operand, _) if expr.ty == Type::Dynamic && is_invalid(operand) => {
+                return self.access(operand, needed);
+            }
             ExprKind::Property(operand, name) => (operand, Val::text(name)),
             ExprKind::Index(operand, key) => (operand, self.lower(key)),
             _ => return self.lower(expr),
@@ -59,6 +63,10 @@ impl Writer<'_, '_> {
             }
             (_, Ty::Output(value)) => self.lifted_item(owner, value.present(), key),
             (_, Ty::List(_) | Ty::Map(_)) => self.plain_item(owner, key, lenient),
+            (_, Ty::Resource(Some(_))) if name.is_some() => {
+                let suffix = format!(".untyped().output({})", key.code);
+                owner.then(suffix, Ty::Value.output())
+            }
             (_, Ty::Resource(_) | Ty::Builder(_)) => {
                 let owner = self.one_output(owner);
                 self.lifted_item(owner, &Ty::Value, key)
@@ -210,5 +218,13 @@ impl Writer<'_, '_> {
             Ty::Map(item) => (Ty::clone(item), self.coerce(key, &Ty::Str).borrowed()),
             _ => (Ty::Value, key),
         }
+    }
+}
+
+/// Whether this is an expression that makes no sense, or a property of one.
+fn is_invalid(expr: &Expr) -> bool {
+    match &expr.kind {
+        ExprKind::Property(operand, _) => is_invalid(operand),
+        other => matches!(other, ExprKind::Invalid(_)),
     }
 }

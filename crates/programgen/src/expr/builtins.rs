@@ -155,16 +155,23 @@ impl Writer<'_, '_> {
             _ => &Ty::Either,
         };
         let literal = fields.iter().all(|field| field.key.ty == Ty::Lit);
-        let pair = |field: crate::code::Field| {
+        let pair = |(position, field): (usize, crate::code::Field)| {
             let key = self.coerce(field.key, if literal { &Ty::Lit } else { &Ty::Str });
-            let pair = [key.owned(), self.coerce(field.value, ty).owned()];
+            let value = match (&field.value.ty, ty) {
+                // The first entry has told rustc the type.
+                (Ty::Asset | Ty::Archive, Ty::Either) if position > 0 => {
+                    field.value.owned().then(".into()", Ty::Either)
+                }
+                _ => self.coerce(field.value, ty).owned(),
+            };
+            let pair = [key.owned(), value];
             Val::of(
                 field.comments + &text::tuple(&codes(&pair)),
                 Ty::Unit,
                 &pair,
             )
         };
-        let pairs: Vec<_> = fields.into_iter().map(pair).collect();
+        let pairs: Vec<_> = fields.into_iter().enumerate().map(pair).collect();
         Val::of(
             text::list("Archive::of([", &codes(&pairs), "])"),
             Ty::Archive,

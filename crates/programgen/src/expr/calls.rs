@@ -6,14 +6,15 @@ use pulumi_pcl::{
 use pulumi_schema::Property;
 use pulumi_sdkgen::names::Owner;
 
-use crate::code::{Field, Form, Precedence, Ty, Val, call, codes, text};
+use super::nested::Nested;
+use crate::code::{Field, Form, Literal, Precedence, Ty, Val, call, codes, text};
 use crate::sdk::member;
 use crate::writer::Writer;
 
 /// A method call in a chain, from its dot on.
 pub(crate) type Step = Val;
 
-/// The calls that give a builder its inputs.
+/// The calls that give a builder its inputs. If an input holds an object, they become a `new!`.
 pub(crate) struct Setters<'s> {
     /// `None` for a builder that has no schema.
     properties: Option<&'s [Property]>,
@@ -21,6 +22,11 @@ pub(crate) struct Setters<'s> {
     /// The required inputs that no typed setter has been called for.
     missing: Vec<&'s str>,
     steps: Vec<Step>,
+    /// The name and the code of a field for each call of a typed setter.
+    fields: Vec<(String, String)>,
+    /// The code of the other calls.
+    others: Vec<String>,
+    nests: bool,
 }
 
 impl<'s> Setters<'s> {
@@ -34,6 +40,9 @@ impl<'s> Setters<'s> {
             owner,
             missing: required.map(|p| &*p.name).collect(),
             steps: Vec::new(),
+            fields: Vec::new(),
+            others: Vec::new(),
+            nests: false,
         }
     }
 
@@ -49,12 +58,47 @@ impl<'s> Setters<'s> {
 
     /// The whole chain, from the builder to the call that uses it.
     pub(crate) fn finish(mut self, builder: Val, last: Option<Step>, ty: Ty) -> Val {
-        if !self.missing.is_empty() {
-            self.steps.push(Val::new(".assume_complete()", Ty::Unit));
+        let complete = (!self.missing.is_empty()).then(|| Val::new(".assume_complete()", Ty::Unit));
+        for step in complete.into_iter().chain(last) {
+            self.add_call(step);
         }
-        self.steps.extend(last);
-        let code = text::chain(&builder.operand(Precedence::Postfix), &codes(&self.steps));
-        Val::of(code, ty, [&builder].into_iter().chain(&self.steps))
+        let start = builder.operand(Precedence::Postfix);
+        let fields: Vec<_> = self.fields.into_iter().map(|(_, code)| code).collect();
+        let braces = text::list("{ ", &fields, " }");
+        let code = match (self.nests, self.owner) {
+            (false, _) => text::chain(&start, &codes(&self.steps)),
+            (true, owner) => {
+                let is_type = matches!(owner, Owner::Object | Owner::ResourceInputs);
+                let head = start.strip_suffix("::builder()").filter(|_| is_type);
+                let line = format!("new!({} {braces})", head.unwrap_or(&start));
+                text::chain_after_braces(&line, &self.others)
+            }
+        };
+        let val = Val::of(code, ty, [&builder].into_iter().chain(&self.steps));
+        match val.ty.clone() {
+            Ty::Builder(object) => {
+                let braces = text::chain_after_braces(&braces, &self.others);
+                val.with_literal(Literal::Object(object, braces))
+            }
+            _ => val,
+        }
+    }
+
+    /// Adds a call that no field can stand for.
+    fn add_call(&mut self, step: Step) {
+        self.others.push(step.code.clone());
+        self.steps.push(step);
+    }
+
+    /// Adds the call of a typed setter, and the field that stands for it.
+    fn add_field(&mut self, comments: &str, setter: &str, argument: Val, value: Nested) {
+        let name = setter.trim_start_matches("r#");
+        let field = format!("{comments}{}", text::field(name, &value.code));
+        self.fields.retain(|(earlier, _)| earlier != name);
+        self.fields.push((name.into(), field));
+        self.nests |= value.omits_type;
+        let call = call(&format!("{comments}.{setter}"), &[argument], Ty::Unit);
+        self.steps.push(call);
     }
 }
 
@@ -156,14 +200,15 @@ impl Writer<'_, '_> {
                 if Self::fits(&val, &wanted) && !(property.plain && val.ty.is_output()) {
                     self.note_deprecation(name, &property.deprecation);
                     setters.missing.retain(|missing| *missing != name);
-                    call(&format!(".{setter}"), &[self.input(val, &wanted)], Ty::Unit)
-                } else {
-                    by_name(self, ".untyped", val, property.secret)
+                    let argument = self.input(val, &wanted);
+                    let value = self.nested(&argument, &[&property.ty]);
+                    return setters.add_field(&comments, &setter, argument, value);
                 }
+                by_name(self, ".untyped", val, property.secret)
             }
         };
         step.code.insert_str(0, &comments);
-        setters.steps.push(step);
+        setters.add_call(step);
     }
 
     /// A builder for a function or a method of an SDK, and the setters of its arguments.

@@ -1,6 +1,6 @@
 //! Conversions to what a setter takes, which is much wider than one Rust type.
 
-use crate::code::{Field, Form, Precedence, Ty, Val, codes, text};
+use crate::code::{Field, Form, Literal, Precedence, Ty, Val, codes, text};
 use crate::writer::{Member, Writer};
 
 /// The number of items past which `value!` would recurse too deeply unless each is a single token.
@@ -112,7 +112,11 @@ impl Writer<'_, '_> {
                 && wanted.is_readable()
                 && (given.present() != &Ty::Value || wanted.present().is_scalar()) =>
             {
-                let plain = self.wait(output);
+                // A short parameter keeps this on its line, which rustfmt cannot break in a macro.
+                let plain = self.wait(Val {
+                    hint: None,
+                    ..output
+                });
                 let nullable = matches!(given, Ty::Option(_) | Ty::Value);
                 self.coerce(plain, if nullable { wanted } else { wanted.present() })
             }
@@ -184,20 +188,29 @@ impl Writer<'_, '_> {
                     true => "[",
                     false => "list![",
                 };
-                Val::of(text::list(open, &codes(&items), "]"), ty, &items)
+                let list = Val::of(text::list(open, &codes(&items), "]"), ty, &items);
+                let items = items.into_iter().map(|item| (String::new(), item));
+                list.with_literal(Literal::List(items.collect()))
             }
             Form::Map(fields) if *wanted.present() != Ty::Value => {
-                let (mut entries, mut parts) = (Vec::new(), Vec::new());
+                let (mut entries, mut nested, mut parts) = (Vec::new(), Vec::new(), Vec::new());
                 for field in fields {
+                    let is_quoted = field.key.as_text().is_some();
                     let key = match field.key.ty {
                         Ty::Lit => field.key.owned(),
                         _ => field.key.by_ref(),
                     };
                     let value = self.input(field.value, &item);
                     entries.push(format!("{}{} => {}", field.comments, key.code, value.code));
+                    let before = match is_quoted {
+                        true => format!("{}{}: ", field.comments, key.code),
+                        false => format!("{}({}): ", field.comments, key.code),
+                    };
+                    nested.push((before, value.clone()));
                     parts.extend([key, value]);
                 }
                 Val::of(text::list("map! { ", &entries, " }"), ty, &parts)
+                    .with_literal(Literal::Map(nested))
             }
             _ => {
                 let json = self.json(val, false);

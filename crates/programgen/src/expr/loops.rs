@@ -3,7 +3,7 @@
 use pulumi_pcl::{Builtin, Expr, ExprKind, For};
 
 use super::closures::closure;
-use crate::code::{Field, Form, Precedence, Ty, Val, call, text};
+use crate::code::{Field, Form, Literal, Precedence, Ty, Val, call, text};
 use crate::writer::Writer;
 
 /// A plain collection, and the variables for each of its entries.
@@ -302,6 +302,13 @@ impl Writer<'_, '_> {
             None => value.clone(),
         };
         let own = each.pattern(paired, &[&item]);
+        let repeated = (key.is_none() && matches!(item.form, Form::Literal(_))).then(|| {
+            let source = match calls.is_empty() {
+                true => iterator.code.clone(),
+                false => text::chain(&iterator.operand(Precedence::Postfix), &calls),
+            };
+            Literal::List(vec![(format!("for {own} in {source} => "), item.clone())])
+        });
         calls.extend(match &item.code {
             code if *code == own => None,
             code if *code == format!("*{own}") => Some(".copied()".into()),
@@ -330,7 +337,8 @@ impl Writer<'_, '_> {
             false => format!(".collect::<{kind}<_>>()"),
         });
         let code = text::chain(&iterator.operand(Precedence::Postfix), &calls);
-        each.end_scope(Val::of(code, ty, [&iterator].into_iter().chain(parts)))
+        let all = each.end_scope(Val::of(code, ty, [&iterator].into_iter().chain(parts)));
+        repeated.into_iter().fold(all, Val::with_literal)
     }
 }
 

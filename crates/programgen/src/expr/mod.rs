@@ -9,6 +9,7 @@ mod fallbacks;
 mod input;
 mod literals;
 mod loops;
+mod nested;
 mod operators;
 mod options;
 mod records;

@@ -120,6 +120,12 @@ fn the_golden_programs_keep_their_values_secrets_and_dependencies() -> Result<()
     let inputs = &state.resource("main")?["inputs"];
     assert_eq!(inputs["rule"], json!({ "note": "ssh", "port": 22 }));
     assert_eq!(inputs["rules"][1], json!({ "port": 443 }));
+    let worker = &state.resource("workers-1")?["inputs"];
+    assert_eq!(worker["gate"], json!({ "port": 22 }));
+    assert_eq!(worker["rules"], json!([{ "port": 81 }, { "port": 444 }]));
+    let probe = json!({ "type": "http", "rule": { "port": 81 } });
+    let checks = json!({ "open": { "port": 80 }, "up-sandbox": probe });
+    assert_eq!(worker["checks"], checks);
     let spare = state.resource("spare")?;
     assert_eq!(spare["inputs"]["tags"], json!({ "main": "main" }));
 

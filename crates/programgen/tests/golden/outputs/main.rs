@@ -11,16 +11,14 @@ async fn main(ctx: Context) -> Result<()> {
     let prefix = format!("p-{project}");
     let zones = shop::get_zones().region("north").invoke(&ctx);
 
-    let first = shop::net::Server::builder()
-        .label("first")
-        .size(4)
-        .rules([
-            shop::types::Rule::builder().port(80),
-            shop::types::Rule::builder().port(443).note("tls"),
-        ])
-        .tags(map! { "a" => "1" })
-        .extra(pulumi::value!({ "depth": 2 }))
-        .register(&ctx, "first");
+    let first = new!(shop::net::Server {
+        label: "first",
+        size: 4,
+        rules: [{ port: 80 }, { port: 443, note: "tls" }],
+        tags: { "a": "1" },
+        extra: pulumi::value!({ "depth": 2 }),
+    })
+    .register(&ctx, "first");
 
     let rules = first.rules();
     let per_rule = rules.apply({
@@ -171,7 +169,7 @@ async fn main(ctx: Context) -> Result<()> {
 
     ctx.export(
         "depth",
-        first.extra().get("depth").try_apply(|depth| Ok(builtins::convert::<f64>(&depth)? + 1.0)),
+        first.extra().get("depth").try_apply(|value| Ok(builtins::convert::<f64>(&value)? + 1.0)),
     );
 
     ctx.export(

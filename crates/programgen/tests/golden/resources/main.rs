@@ -21,44 +21,46 @@ async fn main(ctx: Context) -> Result<()> {
     // The first server.
     let main = {
         let delete_timeout = builtins::duration(&timeout)?;
-        shop::net::Server::builder()
+        new!(shop::net::Server {
             // shown in the console
-            .label("main")
-            .tier(shop::types::Tier::Paid)
-            .rule(shop::types::Rule::builder().note(ssh.note).port(ssh.port))
-            .rules([
-                shop::types::Rule::builder().port(80).sources(["0.0.0.0/0"]),
-                shop::types::Rule::builder().port(443),
-            ])
-            .tags(&common)
-            .target(8080)
-            .files(Archive::of([
+            label: "main",
+            tier: shop::types::Tier::Paid,
+            rule: { note: ssh.note, port: ssh.port },
+            rules: [{ port: 80, sources: ["0.0.0.0/0"] }, { port: 443 }],
+            tags: &common,
+            target: 8080,
+            files: Archive::of([
                 ("a.txt", pulumi::AssetOrArchive::from(Asset::text("a"))),
-                (
-                    "more",
-                    pulumi::AssetOrArchive::from(Archive::of(Map::<Asset>::new())),
-                ),
-            ]))
-            .extra(pulumi::value!({
+                ("more", Archive::of(Map::<Asset>::new()).into()),
+            ]),
+            extra: pulumi::value!({
                 "list": [1, "two", null],
                 "ssh": { "note": ssh.note, "port": ssh.port },
-            }))
-            .register_with(&ctx, "main", |o| {
-                o.create_timeout(std::time::Duration::from_mins(5))
-                    .delete_timeout(delete_timeout)
-                    .ignore_changes(|p| p.tags().get("stage"))
-                    .ignore_changes(|p| p.rules().index(0).port())
-            })
+            }),
+        })
+        .register_with(&ctx, "main", |o| {
+            o.create_timeout(std::time::Duration::from_mins(5))
+                .delete_timeout(delete_timeout)
+                .ignore_changes(|p| p.tags().get("stage"))
+                .ignore_changes(|p| p.rules().index(0).port())
+        })
     };
 
     let mut workers = Vec::new();
     for index in 0..count {
-        workers.push(
-            shop::net::Server::builder()
-                .label(format!("worker-{index}"))
-                .size(index + 1)
-                .register_with(&ctx, format!("workers-{index}"), |o| o.depends_on(&main)),
-        );
+        workers.push(new!(shop::net::Server {
+            label: format!("worker-{index}"),
+            size: index + 1,
+            gate: { port: 22 },
+            rules: [
+                for port in [80_i64, 443, 0].iter().filter(|&port| *port > 0) => { port: *port + index },
+            ],
+            checks: {
+                "open": _::Rule { port: 80 },
+                (format!("up-{stack}")): _::Probe { type: "http", rule: { port: 81 } },
+            },
+        })
+        .register_with(&ctx, format!("workers-{index}"), |o| o.depends_on(&main)));
     }
 
     let mut named = Map::new();

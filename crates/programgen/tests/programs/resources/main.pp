@@ -32,6 +32,12 @@ resource "workers" "shop:net:Server" {
   }
   label = "worker-${range.value}"
   size  = range.value + 1
+  gate  = { port = 22 }
+  rules = [for port in [80, 443, 0] : { port = port + range.value } if port > 0]
+  checks = {
+    open             = { port = 80 }
+    "up-${stack()}" = { type = "http", rule = { port = 81 } }
+  }
 }
 
 resource "named" "shop:net:Server" {
