@@ -4,7 +4,6 @@ use pulumi::prelude::*;
 use pulumi_kubernetes::apiextensions::{CustomResource, CustomResourcePatch};
 use pulumi_kubernetes::helm::v3::Release;
 use pulumi_kubernetes::helm::v4::Chart;
-use pulumi_kubernetes::meta::v1::types::ObjectMeta;
 use pulumi_kubernetes::yaml::v2::{ConfigFile, ConfigGroup};
 
 const API_VERSION: &str = "example.com/v1beta1";
@@ -33,18 +32,19 @@ async fn main(ctx: Context) -> Result<()> {
         .values(pulumi::value!({ "size": size, "token": token }))
         .register_with(&ctx, "staging", |o| o.depends_on(&chart));
 
-    let in_team = ObjectMeta::builder().namespace("team");
-    let orders = CustomResource::builder(API_VERSION, "Queue")
-        .metadata(in_team.clone().name("orders"))
-        .spec(pulumi::value!({ "size": size, "password": token }))
-        .register_with(&ctx, "orders", |o| o.depends_on(&chart));
+    let orders = new!(CustomResource::builder(API_VERSION, "Queue") {
+        metadata: { namespace: "team", name: "orders" },
+        spec: { "size": size, "password": &token },
+    })
+    .register_with(&ctx, "orders", |o| o.depends_on(&chart));
     ctx.export("status", orders.status());
 
     // The chart made this queue, and has no value for its retention.
-    CustomResourcePatch::builder(API_VERSION, "Queue")
-        .metadata(in_team.clone().name("queues-default"))
-        .set("spec.retention", "7d")
-        .register_with(&ctx, "retention", |o| o.depends_on(&chart));
+    new!(CustomResourcePatch::builder(API_VERSION, "Queue") {
+        metadata: { namespace: "team", name: "queues-default" },
+    })
+    .set("spec.retention", "7d")
+    .register_with(&ctx, "retention", |o| o.depends_on(&chart));
 
     let index = pulumi::format!(
         "apiVersion: v1
@@ -57,12 +57,13 @@ data: {{ orders: '{}' }}",
 
     // With `adopt` set, the stack takes over the queue of that name.
     if let Some(name) = config.optional_string("adopt")? {
-        CustomResource::builder(API_VERSION, "Queue")
-            .metadata(in_team.name(&name))
-            .set("spec.size", size)
-            .register_with(&ctx, "adopted", |o| {
-                o.import(format!("team/{name}")).depends_on(&chart)
-            });
+        new!(CustomResource::builder(API_VERSION, "Queue") {
+            metadata: { namespace: "team", name: &name },
+        })
+        .set("spec.size", size)
+        .register_with(&ctx, "adopted", |o| {
+            o.import(format!("team/{name}")).depends_on(&chart)
+        });
     }
     Ok(())
 }
