@@ -3,7 +3,7 @@
 //! The macro cannot name a field's type, so it has rustc infer that. For `spec: { replicas }`:
 //!
 //! ```text
-//! let (hole, set) = field(|value| builder.spec(value));
+//! let (hole, set) = field(builder, |builder, value| builder.spec(value));
 //! let builder = set(fill(hole, { let builder = object(hole); builder.replicas(replicas) }));
 //! ```
 //!
@@ -114,7 +114,7 @@ impl Writer {
                 }
                 Value::Literal(literal, place) => {
                     let template = "let __builder = __builder;
-                        let (__hole, __set) = @field(|__value| __builder.$(__value));
+                        let (__hole, __set) = @field(__builder, |__builder, __value| __builder.$(__value));
                         let __builder = __set($);";
                     let inner = Writer::at(*place);
                     inner.write(template, [name, inner.literal(literal)])

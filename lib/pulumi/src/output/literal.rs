@@ -167,9 +167,14 @@ impl<T> OptionalInput<T> for Filled<T> {
     }
 }
 
-/// Returns the place of a field's value, with the closure that calls the field's setter.
-pub fn field<T, B, F: FnOnce(Filled<T>) -> B>(set: F) -> (Hole<T>, F) {
-    (Hole(PhantomData), set)
+/// Returns the place of a field's value, and what calls the field's setter with that value.
+///
+/// `set` is a pointer, since rustc would check a closure's bound again after each later expression.
+pub fn field<T, B, Next>(
+    builder: B,
+    set: fn(B, Filled<T>) -> Next,
+) -> (Hole<T>, impl FnOnce(Filled<T>) -> Next) {
+    (Hole(PhantomData), move |value| set(builder, value))
 }
 
 // These are no methods, since rustc would not show a trait's own message for a method's bound.
