@@ -7,7 +7,7 @@ use pulumi::prelude::*;
 use pulumi::sdk as rt;
 use serde_json::json;
 
-use crate::cloud::{Cluster, Disk, Server, ServerBuilder, get_image};
+use crate::cloud::{Cluster, Disk, DiskStatus, Server, ServerBuilder, get_image};
 use crate::*;
 
 rt::object! { Tree }
@@ -22,6 +22,11 @@ rt::union! { Node {
     Disk(Disk) = rt::Shape::Tagged("kind", "disk"),
     Tree(Tree) = rt::Shape::Tagged("kind", "tree"),
 } accepts: [Disk, Tree] }
+// This must compile, though its object has no builder.
+rt::union! { Status {
+    DiskStatus(DiskStatus) = rt::Shape::Object { required: &[], known: &[] },
+    String(String) = rt::Shape::Text,
+} accepts: [DiskStatus, String] }
 
 macro_rules! setters {
     ($($name:ident $key:literal: $ty:ty,)*) => {

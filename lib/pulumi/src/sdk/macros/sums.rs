@@ -181,8 +181,13 @@ macro_rules! __union_literal {
 
             // Bare braces would be ambiguous if the second member were an object too.
             $crate::__if_object!([$($next)*] {} else {
+                // An object that is never an input has no builder. Without `for`, rustc would
+                // refuse a bound that does not hold.
                 #[diagnostic::do_not_recommend]
-                impl $crate::sdk::ObjectOf for self::$name {
+                impl $crate::sdk::ObjectOf for self::$name
+                where
+                    for<'a> $member: $crate::sdk::ObjectOf,
+                {
                     type Builder = <$member as $crate::sdk::ObjectOf>::Builder;
 
                     #[inline]
