@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::ptr;
 
-use pulumi_schema::{Property, Union};
+use pulumi_schema::{Property, Type, Union};
 use pulumi_value::{Archive, Asset, Properties, Value};
 
 use crate::samples::{self, Seed};
@@ -108,7 +108,13 @@ impl<'a> Filler<'a> {
             Some(fixed) => Some(fixed.to_value()),
             None => {
                 let typed = fields.scope.typed(&property.ty);
-                self.make(typed, &property.name, seed.and(&property.name))
+                let seed = seed.and(&property.name);
+                Some(match self.make(typed, &property.name, seed)? {
+                    Value::String(text) if property.ty == Type::String => {
+                        samples::base64(property, seed).unwrap_or(text).into()
+                    }
+                    other => other,
+                })
             }
         }
     }

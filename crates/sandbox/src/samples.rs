@@ -2,7 +2,10 @@
 
 use std::hash::Hasher;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD as BASE64;
 use fnv::FnvHasher;
+use pulumi_schema::Property;
 
 /// A `Seed` is a hash of a value's place. It must never be fed a secret.
 #[derive(Clone, Copy)]
@@ -83,6 +86,17 @@ pub fn string(name: &str, seed: Seed) -> String {
         "json" => "{}".to_owned(),
         _ => format!("sandbox-{name}-{tag}"),
     }
+}
+
+/// Makes up encoded text, if a property's name or first sentence says that it is in base64.
+pub fn base64(property: &Property, seed: Seed) -> Option<String> {
+    let summary = property.description.split(". ").next().unwrap_or_default();
+    let says_so = |text: &str| {
+        let text = text.to_lowercase().replace([' ', '-'], "");
+        text.contains("base64")
+    };
+    let is_encoded = says_so(&property.name) || says_so(summary);
+    is_encoded.then(|| BASE64.encode(string(&property.name, seed)))
 }
 
 /// Returns a physical name in the style of Pulumi's auto-naming.

@@ -50,6 +50,32 @@ async fn an_input_that_is_left_out_is_made_up_if_the_schema_says_it_is_always_re
 }
 
 #[tokio::test]
+async fn text_that_the_schema_says_is_base64_can_be_decoded() {
+    use base64::prelude::*;
+
+    let text = |description| json!({"type": "string", "description": description});
+    let resources = json!({"shop:index:Shelf": {"properties": {
+        "keyBase64": text(""),
+        "manual": text("The manual, Base64-encoded."),
+        "note": text("A note. For bytes, use base64."),
+    }}});
+    let schema = json!({"name": "shop", "resources": resources}).to_string();
+    let state = Fixture::with(&[&schema])
+        .create(shelf(), json!({}))
+        .await
+        .state;
+    let decodes = |name: &str| {
+        BASE64_STANDARD
+            .decode(state[name].as_str().unwrap())
+            .is_ok()
+    };
+    assert_eq!(
+        ["keyBase64", "manual", "note"].map(decodes),
+        [true, true, false]
+    );
+}
+
+#[tokio::test]
 async fn a_token_outside_the_schemas_modules_is_taken_for_that_of_an_overlay() {
     let text = json!({"type": "string"});
     let resources = json!({"shop:index:Shelf": {}, "shop:extras:Any": {
