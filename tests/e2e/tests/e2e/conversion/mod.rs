@@ -1,6 +1,6 @@
 //! Rust that is converted from something else: PCL, YAML, existing resources, a schema's examples.
 
-mod corpus;
+pub mod corpus;
 mod examples;
 mod import;
 

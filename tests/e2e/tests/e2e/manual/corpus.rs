@@ -15,15 +15,3 @@ fn the_samples_and_the_example_for_aws_compile() -> Result<()> {
     let example = project.read("src/main.rs")?;
     samples::compile(&project, Sdks::Aws, &[("aws-web", &example)])
 }
-
-/// `cargo xtask real` deploys it, but that is too slow for CI.
-#[test]
-#[ignore = "needs ../shared"]
-fn the_example_for_kubernetes_compiles() -> Result<()> {
-    let project = Project::new("kubernetes-sample")?;
-    project.copy_example("kubernetes")?;
-    let modules = ["apps-v1", "core-v1"];
-    project.add_package(&checkout::corpus_schema("kubernetes")?, &modules)?;
-    project.warm_libraries("")?;
-    project.cargo(&["build"])?.ok().map(drop)
-}

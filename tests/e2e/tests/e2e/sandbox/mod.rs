@@ -1,6 +1,7 @@
 //! `cargo pulumi sandbox`, with programs that use the sandbox's own test schema by token.
 
 mod config;
+mod corpus;
 #[cfg(unix)]
 mod guards;
 #[cfg(unix)]

@@ -3,7 +3,7 @@
 //! Set `PULUMI_RUST_TEST_PROGRAMS` to parts of names, with commas between, to try only some.
 
 mod pcl;
-mod schemas;
+pub mod schemas;
 mod yaml;
 
 use std::path::{Path, PathBuf};
@@ -18,14 +18,14 @@ use testbed::{CommandExt, Project, Result, SandboxProvider, checkout, files};
 const ONLY: &str = "PULUMI_RUST_TEST_PROGRAMS";
 
 /// A program's folder, and the text of its files.
-struct Program {
-    name: String,
-    dir: PathBuf,
-    text: String,
+pub struct Program {
+    pub name: String,
+    pub dir: PathBuf,
+    pub text: String,
 }
 
 /// The programs in one of the corpus's archives.
-fn programs(language: &str) -> Result<Vec<Program>> {
+pub fn programs(language: &str) -> Result<Vec<Program>> {
     let archive = checkout::shared(&format!("corpus/programs/{language}.tar.xz"))?;
     let unpack = |dir: &Path| {
         Command::new("tar")
@@ -61,12 +61,12 @@ fn programs(language: &str) -> Result<Vec<Program>> {
 const SAMPLE: usize = 4;
 
 /// Whether every program is checked, so that the outcomes can be counted.
-fn is_whole() -> bool {
+pub fn is_whole() -> bool {
     std::env::var_os(checkout::WHOLE_CORPUS).is_some() && std::env::var_os(ONLY).is_none()
 }
 
 /// Checks each program, a few at a time, and gives what came of each. Every failure is reported.
-fn check_each<T: Send + std::fmt::Debug>(
+pub fn check_each<T: Send + std::fmt::Debug>(
     programs: &[Program],
     check: impl Fn(&Program) -> Result<T> + Sync,
 ) -> Result<Vec<T>> {
@@ -105,10 +105,10 @@ fn check_each<T: Send + std::fmt::Debug>(
 }
 
 /// The sandbox's provider for each schema that the programs need.
-struct Providers(Vec<SandboxProvider>);
+pub struct Providers(Vec<SandboxProvider>);
 
 impl Providers {
-    fn start() -> Result<Providers> {
+    pub fn start() -> Result<Providers> {
         let schemas = schemas::cut_to_fit()?;
         let started = schemas
             .iter()
@@ -117,7 +117,7 @@ impl Providers {
     }
 
     /// An empty project that uses these. All share a target folder, so each SDK compiles once.
-    fn project(&self, name: &str) -> Result<Project> {
+    pub fn project(&self, name: &str) -> Result<Project> {
         let mut project = Project::empty(name)?;
         let addresses: Vec<_> = self.0.iter().map(SandboxProvider::address).collect();
         project
@@ -129,7 +129,7 @@ impl Providers {
 }
 
 /// Runs `pulumi convert` on a copy of a program that is beside the project.
-fn convert(project: &Project, from: &str, to: &str, strict: bool) -> Result<testbed::Run> {
+pub fn convert(project: &Project, from: &str, to: &str, strict: bool) -> Result<testbed::Run> {
     let out = match to {
         "rust" => project.dir().to_owned(),
         _ => project.scratch().join(to).join("converted"),
@@ -149,7 +149,7 @@ fn convert(project: &Project, from: &str, to: &str, strict: bool) -> Result<test
     command.current_dir(original(project)).capture()
 }
 
-fn original(project: &Project) -> PathBuf {
+pub fn original(project: &Project) -> PathBuf {
     let name = project.dir().file_name().unwrap_or_default();
     project.scratch().join("original").join(name)
 }
@@ -162,7 +162,7 @@ fn build_without_warnings(project: &Project) -> Result<()> {
 }
 
 /// A stack's file, with a value for each key that some program requires.
-fn stack_settings() -> Value {
+pub fn stack_settings() -> Value {
     json!({"config": {
         "requiredString": "a", "requiredInt": "1", "requiredFloat": "1.5", "requiredBool": "true",
         "requiredAny": "{}", "value": "a", "localGatewayVirtualInterfaceGroupId": "a",

@@ -34,16 +34,32 @@ pub fn cut_to_fit() -> Result<BTreeMap<&'static str, PathBuf>> {
         .flatten()
         .map(|it| it.text.as_str())
         .collect();
+    let words = text.split(|c: char| c.is_whitespace() || c == '"');
+    let named: BTreeSet<_> = words
+        .filter_map(|word| gist(word.trim_start_matches("fn::").trim_end_matches(':')))
+        .collect();
+    cut(&SCHEMAS, &text, |token| {
+        gist(token).is_some_and(|it| named.contains(&it))
+    })
+}
+
+/// Cuts some of the corpus's schemas down to the resources and functions that `is_used`, and what
+/// those reach. `recipe` is all that `is_used` depends on.
+pub fn cut(
+    names: &[&'static str],
+    recipe: &str,
+    is_used: impl Fn(&str) -> bool,
+) -> Result<BTreeMap<&'static str, PathBuf>> {
     let package = |schema: &'static str| schema.trim_end_matches(".rebuilt");
     let whole = checkout::shared("corpus/schemas")?;
-    let recipe = [&text, include_str!("schemas.rs")];
+    let recipe = [&[recipe, include_str!("schemas.rs")], names].concat();
     let dir = Entry::new("cut-schemas", &recipe, Some(&whole))?.get(|dir| {
         let mut schemas = BTreeMap::new();
-        for schema in SCHEMAS {
+        for &schema in names {
             let json = files::read(&checkout::corpus_schema(schema)?)?;
             schemas.insert(package(schema), serde_json::from_str(&json)?);
         }
-        let kept = reachable(&schemas, &text);
+        let kept = reachable(&schemas, is_used);
         schemas.into_iter().try_for_each(|(name, mut schema)| {
             for section in SECTIONS {
                 if let Some(members) = schema.get_mut(section).and_then(Value::as_object_mut) {
@@ -56,9 +72,8 @@ pub fn cut_to_fit() -> Result<BTreeMap<&'static str, PathBuf>> {
             files::write(&dir.join(name), schema.to_string())
         })
     })?;
-    Ok(SCHEMAS
-        .map(|it| (package(it), dir.join(package(it))))
-        .into())
+    let file = |name: &&'static str| (package(name), dir.join(package(name)));
+    Ok(names.iter().map(file).collect())
 }
 
 /// What is left of a token however it is written: its package, module and name.
@@ -69,11 +84,7 @@ fn gist(token: &str) -> Option<(&str, &str, String)> {
     Some((package, module.unwrap_or("index"), name.to_lowercase()))
 }
 
-fn reachable(schemas: &BTreeMap<&str, Value>, programs: &str) -> BTreeSet<String> {
-    let words = programs.split(|c: char| c.is_whitespace() || c == '"');
-    let named: BTreeSet<_> = words
-        .filter_map(|word| gist(word.trim_start_matches("fn::").trim_end_matches(':')))
-        .collect();
+fn reachable(schemas: &BTreeMap<&str, Value>, is_used: impl Fn(&str) -> bool) -> BTreeSet<String> {
     let mut pending = Vec::new();
     for schema in schemas.values() {
         let members = ["resources", "functions"].map(|section| schema[section].as_object());
@@ -81,11 +92,7 @@ fn reachable(schemas: &BTreeMap<&str, Value>, programs: &str) -> BTreeSet<String
             .into_iter()
             .flatten()
             .flat_map(|members| members.keys());
-        pending.extend(
-            tokens
-                .filter(|it| gist(it).is_some_and(|it| named.contains(&it)))
-                .cloned(),
-        );
+        pending.extend(tokens.filter(|it| is_used(it)).cloned());
         references(&schema["provider"], &mut pending);
         references(&schema["config"], &mut pending);
     }

@@ -21,14 +21,9 @@ const FILES: [&str; 5] = [
 ];
 
 /// Edits without which Pulumi's own tools cannot run or convert a program here.
-const REPAIRS: [(&str, &str); 3] = [
+const REPAIRS: [(&str, &str); 2] = [
     // Pulumi's converter drops a config variable of this type.
     ("type: array\n    items:\n      type: string", ""),
-    // A real cluster would name the namespace.
-    (
-        "v1:Namespace\n",
-        "v1:Namespace\n    properties: {metadata: {name: demo}}\n",
-    ),
     // A real provider would take the resource for its id.
     ("- ${WebSecGrp}", "- ${WebSecGrp.id}"),
 ];
