@@ -21,6 +21,7 @@ use super::output::{self, Secrets};
 use crate::build::Executable;
 use crate::process::ProcessTree;
 use crate::project::Project;
+use crate::sdks::placeholder;
 
 /// The most that is sent in one message, and that is read of a line before the port.
 const CHUNK: usize = 1 << 16;
@@ -106,9 +107,11 @@ impl Plugins {
         let build = async {
             let _turn = self.building.lock().await;
             let package = project.binary.is_none().then(|| project.package());
-            let _placeholders = package
-                .map(|it| crate::sdks::placeholder::fill(&it?))
-                .transpose()?;
+            if package.is_some() {
+                let plugin = project.clone();
+                crate::blocking::run(move || placeholder::generate_patched(&plugin)).await?;
+            }
+            let _placeholders = package.map(|it| placeholder::fill(&it?)).transpose()?;
             super::executable(&project, engine, request.attach_debugger).await
         };
         let built = tokio::select! {

@@ -1,20 +1,40 @@
 //! Lets a plugin be built before the SDK that is generated from it.
 //!
-//! Cargo builds no member of a workspace while another's dependency is missing. After a clone, a
-//! provider's own SDK is, and only the built provider can give its schema.
+//! Cargo builds no member of a workspace while another's dependency is missing. During `pulumi install`
+//! the engine deletes SDKs while it builds providers, and in a clone that tracks none of their files
+//! a provider's own SDK is missing, whose schema only the built provider can give.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use pulumi_sandbox::SCHEMA_FILE;
 use toml_edit::{Array, DocumentMut, Item, Table, value};
 
-use super::dir;
+use super::dir::{self, SdkDir};
 use crate::manifest::{self, Manifest};
+use crate::project::Project;
 use crate::{files, workspace};
 
 /// The folders that hold an empty crate until this is dropped.
 pub struct Placeholders(Vec<PathBuf>);
+
+/// Generates the patched SDKs that the engine has just replaced with their schemas. It links them
+/// only once it has every schema, and an empty crate would lack what a library asks for.
+pub fn generate_patched(plugin: &Project) -> Result<()> {
+    let graph = SdkDir::of(&plugin.package()?, Some(&plugin.root))?.graph()?;
+    let is_delivered =
+        |dir: &PathBuf| graph.missing.contains(dir) && dir.join(SCHEMA_FILE).is_file();
+    match graph
+        .patches
+        .iter()
+        .filter_map(|it| it.dir.as_ref())
+        .any(is_delivered)
+    {
+        true => super::sync(plugin, &[], &[]).map(drop),
+        false => Ok(()),
+    }
+}
 
 /// Writes an empty crate for each missing SDK that the workspace needs and that `plugin` does not.
 pub fn fill(plugin: &Manifest) -> Result<Placeholders> {

@@ -2,7 +2,7 @@
 
 use testbed::{Project, Result};
 
-use super::{assert_says, assert_silent_on, program};
+use super::{assert_says, assert_silent_on, git, program, reclone};
 
 const PROGRAM: &str = r#"
     let greeter = pulumi_my_parts::Greeter::builder().who("you").register(&ctx, "greeter");
@@ -58,6 +58,11 @@ fn a_component_a_provider_and_a_policy_pack_serve_one_program() -> Result<()> {
             .contains("Its content.")
     );
     project.cargo_pulumi(&["doctor"])?.ok()?;
+
+    // In a clone, a preview builds the providers to get their SDKs back.
+    reclone(&project)?;
+    assert_eq!(project.preview()?.ops("File:note"), ["same"]);
+    git(&project, &["diff", "--exit-code"])?;
 
     project.destroy()?;
     assert!(!project.dir().join("note.txt").exists());
