@@ -7,7 +7,7 @@ use anyhow::{Result, ensure};
 
 use crate::manifest::{Manifest, Source};
 use crate::sdks::dir::{self, VENDOR};
-use crate::sdks::{checksum, link, published, runtime};
+use crate::sdks::{checksum, link, metadata, published, runtime};
 use crate::{engine, files};
 
 #[derive(clap::Args)]
@@ -20,6 +20,9 @@ pub struct Arguments {
     /// The folder to write
     #[arg(long, value_name = "FOLDER", default_value = "sdk/rust")]
     out: PathBuf,
+    /// The version of the plugin, if the schema has none
+    #[arg(long)]
+    version: Option<semver::Version>,
     /// The licence of the crates, as an SPDX expression
     #[arg(long)]
     license: Option<String>,
@@ -39,10 +42,16 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let scratch = tempfile::tempdir()?;
     let mut generate = Command::new("pulumi");
     generate.args(["package", "gen-sdk", "--language=rust", "--out"]);
-    generate.arg(scratch.path()).args(["--", &arguments.source]);
+    generate.arg(scratch.path());
+    generate.args(arguments.version.iter().map(|it| format!("--version={it}")));
+    generate.args(["--", &arguments.source]);
     engine::run(generate.args(&arguments.parameters))?;
 
     let generated = scratch.path().join("rust");
+    ensure!(
+        metadata::read(&Manifest::load(&generated)?)?.is_some_and(|it| it.version.is_some()),
+        "the schema has no version, so the crate would run with any plugin; give one with `--version`"
+    );
     let mut tree = files::read_tree(&generated, &[VENDOR])?;
     checksum::edit_manifests(&generated, &mut tree, |it| {
         name_by_version(it, &generated, &arguments.registry)?;

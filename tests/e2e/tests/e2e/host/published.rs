@@ -34,7 +34,8 @@ fn publish_runtime(registry: &Registry) -> Result<()> {
 fn publish_sdk(registry: &Registry) -> Result<()> {
     let mut author = Project::empty("author")?;
     registry.attach(&mut author);
-    author.write("shop.json", shop("1.0.0", &["stock"]))?;
+    let schema = shop("1.0.0", &["stock"]).replace(",\"version\":\"1.0.0\"", "");
+    author.write("shop.json", schema)?;
     let generate = [
         "gen-crate",
         "./shop.json",
@@ -43,6 +44,8 @@ fn publish_sdk(registry: &Registry) -> Result<()> {
     ];
     let refused = author.cargo_pulumi(&[&generate[..], &["--out=."]].concat())?;
     assert_says(&refused.fails()?, "holds files that are not an SDK's");
+    assert_says(&author.cargo_pulumi(&generate)?.fails()?, "has no version");
+    let generate = [&generate[..], &["--version=1.0.0"]].concat();
     author.cargo_pulumi(&generate)?.ok()?;
     author.write("sdk/rust/README.md", "Mine.")?;
     author.cargo_pulumi(&generate)?.ok()?;
