@@ -33,7 +33,7 @@ fn both_libraries_show_a_mistake_where_it_is() {
         enum A { B(u8, u8) } => (u8, u8) <- a variant holds one value
         enum A { B(#[pulumi(secret)] u8) } => #[pulumi(secret)] <- this has no effect here
         enum A { B { a: u8 }, C { b: u8 } } => C <- `B` and `C` look the same on the wire
-        enum A { B(String), C(String) } => C <- `B` and `C` look the same on the wire
+        enum A { B(u8), C(i64) } => C <- `B` and `C` look the same on the wire
         enum A { B(u8), C(Output<String>) } => Output<String> <- without a `tag`
         enum A { #[pulumi(rename = "c")] B(u8) } => rename <- `rename` has no effect
         #[pulumi(token = "a:B")] enum A { B(u8) } => token <- `token` has no effect

@@ -18,7 +18,7 @@ struct Member {
     shape: TokenStream,
     /// An expression for whether all of it is a secret.
     secret: TokenStream,
-    /// The items that `read` and `write` need.
+    /// Its own items, which `read` and `write` may use.
     items: TokenStream,
     /// An expression that reads the enum from `__given`.
     read: TokenStream,
@@ -43,7 +43,7 @@ pub fn expand(
     for variant in others {
         let position = members.len();
         members.push(match (&own.tag, only_type(variant)?) {
-            (None, Some(ty)) => value_member(variant, ty, role)?,
+            (None, Some(ty)) => value_member(&input.ident, variant, ty, role)?,
             _ => object_member(input, own, role, variant, position, &mut taken)?,
         });
     }
@@ -60,7 +60,7 @@ fn check(own: &Attributes, has_strings: bool, others: &[&syn::Variant]) -> Resul
     }
     let mut seen = Vec::new();
     for variant in others {
-        let ty = only_type(variant)?.map(|ty| ty.to_token_stream().to_string());
+        let ty = only_type(variant)?.map(|ty| input_type(ty).to_string());
         if let Some((_, first)) = seen.iter().find(|(other, _)| *other == ty) {
             let (second, remedy) = (
                 &variant.ident,
@@ -98,6 +98,15 @@ fn only_type(variant: &syn::Variant) -> Result<Option<&Type>> {
     }
 }
 
+/// The type that inputs for a `ty` have. An impl's header cannot ask a trait for it.
+fn input_type(ty: &Type) -> TokenStream {
+    let written = ty.to_token_stream();
+    match written.to_string().as_str() {
+        "i32" | "i64" | "u8" | "u16" | "u32" | "u64" | "usize" => quote!(::core::primitive::i64),
+        _ => written,
+    }
+}
+
 fn string_member(first: &Ident, role: Role, Strings { items, texts }: Strings) -> Member {
     let runtime = role.runtime();
     let shape = quote!(#runtime::Shape::Enum(&__SHAPE));
@@ -121,7 +130,7 @@ fn string_member(first: &Ident, role: Role, Strings { items, texts }: Strings) -
     }
 }
 
-fn value_member(variant: &syn::Variant, ty: &Type, role: Role) -> Result<Member> {
+fn value_member(name: &Ident, variant: &syn::Variant, ty: &Type, role: Role) -> Result<Member> {
     let attributes = Attributes::parse(&variant.attrs, "rename deprecated token rename_all")?;
     if let Some(key) = attributes.keys.first() {
         let reason = "on the wire this variant is only its value";
@@ -133,6 +142,14 @@ fn value_member(variant: &syn::Variant, ty: &Type, role: Role) -> Result<Member>
         return refuse(ty, message);
     }
     let ident = &variant.ident;
+    // As in an SDK, a setter takes the value without its variant.
+    let items = (role != Role::Provider).then(|| {
+        let input = input_type(ty);
+        quote! {
+            #[diagnostic::do_not_recommend]
+            impl ::pulumi::sdk::Accepts<#input> for #name {}
+        }
+    });
     let (of, secret, read, write) = match role {
         Role::Provider => {
             let of = quote!(<#ty as ::pulumi_provider::Property>);
@@ -150,7 +167,7 @@ fn value_member(variant: &syn::Variant, ty: &Type, role: Role) -> Result<Member>
         name: ident.unraw().to_string(),
         shape: quote!(#of::shape()),
         secret,
-        items: TokenStream::new(),
+        items: items.unwrap_or_default(),
         read: quote!(#read.map(Self::#ident)),
         write: quote!(Self::#ident(__value) => #of::#write(__value),),
     })

@@ -137,6 +137,20 @@ fn each_variant_reaches_the_component_and_comes_back() {
 }
 
 #[test]
+fn a_variant_without_a_tag_can_be_given_as_its_value() {
+    let run = Recorder::new().run(async |ctx| {
+        let app = App::builder().source(Source::Empty).replicas(4);
+        let replicas = app.register(&ctx, "web").replicas();
+        ctx.export("four", replicas.apply(|it| it == Replicas::Exactly(4)));
+        let port = Output::<Port>::new(thing().register(&ctx, "dns").id());
+        ctx.export("named", port.apply(|it| matches!(it, Port::Name(_))));
+        Ok(())
+    });
+    let expected = json!({"four": true, "named": true});
+    assert_eq!(Value::from(run.exports()), value(expected));
+}
+
+#[test]
 fn a_variant_holds_unknowns_secrets_and_dependencies() {
     let run = Recorder::new().preview(true).run(async |ctx| {
         let source = image(thing().register(&ctx, "build").id(), Some("hunter2"));
