@@ -37,7 +37,7 @@ mod trial;
 pub use analyzer::Violation;
 pub use context::{Context, Report, Stack};
 pub use pack::{Pack, PackError};
-pub use policy::{Level, Policy, Severity};
+pub use policy::{Framework, Level, Policy, Severity};
 pub use pulumi::{Error, Result};
 pub use pulumi_view::{Editable, Property, PropertyError, Unknown};
 pub use resources::{Deployed, Resources};

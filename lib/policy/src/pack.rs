@@ -13,6 +13,11 @@ pub struct Pack {
     pub(crate) name: String,
     pub(crate) version: String,
     pub(crate) description: String,
+    pub(crate) display_name: String,
+    pub(crate) readme: String,
+    pub(crate) provider: String,
+    pub(crate) tags: Vec<String>,
+    pub(crate) repository: String,
     pub(crate) level: Level,
     pub(crate) policies: Vec<Definition>,
 }
@@ -36,6 +41,11 @@ impl Pack {
             name: name.into(),
             version: String::new(),
             description: String::new(),
+            display_name: String::new(),
+            readme: String::new(),
+            provider: String::new(),
+            tags: Vec::new(),
+            repository: String::new(),
             level: Level::Advisory,
             policies: Vec::new(),
         }
@@ -50,6 +60,36 @@ impl Pack {
     /// Says what it is for.
     pub fn description(mut self, description: impl Into<String>) -> Pack {
         self.description = description.into();
+        self
+    }
+
+    /// Sets the name that Pulumi Cloud shows for it.
+    pub fn display_name(mut self, name: impl Into<String>) -> Pack {
+        self.display_name = name.into();
+        self
+    }
+
+    /// Sets its documentation in Markdown, as to `include_str!("../README.md")`.
+    pub fn readme(mut self, text: impl Into<String>) -> Pack {
+        self.readme = text.into();
+        self
+    }
+
+    /// Names the cloud or platform that it is for, such as `aws`.
+    pub fn provider(mut self, name: impl Into<String>) -> Pack {
+        self.provider = name.into();
+        self
+    }
+
+    /// Sets the URL of its source.
+    pub fn repository(mut self, url: impl Into<String>) -> Pack {
+        self.repository = url.into();
+        self
+    }
+
+    /// Adds a keyword to find it by.
+    pub fn tag(mut self, tag: impl Into<String>) -> Pack {
+        self.tags.push(tag.into());
         self
     }
 

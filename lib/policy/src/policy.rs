@@ -40,6 +40,19 @@ pub enum Severity {
     Critical,
 }
 
+/// A `Framework` is the requirement of a compliance framework that a policy enforces.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Framework {
+    /// The framework's name, such as `PCI DSS`.
+    pub name: String,
+    /// The framework's version.
+    pub version: String,
+    /// The requirement's number in it.
+    pub reference: String,
+    /// What the requirement says.
+    pub specification: String,
+}
+
 pub(crate) type Code<T> = Arc<dyn Fn(&T, &Invocation) -> Result<()> + Send + Sync>;
 
 /// A rule is code for the resources with one of some tokens, or with `None` for all.
@@ -52,6 +65,8 @@ pub(crate) struct Definition {
     pub name: String,
     pub id: String,
     pub description: String,
+    pub display_name: String,
+    pub framework: Option<Framework>,
     pub level: Option<Level>,
     pub severity: Option<Severity>,
     pub tags: Vec<String>,
@@ -81,6 +96,8 @@ impl Policy {
             name: name.into(),
             id: String::new(),
             description: description.into(),
+            display_name: String::new(),
+            framework: None,
             level: None,
             severity: None,
             tags: Vec::new(),
@@ -121,6 +138,18 @@ impl<C: Send + Sync + 'static> Policy<C> {
     /// Sets its severity.
     pub fn severity(mut self, severity: Severity) -> Self {
         self.0.severity = Some(severity);
+        self
+    }
+
+    /// Sets the name that Pulumi Cloud shows for it.
+    pub fn display_name(mut self, name: impl Into<String>) -> Self {
+        self.0.display_name = name.into();
+        self
+    }
+
+    /// Says which requirement of a compliance framework it enforces.
+    pub fn framework(mut self, framework: Framework) -> Self {
+        self.0.framework = Some(framework);
         self
     }
 

@@ -33,6 +33,8 @@ pub struct Document {
     /// What messages call it, as in `the inputs of …`.
     title: String,
     missing: Missing,
+    /// Whether a property at its top may be JSON text in place of what that text stands for.
+    pub(crate) has_json_text: bool,
     pub(crate) accesses: AccessLog,
 }
 
@@ -48,6 +50,25 @@ impl Document {
             value: Mutex::new(value),
             title,
             missing,
+            has_json_text: false,
+            accesses: accesses.clone(),
+        })
+    }
+
+    /// Makes a document of a provider's settings. TypeScript, Python and a stack's configuration
+    /// send each setting that is no string as JSON text, which is parsed where code takes it for
+    /// something else.
+    pub fn of_provider(
+        title: String,
+        value: Arc<Value>,
+        missing: Missing,
+        accesses: &AccessLog,
+    ) -> Arc<Self> {
+        Arc::new(Document {
+            value: Mutex::new(value),
+            title,
+            missing,
+            has_json_text: true,
             accesses: accesses.clone(),
         })
     }
@@ -127,8 +148,18 @@ impl Place {
             return Ok(Value::Unknown);
         }
         let root = self.document.value();
-        let (mut here, mut secret) = (&*root, false);
-        for step in &self.path.0 {
+        let parsed = match (self.document.has_json_text, &self.path.0[..]) {
+            (true, [Segment::Key(key), _, ..]) => {
+                (root.as_object()).and_then(|settings| parse_json_text(settings.get(key)?))
+            }
+            _ => None,
+        };
+        let (mut here, steps) = match &parsed {
+            Some(setting) => (setting, &self.path.0[1..]),
+            None => (&*root, &self.path.0[..]),
+        };
+        let mut secret = false;
+        for step in steps {
             secret |= is_secret(here);
             let next = match (here.unwrapped(), step) {
                 (Value::Unknown | Value::Null, _) => break,
@@ -146,12 +177,41 @@ impl Place {
         })
     }
 
+    /// Returns what `found` stands for, if it is a provider's setting that is JSON text.
+    pub fn parsed(&self, found: &Value) -> Option<Value> {
+        let is_setting = self.document.has_json_text && self.path.0.len() == 1;
+        is_setting.then(|| parse_json_text(found)).flatten()
+    }
+
+    /// Works like [`find`](Self::find), for code that wants a list or a map.
+    pub fn find_container(&self) -> Result<Value, PropertyError> {
+        let found = self.find()?;
+        Ok(self.parsed(&found).unwrap_or(found))
+    }
+
+    /// Returns whether `found` is `other`, secret or not, or is JSON text for it.
+    pub fn is_same(&self, found: &Value, other: &Value) -> bool {
+        let forms = [Some(found.clone()), self.parsed(found)];
+        (forms.into_iter().flatten()).any(|form| form.revealed() == *other)
+    }
+
     /// Works like [`find`](Self::find), but it is an error if any part is unknown.
     pub fn known(&self) -> Result<Value, PropertyError> {
         match self.find()? {
             value if value.contains_unknown() => Err(self.unknown()),
             value => Ok(value),
         }
+    }
+}
+
+/// Parses text that is JSON for anything but a string. What a secret stands for is secret.
+pub(crate) fn parse_json_text(value: &Value) -> Option<Value> {
+    let json = serde_json::from_str(value.unwrapped().as_str()?).ok()?;
+    match Value::from_json(json).ok()? {
+        Value::String(_) => None,
+        parsed @ Value::Null => Some(parsed),
+        parsed if is_secret(value) => Some(parsed.into_secret()),
+        parsed => Some(parsed),
     }
 }
 

@@ -7,7 +7,7 @@ use pulumi::sdk::{Always, Bag, Expr, Now};
 use pulumi::{Input, OptionalInput, Type, Value};
 use pulumi_value::{MAX_DEPTH, Properties, Segment};
 
-use crate::document::{Place, lock, not_a_container};
+use crate::document::{Place, lock, not_a_container, parse_json_text};
 use crate::error::{Problem, PropertyError};
 use crate::property::Property;
 
@@ -84,7 +84,7 @@ impl Place {
         };
         let old = self.find().ok();
         let was_secret = old.as_ref().is_some_and(Value::contains_secret);
-        if old.map(Value::revealed).as_ref() == Some(&new) {
+        if old.is_some_and(|old| self.is_same(&old, &new)) {
             return;
         }
         match (new, self.path.0.as_slice()) {
@@ -120,7 +120,16 @@ impl Place {
 
     fn change(&self, path: &[Segment], edit: impl FnOnce(&mut Value) -> Result<(), Problem>) {
         let mut root = lock(&self.document.value);
-        let done = make_path(Arc::make_mut(&mut root), path).and_then(edit);
+        let value = Arc::make_mut(&mut root);
+        // A provider takes a setting that is no text too, since Go programs send it so.
+        if let (true, [Segment::Key(key), ..]) = (self.document.has_json_text, path)
+            && let Value::Object(settings) = &mut *value
+            && let Some(setting) = settings.get_mut(key)
+            && let Some(parsed) = parse_json_text(setting)
+        {
+            *setting = parsed;
+        }
+        let done = make_path(value, path).and_then(edit);
         drop(root);
         if let Err(problem) = done {
             self.document.accesses.record_error(&self.error(problem));

@@ -73,7 +73,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     /// # Errors
     /// If it is unknown, or of another type.
     pub fn to_option(&self) -> Result<Option<T>> {
-        let value = self.place().known()?;
+        let value = self.known()?;
         self.place().document.accesses.record_read(&value);
         self.typed(value)
     }
@@ -86,6 +86,14 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     /// Returns the same property with another type.
     pub fn cast<U: Type>(&self) -> Property<U, EDITABLE> {
         Property::at(PropertyMode(self.place().clone()))
+    }
+
+    /// Returns its value, which is parsed if it is JSON text and `T` cannot be a string.
+    fn known(&self) -> Result<Value> {
+        let found = self.place().known()?;
+        let parsed = self.place().parsed(&found);
+        let parsed = parsed.filter(|_| inspect::read::<T>(found.clone()).is_err());
+        Ok(parsed.unwrap_or(found))
     }
 
     fn typed(&self, value: Value) -> Result<Option<T>> {
@@ -103,14 +111,14 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     }
 
     fn equals(&self, other: impl OptionalInput<T>) -> Result<bool> {
-        let value = self.place().known()?;
+        let value = self.known()?;
         self.place().document.accesses.record_comparison(&value);
         self.typed(value.clone())?;
         let other = inspect::constant(other.into_expr()).map_err(|reason| {
             let reason = format!("what it is compared with has no value: {reason}");
             self.place().error(Problem::Unreadable(reason))
         })?;
-        Ok(value.revealed() == other.unwrap_or_default().revealed())
+        Ok((self.place()).is_same(&value, &other.unwrap_or_default().revealed()))
     }
 
     fn child<U: Type>(&self, segment: Segment) -> Property<U, EDITABLE> {
@@ -129,7 +137,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     }
 
     fn list<U: Type>(&self) -> Result<Vec<Property<U, EDITABLE>>> {
-        let length = match self.place().find()?.unwrapped() {
+        let length = match self.place().find_container()?.unwrapped() {
             Value::Null => 0,
             Value::List(items) => items.len(),
             other => return Err(self.not_a("list", other)),
@@ -139,7 +147,7 @@ impl<T: Type, const EDITABLE: bool> Property<T, EDITABLE> {
     }
 
     fn map<U: Type>(&self) -> Result<Map<Property<U, EDITABLE>>> {
-        let found = self.place().find()?;
+        let found = self.place().find_container()?;
         let keys = match found.unwrapped() {
             Value::Null => return Ok(Map::new()),
             Value::Object(entries) => entries.keys(),

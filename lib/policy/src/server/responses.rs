@@ -3,7 +3,7 @@ use pulumi_value::{Properties, wire};
 
 use crate::analyzer::Findings;
 use crate::policy::Definition;
-use crate::{Level, Pack, PackError, Severity, Violation};
+use crate::{Framework, Level, Pack, PackError, Severity, Violation};
 
 pub(super) fn info(pack: &Pack) -> Result<rpc::AnalyzerInfo, PackError> {
     let policies = pack.policies.iter().map(|one| policy(pack, one));
@@ -11,6 +11,11 @@ pub(super) fn info(pack: &Pack) -> Result<rpc::AnalyzerInfo, PackError> {
         name: pack.name.clone(),
         version: pack.version.clone(),
         description: pack.description.clone(),
+        display_name: pack.display_name.clone(),
+        readme: pack.readme.clone(),
+        provider: pack.provider.clone(),
+        tags: pack.tags.clone(),
+        repository: pack.repository.clone(),
         supports_config: true,
         policies: policies.collect::<Result<_, _>>()?,
         ..Default::default()
@@ -36,7 +41,15 @@ fn policy(pack: &Pack, policy: &Definition) -> Result<rpc::PolicyInfo, PackError
         true => rpc::PolicyType::Resource,
         false => rpc::PolicyType::Stack,
     };
+    let framework = |it: Framework| rpc::PolicyComplianceFramework {
+        name: it.name,
+        version: it.version,
+        reference: it.reference,
+        specification: it.specification,
+    };
     Ok(rpc::PolicyInfo {
+        display_name: policy.display_name.clone(),
+        framework: policy.framework.clone().map(framework),
         name: policy.name.clone(),
         id: policy.id.clone(),
         description: policy.description.clone(),

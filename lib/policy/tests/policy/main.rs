@@ -4,6 +4,7 @@ mod checks;
 #[path = "../../../pulumi/tests/runtime/cloud.rs"]
 mod cloud;
 mod configuration;
+mod provider_settings;
 mod remediations;
 
 use cloud::{Server, ServerBuilder};

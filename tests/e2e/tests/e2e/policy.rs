@@ -100,11 +100,36 @@ fn python_is_governed_too(pack: &Path, provider: &SandboxProvider) -> Result<()>
     provider.attach(&mut python);
     python.init_stack()?;
     python.config("size", "large")?;
+    python.env("PULUMI_DEBUG_GRPC", python.dir().join("grpc.jsonl"));
     let mut preview = python.command(tools::python()?);
     preview.arg(tools::python_driver());
     let preview = preview.args(["preview", "--policy-pack"]).arg(pack);
     let shown = ["Make it small.", "No load balancer", "project-variable"];
-    has(&preview.capture()?.fails()?, &shown);
+    let refused = preview.capture()?.fails()?;
+    has(&refused, &shown);
+    has(&refused, &["9 retries in west"]);
+    the_engine_has_read_the_metadata(&python.read("grpc.jsonl")?)
+}
+
+/// The engine shows it only when it publishes a pack, so this reads its log of calls.
+fn the_engine_has_read_the_metadata(log: &str) -> Result<()> {
+    let calls: Vec<Value> = (log.lines().map(serde_json::from_str)).collect::<Result<_, _>>()?;
+    let is_info = |call: &&Value| call["method"] == "/pulumirpc.Analyzer/GetAnalyzerInfo";
+    let mut infos = calls.iter().filter(is_info).map(|call| &call["response"]);
+    let info = infos.find(|info| info.is_object()).expect("it asks");
+    let fields = ["displayName", "readme", "provider", "tags", "repository"];
+    let url = "https://example.invalid/rules";
+    assert_eq!(
+        json!(fields.map(|field| &info[field])),
+        json!(["House rules", "# Read me", "acme", ["cost"], url])
+    );
+    let policy = info["policies"].as_array().and_then(|all| all.last());
+    let policy = policy.expect("it has policies");
+    assert_eq!(policy["displayName"], "Few retries");
+    assert_eq!(
+        policy["framework"],
+        json!({ "name": "Thrift", "version": "2", "reference": "4.1", "specification": "Give up early." })
+    );
     Ok(())
 }
 
