@@ -1,19 +1,23 @@
 //! Builds and runs the CLI's command lines, and explains their failures.
 
+use std::collections::BTreeMap;
 use std::ffi::{OsStr, OsString};
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::{Command, ExitStatus, Stdio};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use pulumi_value::redact::Secrets;
 use tempfile::TempDir;
 
-use crate::jobs::{JobKind, Jobs};
-use crate::{Error, ErrorKind, Result};
+use crate::jobs::{JobKind, Jobs, last_part};
+use crate::{Error, ErrorKind, Result, lock};
 
 /// Makes the engine save its state once, at the end, and not after each step.
 pub(crate) const SKIP_CHECKPOINTS: &str = "PULUMI_SKIP_CHECKPOINTS";
+
+/// Holds the passphrase of a stack's secrets.
+pub(crate) const PASSPHRASE: &str = "PULUMI_CONFIG_PASSPHRASE";
 
 /// A `Cli` is the `pulumi` executable, with the folder and the environment that it runs in.
 pub(crate) struct Cli {
@@ -23,8 +27,12 @@ pub(crate) struct Cli {
     pub env: Vec<(OsString, Option<OsString>)>,
     /// Texts to cut from all that the CLI says.
     pub hidden: Vec<String>,
-    /// The guard that deletes `dir`, if that is an inline workspace's temporary folder.
+    /// The passphrases that stacks have been given since, by the stacks' unqualified names.
+    pub passphrases: Mutex<BTreeMap<String, String>>,
+    /// The guard that deletes `dir`, if that is a temporary folder or lies in one.
     pub scratch: Option<TempDir>,
+    /// Whether the project has no program of its own.
+    pub is_inline: bool,
     pub jobs: Arc<Jobs>,
 }
 
@@ -34,9 +42,11 @@ pub(crate) struct Call {
     pub subcommand: &'static str,
     stack: Option<String>,
     flags: Vec<OsString>,
-    operand: Option<String>,
+    operands: Vec<String>,
     input: String,
     input_is_secret: bool,
+    /// Takes the place of the stack's passphrase.
+    passphrase: Option<String>,
 }
 
 impl Call {
@@ -45,9 +55,10 @@ impl Call {
             subcommand,
             stack: None,
             flags: Vec::new(),
-            operand: None,
+            operands: Vec::new(),
             input: String::new(),
             input_is_secret: false,
+            passphrase: None,
         }
     }
 
@@ -70,7 +81,7 @@ impl Call {
     }
 
     pub fn operand(mut self, operand: &str) -> Call {
-        self.operand = Some(operand.to_owned());
+        self.operands.push(operand.to_owned());
         self
     }
 
@@ -84,6 +95,11 @@ impl Call {
         self.input(input)
     }
 
+    pub fn passphrase(mut self, passphrase: String) -> Call {
+        self.passphrase = Some(passphrase);
+        self
+    }
+
     /// Names the command in a message.
     pub fn title(&self) -> String {
         match &self.stack {
@@ -95,13 +111,28 @@ impl Call {
 
 impl Cli {
     pub fn command(&self, call: &Call) -> Command {
-        let mut command = Command::new(&self.program);
+        let mut command = self.process(&self.program);
         command
             .args(call.subcommand.split(' '))
             .args(["--non-interactive", "--color=never"])
             .args(&call.flags)
-            .args(call.operand.iter().flat_map(|operand| ["--", operand]))
+            .args((!call.operands.is_empty()).then_some("--"))
+            .args(&call.operands)
             .current_dir(&self.dir)
+            .envs(self.passphrase(call).map(|it| (PASSPHRASE, it)));
+        command
+    }
+
+    /// Returns the passphrase for a command, if that is not the workspace's.
+    fn passphrase(&self, call: &Call) -> Option<String> {
+        let of_stack = |stack: &str| lock(&self.passphrases).get(last_part(stack)).cloned();
+        (call.passphrase.clone()).or_else(|| of_stack(call.stack.as_deref()?))
+    }
+
+    /// Prepares to run any program in the workspace's environment.
+    pub fn process(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        command
             // This process may itself have been started by a preview.
             .env_remove(SKIP_CHECKPOINTS)
             .env("PULUMI_SKIP_UPDATE_CHECK", "true")
@@ -130,15 +161,30 @@ impl Cli {
         call: Call,
         parse: impl FnOnce(String) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let (cli, stack) = (Arc::clone(self), call.stack.clone());
-        let work = async move |_| parse(cli.capture(&call)?);
-        let pending = self.jobs.start(stack.as_deref(), JobKind::Command, work);
-        pending.wait().await
+        let stack = call.stack.clone();
+        let work = move |cli: &Cli| parse(cli.capture(&call)?);
+        self.in_turn(stack.as_deref(), work).await
+    }
+
+    /// Does blocking work to its end, with no other short command of the stack in between.
+    pub async fn in_turn<T: Send + 'static>(
+        self: &Arc<Self>,
+        stack: Option<&str>,
+        work: impl FnOnce(&Cli) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let cli = Arc::clone(self);
+        let work = async move |_| work(&cli);
+        self.jobs.start(stack, JobKind::Command, work).wait().await
     }
 
     /// Runs a command now, and returns its output. That may hold secrets, so it reaches no file or
     /// error.
     pub fn capture(&self, call: &Call) -> Result<String> {
+        self.capture_both(call).map(|(stdout, _)| stdout)
+    }
+
+    /// Works like [`capture`](Self::capture), and returns its standard error too.
+    pub fn capture_both(&self, call: &Call) -> Result<(String, String)> {
         let mut child = (self.command(call).stdin(Stdio::piped()))
             .stdout(Stdio::piped())
             .stderr(Stdio::piped())
@@ -151,10 +197,10 @@ impl Cli {
             child.wait_with_output()
         });
         let output = output.map_err(Error::io("read from `pulumi`"))?;
+        let stderr = String::from_utf8_lossy(&output.stderr).into_owned();
         if output.status.success() {
-            return Ok(String::from_utf8_lossy(&output.stdout).into_owned());
+            return Ok((String::from_utf8_lossy(&output.stdout).into_owned(), stderr));
         }
-        let stderr = String::from_utf8_lossy(&output.stderr);
         let kind = known_failure(output.status, &stderr).unwrap_or(ErrorKind::Other);
         Err(self.failure(call, kind, output.status, &stderr, &stderr))
     }
@@ -196,7 +242,7 @@ impl Cli {
     pub fn hide(&self, call: &Call, text: &str) -> String {
         let input = call.input_is_secret.then_some(&call.input);
         let secrets = Secrets::default();
-        for secret in self.hidden.iter().chain(input) {
+        for secret in (self.hidden.iter().chain(input)).chain(&self.passphrase(call)) {
             secrets.add_text(secret);
         }
         secrets.redact(text)
@@ -205,13 +251,14 @@ impl Cli {
 
 /// Recognises the CLI's own failures, by their exit code or their wording.
 pub(crate) fn known_failure(status: ExitStatus, stderr: &str) -> Option<ErrorKind> {
-    const PHRASES: [(&str, ErrorKind); 6] = [
+    const PHRASES: [(&str, ErrorKind); 7] = [
         ("stack is currently locked by", ErrorKind::ConcurrentUpdate),
         (
             "[409] Conflict: Another update",
             ErrorKind::ConcurrentUpdate,
         ),
         ("' already exists", ErrorKind::StackExists),
+        ("a stack named ", ErrorKind::StackExists),
         ("' still has resources", ErrorKind::StackNotEmpty),
         ("incorrect passphrase", ErrorKind::Passphrase),
         ("passphrase must be set", ErrorKind::Passphrase),
@@ -238,7 +285,9 @@ mod tests {
             hidden: ["correct-horse", "horse-battery", "to\"ken\n", "a"]
                 .map(String::from)
                 .into(),
+            passphrases: Mutex::default(),
             scratch: None,
+            is_inline: false,
             jobs: Arc::default(),
         };
         let text = r#"a correct-horse-battery, "to\"ken\n", to"ken"#;

@@ -39,6 +39,10 @@ pub enum ErrorKind {
     Cancelled,
     /// An output is absent, of another type, or a secret that was asked for as a plain value.
     Output,
+    /// Git is missing, or cannot fetch the workspace's source.
+    Git,
+    /// A settings file, or a value in it, cannot be read or changed.
+    Settings,
     /// An argument was refused before anything ran.
     InvalidInput,
     /// The operating system refused a file, a port, a thread or a process.
@@ -94,6 +98,11 @@ impl Error {
     /// Returns what the CLI displayed, if it ran.
     pub fn output(&self) -> &str {
         &self.0.output
+    }
+
+    /// Returns the failed operation's [permalink](crate::Outcome::permalink).
+    pub fn permalink(&self) -> Option<&str> {
+        crate::url::permalink(self.output())
     }
 }
 

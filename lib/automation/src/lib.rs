@@ -24,9 +24,11 @@
 
 mod cli;
 mod config;
+mod config_changes;
 mod engine;
 mod error;
 pub mod event;
+mod git;
 mod history;
 mod jobs;
 mod json;
@@ -34,20 +36,27 @@ pub mod operation;
 mod outputs;
 mod paths;
 mod resource;
+mod secrets_provider;
+mod settings;
 mod stack;
 mod state;
+mod tags;
+mod url;
 mod workspace;
 
-pub use config::ConfigKey;
+pub use config_changes::{ConfigKey, ConfigValues};
+pub use engine::OutputLine;
 pub use error::{Error, ErrorKind, Result};
 pub use event::{Event, EventKind, Op};
+pub use git::GitSource;
 pub use history::Update;
-pub use operation::{ImportResource, Operation, Outcome, Running};
+pub use operation::{ImportResource, Operation, Outcome, OutputLines, Running};
 pub use outputs::{Outputs, Secret};
 pub use resource::ResourceState;
+pub use settings::Settings;
 pub use stack::Stack;
 pub use state::State;
-pub use workspace::{StackSummary, Workspace, WorkspaceBuilder};
+pub use workspace::{Identity, Install, Plugin, StackSummary, Token, Workspace, WorkspaceBuilder};
 
 #[cfg(doctest)]
 #[doc = include_str!("../../../docs/automation.md")]

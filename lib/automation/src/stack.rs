@@ -7,8 +7,10 @@ use pulumi::Context;
 
 use crate::cli::{Call, Cli};
 use crate::engine::{Program, Request};
+use crate::jobs::last_part;
 use crate::operation::{Destroy, Import, Preview, Refresh, Up};
-use crate::{Error, ImportResource, Operation, Result};
+use crate::settings::stack_file;
+use crate::{Error, ErrorKind, ImportResource, Operation, Result, Settings, lock};
 
 pub(crate) const NAME_RULE: &str = "use 1 to 100 ASCII letters, digits, `-`, `_` and `.`";
 
@@ -64,6 +66,64 @@ impl Stack {
     /// Returns its name, as it was given.
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Reads its `Pulumi.STACK.yaml`, which is empty if there is no such file.
+    pub async fn settings(&self) -> Result<Settings> {
+        let name = self.name.clone();
+        let read = move |cli: &Cli| Settings::load(&stack_file(&cli.dir, &name)?);
+        self.cli.in_turn(Some(&self.name), read).await
+    }
+
+    /// Replaces its `Pulumi.STACK.yaml`.
+    pub async fn save_settings(&self, settings: &Settings) -> Result<()> {
+        let (name, settings) = (self.name.clone(), settings.clone());
+        let save = move |cli: &Cli| settings.save(&stack_file(&cli.dir, &name)?);
+        self.cli.in_turn(Some(&self.name), save).await
+    }
+
+    /// Renames it, with its settings file, its history and its tags, and returns a handle that has
+    /// the new name and the same program.
+    ///
+    /// A resource that the program names after the stack is replaced by the next update.
+    pub async fn rename(&self, name: &str) -> Result<Stack> {
+        let mut renamed = Stack::new(&self.cli, name)?;
+        renamed.program = self.program.clone();
+        self.ensure_settings_last("rename")?;
+        let (old, new) = (self.clone(), renamed.clone());
+        let rename = move |cli: &Cli| {
+            // The engine would write over it, though it may be that of a stack in another backend.
+            let (from, to) = (
+                stack_file(&cli.dir, &old.name)?,
+                stack_file(&cli.dir, &new.name)?,
+            );
+            if from != to && from.exists() && to.exists() {
+                let message = format!("cannot rename `{}`: {} exists", old.name, to.display());
+                return Err(Error::new(ErrorKind::StackExists, message));
+            }
+            let tags = old.read_tags(cli)?;
+            cli.capture(&old.call("stack rename").operand(&new.name))?;
+            let mut passphrases = lock(&cli.passphrases);
+            let passphrase = passphrases.remove(last_part(&old.name));
+            passphrases.extend(passphrase.map(|it| (last_part(&new.name).to_owned(), it)));
+            drop(passphrases);
+            new.restore_tags(cli, tags)
+        };
+        self.cli.in_turn(Some(&self.name), rename).await?;
+        Ok(renamed)
+    }
+
+    /// Refuses a change that leaves the stack unusable without its new settings file, if that file
+    /// would be lost with a temporary clone.
+    pub(crate) fn ensure_settings_last(&self, action: &str) -> Result<()> {
+        if self.cli.scratch.is_none() || self.cli.is_inline {
+            return Ok(());
+        }
+        Err(Error::invalid(format!(
+            "cannot {action} the stack `{}` in a temporary clone, since the repository would keep \
+             its old settings. Use `Workspace::local` in a checkout, and commit the change",
+            self.name
+        )))
     }
 
     /// Gives this handle an inline program, in place of the project's.

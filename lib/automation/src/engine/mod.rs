@@ -1,28 +1,29 @@
 //! Runs one operation of the engine from its start to its exit.
 
 mod inline;
+mod logs;
 mod process;
 mod progress;
 mod request;
 
 use std::collections::BTreeMap;
 use std::fs::{self, File};
-use std::io::{self, BufRead, BufReader};
+use std::io;
 use std::path::Path;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 
-use tokio::sync::mpsc::UnboundedSender;
-
 pub(crate) use inline::Program;
+pub use logs::OutputLine;
+pub(crate) use logs::Readers;
 pub(crate) use request::Request;
 
 use crate::cli::{SKIP_CHECKPOINTS, known_failure};
 use crate::jobs::Job;
 use crate::paths::private_folder;
-use crate::{Error, ErrorKind, Event, Op, Result};
+use crate::{Error, ErrorKind, Op, Result};
+use logs::Logs;
 use process::Engine;
-use progress::Progress;
 
 /// How often the engine and its log are looked at.
 const TICK: Duration = Duration::from_millis(10);
@@ -35,11 +36,7 @@ pub(crate) struct Finished {
     pub code: Option<String>,
 }
 
-pub(crate) async fn run(
-    mut request: Request,
-    job: Job,
-    reader: Option<UnboundedSender<Event>>,
-) -> Result<Finished> {
+pub(crate) async fn run(mut request: Request, job: Job, readers: Readers) -> Result<Finished> {
     request.refusal.take().map_or(Ok(()), Err)?;
     // The engine writes to files, which never hold it up. A pipe would kill it if this process died.
     let folder = private_folder()?;
@@ -66,13 +63,13 @@ pub(crate) async fn run(
         command.env(SKIP_CHECKPOINTS, "true");
     }
     create(&events)?;
-    let mut log = Log {
-        file: BufReader::new(File::open(&events).map_err(Error::io("open a temporary file"))?),
-        line: Vec::new(),
-        progress: Progress::default(),
-        reader,
-        redact: &|text| cli.hide(&call, text),
-    };
+    let redact = |text: &str| cli.hide(&call, text);
+    let log = Logs::open(
+        [&events, &display, &stderr].map(|it| it.as_path()),
+        readers,
+        &redact,
+    );
+    let mut log = log.map_err(Error::io("open a temporary file"))?;
     let mut engine = Engine::start(command, &events).map_err(|cause| cli.cannot_start(cause))?;
     let status = watch(&mut engine, &mut log, &job).await;
     let status = status.map_err(Error::io("follow the engine"))?;
@@ -95,11 +92,12 @@ pub(crate) async fn run(
     Err(cli.failure(&call, kind, status, &reasons, &output))
 }
 
-async fn watch(engine: &mut Engine, log: &mut Log<'_>, job: &Job) -> io::Result<ExitStatus> {
+async fn watch(engine: &mut Engine, log: &mut Logs<'_>, job: &Job) -> io::Result<ExitStatus> {
     loop {
         // In this order, so that all that the engine wrote before its exit is read. A read that
         // fails is tried again, since the engine needs its host and its files until it exits.
-        let (status, read) = (engine.try_wait()?, log.read());
+        let status = engine.try_wait()?;
+        let read = log.read(status.is_some());
         if let Some(status) = status {
             return read.map(|()| status);
         }
@@ -107,32 +105,6 @@ async fn watch(engine: &mut Engine, log: &mut Log<'_>, job: &Job) -> io::Result<
             engine.interrupt();
         }
         tokio::time::sleep(TICK).await;
-    }
-}
-
-/// `Log` is the file to which the engine appends a line for each event.
-struct Log<'a> {
-    file: BufReader<File>,
-    /// The start of a line whose end has not been written yet.
-    line: Vec<u8>,
-    progress: Progress,
-    reader: Option<UnboundedSender<Event>>,
-    redact: &'a dyn Fn(&str) -> String,
-}
-
-impl Log<'_> {
-    fn read(&mut self) -> io::Result<()> {
-        while self.file.read_until(b'\n', &mut self.line)? > 0 && self.line.ends_with(b"\n") {
-            let mut event = Event::parse(&String::from_utf8_lossy(&self.line));
-            self.line.clear();
-            self.progress.record(&event.kind);
-            if let Some(reader) = &self.reader {
-                event.redact(self.redact);
-                // The reader may have gone.
-                let _ = reader.send(event);
-            }
-        }
-        Ok(())
     }
 }
 

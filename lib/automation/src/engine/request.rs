@@ -29,7 +29,7 @@ impl Request {
     /// Returns whether we are the language host. An inline workspace needs no other even when it
     /// has no program, but `pulumi import` cannot be given one.
     pub(super) fn is_inline(&self) -> bool {
-        self.imports.is_none() && (self.program.is_some() || self.cli.scratch.is_some())
+        self.imports.is_none() && (self.program.is_some() || self.cli.is_inline)
     }
 
     /// Writes the files that the command reads into `folder`.

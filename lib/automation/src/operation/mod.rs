@@ -16,9 +16,9 @@ use tokio::sync::mpsc;
 pub use import::ImportResource;
 
 use crate::cli::Call;
-use crate::engine::{self, Finished, Request};
+use crate::engine::{self, Finished, Readers, Request};
 use crate::jobs::{JobKind, Pending};
-use crate::{Error, Event, Op, Result};
+use crate::{Error, Event, Op, OutputLine, Result};
 
 /// This marks the operation of [`Stack::up`](crate::Stack::up).
 pub enum Up {}
@@ -55,7 +55,7 @@ impl<Kind> Operation<Kind> {
     }
 
     pub(crate) fn needing_program(self) -> Self {
-        if self.request.program.is_some() || self.request.cli.scratch.is_none() {
+        if self.request.program.is_some() || !self.request.cli.is_inline {
             return self;
         }
         self.refuse("the workspace is inline, so give the stack a program with `with_program`")
@@ -79,15 +79,30 @@ impl<Kind> Operation<Kind> {
 
     /// Begins the operation now. It goes on whether or not you read its events.
     pub fn start(self) -> Running {
+        self.begin(None)
+    }
+
+    /// Works like [`start`](Self::start), and also gives the CLI's display, line by line as it is
+    /// written.
+    pub fn start_with_output(self) -> (Running, OutputLines) {
+        let (sender, lines) = mpsc::unbounded_channel();
+        (self.begin(Some(sender)), OutputLines(lines))
+    }
+
+    fn begin(self, lines: Option<mpsc::UnboundedSender<OutputLine>>) -> Running {
         let (sender, events) = mpsc::unbounded_channel();
-        let pending = launch(self.request, Some(sender));
+        let readers = Readers {
+            events: Some(sender),
+            lines,
+        };
+        let pending = launch(self.request, readers);
         Running { pending, events }
     }
 }
 
-fn launch(request: Request, events: Option<mpsc::UnboundedSender<Event>>) -> Pending<Outcome> {
+fn launch(request: Request, readers: Readers) -> Pending<Outcome> {
     let (jobs, stack) = (request.cli.jobs.clone(), request.stack.clone());
-    let work = async move |job| engine::run(request, job, events).await.map(Outcome);
+    let work = async move |job| engine::run(request, job, readers).await.map(Outcome);
     jobs.start(Some(&stack), JobKind::Operation, work)
 }
 
@@ -97,7 +112,7 @@ impl<Kind> IntoFuture for Operation<Kind> {
 
     fn into_future(self) -> Self::IntoFuture {
         let request = self.request;
-        Box::pin(async move { launch(request, None).wait().await })
+        Box::pin(async move { launch(request, Readers::default()).wait().await })
     }
 }
 
@@ -153,6 +168,26 @@ impl fmt::Debug for Running {
     }
 }
 
+/// `OutputLines` is the [`Stream`] of what the CLI displays during an operation. Lines wait in memory
+/// until they are read, and dropping it does not stop the engine.
+#[derive(Debug)]
+pub struct OutputLines(mpsc::UnboundedReceiver<OutputLine>);
+
+impl OutputLines {
+    /// Returns the next line, or `None` once the engine has exited and all have been read.
+    pub async fn next_line(&mut self) -> Option<OutputLine> {
+        self.0.recv().await
+    }
+}
+
+impl Stream for OutputLines {
+    type Item = OutputLine;
+
+    fn poll_next(mut self: Pin<&mut Self>, context: &mut Context<'_>) -> Poll<Option<OutputLine>> {
+        self.0.poll_recv(context)
+    }
+}
+
 /// `Outcome` holds what a successful operation did, or in a preview would do.
 #[derive(Clone)]
 pub struct Outcome(Finished);
@@ -178,6 +213,12 @@ impl Outcome {
     /// Returns what the CLI displayed.
     pub fn output(&self) -> &str {
         &self.0.output
+    }
+
+    /// Returns the operation's page in Pulumi Cloud. Other backends give a link only if
+    /// [asked to](Operation::suppress_permalink).
+    pub fn permalink(&self) -> Option<&str> {
+        crate::url::permalink(self.output())
     }
 
     /// Returns the code that declares the imported resources, if `generate_code` asked for it.

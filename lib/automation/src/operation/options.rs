@@ -36,6 +36,12 @@ impl<Kind> Operation<Kind> {
         self.switch("--debug", show)
     }
 
+    /// Sets whether the [permalink](crate::Outcome::permalink) is left out. By default only Pulumi
+    /// Cloud gives one. A bucket's is a signed URL, with which anyone can read the state.
+    pub fn suppress_permalink(self, suppress: bool) -> Self {
+        self.switch("--suppress-permalink", suppress)
+    }
+
     fn switch(self, flag: &'static str, on: bool) -> Self {
         self.with(|call| call.option(flag, on.to_string()))
     }

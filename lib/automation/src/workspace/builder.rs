@@ -9,10 +9,10 @@ use semver::Version;
 use tempfile::TempDir;
 
 use super::Workspace;
-use crate::cli::{Call, Cli};
+use crate::cli::{Call, Cli, PASSPHRASE};
 use crate::paths::{absolute, private_folder};
 use crate::stack::{NAME_RULE, is_name};
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, GitSource, Result, settings, url};
 
 /// This is the first CLI with `config set --raw`, without which a secret loses its last line end.
 const OLDEST_CLI: Version = Version::new(3, 247, 0);
@@ -32,6 +32,7 @@ pub struct WorkspaceBuilder {
 pub(super) enum Project {
     Folder(PathBuf),
     Named(String),
+    Git(GitSource),
 }
 
 impl WorkspaceBuilder {
@@ -47,13 +48,15 @@ impl WorkspaceBuilder {
 
     /// Sets where state is kept, such as `file:///var/lib/stacks` or `s3://bucket`. By default it
     /// is the project's backend, or that of the latest `pulumi login`.
-    pub fn backend(self, url: impl AsRef<OsStr>) -> Self {
+    pub fn backend(mut self, url: impl AsRef<OsStr>) -> Self {
+        let text = url.as_ref().to_string_lossy();
+        self.hidden.extend(url::password(&text).map(str::to_owned));
         self.env("PULUMI_BACKEND_URL", url)
     }
 
     /// Sets the passphrase that encrypts the stacks' secrets.
     pub fn passphrase(self, passphrase: impl Into<String>) -> Self {
-        self.secret_env("PULUMI_CONFIG_PASSPHRASE", passphrase)
+        self.secret_env(PASSPHRASE, passphrase)
     }
 
     /// Sets what encrypts the secrets of new stacks, such as `awskms://alias/stacks`.
@@ -95,46 +98,48 @@ impl WorkspaceBuilder {
         self
     }
 
-    /// Checks the project's folder and the CLI's version.
+    /// Checks the CLI's version and the project's folder, which it first fetches if it is in git.
     pub async fn open(mut self) -> Result<Workspace> {
         let (dir, scratch) = match &self.project {
-            Project::Folder(dir) => (project_folder(dir)?, None),
+            Project::Folder(dir) => (absolute(dir), None),
             Project::Named(name) => {
-                // With no settings file, the engine would give an existing stack a new key.
-                let keep_key = "PULUMI_FALLBACK_TO_STATE_SECRETS_MANAGER";
-                self.env.insert(0, (keep_key.into(), Some("true".into())));
                 let scratch = temporary_project(name)?;
                 (scratch.path().to_owned(), Some(scratch))
             }
+            Project::Git(source) => {
+                let scratch = private_folder()?;
+                (source.project_in(scratch.path())?, Some(scratch))
+            }
         };
+        if scratch.is_some() {
+            // With no settings file, the engine would give an existing stack a new key.
+            let keep_key = "PULUMI_FALLBACK_TO_STATE_SECRETS_MANAGER";
+            self.env.insert(0, (keep_key.into(), Some("true".into())));
+        }
         let cli = Arc::new(Cli {
             program: self.program,
             dir,
             env: self.env,
             hidden: self.hidden,
+            passphrases: Default::default(),
             scratch,
+            is_inline: matches!(self.project, Project::Named(_)),
             jobs: Arc::default(),
         });
-        cli.read(Call::new("version"), check_version).await?;
+        let project = self.project;
+        let prepare = move |cli: &Cli| {
+            if let (Project::Git(source), Some(scratch)) = (project, &cli.scratch) {
+                source.check_out(cli, scratch.path())?;
+            }
+            settings::project_file(&cli.dir)?;
+            check_version(cli.capture(&Call::new("version"))?)
+        };
+        cli.in_turn(None, prepare).await?;
         Ok(Workspace {
             cli,
             secrets_provider: self.secrets_provider,
         })
     }
-}
-
-/// Requires a project file in the folder itself. The CLI would search above, and might deploy
-/// another.
-fn project_folder(dir: &Path) -> Result<PathBuf> {
-    let dir = absolute(dir);
-    let names = ["Pulumi.yaml", "Pulumi.yml", "Pulumi.json"];
-    if names.iter().any(|name| dir.join(name).is_file()) {
-        return Ok(dir);
-    }
-    Err(Error::invalid(format!(
-        "{} has no Pulumi.yaml. Give a project's folder, or use `Workspace::inline`",
-        dir.display()
-    )))
 }
 
 fn temporary_project(name: &str) -> Result<TempDir> {

@@ -1,6 +1,8 @@
 //! A workspace is a project, and it creates, finds and removes that project's stacks.
 
 mod builder;
+mod identity;
+mod plugins;
 
 use std::fmt;
 use std::path::{Path, PathBuf};
@@ -10,8 +12,12 @@ use serde::Deserialize;
 
 use self::builder::Project;
 pub use self::builder::WorkspaceBuilder;
+pub use self::identity::{Identity, Token};
+pub use self::plugins::{Install, Plugin};
 use crate::cli::{Call, Cli};
-use crate::{ErrorKind, Result, Stack, json};
+use crate::jobs::last_part;
+use crate::settings::project_file;
+use crate::{ErrorKind, GitSource, Result, Settings, Stack, json, lock};
 
 /// A `Workspace` is a Pulumi project, and the settings with which the CLI runs in it. Clones are
 /// cheap, and share everything.
@@ -48,6 +54,26 @@ impl Workspace {
     /// temporary, so a stack that exists starts with the configuration of its latest update.
     pub fn inline(project: impl Into<String>) -> WorkspaceBuilder {
         WorkspaceBuilder::new(Project::Named(project.into()))
+    }
+
+    /// Describes a project in a git repository, in any language, which `open` checks out in a
+    /// temporary folder. A stack whose settings are not committed starts with the configuration of
+    /// its latest update.
+    pub fn git(source: GitSource) -> WorkspaceBuilder {
+        WorkspaceBuilder::new(Project::Git(source))
+    }
+
+    /// Reads the project's `Pulumi.yaml`.
+    pub async fn project_settings(&self) -> Result<Settings> {
+        let read = |cli: &Cli| Settings::load(&project_file(&cli.dir)?);
+        self.cli.in_turn(None, read).await
+    }
+
+    /// Replaces the project's `Pulumi.yaml`.
+    pub async fn save_project_settings(&self, settings: &Settings) -> Result<()> {
+        let settings = settings.clone();
+        let save = move |cli: &Cli| settings.save(&project_file(&cli.dir)?);
+        self.cli.in_turn(None, save).await
     }
 
     /// Returns the folder in which the engine runs, and from which it resolves an asset's relative
@@ -98,14 +124,19 @@ impl Workspace {
 
     /// Removes a stack with its configuration, or fails with [`ErrorKind::StackNotEmpty`].
     pub async fn remove_stack(&self, name: &str) -> Result<()> {
-        let call = Stack::new(&self.cli, name)?.call("stack rm");
-        self.cli.run(call.flag("--yes")).await
+        self.remove(name, false).await
     }
 
     /// Removes a stack even if it has resources. They go on existing, and nothing manages them.
     pub async fn force_remove_stack(&self, name: &str) -> Result<()> {
-        let call = Stack::new(&self.cli, name)?.call("stack rm");
-        self.cli.run(call.flag("--yes").flag("--force")).await
+        self.remove(name, true).await
+    }
+
+    async fn remove(&self, name: &str, force: bool) -> Result<()> {
+        let call = Stack::new(&self.cli, name)?.call("stack rm").flag("--yes");
+        (self.cli.run(call.option("--force", force.to_string()))).await?;
+        lock(&self.cli.passphrases).remove(last_part(name));
+        Ok(())
     }
 
     /// Does [`Stack::stop`] for all stacks. Call it before the process exits.

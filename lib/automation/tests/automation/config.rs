@@ -1,5 +1,5 @@
 use pulumi::Value;
-use pulumi_automation::{ConfigKey, ErrorKind};
+use pulumi_automation::{ConfigKey, ConfigValues, ErrorKind};
 use serde_json::json;
 use testbed::Result;
 
@@ -74,5 +74,42 @@ async fn a_new_inline_workspace_deploys_with_the_stacks_last_configuration() -> 
     stack.set_config("servers", 4).await?;
     let config = workspace.select_stack("dev").await?.config().await?;
     assert_eq!(config["app:servers"], Value::from("4"));
+    Ok(())
+}
+
+#[tokio::test]
+async fn many_values_take_few_commands_and_are_set_all_or_not_at_all() -> Result<()> {
+    let bed = Bed::inline()?;
+    let stack = bed.open().await?.create_stack("dev").await?;
+    let (before, long) = (bed.calls()?.len(), "x".repeat(200_000));
+    let values = (0..100).fold(ConfigValues::new(), |all, n| all.set(format!("n{n}"), n));
+    let values = values
+        .set("a.b", json!({ "c": [1] }))
+        .set("app:n7", "later")
+        .secret("key", "hunter2\n")
+        .set("long", &long);
+    assert!(!format!("{values:?}").contains("hunter2"));
+    stack.set_all_config(values).await?;
+    assert_eq!(bed.calls()?.len() - before, 4);
+
+    let refused = ConfigValues::new()
+        .set("n0", "changed")
+        .secret(ConfigKey::path("n1[oops"), "hunter2");
+    let error = fails(stack.set_all_config(refused).await, ErrorKind::Other);
+    let removed = [
+        ConfigKey::from("n98"),
+        "n99".into(),
+        ConfigKey::path("[\"a.b\"].c[0]"),
+    ];
+    stack.remove_all_config(removed).await?;
+
+    let config = stack.config().await?;
+    assert_eq!(config.len(), 101);
+    assert_eq!(config["app:n0"], Value::from("0"));
+    assert_eq!(config["app:n7"], Value::from("later"));
+    assert_eq!(config["app:a.b"], Value::from_json(json!({ "c": [] }))?);
+    assert_eq!(config["app:key"], Value::from("hunter2\n").into_secret());
+    assert_eq!(config["app:long"], Value::from(long));
+    assert!(!format!("{:?} {error:?}", bed.calls()?).contains("hunter2"));
     Ok(())
 }

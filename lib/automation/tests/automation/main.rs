@@ -4,8 +4,10 @@
 
 mod config;
 mod failures;
+mod git;
 mod life_cycle;
 mod local;
+mod management;
 mod options;
 mod providers;
 mod server;

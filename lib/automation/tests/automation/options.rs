@@ -22,6 +22,7 @@ async fn the_cli_knows_every_option() -> Result<()> {
     macro_rules! accepts {
         ($operation:expr; $($switch:ident)*) => {
             let operation = $operation.message("-m").parallel(1).diff(true).debug(true);
+            let operation = operation.suppress_permalink(true);
             fails(operation$(.$switch(true))*.await, ErrorKind::StackNotFound);
         };
     }
