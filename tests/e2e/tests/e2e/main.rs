@@ -4,6 +4,7 @@
 //! runs those.
 
 mod assets;
+mod backends;
 mod components;
 mod conversion;
 mod converted;

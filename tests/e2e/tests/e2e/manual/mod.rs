@@ -17,6 +17,8 @@ mod page;
 mod rustdoc;
 mod samples;
 mod tour;
+#[cfg(target_os = "linux")]
+mod workflow;
 
 use testbed::Result;
 
