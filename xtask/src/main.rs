@@ -58,7 +58,7 @@ enum Task {
         #[arg(long)]
         sample: bool,
     },
-    /// Deploy with real providers to servers on loopback: postgresql, aws and kubernetes
+    /// Deploy with real providers to servers on loopback: postgresql, aws, backends and kubernetes
     Real {
         /// Take only those whose names contain this
         filter: Option<String>,

@@ -12,7 +12,7 @@ struct Example {
     install: fn() -> Result<()>,
 }
 
-const EXAMPLES: [Example; 3] = [
+const EXAMPLES: [Example; 4] = [
     Example {
         name: "postgresql",
         tests: "terraform::postgresql::",
@@ -30,6 +30,11 @@ const EXAMPLES: [Example; 3] = [
             tools::moto()?;
             tools::bridge().map(drop)
         },
+    },
+    Example {
+        name: "backends",
+        tests: "backends::",
+        install: || tools::postgres().and(tools::moto()).map(drop),
     },
     Example {
         name: "kubernetes",
