@@ -52,10 +52,10 @@ pub(crate) struct Record {
 impl Record {
     pub fn document(&self, what: &str, missing: Missing, accesses: &AccessLog) -> Arc<Document> {
         let title = format!("the {what} of {self:?}");
-        let properties = Arc::clone(&self.properties);
+        let document = Document::new(title, Arc::clone(&self.properties), missing, accesses);
         match self.token.starts_with("pulumi:providers:") {
-            true => Document::of_provider(title, properties, missing, accesses),
-            false => Document::new(title, properties, missing, accesses),
+            true => document.of_provider(),
+            false => document,
         }
     }
 }

@@ -55,22 +55,12 @@ impl Document {
         })
     }
 
-    /// Makes a document of a provider's settings. TypeScript, Python and a stack's configuration
+    /// Marks a new document as a provider's settings. TypeScript, Python and a stack's configuration
     /// send each setting that is no string as JSON text, which is parsed where code takes it for
     /// something else.
-    pub fn of_provider(
-        title: String,
-        value: Arc<Value>,
-        missing: Missing,
-        accesses: &AccessLog,
-    ) -> Arc<Self> {
-        Arc::new(Document {
-            value: Mutex::new(value),
-            title,
-            missing,
-            has_json_text: true,
-            accesses: accesses.clone(),
-        })
+    pub fn of_provider(mut self: Arc<Self>) -> Arc<Self> {
+        Arc::get_mut(&mut self).expect("it is new").has_json_text = true;
+        self
     }
 
     /// Returns the whole document as a typed property.

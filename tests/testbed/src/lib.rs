@@ -8,6 +8,7 @@
 pub mod cache;
 pub mod checkout;
 pub mod discovery;
+mod download;
 mod editor;
 pub mod files;
 mod libraries;
@@ -24,6 +25,7 @@ pub mod tools;
 mod warm;
 
 pub use anyhow::Result;
+pub use download::serve_download;
 pub use editor::Editor;
 pub use moto::Moto;
 pub use postgres::Postgres;

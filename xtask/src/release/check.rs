@@ -1,8 +1,6 @@
 //! `cargo xtask install-check`: installs the product in each way, and uses it as a new user would.
 
 use std::env::consts::EXE_SUFFIX;
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
 use std::path::{MAIN_SEPARATOR, Path, PathBuf};
 use std::process::Command;
 
@@ -54,7 +52,9 @@ pub fn check(Options { profile }: &Options) -> Result<()> {
     let machine = Machine::new(&scratch.join("path"), &scratch.join("home-of-archive"));
     let outside = machine.project("outside")?;
     let install = ["plugin", "install", "language", "rust", VERSION];
-    let server = ["--server", &serve(&archive)?];
+    let name = archive.file_name().context("the archive has no name")?;
+    let url = testbed::serve_download(&name.to_string_lossy(), std::fs::read(&archive)?)?;
+    let server = ["--server", &url];
     outside.pulumi(&[&install[..], &server].concat())?.ok()?;
     let unpacked = (machine.home.join("plugins")).join(format!("language-rust-v{VERSION}"));
     let tool = format!("cargo-pulumi{EXE_SUFFIX}");
@@ -83,29 +83,6 @@ impl Machine {
         project.env("PULUMI_HOME", &self.home);
         Ok(project)
     }
-}
-
-/// Serves a file on loopback under its own name, until this process ends. Returns the server's URL.
-fn serve(file: &Path) -> Result<String> {
-    let name = file.file_name().context("the archive has no name")?;
-    let wanted = format!("GET /{} ", name.display());
-    let (bytes, listener) = (std::fs::read(file)?, TcpListener::bind("127.0.0.1:0")?);
-    let url = format!("http://{}", listener.local_addr()?);
-    std::thread::spawn(move || {
-        for mut client in listener.incoming().flatten() {
-            let lines = BufReader::new(&client).lines().map_while(Result::ok);
-            let head: Vec<_> = lines.take_while(|line| !line.is_empty()).collect();
-            let (status, body) = match head.first().is_some_and(|it| it.starts_with(&wanted)) {
-                true => ("200 OK", &bytes[..]),
-                false => ("404 Not Found", &[][..]),
-            };
-            let length = body.len();
-            let head = format!("HTTP/1.0 {status}\r\nContent-Length: {length}\r\n\r\n");
-            // The engine reports a download that fails.
-            let _ = (client.write_all(head.as_bytes())).and_then(|()| client.write_all(body));
-        }
-    });
-    Ok(url)
 }
 
 /// Requires that a command succeeded, and warned of nothing.

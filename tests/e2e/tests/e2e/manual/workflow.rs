@@ -3,8 +3,6 @@
 //! Its `run` steps are executed as they are written. Its actions, conditions and expressions are
 //! imitated, and one that is not known here fails the test.
 
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
@@ -73,22 +71,10 @@ fn serve_release(origin: &Project) -> Result<String> {
         .current_dir(dir)
         .output()?
         .stdout;
-    let head = format!(
-        "HTTP/1.0 200 OK\r\nContent-Length: {}\r\n\r\n",
-        archive.len()
-    );
-    let response = [head.as_bytes(), &archive].concat();
-    let listener = TcpListener::bind("127.0.0.1:0")?;
-    let url = format!("http://{}", listener.local_addr()?);
-    std::thread::spawn(move || {
-        for mut client in listener.incoming().flatten() {
-            let request = BufReader::new(&client).lines().map_while(Result::ok);
-            request.take_while(|line| !line.is_empty()).for_each(drop);
-            // The engine reports a download that fails.
-            let _ = client.write_all(&response);
-        }
-    });
-    Ok(url)
+    testbed::serve_download(
+        concat!("pulumi-language-rust-v", env!("CARGO_PKG_VERSION")),
+        archive,
+    )
 }
 
 fn text<'a>(node: &'a Node, keys: &[&str]) -> Result<&'a str> {
