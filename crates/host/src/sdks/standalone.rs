@@ -21,6 +21,9 @@ use crate::{files, progress};
 /// The prefixes of the temporary folders from which the engine moves an SDK into a project.
 const TEMPORARY: [&str; 2] = ["pulumi-package-", "gen-sdk-for-dependency-"];
 
+/// A schema up to this size is stored as the engine wrote it, since a project may commit it.
+const READABLE_BYTES: usize = 64 << 20;
+
 /// A package, and the folder where its SDK is or will be.
 struct Loaded {
     schema: Vec<u8>,
@@ -79,9 +82,18 @@ fn is_bound_for_a_project(dir: &Path) -> bool {
     names.any(|name| TEMPORARY.iter().any(|prefix| name.starts_with(prefix)))
 }
 
+/// Drops the engine's indentation, a sixth of the size, from a schema that is too large for anyone
+/// to read. No string in JSON has a line break, so nothing else changes.
+fn unindent_if_large(schema: String) -> String {
+    match schema.len() > READABLE_BYTES {
+        true => schema.lines().map(str::trim_start).collect(),
+        false => schema,
+    }
+}
+
 /// Loads the request's package, and then all that it refers to.
 async fn load_all(request: &mut GeneratePackageRequest, dir: &Path) -> Result<Vec<Loaded>> {
-    let schema = std::mem::take(&mut request.schema).into_bytes();
+    let schema = unindent_if_large(std::mem::take(&mut request.schema)).into_bytes();
     let package = progress::during("Reading the schema", || Package::parse(&schema))?;
     let mut all = vec![Loaded {
         package: Arc::new(package),
