@@ -155,7 +155,7 @@ impl<'a> Tree<'a> {
                 few if few.iter().map(String::len).sum::<usize>() <= LINE => {
                     format!("{{{}}}", few.join(", "))
                 }
-                many => format!("{{\n        {},\n    }}", many.join(",\n        ")),
+                many => format!("{{\n        {}\n    }}", many.join(",\n        ")),
             };
             let uses = self.node(module).uses.entry(*namespace).or_default();
             uses.push((format!("use {file}::{names}"), gate));
