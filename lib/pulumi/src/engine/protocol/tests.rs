@@ -178,7 +178,7 @@ fn a_registration_has_every_option() {
         ],
         ["transform", "migration", "TO"]
     );
-    assert_eq!(sent.stack_trace.unwrap().frames[0].pc, sent.source_position);
+    assert!(sent.stack_trace.unwrap().frames[0].pc == sent.source_position);
     assert_eq!(sent.parent_stack_trace_handle, "caller");
     assert_eq!(
         sent.source_position.map(|at| (at.line, at.column)),
