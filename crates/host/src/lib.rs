@@ -3,8 +3,8 @@
 //!
 //! It must never run one project's program for another, report success for a program that did not
 //! finish, leave a child process behind, read the messages that it relays, or change a project's
-//! files during a preview or an update. It is not a library for others: it exports only the two
-//! programs' entry points.
+//! committed files during a preview or an update. It is not a library for others: it exports only
+//! the two programs' entry points.
 
 mod about;
 mod blocking;
