@@ -174,7 +174,11 @@ fn dynamic() -> Result<()> {
     project.copy_example("dynamic")?;
     project.use_libraries(&["provider"])?;
     project.write("Pulumi.sandbox.yaml", settings().to_string())?;
-    let schema = project.pulumi(&["package", "get-schema", "."])?.ok()?;
+    let plugin = "plugins:\n  providers:\n    - name: dynamic\n      path: .\n";
+    project.write("Pulumi.yaml", project.read("Pulumi.yaml")? + plugin)?;
+    // The engine refuses this command inside a folder that is both a project and a plugin.
+    let get_schema = ["package", "get-schema", "./dynamic"];
+    let schema = project.pulumi_in("..", &get_schema)?.ok()?;
     project.write("dynamic.json", schema.stdout)?;
     assert_eq!(
         created(&up(&project, &["dynamic.json".into()], &[])?.ok()?),
