@@ -2,6 +2,10 @@
 
 use std::collections::BTreeMap;
 use std::fs;
+#[cfg(unix)]
+use std::os::unix::fs::symlink;
+#[cfg(windows)]
+use std::os::windows::fs::symlink_dir as symlink;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
@@ -27,8 +31,6 @@ enum Entry {
 
 impl Snapshot {
     pub fn take(roots: impl IntoIterator<Item = PathBuf>) -> Result<Snapshot> {
-        // Edits go through a link to one of these, and so must the way back.
-        let resolve = |root: PathBuf| files::canonical(&root).unwrap_or(root);
         let mut roots = Vec::from_iter(roots.into_iter().map(resolve));
         roots.sort();
         roots.dedup();
@@ -79,6 +81,15 @@ impl Snapshot {
     }
 }
 
+/// Returns what writing to a path would change: the target of a link, or the first folder that it
+/// would create.
+fn resolve(path: PathBuf) -> PathBuf {
+    match path.ancestors().take_while(|it| !it.exists()).last() {
+        Some(absent) => absent.to_owned(),
+        None => files::canonical(&path).unwrap_or(path),
+    }
+}
+
 /// Lists all that is at or under these paths, except build folders, which may be very large.
 fn scan(roots: &[PathBuf]) -> Result<BTreeMap<PathBuf, Entry>> {
     let is_built = |path: &Path| path.ends_with("target") && path.join("CACHEDIR.TAG").exists();
@@ -102,11 +113,6 @@ fn scan(roots: &[PathBuf]) -> Result<BTreeMap<PathBuf, Entry>> {
     Ok(entries)
 }
 
-#[cfg(unix)]
-use std::os::unix::fs::symlink;
-#[cfg(windows)]
-use std::os::windows::fs::symlink_dir as symlink;
-
 #[cfg(all(test, unix))]
 mod tests {
     use super::*;
@@ -128,7 +134,7 @@ mod tests {
         symlink("same", at("sdks/link"))?;
         let before = files::read_tree(dir.path(), &[])?;
         let time = fs::metadata(at("sdks/same"))?.modified()?;
-        let snapshot = Snapshot::take(["manifest", "sdks", "schemas", "lock"].map(at))?;
+        let snapshot = Snapshot::take(["manifest", "sdks", "schemas/new", "lock"].map(at))?;
         assert!(!snapshot.has_changed());
 
         for path in ["sdks/gone", "sdks/file", "sdks/link"] {
