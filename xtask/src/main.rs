@@ -65,6 +65,8 @@ enum Task {
     },
     /// Check that rust-analyzer completes the fields of `new!`
     Editor,
+    /// Count the tokens of the corpus's programs in Rust and in TypeScript
+    Tokens,
     /// Run Pulumi's language conformance suite against our host
     #[command(disable_help_flag = true)]
     Conformance {
@@ -128,6 +130,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Corpus { sample } => suites::corpus(sample),
         Task::Real { filter } => real::run(&filter.unwrap_or_default()),
         Task::Editor => suites::ignored("rust_analyzer"),
+        Task::Tokens => suites::ignored("conversion::tokens::"),
         Task::Conformance { args } => return suites::binary("conformance", &args),
         Task::Fuzz(options) => fuzz::run(&options),
         Task::Bench(options) => bench::run(&options),

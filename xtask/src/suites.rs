@@ -41,6 +41,7 @@ pub fn corpus(sample: bool) -> Result<()> {
 pub fn ignored(filter: &str) -> Result<()> {
     tools::engine()?;
     let mut test = cargo_test(&["--test", "e2e"])?;
+    test.env(checkout::WHOLE_CORPUS, "1");
     test.args(["--ignored", "--nocapture", filter]).show()
 }
 

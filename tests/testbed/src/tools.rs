@@ -53,6 +53,12 @@ fn pinned_engine(tool: &str) -> Result<PathBuf> {
     )
 }
 
+/// `tools/engine/typescript`, which converts PCL with Pulumi's own generator for TypeScript.
+pub fn typescript_generator() -> Result<PathBuf> {
+    let args = ["-ldflags=-s -w", "./typescript"];
+    go_build("engine", "typescript", &args, |_| Ok(()))
+}
+
 /// `pulumi-resource-terraform-provider`, which serves any Terraform provider to Pulumi.
 pub fn bridge() -> Result<PathBuf> {
     let package = "github.com/pulumi/pulumi-terraform-bridge/v3/dynamic";

@@ -10,7 +10,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"log"
 	"os"
 	"path/filepath"
 
@@ -96,18 +95,23 @@ func save(dir string, files map[string][]byte) error {
 	return nil
 }
 
+// fail ends the command. Pulumi's packages silence the standard logger.
+func fail(why any) {
+	fmt.Fprintln(os.Stderr, why)
+	os.Exit(1)
+}
+
 func main() {
-	log.SetFlags(0)
 	if len(os.Args) < 3 {
-		log.Fatal("usage: typescript SCHEMAS OUT PROGRAM...")
+		fail("usage: typescript SCHEMAS OUT PROGRAM...")
 	}
 	schemas := folder{os.Args[1], map[string]*schema.Package{}}
 	for _, program := range os.Args[3:] {
 		name := filepath.Base(program)
 		if files, err := convert(program, schemas); err != nil {
-			log.Printf("%s: %v", name, err)
+			fmt.Fprintf(os.Stderr, "%s: %v\n", name, err)
 		} else if err := save(filepath.Join(os.Args[2], name), files); err != nil {
-			log.Fatal(err)
+			fail(err)
 		}
 	}
 }

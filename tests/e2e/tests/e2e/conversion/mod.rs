@@ -3,6 +3,7 @@
 pub mod corpus;
 mod examples;
 mod import;
+mod tokens;
 
 use std::path::PathBuf;
 
