@@ -126,7 +126,10 @@ pub fn check(project: &Project, package: &Manifest, graph: &Graph) -> Result<Vec
         let Some(sdk) = sdk.filter(|_| dir::is_managed(&manifest.dir)) else {
             continue;
         };
-        ensure_as_committed(project, &manifest.dir)?;
+        // In a fresh clone there is no schema to compare yet, which is reported below.
+        if manifest.dir.join(SCHEMA_FILE).is_file() || !stamp::needs_restoring(manifest) {
+            ensure_as_committed(project, &manifest.dir)?;
+        }
         // A second major version, under a name of its own, is not what Pulumi.yaml is about.
         let own = workspace::dependency(package, name)?.and_then(|it| it.dir);
         let is_second = own.is_some_and(|own| own != manifest.dir);

@@ -2,7 +2,7 @@
 
 use std::process::Command;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Context, Result, bail, ensure};
 
 use super::dir::{self, SdkDir};
 use super::{check, resolve, runtime, tracked};
@@ -38,7 +38,10 @@ pub fn diagnose(project: &Project) -> Result<Vec<String>> {
     if resolve::may_have_libraries(&sdk_dir.graph()?)? {
         let mut resolve = resolve::metadata_command(&package.dir);
         let is_locked = sdk_dir.workspace.join(workspace::LOCK).is_file();
-        blocking::wait(cargo::output(resolve.args(is_locked.then_some("--locked"))))?;
+        blocking::wait(cargo::output(resolve.args(is_locked.then_some("--locked")))).context(
+            "Cargo cannot resolve the libraries with Cargo.lock and .cargo/config.toml as they \
+             are. Run `pulumi install`, which brings both up to date. Cargo's own error is",
+        )?;
     }
 
     let mut notes = Vec::new();

@@ -219,7 +219,7 @@ fn each_problem_is_named_at_its_place() {
         "`sources[1].kind` is required, and must be one of `image`, `git`, `none`",
         "`sources[2].kind` must be one of `image`, `git`, `none`",
         "`sources[3].name` is not a property that can be set when `kind` is `git`",
-        "`sources[3].url` is missing: set it with `pulumi config set --path project:sources[3].url VALUE`",
+        "Missing required configuration variable 'project:sources[3].url': set it with `pulumi config set --path project:sources[3].url <value>`",
         "`sources[4].retries` is too many",
         "`ports[0]` must be a number or a string, not a boolean",
         "`ports[1]` must be a whole number from 0 to 65535",

@@ -222,7 +222,8 @@ impl Parts {
                 ..,
             ] if words.len() + self.literal.len() > 1 => {
                 let why = "it runs only this project, with no template or URL. If the extra word \
-                           is a flag's value, write `--flag=value`";
+                           is a flag's value, write `--flag=value`. The sandbox's own flags, such as \
+                           `--outputs`, go before the `--`";
                 return refuse(format!("{} with an argument", self.command()), why);
             }
             [command, ..] if is_listed(DEPLOY, command) => CommandKind::Deploy,
