@@ -88,8 +88,9 @@ async fn a_stack_from_its_creation_to_its_removal() -> testbed::Result<()> {
     stack.import_state(&saved).await?;
     let timeless = |state: &State| -> Vec<String> {
         let lines = state.as_json().lines().map(str::to_owned);
-        // Each encryption has a new nonce.
+        // Each encryption has a new nonce, and the engine notes the import at the end.
         lines
+            .take_while(|line| !line.contains("\"metadata\""))
             .filter(|line| !line.contains("\"ciphertext\""))
             .collect()
     };

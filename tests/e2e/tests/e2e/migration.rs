@@ -46,7 +46,7 @@ fn a_stack_deployed_from_go_has_no_changes_in_rust() -> Result<()> {
     project.edit("src/main.rs", r#".untyped("retries", "5")"#, ".retries(5)")?;
     // The other difference that the manual names: Go leaves the defaults out of a list's objects.
     let untyped = r#".untyped("rules", pulumi::value!([{ "prefix": "logs/" }]))"#;
-    let typed = r#".rules([Rule::builder().prefix("logs/")])"#;
+    let typed = r#".rules([pulumi_shop::types::Rule::builder().prefix("logs/")])"#;
     project.edit("src/main.rs", untyped, typed)?;
     // A file's content counts, alone and inside an archive.
     project.write("www/index.html", "<h1>Goodbye</h1>")?;
