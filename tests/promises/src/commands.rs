@@ -35,7 +35,9 @@ fn section<'a>(help: &'a str, heading: &'a str) -> impl Iterator<Item = &'a str>
 /// name.
 fn parse(help: &str) -> Vec<String> {
     let usage = help.lines().find(|line| line.starts_with("Usage:"));
-    let required = usage.unwrap_or_default().split(' ').filter_map(|word| {
+    // What follows `[--` is optional, though Clap writes it as `<VALUE>`.
+    let words = usage.unwrap_or_default().split(' ');
+    let required = words.take_while(|word| *word != "[--").filter_map(|word| {
         let flag = word.starts_with("--").then_some(word);
         flag.or(word.starts_with('<').then_some("a value"))
     });
