@@ -64,7 +64,11 @@ async fn every_resource_and_function_of_the_corpus_gives_values_of_its_own_types
             let diff = provider.diff(&context, request).await.unwrap();
             assert_eq!(diff.changes.unwrap(), [], "{token}");
 
-            let outputs = check::inputs(scope.fields(&resource.outputs), &created.state);
+            // An overlay takes any fields, and keeps them beside its outputs.
+            let mut state = created.state;
+            let is_output = |name: &String| resource.outputs.iter().any(|it| it.name == *name);
+            state.retain(|name, _| !resource.is_overlay || is_output(name));
+            let outputs = check::inputs(scope.fields(&resource.outputs), &state);
             let reasons = mistyped([checked.failures, outputs].concat());
             wrong.extend(reasons.first().map(|why| format!("{token}: {why}")));
             tried += 1;
