@@ -41,12 +41,8 @@ enum Task {
         #[arg(allow_hyphen_values = true)]
         args: Vec<String>,
     },
-    /// Run the tests that use the engine on the oldest one that the manual claims
-    OldestEngine {
-        /// Arguments for each test binary, such as a filter
-        #[arg(allow_hyphen_values = true)]
-        args: Vec<String>,
-    },
+    /// Run each feature's main tests on the oldest engine that the manual claims
+    OldestEngine,
     /// Fail if an import circle spans two folders of a crate
     Circles {
         /// Check only the crates in this folder
@@ -125,7 +121,7 @@ fn run(task: Task) -> Result<ExitCode> {
         Task::Demo => return suites::binary("demo", &[]),
         Task::Check { args } => check::run(&args),
         Task::Test { args } => suites::test(&args),
-        Task::OldestEngine { args } => suites::oldest_engine(&args),
+        Task::OldestEngine => suites::oldest_engine(),
         Task::Circles { dir } => circles::check(dir.as_deref()),
         Task::Corpus { sample } => suites::corpus(sample),
         Task::Real { filter } => real::run(&filter.unwrap_or_default()),

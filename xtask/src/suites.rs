@@ -8,13 +8,22 @@ use std::process::{Command, ExitCode};
 use anyhow::Result;
 use testbed::{CommandExt, checkout, tools};
 
-pub fn oldest_engine(args: &[String]) -> Result<()> {
+pub fn oldest_engine() -> Result<()> {
+    const TESTS: &str = "components:: config:: demo:: host::doctor host::installing host::packages \
+        life_cycle:: local:: policy:: provider:: released:: runtime:: sandbox:: terraform:: unions::";
+    const SKIPPED: [&str; 2] = [
+        // That engine has no state migrations, so the runtime refuses the program.
+        "--skip=hooks_transforms_and_migrations",
+        // It goes online for the plugins that a component's package refers to, whatever it is told.
+        "--skip=one_component_serves",
+    ];
     let mut folder = tools::oldest_engine()?;
     folder.pop();
     let path = std::env::var_os("PATH").unwrap_or_default();
     let path = std::env::join_paths([folder].into_iter().chain(std::env::split_paths(&path)))?;
     let mut test = cargo_test(&["--test", "e2e", "--test", "automation"])?;
-    test.env("PATH", path).args(args).show()
+    test.args(TESTS.split(' ')).args(SKIPPED);
+    test.env("PATH", path).show()
 }
 
 pub fn test(args: &[String]) -> Result<()> {

@@ -64,7 +64,7 @@ impl Parser {
                 let Some(name) = name(first) else {
                     let message = match first {
                         TokenTree::Literal(_) => {
-                            "expected a field's name, without quotes: only a map's keys have them"
+                            "a field's name has no quotes: if this is a map or a `Value`, quote every key"
                         }
                         _ => "expected a field's name",
                     };

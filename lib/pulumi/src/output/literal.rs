@@ -24,6 +24,7 @@ pub trait Buildable {
 #[diagnostic::on_unimplemented(
     message = "this input takes `{Self}`, which has no fields to set",
     label = "this is an object",
+    note = "a list of objects is in brackets: `[{{ … }}]`",
     note = "the keys of a map or of a `Value` are in quotes: `{{ \"key\": value }}`",
     note = "if it is a union of several objects, say which one: `_::Member {{ … }}`"
 )]
