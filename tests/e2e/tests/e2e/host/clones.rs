@@ -66,8 +66,11 @@ fn a_clone_serves_plain_cargo_and_is_restored_without_a_change() -> Result<()> {
     let failed = project.cargo(&build)?.fails()?;
     assert_says(&failed, "Run `pulumi install` to restore");
     assert_says(&failed, "due to 1 previous error");
-    let ill = project.cargo_pulumi_in("infra", &["doctor"])?.fails()?;
-    assert_says(&ill, "lacks its sources. Run `pulumi install`");
+    // The second has an SDK from a committed schema, which has not changed.
+    for name in ["infra", "rules"] {
+        let ill = project.cargo_pulumi_in(name, &["doctor"])?.fails()?;
+        assert_says(&ill, "lacks its sources. Run `pulumi install`");
+    }
 
     // A project that uses no SDK restores those of the others, by either command.
     (project.pulumi_in("plain", &["stack", "init", "dev"])?).ok()?;
