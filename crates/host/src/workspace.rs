@@ -9,10 +9,8 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use crate::files;
-use crate::lockfile::{self, Locked, Lockfile};
+use crate::lockfile::{Locked, Lockfile};
 use crate::manifest::{self, Dependency, Manifest, REGISTRY};
-
-pub const LOCK: &str = lockfile::FILE;
 
 /// The table that supplies the crates which libraries ask for by version.
 pub const PATCHES: [&str; 2] = ["patch", REGISTRY];

@@ -20,7 +20,7 @@ use super::messages::Unit;
 use crate::lockfile::Lockfile;
 use crate::manifest::{self, Manifest};
 use crate::sdks::checksum;
-use crate::{files, workspace};
+use crate::{files, lockfile};
 
 /// The name of the record. Another format must take another name.
 const FILE: &str = "sources-1.json";
@@ -157,7 +157,7 @@ impl Sources {
 
     fn dependencies(&self) -> String {
         let manifests = self.own.iter().chain([&self.root]).map(Manifest::text);
-        let lock = fs::read_to_string(self.root.dir.join(workspace::LOCK));
+        let lock = fs::read_to_string(self.root.dir.join(lockfile::FILE));
         let versions = self.intact.iter().map(|it| it.version().to_owned());
         files::digest(manifests.chain(versions).chain(lock.ok()))
     }
@@ -236,7 +236,7 @@ impl Sources {
             // A crate inside another is watched by itself, if it is used.
             let is_other = entry.file_type().is_dir()
                 && (is_built || entry.path().join(manifest::FILE).exists());
-            entry.depth() == 0 || !(name.starts_with('.') || name == workspace::LOCK || is_other)
+            entry.depth() == 0 || !(name.starts_with('.') || name == lockfile::FILE || is_other)
         };
         let walk = |path| {
             WalkDir::new(path)

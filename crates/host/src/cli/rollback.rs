@@ -9,7 +9,7 @@ use crate::project::{PLUGIN, POLICY, Project};
 use crate::sdks::committed;
 use crate::sdks::dir::{self, SdkDir};
 use crate::snapshot::Snapshot;
-use crate::{files, workspace};
+use crate::{files, lockfile, workspace};
 
 /// The time that the language host gets to save its records, once it has written the SDKs.
 const LAST_WRITES: Duration = Duration::from_millis(500);
@@ -43,7 +43,7 @@ impl Rollback {
             .chain(project.map(|it| it.root.join(it.file)));
         let plugin = project.filter(|it| it.file == POLICY);
         let plugin = plugin.map(|it| it.root.join(PLUGIN));
-        let lock = sdk_dir.workspace.join(workspace::LOCK);
+        let lock = sdk_dir.workspace.join(lockfile::FILE);
         let own = project.map(|it| it.root.join(dir::OWN));
         let sdks = (own.into_iter().chain([sdk_dir.path.clone()]))
             .flat_map(|sdks| [files::join(&sdks, "..").join(committed::FOLDER), sdks]);

@@ -33,12 +33,11 @@ pub fn ensure_present(project: &Project, graph: &Graph) -> Result<()> {
         return Ok(());
     };
     let place = files::relative(&project.root, dir);
-    let sdk_dir = SdkDir::of(&project.package()?, Some(&project.root))?;
+    let package = project.package()?;
+    let sdk_dir = SdkDir::of(&package, Some(&project.root))?;
     let is_own = |it: &Dependency| it.dir.as_ref() == Some(dir);
-    let is_foreign = !dir.starts_with(&sdk_dir.path)
-        && !workspace::dependencies(&project.package()?)?
-            .iter()
-            .any(is_own);
+    let is_foreign =
+        !dir.starts_with(&sdk_dir.path) && !workspace::dependencies(&package)?.iter().any(is_own);
     ensure!(
         !is_foreign,
         "{place} is missing, and belongs to another project. {}",

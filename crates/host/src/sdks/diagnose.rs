@@ -8,7 +8,7 @@ use super::dir::{self, SdkDir};
 use super::{check, resolve, runtime, tracked};
 use crate::manifest::{self, Manifest};
 use crate::project::Project;
-use crate::{blocking, cargo, files, workspace};
+use crate::{blocking, cargo, files, lockfile, workspace};
 
 /// Fails if `pulumi install` has work to do, or Cargo cannot resolve the project's libraries.
 /// Returns notes on what may be meant as it is.
@@ -37,7 +37,7 @@ pub fn diagnose(project: &Project) -> Result<Vec<String>> {
     }
     if resolve::may_have_libraries(&sdk_dir.graph()?)? {
         let mut resolve = resolve::metadata_command(&package.dir);
-        let is_locked = sdk_dir.workspace.join(workspace::LOCK).is_file();
+        let is_locked = sdk_dir.workspace.join(lockfile::FILE).is_file();
         blocking::wait(cargo::output(resolve.args(is_locked.then_some("--locked")))).context(
             "Cargo cannot resolve the libraries with Cargo.lock and .cargo/config.toml as they \
              are. Run `pulumi install`, which brings both up to date. Cargo's own error is",
