@@ -1,0 +1,1 @@
+//! Packs binaries as Lambda zips and OCI images, and pushes the images.
