@@ -33,7 +33,9 @@ jobs:
           python-version: "3.12"
       - uses: mamba-org/setup-micromamba@v2
       - uses: ./.github/actions/toolchain
-      - run: sudo apt-get update && sudo apt-get install --yes gdb
+      - run: sudo apt-get update && sudo apt-get install --yes bubblewrap docker-registry gdb skopeo umoci
+      # The tests start registries of their own, and run images in a user namespace.
+      - run: sudo systemctl stop docker-registry && sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       - run: cargo fmt --all --check
       - run: cargo clippy --workspace --all-targets --locked -- -D warnings
       - run: cargo xtask circles

@@ -11,6 +11,8 @@ use crate::state::{is_named, label, type_and_name};
 pub struct Steps {
     /// Every step, in the order in which they began.
     pub all: Vec<Step>,
+    /// The stack's outputs as the operation left them, or as a preview expects them.
+    pub outputs: Value,
     /// The command's own output.
     pub run: Run,
 }
@@ -30,11 +32,15 @@ pub struct Step {
 impl Steps {
     pub(crate) fn parse(log: &str, run: Run) -> Result<Self> {
         let mut all: Vec<Step> = Vec::new();
+        let mut outputs = Value::Null;
         for line in log.lines() {
             let event: Value = serde_json::from_str(line).context("cannot read the event log")?;
             if let Some(step) = Step::from_event(&event["resourcePreEvent"]) {
                 all.push(step);
             } else if let Some(found) = Step::from_event(&event["resOutputsEvent"]) {
+                if found.metadata["type"] == "pulumi:pulumi:Stack" {
+                    outputs = found.metadata["new"]["outputs"].clone();
+                }
                 // What a refresh found is known only when it ends.
                 let mut refreshes = all.iter_mut().filter(|step| step.op == "refresh");
                 if let Some(step) = refreshes.find(|step| step.urn == found.urn) {
@@ -42,7 +48,7 @@ impl Steps {
                 }
             }
         }
-        Ok(Self { all, run })
+        Ok(Self { all, outputs, run })
     }
 
     /// Every step but `same`, as `create Instance:web`, sorted. The stack's own resource and

@@ -173,6 +173,51 @@ pub fn kubernetes_server(name: &str) -> Result<PathBuf> {
     })
 }
 
+/// A program for container images, from the Debian package that has it.
+pub fn container_tool(program: &str) -> Result<PathBuf> {
+    let package = program.replace("bwrap", "bubblewrap");
+    let package = package.replace("qemu-aarch64", "qemu-user");
+    require(
+        program,
+        &format!("on Debian or Ubuntu, run `apt-get install {package}`"),
+    )
+}
+
+/// `aws-lambda-rie`, AWS's emulator of the interface between Lambda and a function.
+pub fn lambda_emulator() -> Result<PathBuf> {
+    let package = "github.com/aws/aws-lambda-runtime-interface-emulator/cmd/aws-lambda-rie";
+    let args = ["-ldflags=-s -w", package];
+    go_build("lambda", "aws-lambda-rie", &args, |_| Ok(()))
+}
+
+/// conda-forge's ko, which makes images of Go programs.
+pub fn ko() -> Result<PathBuf> {
+    let packages = ["ko=0.18.1"];
+    let dir =
+        Entry::new("ko", &packages, None)?.get(|dir| conda(dir, &packages, "ko").map(drop))?;
+    Ok(dir.join("env/bin/ko"))
+}
+
+/// `cargo-zigbuild`, in a folder whose Python has Zig. It finds Zig if that folder is on `PATH`.
+pub fn zigbuild() -> Result<PathBuf> {
+    Ok(python_environment("zigbuild")?.with_file_name("cargo-zigbuild"))
+}
+
+/// The folder of a Rust 1.94 that can build for Linux on Arm, as a value of `RUSTUP_TOOLCHAIN`.
+///
+/// It also has glibc 2.28 for both architectures, in `ARCH-conda-linux-gnu/sysroot`.
+pub fn cross_toolchain() -> Result<PathBuf> {
+    let packages = [
+        "rust=1.94.0",
+        "rust-std-aarch64-unknown-linux-gnu=1.94.0",
+        "sysroot_linux-64=2.28",
+        "sysroot_linux-aarch64=2.28",
+    ];
+    let entry = Entry::new("cross-toolchain", &packages, None)?;
+    let dir = entry.get(|dir| conda(dir, &packages, "Rust for Arm").map(drop))?;
+    Ok(dir.join("env"))
+}
+
 /// `tools/google`, which drives our stand-in with Google's own client.
 pub fn google() -> Result<PathBuf> {
     go_build("google", "google", &[UNOPTIMIZED, "."], |_| Ok(()))

@@ -17,6 +17,8 @@ const WAIT_TIMEOUT: Duration = Duration::from_secs(120);
 pub enum Fault {
     /// It is refused with this HTTP status, and no work is done.
     Status(u16),
+    /// Only the first half of its body arrives, and then the connection is closed.
+    CutRequest,
     /// The work is done, and then the connection is closed with no reply.
     DropReply,
     /// The work is done, and the reply is 65 MiB of spaces.

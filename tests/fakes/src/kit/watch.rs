@@ -40,7 +40,7 @@ impl Control {
 
 async fn answer(control: Control, refuse: Refuse, request: Request, next: Next) -> Response {
     let (mut head, body) = request.into_parts();
-    let Ok(body) = to_bytes(body, LARGEST_BODY).await else {
+    let Ok(mut body) = to_bytes(body, LARGEST_BODY).await else {
         return refuse(StatusCode::BAD_REQUEST);
     };
     let mut exchange = Exchange {
@@ -53,6 +53,9 @@ async fn answer(control: Control, refuse: Refuse, request: Request, next: Next) 
     };
 
     let fault = control.take_fault(&exchange);
+    if fault == Some(Fault::CutRequest) {
+        body.truncate(body.len() / 2);
+    }
     let mut reply = if let Some(Fault::Status(status)) = fault {
         refuse(StatusCode::from_u16(status).expect("a test injects a valid status"))
     } else {
@@ -64,7 +67,7 @@ async fn answer(control: Control, refuse: Refuse, request: Request, next: Next) 
     if fault == Some(Fault::Oversized) {
         reply = Response::new(vec![b' '; 65 << 20].into());
     }
-    if fault == Some(Fault::DropReply) {
+    if matches!(fault, Some(Fault::CutRequest | Fault::DropReply)) {
         reply.extensions_mut().insert(HangUp);
     } else {
         exchange.status = Some(reply.status().as_u16());
