@@ -35,6 +35,7 @@ pub mod derived;
 mod engine;
 mod error;
 mod expr;
+mod hash;
 mod inspect;
 mod output;
 mod program;

@@ -11,7 +11,7 @@
 //! |---|---|---|---|
 //! | the program, first | 0 | [`VERSION`] | the token |
 //! | the host, first | 0 | 0 | the engine's `RunRequest` |
-//! | the program | unique, not 0 | the length of a gRPC method's path | that path, then the request |
+//! | the program | not 0, nor that of an unanswered request | the length of a gRPC method's path | that path, then the request |
 //! | the host | the request's | a gRPC status code | the response if the code is 0, else the status message |
 //!
 //! The engine calls a program's hooks and transforms at the address that a request to [`LISTEN`]
@@ -77,15 +77,20 @@ impl Header {
 
     /// Encodes the header.
     pub fn to_bytes(self) -> [u8; Header::SIZE] {
-        let words = [self.id, self.tag, self.length].map(u32::to_le_bytes);
-        std::array::from_fn(|at| words[at / 4][at % 4])
+        let [a, b, c, d] = self.id.to_le_bytes();
+        let [e, f, g, h] = self.tag.to_le_bytes();
+        let [i, j, k, l] = self.length.to_le_bytes();
+        [a, b, c, d, e, f, g, h, i, j, k, l]
     }
 
     /// Decodes a header.
     pub fn from_bytes(bytes: [u8; Header::SIZE]) -> Header {
-        let [id, tag, length] =
-            [0, 4, 8].map(|start| u32::from_le_bytes(std::array::from_fn(|at| bytes[start + at])));
-        Header { id, tag, length }
+        let [a, b, c, d, e, f, g, h, i, j, k, l] = bytes;
+        Header {
+            id: u32::from_le_bytes([a, b, c, d]),
+            tag: u32::from_le_bytes([e, f, g, h]),
+            length: u32::from_le_bytes([i, j, k, l]),
+        }
     }
 }
 

@@ -158,6 +158,19 @@ pub struct Registration {
     pub position: Position,
 }
 
+impl Registration {
+    pub(crate) fn has_hooks(&self) -> bool {
+        let mut rest: &[Vec<String>] = &self.hooks;
+        while let [names, later @ ..] = rest {
+            if !names.is_empty() {
+                return true;
+            }
+            rest = later;
+        }
+        false
+    }
+}
+
 /// The options of a resource that never wait for an output.
 #[derive(Clone, Debug, Default)]
 pub struct Lifecycle {

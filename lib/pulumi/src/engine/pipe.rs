@@ -1,6 +1,6 @@
 //! The connection to the language host, which relays requests to the engine.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::{self, BufReader, BufWriter, Read, Write};
 use std::net::TcpStream;
 use std::sync::{Arc, Mutex, mpsc};
@@ -28,10 +28,31 @@ type Pending = Arc<Slot<Mutex<Option<Answer>>>>;
 
 #[derive(Default)]
 struct Calls {
-    last_id: u32,
-    waiting: HashMap<u32, Pending>,
+    /// The requests that have no answer yet. The id of each is one more than its position.
+    waiting: Vec<Option<Pending>>,
+    /// The positions that are free.
+    free: Vec<usize>,
     listener: Option<Listener>,
     closed: bool,
+}
+
+impl Calls {
+    /// Notes a request, and gives its id.
+    fn add(&mut self, pending: Pending) -> u32 {
+        let position = self.free.pop().unwrap_or(self.waiting.len());
+        match self.waiting.get_mut(position) {
+            Some(free) => *free = Some(pending),
+            None => self.waiting.push(Some(pending)),
+        }
+        position as u32 + 1
+    }
+
+    fn remove(&mut self, id: u32) -> Option<Pending> {
+        let position = id as usize - 1;
+        let pending = self.waiting.get_mut(position)?.take()?;
+        self.free.push(position);
+        Some(pending)
+    }
 }
 
 pub struct Pipe {
@@ -73,7 +94,7 @@ impl Pipe {
                 self.dispatch(tag, &body);
                 continue;
             }
-            let waiting = lock(&self.calls).waiting.remove(&id);
+            let waiting = lock(&self.calls).remove(id);
             if let Some(pending) = waiting {
                 let answer = if tag == 0 {
                     Ok(body)
@@ -85,7 +106,7 @@ impl Pipe {
         }
         let mut calls = lock(&self.calls);
         calls.closed = true;
-        for (_, pending) in calls.waiting.drain() {
+        for pending in calls.waiting.iter().flatten() {
             pending.fill(None.into());
         }
     }
@@ -115,17 +136,10 @@ impl Transport for Pipe {
     fn call(&self, method: &'static str, request: Vec<u8>) -> BoxFuture<'static, Answer> {
         let pending = Arc::new(Slot::new());
         let mut calls = lock(&self.calls);
-        calls.last_id += 1;
-        let id = calls.last_id;
-        if calls.closed
-            || self
-                .outgoing
-                .send((id, method.len() as u32, method, request))
-                .is_err()
-        {
+        let id = calls.add(Arc::clone(&pending));
+        let frame = (id, method.len() as u32, method, request);
+        if calls.closed || self.outgoing.send(frame).is_err() {
             pending.fill(None.into());
-        } else {
-            calls.waiting.insert(id, Arc::clone(&pending));
         }
         Box::pin(async move {
             lock(pending.wait().await)

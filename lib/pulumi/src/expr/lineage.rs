@@ -2,9 +2,9 @@
 //! tell which of its arguments reach a secret input.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
 
 use super::{Expr, Source};
+use crate::hash::QuickMap;
 
 thread_local! {
     /// It is set while a component's code runs, which never awaits.
@@ -15,7 +15,7 @@ thread_local! {
 pub(crate) struct Lineage {
     /// By the address of an output's cell: the output, which keeps that address taken, and what it
     /// is made from. `None` there stands for whatever a closure has captured.
-    pub made_from: HashMap<usize, (Source, Vec<Option<Expr>>)>,
+    pub made_from: QuickMap<usize, (Source, Vec<Option<Expr>>)>,
     /// What has been marked secret. `None` stands for whatever a task may mark later.
     pub secrets: Vec<Option<Expr>>,
 }

@@ -1,12 +1,13 @@
 //! Waits for the outputs in an input, and turns it into a value.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use pulumi_value::{OutputValue, Properties, Value};
 
 use super::{Expr, Key, Kind, Preset};
 use crate::engine::Urns;
+use crate::hash::QuickMap;
 use crate::run::{Dependencies, Export, Failure, Order, Resolution, Resolved};
 use crate::task::BoxFuture;
 
@@ -14,7 +15,7 @@ use crate::task::BoxFuture;
 #[derive(Default)]
 pub(crate) struct Marshalled {
     pub values: Properties,
-    pub dependencies: BTreeMap<String, Dependencies>,
+    dependencies: Vec<(String, Dependencies)>,
 }
 
 /// What takes the inputs.
@@ -94,7 +95,7 @@ impl Expr {
                 out.push(']');
             }
             (Kind::Map(given) | Kind::Object(given, _), Value::Object(values)) => {
-                let order: HashMap<&str, usize> = given
+                let order: QuickMap<&str, usize> = given
                     .iter()
                     .enumerate()
                     .map(|(at, (key, _))| (&**key, at))
@@ -200,7 +201,9 @@ impl Expr {
             Kind::Object(fields, presets) => {
                 let mut values = Properties::new();
                 for (key, field) in fields {
-                    values.extend(field.build()?.map(|value| (key.into_owned(), value)));
+                    if let Some(value) = field.build()? {
+                        values.insert(key.into_owned(), value);
+                    }
                 }
                 Preset::fill(presets, &mut values)?;
                 Some(Value::Object(values))
@@ -245,19 +248,24 @@ impl Marshalled {
                 .map_err(|failure| failure.within(&format!("input `{key}`")))?;
             // An output that came to nothing is left out, but what it depends on is not.
             if !dependencies.is_empty() {
-                all.dependencies.insert(key.to_string(), dependencies);
+                all.dependencies.push((String::from(&*key), dependencies));
             }
-            all.values
-                .extend(value.map(|value| (key.into_owned(), value)));
+            if let Some(value) = value {
+                all.values.insert(key.into_owned(), value);
+            }
         }
         Preset::fill(presets, &mut all.values)?;
         Ok(all)
     }
 
+    pub(crate) fn all_dependencies(&self) -> Dependencies {
+        Dependencies::union(self.dependencies.iter().map(|(_, each)| each))
+    }
+
     /// The secrecy and the dependencies of all the properties.
     pub(crate) fn origin(&self) -> Resolved {
         Resolved {
-            dependencies: Dependencies::union(self.dependencies.values()),
+            dependencies: self.all_dependencies(),
             secret: self.values.values().any(Value::contains_secret),
             ..Resolved::default()
         }

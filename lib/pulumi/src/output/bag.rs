@@ -121,22 +121,39 @@ impl Drop for Watch {
 #[derive(Clone)]
 struct Contents {
     given: Vec<(Key, Expr)>,
+    /// The [`bit`] of each key in `given`, which shows most new keys to be new without a search.
+    bits: u64,
     presets: &'static [Preset],
     watch: Option<Arc<Watch>>,
+}
+
+/// One of 64 bits, chosen by a key's length and its last byte.
+fn bit(key: &str) -> u64 {
+    match *key.as_bytes() {
+        [.., last] => 1 << ((key.len() * 11 + last as usize) % 64),
+        [] => 1,
+    }
 }
 
 impl Contents {
     fn new(presets: &'static [Preset], watch: Option<Arc<Watch>>) -> Arc<Contents> {
         Arc::new(Contents {
             given: Vec::new(),
+            bits: 0,
             presets,
             watch,
         })
     }
 
     fn put(mut self: Arc<Contents>, key: Key, value: Expr) -> Arc<Contents> {
-        let given = &mut Arc::make_mut(&mut self).given;
-        match given.iter_mut().find(|(earlier, _)| *earlier == key) {
+        let Contents { given, bits, .. } = Arc::make_mut(&mut self);
+        let bit = bit(&key);
+        let earlier = match *bits & bit {
+            0 => None,
+            _ => given.iter_mut().find(|(earlier, _)| *earlier == key),
+        };
+        *bits |= bit;
+        match earlier {
             Some((_, earlier)) => *earlier = value,
             None => given.push((key, value)),
         }
@@ -220,6 +237,7 @@ impl Bag<()> {
             given,
             presets,
             watch,
+            ..
         } = Arc::unwrap_or_clone(self.0);
         if let Some(watch) = watch {
             watch.registered.store(true, Ordering::Relaxed);

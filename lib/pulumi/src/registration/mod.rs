@@ -95,8 +95,8 @@ impl Declaration {
 
     fn conceal(&mut self, run: &Run, token: &str) {
         let options = &mut self.options;
-        for (key, input) in &self.inputs {
-            if options.lifecycle.secret_outputs.iter().any(|it| it == key) {
+        for secret in &options.lifecycle.secret_outputs {
+            for (_, input) in self.inputs.iter().filter(|(key, _)| key == secret) {
                 lineage::note_secret(|| Some(input.clone()));
             }
         }
@@ -146,7 +146,7 @@ impl Declaration {
         // A component or a callback may wait for a resource that is held back.
         let calls_back = !registration.transforms.is_empty()
             || !registration.migrations.is_empty()
-            || registration.hooks.iter().any(|names| !names.is_empty());
+            || registration.has_hooks();
         let _flight = (kind == Kind::Custom && !calls_back).then(|| run.count_in_flight());
         let request = if reads {
             Request::Read(registration)
@@ -196,10 +196,18 @@ impl Declaration {
         if resource.name().is_empty() {
             return Err(Failure::new("a resource needs a name"));
         }
+        let is_top = (options.routing.parent.as_ref()).is_some_and(|it| it.token() == STACK_TOKEN);
         let route = std::mem::take(&mut options.routing)
             .resolve(run, at, resource.token(), package)
             .await?;
-        claim_name(resource, route.parent.as_deref())?;
+        claim_name(
+            resource,
+            if is_top {
+                None
+            } else {
+                route.parent.as_deref()
+            },
+        )?;
         if !options.migrations.is_empty() && !run.supports(at, Feature::StateMigrations).await {
             return Err(Failure::new(
                 "this version of Pulumi would ignore `state_migration`, and could then replace the \
@@ -221,6 +229,7 @@ impl Declaration {
             Receiver::Plain
         };
         let inputs = Marshalled::new(inputs, presets, receiver).await?;
+        let mut dependencies = inputs.all_dependencies();
         let is_stack = resource.token() == STACK_TOKEN;
         let mut registration = Box::new(Registration {
             token: resource.token().into(),
@@ -240,24 +249,24 @@ impl Declaration {
                 true => Default::default(),
                 false => run.position(at),
             },
-            migrations: run
-                .add_callbacks(std::mem::take(&mut options.migrations))
-                .await?,
             ..Registration::default()
         });
+        if !options.migrations.is_empty() {
+            let migrations = std::mem::take(&mut options.migrations);
+            registration.migrations = run.add_callbacks(migrations).await?;
+        }
         let transforms = std::mem::take(&mut options.transforms);
         let foreign = options.foreign.take();
-        let mut dependencies = vec![
-            options
+        dependencies.add(
+            &options
                 .resolve(run, at, receiver, &mut registration)
                 .await?,
-        ];
+        );
         if let Some(id) = existing {
             let (id, sources) = existing_id(id).await?;
             registration.import_id = id;
-            dependencies.push(sources);
+            dependencies.add(&sources);
         }
-        let dependencies = Dependencies::union(inputs.dependencies.values().chain(&dependencies));
         registration.dependencies = dependencies.urns(order).await?;
         if let Some(foreign) = foreign {
             registration.add_foreign(*foreign);

@@ -22,7 +22,8 @@ pub(crate) struct Options {
     pub replace_with: Vec<Expr>,
     pub replacement_trigger: Expr,
     pub lifecycle: Lifecycle,
-    pub hooks: [Vec<Registered>; 7],
+    /// Each with the position of its kind in [`Registration::hooks`].
+    pub hooks: Vec<(usize, Registered)>,
     pub transforms: Vec<Handler>,
     pub migrations: Vec<Handler>,
     /// For a component that is served to another program: the options that name things of that
@@ -77,7 +78,7 @@ impl Options {
         if self.replacement_trigger.is_set() {
             let (trigger, sources) = self.replacement_trigger.marshal(receiver).await?;
             into.replacement_trigger = trigger;
-            dependencies = Dependencies::union([&dependencies, &sources]);
+            dependencies.add(&sources);
         }
         if self.import.is_set() {
             let (id, _) = known_text(self.import, "the id to import").await?;
@@ -94,16 +95,14 @@ impl Options {
             Box::pin(run.require_engine(at, "3.246.0", "`read_timeout`")).await?;
         }
         into.policy = self.lifecycle;
-        for alias in self.aliases {
-            let alias = Box::pin(alias.resolve()).await?;
+        for alias in &self.aliases {
+            let alias = Box::pin(alias.clone().resolve()).await?;
             let scoped = self.scope.alias(&alias);
             into.aliases.extend([alias].into_iter().chain(scoped));
         }
         self.scope.follow_renames(into).await?;
-        for (names, hooks) in into.hooks.iter_mut().zip(&self.hooks) {
-            for hook in hooks {
-                names.push(hook.clone().name().await?);
-            }
+        for (kind, hook) in &self.hooks {
+            into.hooks[*kind].push(hook.clone().name().await?);
         }
         Ok(dependencies)
     }

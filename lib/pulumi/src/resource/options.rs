@@ -34,7 +34,7 @@ macro_rules! hook_options {
     ($($position:literal $name:ident $when:literal)*) => {$(
         #[doc = concat!("Adds a hook that runs ", $when, ".")]
         pub fn $name(mut self, hook: &Hook) -> Self {
-            self.0.hooks[$position].push(hook.0.clone());
+            self.0.hooks.push(($position, hook.0.clone()));
             self
         }
     )*};
@@ -209,7 +209,7 @@ impl<R: ResourceType> ResourceOptions<R> {
 
     /// Adds a hook that runs when an operation on it fails, and may have the engine try again.
     pub fn on_error(mut self, hook: &ErrorHook) -> Self {
-        self.0.hooks[6].push(hook.0.clone());
+        self.0.hooks.push((6, hook.0.clone()));
         self
     }
 

@@ -30,7 +30,7 @@ impl Resolved {
     /// Adds the secrecy and the dependencies of something that this was computed from.
     pub(crate) fn after(mut self, earlier: &Resolved) -> Resolved {
         self.secret |= earlier.secret;
-        self.dependencies = Dependencies::union([&self.dependencies, &earlier.dependencies]);
+        self.dependencies.add(&earlier.dependencies);
         self
     }
 

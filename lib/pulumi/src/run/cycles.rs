@@ -1,10 +1,9 @@
 //! Finds a callback that waits for a request which the engine holds until that callback returns.
 
-use std::collections::HashMap;
-
 use pulumi_value::Urn;
 
 use super::{Resource, Run, identity_key};
+use crate::hash::QuickMap;
 use crate::task::Place;
 
 /// How many resources a message names.
@@ -14,9 +13,9 @@ const NAMED: usize = 5;
 #[derive(Default)]
 pub(crate) struct Blocked {
     /// The program's resources by serial, each with a callback's place and the number of callbacks.
-    resources: HashMap<usize, (Resource, Place, usize)>,
+    resources: QuickMap<usize, (Resource, Place, usize)>,
     /// The remote component of the program that each component of another process belongs to.
-    owners: HashMap<String, Resource>,
+    owners: QuickMap<String, Resource>,
     /// The engine runs one invoke transform at a time, and holds every later call meanwhile.
     invoke_transform: Option<(Place, String)>,
     invokes_due: usize,

@@ -17,18 +17,32 @@ impl Dependencies {
         Dependencies((!resources.is_empty()).then(|| resources.into()))
     }
 
+    pub(crate) fn on(resource: Resource) -> Dependencies {
+        Dependencies(Some(Arc::new([resource])))
+    }
+
     pub(crate) fn union<'a>(sets: impl IntoIterator<Item = &'a Dependencies>) -> Dependencies {
-        let mut sets = sets.into_iter().filter(|set| !set.is_empty()).peekable();
-        match (sets.next(), sets.peek()) {
-            (first, None) => first.cloned().unwrap_or_default(),
-            (first, Some(_)) => Dependencies::of(
-                first
-                    .into_iter()
-                    .chain(sets)
-                    .flat_map(Dependencies::all)
-                    .cloned()
-                    .collect(),
-            ),
+        let (mut first, mut others) = (None, Vec::new());
+        for set in sets {
+            match (&set.0, first) {
+                (None, _) => {}
+                (Some(_), None) => first = Some(set),
+                (Some(resources), Some(_)) => others.extend_from_slice(resources),
+            }
+        }
+        match first {
+            None => Dependencies(None),
+            Some(only) if others.is_empty() => only.clone(),
+            Some(first) => {
+                others.extend_from_slice(first.all());
+                Dependencies::of(others)
+            }
+        }
+    }
+
+    pub(crate) fn add(&mut self, more: &Dependencies) {
+        if !more.is_empty() {
+            *self = Dependencies::union([&*self, more]);
         }
     }
 
@@ -81,8 +95,10 @@ impl Dependencies {
         for resource in self.expand(dependent).await.all() {
             urns.push(resource.identity().await?.urn.clone());
         }
-        urns.sort();
-        urns.dedup();
+        if urns.len() > 1 {
+            urns.sort();
+            urns.dedup();
+        }
         Ok(urns)
     }
 }

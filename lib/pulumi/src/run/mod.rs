@@ -21,7 +21,7 @@ mod supervise;
 mod waiting;
 
 use std::cell::RefCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock};
 
@@ -45,6 +45,7 @@ pub(crate) use supervise::OpenRun;
 pub use supervise::{Outcome, block_on};
 
 use crate::engine::{Engine, Settings};
+use crate::hash::QuickMap;
 use crate::task::{BoxFuture, Place, Scheduler, Slot, lock};
 
 pub(crate) const STACK_TOKEN: &str = "pulumi:pulumi:Stack";
@@ -84,8 +85,8 @@ struct State {
     deferred: Mutex<Vec<Deferred>>,
     callbacks: Mutex<Callbacks>,
     features: OnceLock<Arc<Slot<Vec<u8>>>>,
-    packages: Mutex<HashMap<usize, PackageRef>>,
-    files: Mutex<HashMap<&'static str, Option<Arc<str>>>>,
+    packages: Mutex<QuickMap<usize, PackageRef>>,
+    files: Mutex<QuickMap<&'static str, Option<Arc<str>>>>,
     /// Set once the engine has stopped, after which its errors are no news.
     stopped: Slot<()>,
 }

@@ -1,6 +1,6 @@
 //! A resource's handle, and what the engine has said of it so far.
 
-use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::collections::{BTreeMap, VecDeque};
 use std::fmt;
 use std::panic::Location;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -12,6 +12,7 @@ use super::{
     Closure, Dependencies, Failure, Order, Outputs, Resolution, Resolved, Run, STACK_TOKEN,
 };
 use crate::engine::{Invocation, Request, Target};
+use crate::hash::QuickMap;
 use crate::task::{Place, Slot, lock};
 
 /// What manages a resource.
@@ -70,9 +71,9 @@ pub struct Resource(pub(crate) Arc<Node>);
 pub(crate) struct Registry {
     /// Keeps them alive, since a parent holds its children weakly.
     all: Vec<Resource>,
-    by_urn: HashMap<Arc<str>, Resource>,
+    by_urn: QuickMap<Arc<str>, Resource>,
     /// Those that the program has declared, by the end of their URNs.
-    pub declared: HashMap<String, Resource>,
+    pub declared: QuickMap<String, Resource>,
     /// The closures that a component's dependents wait for.
     pub awaited: VecDeque<Arc<Closure>>,
 }
@@ -233,7 +234,7 @@ impl Resource {
     /// A value that depends on this resource.
     pub(crate) fn resolved(&self, value: Value) -> Resolved {
         Resolved {
-            dependencies: Dependencies::of(vec![self.clone()]),
+            dependencies: Dependencies::on(self.clone()),
             ..Resolved::new(value)
         }
     }
@@ -370,8 +371,14 @@ impl AsResource for Resource {
 
 /// The end of a resource's URN, which no other resource has: its parent's types, its own and its name.
 pub(crate) fn identity_key(parent: Option<Urn>, token: &str, name: &str) -> String {
-    match parent.filter(|parent| parent.token() != STACK_TOKEN) {
-        Some(parent) => [parent.qualified_type, "$", token, "::", name].concat(),
-        None => [token, "::", name].concat(),
+    let above = match parent {
+        Some(parent) if parent.token() != STACK_TOKEN => Some(parent.qualified_type),
+        _ => None,
+    };
+    let mut key = String::with_capacity(above.map_or(0, str::len) + token.len() + name.len() + 3);
+    if let Some(above) = above {
+        key.push_str(above);
+        key.push('$');
     }
+    key + token + "::" + name
 }

@@ -129,7 +129,11 @@ impl Waiter {
 
     pub(crate) fn wake(self) {
         match self {
-            Waiter::Task(task) => task.upgrade().into_iter().for_each(Signal::wake),
+            Waiter::Task(task) => {
+                if let Some(task) = task.upgrade() {
+                    task.wake();
+                }
+            }
             Waiter::Other(waker) => waker.wake(),
         }
     }

@@ -12,6 +12,17 @@ pub(crate) struct Slot<T> {
     waiters: Mutex<Vec<Waiter>>,
 }
 
+fn wake_all(waiters: &Mutex<Vec<Waiter>>) {
+    let mut guard = lock(waiters);
+    if !guard.is_empty() {
+        let all = std::mem::take(&mut *guard);
+        drop(guard);
+        for waiter in all {
+            waiter.wake();
+        }
+    }
+}
+
 impl<T> Slot<T> {
     pub(crate) fn new() -> Slot<T> {
         Slot {
@@ -23,8 +34,7 @@ impl<T> Slot<T> {
     /// Sets the value, unless it is set.
     pub(crate) fn fill(&self, value: T) {
         if self.value.set(value).is_ok() {
-            let waiters = std::mem::take(&mut *lock(&self.waiters));
-            waiters.into_iter().for_each(Waiter::wake);
+            wake_all(&self.waiters);
         }
     }
 

@@ -42,25 +42,28 @@ pub fn write_dependencies(
     properties: &Properties,
     urns: &BTreeMap<String, Vec<Arc<str>>>,
 ) {
+    // Of two entries with one key, protobuf keeps the later.
+    for key in properties.keys() {
+        out.empty_entry(field, key);
+    }
     for (key, urns) in urns {
         out.message(field, |out| {
             out.string(1, key);
-            out.message(2, |out| urns.iter().for_each(|urn| out.string(1, urn)));
-        });
-    }
-    for key in properties.keys() {
-        if !urns.contains_key(key) {
-            out.message(field, |out| {
-                out.string(1, key);
-                out.bytes(2, &[]);
+            out.message(2, |out| {
+                for urn in urns {
+                    out.string(1, urn);
+                }
             });
-        }
+        });
     }
 }
 
 fn fields(out: &mut Writer, properties: &Properties, depth: usize) -> Written {
     for (key, field) in properties {
-        entry(out, key, |out| value(out, field, depth))?;
+        match field {
+            Value::String(text) => out.text_entry(key, text),
+            _ => entry(out, key, |out| value(out, field, depth))?,
+        }
     }
     Ok(())
 }
@@ -72,13 +75,9 @@ fn entry<R>(out: &mut Writer, key: &str, body: impl FnOnce(&mut Writer) -> R) ->
     })
 }
 
-fn text_entry(out: &mut Writer, key: &str, text: &str) {
-    entry(out, key, |out| out.string(3, text));
-}
-
 fn special<R>(out: &mut Writer, signature: &str, body: impl FnOnce(&mut Writer) -> R) -> R {
     out.message(5, |out| {
-        text_entry(out, SIGNATURE, signature);
+        out.text_entry(SIGNATURE, signature);
         body(out)
     })
 }
@@ -90,7 +89,7 @@ fn value(out: &mut Writer, this: &Value, depth: usize) -> Written {
         Value::Number(number) => out.double(2, *number),
         Value::String(text) => out.string(3, text),
         Value::ByteString(base64) => {
-            special(out, BYTE_STRING, |out| text_entry(out, "value", base64))
+            special(out, BYTE_STRING, |out| out.text_entry("value", base64))
         }
         Value::Unknown => out.string(3, UNKNOWN),
         Value::Bool(flag) => out.uint(4, u64::from(*flag)),
@@ -144,12 +143,12 @@ fn output(out: &mut Writer, output: &OutputValue, depth: usize) -> Written {
 
 fn resource(out: &mut Writer, reference: &ResourceRef) {
     special(out, RESOURCE, |out| {
-        text_entry(out, "urn", &reference.urn);
+        out.text_entry("urn", &reference.urn);
         if let Some(id) = &reference.id {
-            text_entry(out, "id", id);
+            out.text_entry("id", id);
         }
         if !reference.package_version.is_empty() {
-            text_entry(out, "packageVersion", &reference.package_version);
+            out.text_entry("packageVersion", &reference.package_version);
         }
     });
 }
@@ -157,12 +156,12 @@ fn resource(out: &mut Writer, reference: &ResourceRef) {
 fn asset(out: &mut Writer, asset: &Asset) {
     special(out, ASSET, |out| {
         if let Some(hash) = asset.hash() {
-            text_entry(out, "hash", hash);
+            out.text_entry("hash", hash);
         }
         match &asset.source {
-            AssetSource::Text(text) => text_entry(out, "text", text),
-            AssetSource::Path(path) => text_entry(out, "path", path),
-            AssetSource::Uri(uri) => text_entry(out, "uri", uri),
+            AssetSource::Text(text) => out.text_entry("text", text),
+            AssetSource::Path(path) => out.text_entry("path", path),
+            AssetSource::Uri(uri) => out.text_entry("uri", uri),
         }
     });
 }
@@ -170,11 +169,11 @@ fn asset(out: &mut Writer, asset: &Asset) {
 fn archive(out: &mut Writer, this: &Archive, depth: usize) -> Written {
     special(out, ARCHIVE, |out| {
         if let Some(hash) = this.hash() {
-            text_entry(out, "hash", hash);
+            out.text_entry("hash", hash);
         }
         match &this.source {
-            ArchiveSource::Path(path) => text_entry(out, "path", path),
-            ArchiveSource::Uri(uri) => text_entry(out, "uri", uri),
+            ArchiveSource::Path(path) => out.text_entry("path", path),
+            ArchiveSource::Uri(uri) => out.text_entry("uri", uri),
             ArchiveSource::Entries(entries) if entries.contains_key(SIGNATURE) => {
                 return Err(WireError::ReservedKey);
             }

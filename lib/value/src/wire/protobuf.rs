@@ -13,11 +13,24 @@ const FIXED32: u64 = 5;
 /// Decoders accept the padding, and the body is neither measured first nor moved afterwards.
 const LENGTH_BYTES: usize = 5;
 
+/// The key of a delimited field whose number is below 16, which is one byte.
+const fn short_key(field: u32) -> u8 {
+    (field as u8) << 3 | DELIMITED as u8
+}
+
+/// The greatest length that takes one byte.
+const SHORT: usize = 0x7f;
+
 /// Writes the fields of a protobuf message.
 #[derive(Default)]
 pub struct Writer(Vec<u8>);
 
 impl Writer {
+    /// Starts a message with room for this many bytes.
+    pub fn with_capacity(bytes: usize) -> Writer {
+        Writer(Vec::with_capacity(bytes))
+    }
+
     /// The message so far.
     pub fn into_bytes(self) -> Vec<u8> {
         self.0
@@ -31,25 +44,21 @@ impl Writer {
         self.0.push(number as u8);
     }
 
-    fn key(&mut self, field: u32, kind: u64) {
-        self.varint((field as u64) << 3 | kind);
-    }
-
     /// Writes an unsigned integer, an enum or a boolean, even if it is zero.
     pub fn uint(&mut self, field: u32, number: u64) {
-        self.key(field, VARINT);
+        self.varint((field as u64) << 3 | VARINT);
         self.varint(number);
     }
 
     /// Writes a `double`.
     pub fn double(&mut self, field: u32, number: f64) {
-        self.key(field, FIXED64);
+        self.varint((field as u64) << 3 | FIXED64);
         self.0.extend_from_slice(&number.to_le_bytes());
     }
 
     /// Writes bytes, even if there are none.
     pub fn bytes(&mut self, field: u32, bytes: &[u8]) {
-        self.key(field, DELIMITED);
+        self.varint((field as u64) << 3 | DELIMITED);
         self.varint(bytes.len() as u64);
         self.0.extend_from_slice(bytes);
     }
@@ -67,8 +76,51 @@ impl Writer {
         result
     }
 
+    /// Writes an entry of a `google.protobuf.Struct` whose value is a string.
+    pub(super) fn text_entry(&mut self, key: &str, text: &str) {
+        let (key, text) = (key.as_bytes(), text.as_bytes());
+        let (entry, value) = (6 + key.len() + text.len(), 2 + text.len());
+        if entry > SHORT {
+            return self.message(1, |out| {
+                out.bytes(1, key);
+                out.message(2, |out| out.bytes(3, text));
+            });
+        }
+        // Most inputs are short strings, and this takes half the time of the general way.
+        let (first, second, third) = const { (short_key(1), short_key(2), short_key(3)) };
+        let out = &mut self.0;
+        out.extend_from_slice(&[first, entry as u8, first, key.len() as u8]);
+        out.extend_from_slice(key);
+        out.extend_from_slice(&[second, value as u8, third, text.len() as u8]);
+        out.extend_from_slice(text);
+    }
+
+    /// Writes an entry of a map whose value is an empty message.
+    pub(super) fn empty_entry(&mut self, field: u32, key: &str) {
+        let key = key.as_bytes();
+        let entry = 4 + key.len();
+        if entry > SHORT || field >= 16 {
+            return self.message(field, |out| {
+                out.bytes(1, key);
+                out.bytes(2, &[]);
+            });
+        }
+        // The value comes first, so that all before the key is one piece.
+        let (first, second) = const { (short_key(1), short_key(2)) };
+        let head = [
+            short_key(field),
+            entry as u8,
+            second,
+            0,
+            first,
+            key.len() as u8,
+        ];
+        self.0.extend_from_slice(&head);
+        self.0.extend_from_slice(key);
+    }
+
     fn open(&mut self, field: u32) -> usize {
-        self.key(field, DELIMITED);
+        self.varint((field as u64) << 3 | DELIMITED);
         self.0.extend_from_slice(&[0; LENGTH_BYTES]);
         self.0.len()
     }

@@ -50,6 +50,29 @@ proptest! {
     }
 }
 
+#[test]
+fn an_entry_is_the_same_on_both_sides_of_the_longest_short_length() {
+    for length in 100..140 {
+        let long = "x".repeat(length);
+        let map = Properties::from([(long.clone(), "".into()), ("k".into(), long.clone().into())]);
+        let bytes = encode_properties(&map).unwrap();
+        assert_eq!(decode_properties(&bytes), Ok(map));
+
+        for field in [15, 16] {
+            let mut out = Writer::default();
+            out.empty_entry(field, &long);
+            let bytes = out.into_bytes();
+            let mut reader = Reader::new(&bytes);
+            let Ok(Some((number, Field::Bytes(entry)))) = reader.field() else {
+                panic!("there is no entry");
+            };
+            assert_eq!(number, u64::from(field));
+            assert_eq!(Reader::entry(entry), Ok((long.clone(), &[][..])));
+            assert!(matches!(reader.field(), Ok(None)));
+        }
+    }
+}
+
 fn nested(levels: usize) -> Value {
     (0..levels).fold(Value::Null, |inner, _| {
         Properties::from([("a".into(), inner)]).into()

@@ -8,7 +8,7 @@ use crate::engine::{
 };
 
 pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
-    let mut message = Writer::default();
+    let mut message = Writer::with_capacity(1000);
     let out = &mut message;
     match request {
         Request::Register(resource) => register(out, resource)?,
@@ -34,11 +34,9 @@ pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
         Request::Hook(hook) => {
             out.string(1, &hook.name);
             out.message(2, |out| callback(out, &hook.callback));
-            let set = |flag: bool| (flag && !hook.on_error).then_some(true);
-            flags(
-                out,
-                [(3, set(hook.on_preview)), (4, set(hook.ignore_errors))],
-            );
+            let wanted = |flag: bool| (flag && !hook.on_error).then_some(true);
+            flag(out, 3, wanted(hook.on_preview));
+            flag(out, 4, wanted(hook.ignore_errors));
         }
         Request::ResourceTransform(code) | Request::InvokeTransform(code) => callback(out, code),
         Request::RequireVersion(range) => out.string(1, range),
@@ -48,35 +46,23 @@ pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
 }
 
 fn register(out: &mut Writer, resource: &Registration) -> Result<(), WireError> {
-    given(
-        out,
-        [
-            (1, &resource.token),
-            (2, &resource.name),
-            (33, &resource.target.package_ref),
-        ],
-    );
+    out.string(1, &resource.token);
+    out.string(2, &resource.name);
+    text(out, 33, &resource.target.package_ref);
     strings(out, 3, &resource.parent);
     out.uint(4, resource.custom.into());
     out.uint(20, resource.remote.into());
     wire::write_dependencies(out, 9, &resource.inputs, &resource.property_dependencies);
     position(out, [29, 35, 36], &resource.position);
-    flags(
-        out,
-        [(18, resource.policy.delete_before_replace.map(|_| true))],
-    );
-    string_map(out, 41, &resource.policy.env_var_mappings);
-    for (field, callbacks) in [(31, &resource.transforms), (43, &resource.migrations)] {
-        callbacks
-            .iter()
-            .for_each(|code| out.message(field, |out| callback(out, code)));
+    if resource.policy.delete_before_replace.is_some() {
+        out.uint(18, 1);
     }
+    string_map(out, 41, &resource.policy.env_var_mappings);
+    callbacks(out, 31, &resource.transforms);
+    callbacks(out, 43, &resource.migrations);
     // We take secrets, partial values, resource references, results and byte strings, and send
     // alias specs.
-    flags(
-        out,
-        [13, 19, 21, 32, 42, 28].map(|field| (field, Some(true))),
-    );
+    set(out, &[13, 19, 21, 32, 42, 28]);
     options(out, resource, |in_registration, _| in_registration)?;
     properties(out, 5, &resource.inputs)
 }
@@ -94,24 +80,14 @@ fn options(
     field: fn(u32, u32) -> u32,
 ) -> Result<(), WireError> {
     let Registration { policy, target, .. } = resource;
-    given(
-        out,
-        [
-            (field(8, 7), &target.provider),
-            (field(11, 5), &target.version),
-            (field(24, 9), &target.download_url),
-            (field(16, 17), &resource.import_id),
-            (field(27, 11), &resource.deleted_with),
-        ],
-    );
-    flags(
-        out,
-        [
-            (field(6, 2), policy.protect),
-            (field(25, 10), policy.retain_on_delete),
-            (field(10, 12), policy.delete_before_replace),
-        ],
-    );
+    text(out, field(8, 7), &target.provider);
+    text(out, field(11, 5), &target.version);
+    text(out, field(24, 9), &target.download_url);
+    text(out, field(16, 17), &resource.import_id);
+    text(out, field(27, 11), &resource.deleted_with);
+    flag(out, field(6, 2), policy.protect);
+    flag(out, field(25, 10), policy.retain_on_delete);
+    flag(out, field(10, 12), policy.delete_before_replace);
     strings(out, field(7, 1), &resource.dependencies);
     strings(out, field(38, 19), &resource.replace_with);
     strings(out, field(12, 3), &policy.ignore_changes);
@@ -122,7 +98,7 @@ fn options(
     for spec in &resource.aliases {
         out.message(field(26, 6), |out| alias(out, spec));
     }
-    if policy.timeouts.iter().any(Option::is_some) {
+    if !matches!(policy.timeouts, [None, None, None, None]) {
         let limits = policy
             .timeouts
             .map(|limit| limit.map(|limit| format!("{}s", limit.as_secs_f64())));
@@ -132,7 +108,7 @@ fn options(
                 .for_each(|(number, limit)| strings(out, number, limit))
         });
     }
-    if resource.hooks.iter().any(|names| !names.is_empty()) {
+    if resource.has_hooks() {
         out.message(field(34, 16), |out| {
             (1..)
                 .zip(&resource.hooks)
@@ -145,6 +121,12 @@ fn options(
     }
 }
 
+fn callbacks(out: &mut Writer, field: u32, all: &[Callback]) {
+    for code in all {
+        out.message(field, |out| callback(out, code));
+    }
+}
+
 fn callback(out: &mut Writer, code: &Callback) {
     given(out, [(1, &code.target), (2, &code.token)]);
     // It takes byte strings.
@@ -153,18 +135,28 @@ fn callback(out: &mut Writer, code: &Callback) {
 
 /// Writes the strings that are not empty.
 pub(crate) fn given<const N: usize>(out: &mut Writer, fields: [(u32, &String); N]) {
-    for (field, text) in fields {
-        if !text.is_empty() {
-            out.string(field, text);
-        }
+    for (field, given) in fields {
+        text(out, field, given);
     }
 }
 
-fn flags<const N: usize>(out: &mut Writer, fields: [(u32, Option<bool>); N]) {
-    for (field, flag) in fields {
-        if let Some(flag) = flag {
-            out.uint(field, flag.into());
-        }
+/// Writes a string, unless it is empty.
+fn text(out: &mut Writer, field: u32, text: &str) {
+    if !text.is_empty() {
+        out.string(field, text);
+    }
+}
+
+fn flag(out: &mut Writer, field: u32, flag: Option<bool>) {
+    if let Some(flag) = flag {
+        out.uint(field, flag.into());
+    }
+}
+
+/// Writes `true` in each of these fields.
+fn set(out: &mut Writer, fields: &[u32]) {
+    for field in fields {
+        out.uint(*field, 1);
     }
 }
 
@@ -178,7 +170,7 @@ fn read(out: &mut Writer, resource: &Registration) -> Result<(), WireError> {
     target(out, [7, 8, 13, 16], &resource.target);
     position(out, [14, 17, 18], &resource.position);
     // We take secrets, resource references and byte strings.
-    flags(out, [9, 12, 19].map(|field| (field, Some(true))));
+    set(out, &[9, 12, 19]);
     properties(out, 5, &resource.inputs)
 }
 
@@ -189,14 +181,8 @@ fn invoke(out: &mut Writer, function: &Invocation) -> Result<(), WireError> {
     strings(out, 13, &function.dependencies);
     strings(out, 15, &function.parent);
     // We take resource references and byte strings.
-    flags(
-        out,
-        [
-            (5, Some(true)),
-            (12, Some(true)),
-            (16, Some(function.takes_output_values)),
-        ],
-    );
+    set(out, &[5, 12]);
+    out.uint(16, function.takes_output_values.into());
     properties(out, 2, &function.arguments)
 }
 
@@ -206,10 +192,8 @@ fn call(out: &mut Writer, method: &Invocation) -> Result<(), WireError> {
     target(out, [4, 5, 13, 17], &method.target);
     position(out, [15, 18, 19], &method.position);
     // We take byte strings.
-    flags(
-        out,
-        [(20, Some(true)), (21, Some(method.takes_output_values))],
-    );
+    out.uint(20, 1);
+    out.uint(21, method.takes_output_values.into());
     properties(out, 2, &method.arguments)
 }
 
@@ -258,6 +242,9 @@ fn strings<'a, S: AsRef<str> + 'a>(
 }
 
 pub(crate) fn string_map(out: &mut Writer, field: u32, map: &BTreeMap<String, String>) {
+    if map.is_empty() {
+        return;
+    }
     for (key, value) in map {
         out.message(field, |out| {
             out.string(1, key);
