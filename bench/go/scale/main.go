@@ -1,5 +1,4 @@
-// Command scale is the program of bench/rust/scale.rs. Unless it is given a monitor, it previews
-// itself inline.
+// Command scale is the program of bench/rust/scale.rs.
 package main
 
 import (
@@ -9,8 +8,6 @@ import (
 	"strings"
 
 	"github.com/pulumi/pulumi/sdk/v3/go/pulumi"
-
-	"pulumi-rust/bench/inline"
 )
 
 type thing struct{ pulumi.CustomResourceState }
@@ -18,10 +15,6 @@ type thing struct{ pulumi.CustomResourceState }
 type group struct{ pulumi.ResourceState }
 
 func main() {
-	if os.Getenv(pulumi.EnvMonitor) == "" {
-		inline.Preview(program)
-		return
-	}
 	pulumi.Run(program)
 }
 

@@ -116,6 +116,12 @@ pub fn build_binaries(args: &[&str]) -> Result<PathBuf> {
     build_host(&[&ALIKE, args].concat())
 }
 
+/// Like [`build_binaries`], but it builds only `cargo-pulumi`, and returns that file.
+pub fn build_cargo_pulumi(args: &[&str]) -> Result<PathBuf> {
+    let name = "cargo-pulumi";
+    build(name, &[&ALIKE, args, &["--bin", name]].concat())
+}
+
 fn build_host(args: &[&str]) -> Result<PathBuf> {
     let both = ["--bin", "pulumi-language-rust", "--bin", "cargo-pulumi"];
     let mut path = build("pulumi-language-rust", &[args, &both].concat())?;

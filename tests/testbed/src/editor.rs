@@ -1,9 +1,10 @@
 //! A client of rust-analyzer, which asks what an editor would.
 
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::{Path, PathBuf};
 use std::process::{ChildStdin, ChildStdout, Command, Stdio};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use serde_json::{Value, json};
 
 use crate::{CommandExt, Project, Server, tools};
@@ -25,13 +26,24 @@ pub struct Editor {
 }
 
 impl Editor {
-    /// Starts rust-analyzer with these settings, and opens a file. It loads the project meanwhile.
-    pub fn open(project: &Project, path: &str, settings: Value) -> Result<Editor> {
+    /// Finds rust-analyzer and the standard library's source, or says how to get them.
+    pub fn require() -> Result<PathBuf> {
         let program = tools::require("rust-analyzer", CURE)?;
         // rustup puts a proxy on `PATH` even where the component is missing.
         let version = Command::new(&program).arg("--version").capture()?.ok();
         version.with_context(|| format!("rust-analyzer does not run: {CURE}"))?;
-        let mut command = project.command(program);
+        let sysroot = Command::new("rustc").arg("--print=sysroot").capture()?;
+        let source = Path::new(sysroot.ok()?.stdout.trim()).join("lib/rustlib/src/rust/library");
+        ensure!(
+            source.exists() || std::env::var_os("RUST_SRC_PATH").is_some(),
+            "rust-analyzer needs the standard library's source: {CURE}"
+        );
+        Ok(program)
+    }
+
+    /// Starts rust-analyzer with these settings, and opens a file. It loads the project meanwhile.
+    pub fn open(project: &Project, path: &str, settings: Value) -> Result<Editor> {
+        let mut command = project.command(Editor::require()?);
         let (server, input, output) = Server::converse(command.stderr(Stdio::null()))?;
         let root = format!("file://{}", project.dir().display());
         let mut editor = Editor {

@@ -11,16 +11,19 @@ mod sdks;
 mod targets;
 mod web;
 
-use anyhow::{Result, ensure};
+use std::path::PathBuf;
+
+use anyhow::{Result, anyhow, ensure};
 use clap::ValueEnum;
-use testbed::{Project, SandboxProvider, checkout};
+use testbed::{Editor, Project, SandboxProvider, checkout, files};
 
 use self::report::{Case, Language, Report};
-use self::web::WebProgram;
+use self::web::{Floor, WebProgram};
 
-#[derive(Clone, Copy, PartialEq, ValueEnum)]
+/// The parts of the benchmark, in the order that they run.
+#[derive(Clone, Copy, Debug, PartialEq, ValueEnum)]
 enum Part {
-    /// The first preview of "web", which takes Go several minutes
+    /// The first preview of "web", which takes Go several minutes, and its first unit test
     Cold,
     /// Later previews of it, and a type error
     Edit,
@@ -54,20 +57,50 @@ pub struct Options {
     /// The Cargo profile of our binaries. Only `release` gives figures worth keeping
     #[arg(long, default_value = "release")]
     profile: String,
+    /// The file that gets the tables as each part ends
+    #[arg(long, default_value = "target/bench.md")]
+    out: PathBuf,
+    /// Only build our binaries, which needs no quiet machine
+    #[arg(long)]
+    build_only: bool,
 }
 
 impl Options {
     fn has(&self, part: Part) -> bool {
-        !self.skip.contains(&part) && (self.part.is_empty() || self.part.contains(&part))
+        let is_rusts_alone = !matches!(part, Part::Cold | Part::Edit | Part::Scale);
+        !self.skip.contains(&part)
+            && (self.part.is_empty() || self.part.contains(&part))
+            && (!is_rusts_alone || self.only.contains(&Language::Rust))
     }
 }
 
 pub fn run(options: &Options) -> Result<()> {
+    if options.has(Part::Editor) {
+        Editor::require()?;
+    }
+    let binaries = build(&options.profile)?;
+    if options.build_only {
+        return Ok(());
+    }
     let mut report = Report::default();
-    let measured = measure_all(options, &mut report);
-    // What was measured before a failure took minutes, and is still worth having.
+    let engine = Project::with_binaries("version", &binaries)?.pulumi(&["version"])?;
+    (report.versions).push(format!("Pulumi {}", engine.ok()?.stdout.trim()));
+    let mut bench = Bench::prepare(options, binaries)?;
+    for program in &bench.programs {
+        report.versions.push(program.version()?);
+    }
+
+    // A part takes minutes, so one that fails does not stop the others.
+    let mut failures = Vec::new();
+    for &part in Part::value_variants().iter().filter(|it| options.has(**it)) {
+        if let Err(error) = bench.measure(part, &mut report) {
+            eprintln!("error: {error:#}");
+            failures.push(part);
+        }
+        files::write(&options.out, format!("{report}\n"))?;
+    }
     println!("{report}");
-    measured?;
+    ensure!(failures.is_empty(), "these parts failed: {failures:?}");
     ensure!(
         !options.check || targets::of(&report).iter().all(targets::Target::is_met),
         "a target was missed, or was not measured"
@@ -75,80 +108,137 @@ pub fn run(options: &Options) -> Result<()> {
     Ok(())
 }
 
-fn measure_all(options: &Options, report: &mut Report) -> Result<()> {
-    let binaries = checkout::build_binaries(&["--profile", &options.profile])?;
-    let engine = Project::with_binaries("version", &binaries)?.pulumi(&["version"])?;
-    (report.versions).push(format!("Pulumi {}", engine.ok()?.stdout.trim()));
-    if options.has(Part::Bridged) && options.only.contains(&Language::Rust) {
-        bridged::run(|name| Project::with_binaries(name, &binaries), report)?;
+/// Builds the host and the two servers that stand in for others, and returns the host's folder.
+fn build(profile: &str) -> Result<PathBuf> {
+    let args = ["--example", "stub_engine", "--profile", profile];
+    let built = checkout::build_cargo_pulumi(&args)?;
+    // One binary is both, as after `cargo pulumi install-plugin`, which saves a long link.
+    let folder = built.with_file_name("bench");
+    for name in ["cargo-pulumi", "pulumi-language-rust"] {
+        files::copy(&built, &folder.join(name))?;
     }
-    // The other parts all need "web" in each language.
-    let mut others = Part::value_variants()
-        .iter()
-        .filter(|it| **it != Part::Bridged);
-    if !others.any(|part| options.has(*part)) {
-        return Ok(());
+    Ok(folder)
+}
+
+/// `Bench` holds what the parts share.
+struct Bench<'a> {
+    options: &'a Options,
+    binaries: PathBuf,
+    schema: PathBuf,
+    provider: SandboxProvider,
+    /// "web" in each language, if a part needs it.
+    programs: Vec<WebProgram>,
+}
+
+impl<'a> Bench<'a> {
+    /// Does the downloads, so that none overlaps a measurement.
+    fn prepare(options: &'a Options, binaries: PathBuf) -> Result<Bench<'a>> {
+        let schema = checkout::corpus_schema("aws.rebuilt")?;
+        let mut bench = Bench {
+            provider: SandboxProvider::start("aws", &schema, &options.profile)?,
+            programs: Vec::new(),
+            options,
+            binaries,
+            schema,
+        };
+        let needs_web = |language: &Language| {
+            let parts: &[Part] = match language {
+                Language::Rust => &[Part::Cold, Part::Edit, Part::Editor],
+                _ => &[Part::Cold, Part::Edit, Part::Scale],
+            };
+            parts.iter().any(|part| options.has(*part))
+        };
+        let languages = options.only.iter().copied().filter(needs_web);
+        bench.programs = side_by_side(languages, |language| {
+            eprintln!("Preparing {language}");
+            WebProgram::prepare(language, bench.project("web")?, &bench.schema)
+        })?;
+        Ok(bench)
     }
 
-    let schema = checkout::corpus_schema("aws.rebuilt")?;
-    let provider = SandboxProvider::start("aws", &schema, &options.profile)?;
-    let project = |name: &str| -> Result<Project> {
-        let mut project = Project::with_binaries(name, &binaries)?;
-        provider.attach(&mut project);
+    fn project(&self, name: &str) -> Result<Project> {
+        let mut project = Project::with_binaries(name, &self.binaries)?;
+        self.provider.attach(&mut project);
         Ok(project)
-    };
-
-    // All downloads come first, so that none overlaps a measurement.
-    let floor = options
-        .has(Part::Edit)
-        .then(|| web::Floor::prepare(project("floor")?));
-    let floor = floor.transpose()?;
-    let mut programs = Vec::new();
-    for &language in &options.only {
-        eprintln!("Preparing {language}");
-        let program = WebProgram::prepare(language, project("web")?, &schema)?;
-        report.versions.push(program.version()?);
-        programs.push(program);
     }
 
-    for program in &mut programs {
-        if options.has(Part::Cold) {
+    fn rust(&self) -> Option<&WebProgram> {
+        (self.programs.iter()).find(|it| it.language == Language::Rust)
+    }
+
+    fn measure(&mut self, part: Part, report: &mut Report) -> Result<()> {
+        let plain = |name: &str| Project::with_binaries(name, &self.binaries);
+        match part {
+            Part::Cold => self.cold(report),
+            Part::Edit => self.edits(report),
+            Part::Editor => match self.rust() {
+                Some(rust) => editor::run(&rust.project, &plain("empty")?, report),
+                None => Ok(()),
+            },
+            Part::Scale => scale::run(self.options, &self.programs, &plain("scale")?, report),
+            Part::Sdks => {
+                sdks::generate(&plain("generate")?, &self.schema, report)?;
+                sdks::build(plain, report)
+            }
+            Part::Bridged => bridged::run(plain, report),
+        }
+    }
+
+    fn cold(&mut self, report: &mut Report) -> Result<()> {
+        for program in &mut self.programs {
             report.add(Case::Cold, program.language, program.cold_preview()?);
-            if program.language == Language::Rust {
-                let second = program.second_project(project("second")?, &schema)?;
-                report.add(Case::Second, Language::Rust, second);
-            }
-        } else if options.has(Part::Edit) {
-            program.preview()?;
         }
+        if let Some(rust) = self.rust() {
+            let second = rust.second_project(self.project("second")?, &self.schema)?;
+            report.add(Case::Second, Language::Rust, second.preview()?);
+            // It is made here, so that the first project's later rows have no test in them.
+            report.add(Case::FirstTest, Language::Rust, second.first_test()?);
+        }
+        Ok(())
     }
-    // The languages take turns, so that a drift of the machine falls on all alike.
-    for floor in (0..options.runs).flat_map(|_| &floor) {
-        report.add(Case::NoEdit, Language::Engine, floor.preview()?);
-        for program in &mut programs {
-            program.edit()?;
-            for case in [Case::Edit, Case::NoEdit] {
-                report.add(case, program.language, program.preview()?);
-            }
-            if let Some(cost) = program.type_error()? {
-                report.add(Case::TypeError, program.language, cost);
+
+    fn edits(&mut self, report: &mut Report) -> Result<()> {
+        let floor = Floor::prepare(self.project("floor")?)?;
+        if !self.options.has(Part::Cold) {
+            for program in &self.programs {
+                program.preview()?;
             }
         }
-    }
-    if options.has(Part::Scale) {
-        scale::run(options, &programs, project("scale")?, report)?;
-    }
-    if let Some(rust) = programs.iter().find(|it| it.language == Language::Rust) {
-        if options.has(Part::Sdks) {
-            sdks::generate(&rust.project, &schema, report)?;
-            sdks::build(project, report)?;
+        // The languages take turns, so that a drift of the machine falls on all alike.
+        for _ in 0..self.options.runs {
+            report.add(Case::NoEdit, Language::Engine, floor.preview()?);
+            for program in &mut self.programs {
+                let language = program.language;
+                if language == Language::Rust {
+                    program.edit()?;
+                    report.add(Case::CargoEdit, language, program.cargo_preview()?);
+                }
+                program.edit()?;
+                for case in [Case::Edit, Case::NoEdit] {
+                    report.add(case, language, program.preview()?);
+                }
+                if let Some(cost) = program.type_error()? {
+                    report.add(Case::TypeError, language, cost);
+                }
+            }
         }
-        if options.has(Part::Editor) {
-            let cost = editor::first_completion(&rust.project)?;
-            report.add(Case::Editor, Language::Rust, cost);
-        }
+        Ok(())
     }
-    Ok(())
+}
+
+/// Does work that is not timed for all items at once, and returns the results in their order.
+fn side_by_side<T: Send, R: Send>(
+    items: impl IntoIterator<Item = T>,
+    work: impl Fn(T) -> Result<R> + Sync,
+) -> Result<Vec<R>> {
+    std::thread::scope(|scope| {
+        let start = |item| scope.spawn(|| work(item));
+        let threads: Vec<_> = items.into_iter().map(start).collect();
+        let results = threads.into_iter().map(|thread| thread.join());
+        results
+            .map(|result| result.map_err(|_| anyhow!("a preparation panicked"))?)
+            .collect()
+    })
 }
 
 fn words(line: &str) -> Vec<std::ffi::OsString> {

@@ -1,22 +1,22 @@
-//! Measures large programs against a stub of the engine, and then on the real one.
+//! Measures large programs against a stub of the engine.
 
 use std::ffi::OsString;
 use std::io::{BufRead, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use testbed::{CommandExt, Project, SandboxProvider, Server, checkout, files, tools};
+use testbed::{CommandExt, Project, Server, checkout, files, tools};
 
 use super::measure::{Cost, Usage, cpu_seconds, meter, peak_bytes};
 use super::report::{Case, Language, Report};
-use super::web::{WebProgram, preview};
+use super::web::WebProgram;
 use super::{Options, words};
 
 /// The seconds after which a peer is stopped.
-pub const LIMIT: u64 = 30;
+pub const LIMIT: u64 = 20;
 
-/// The engine's setting that `cargo pulumi preview` turns on.
-const SKIP: &str = "PULUMI_SKIP_CHECKPOINTS";
+/// The setting that the manual gives for a very large stack.
+const OPTIMIZED: &str = r#"profile.dev.package."*".opt-level=2"#;
 
 /// A `Shape` is a row, the program's name for it, its size, and the least that the stub must then
 /// have counted: resources, dependencies and bytes.
@@ -43,33 +43,30 @@ struct Program<'a> {
 pub fn run(
     options: &Options,
     peers: &[WebProgram],
-    rust: Project,
+    rust: &Project,
     report: &mut Report,
 ) -> Result<()> {
     let stub = checkout::build_example("stub_engine", &options.profile)?;
-    let schema = checkout::root().join("bench/scale.json");
-    let provider = SandboxProvider::start("scale", &schema, &options.profile)?;
-    rust.scaffold()?;
-    rust.init_stack()?;
-    files::copy(
-        &checkout::root().join("bench/rust/scale.rs"),
-        &rust.dir().join("src/main.rs"),
-    )?;
-
-    for peer in peers {
-        let is_rust = peer.language == Language::Rust;
-        let program = Program::build(peer.language, if is_rust { &rust } else { &peer.project })?;
-        let ten_times = is_rust.then_some(wide(Case::Wide(100_000), 100_000));
-        for shape in SHAPES.into_iter().chain(ten_times) {
+    if options.only.contains(&Language::Rust) {
+        rust.scaffold()?;
+        let source = checkout::root().join("bench/rust/scale.rs");
+        files::copy(&source, &rust.dir().join("src/main.rs"))?;
+        let program = Program::build(Language::Rust, rust)?;
+        let ten_times = wide(Case::Wide(100_000), 100_000);
+        for shape in SHAPES.into_iter().chain([ten_times]) {
             program.repeat(&stub, shape, options.runs, report)?;
         }
-        if [Language::Rust, Language::Go].contains(&peer.language) {
-            program.preview(&provider, report)?;
-        }
-        if is_rust {
-            rust.write("Cargo.toml", rust.read("Cargo.toml")? + "opt-level = 2\n")?;
-            let shape = wide(Case::Optimized, 10_000);
-            Program::build(Language::Rust, &rust)?.repeat(&stub, shape, options.runs, report)?;
+        rust.cargo(&["build", "--config", OPTIMIZED])?.ok()?;
+        program.repeat(&stub, wide(Case::Optimized, 10_000), options.runs, report)?;
+    }
+    for peer in peers.iter().filter(|it| it.language != Language::Rust) {
+        let program = Program::build(peer.language, &peer.project)?;
+        for shape in SHAPES {
+            // A peer that cannot register 10,000 resources in time would be stopped again.
+            let wide = report.cost(Case::Wide(10_000), peer.language);
+            if shape.0 != Case::Fan || wide.is_some_and(|cost| cost.seconds.is_finite()) {
+                program.repeat(&stub, shape, options.runs, report)?;
+            }
         }
     }
     Ok(())
@@ -181,42 +178,5 @@ impl<'a> Program<'a> {
             .all(|(count, least)| *count >= least);
         ensure!(whole, "the stub counted {counted:?}, and not {least:?}");
         Ok(cost)
-    }
-
-    /// Previews 1,000 resources on the real engine, with and without its checkpoints.
-    fn preview(&self, provider: &SandboxProvider, report: &mut Report) -> Result<()> {
-        let (plain, no_checkpoints) = match self.language {
-            Language::Rust => (
-                words("pulumi preview"),
-                words("cargo-pulumi pulumi preview"),
-            ),
-            _ => (
-                self.command.clone(),
-                [words(&format!("{SKIP}=true")), self.command.clone()].concat(),
-            ),
-        };
-        let providers = format!("PULUMI_DEBUG_PROVIDERS={}", provider.address());
-        let timed = |size: u32, command: &[OsString]| {
-            let start = words(&format!(
-                "env {providers} SCALE_CASE=wide SCALE_SIZE={size}"
-            ));
-            preview(
-                self.language,
-                self.project,
-                &[&start, command].concat(),
-                size + 2,
-            )
-        };
-        // The host builds the program in a folder of its own.
-        timed(0, &plain)?;
-        report.add(Case::Checkpointed, self.language, timed(1_000, &plain)?);
-        for _ in 0..3 {
-            report.add(
-                Case::NoCheckpoints,
-                self.language,
-                timed(1_000, &no_checkpoints)?,
-            );
-        }
-        Ok(())
     }
 }

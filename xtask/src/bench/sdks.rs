@@ -7,7 +7,7 @@ use testbed::{Project, checkout, files};
 
 use super::measure::{Cost, Usage, measure, usage};
 use super::report::{Case, Language, Report};
-use super::words;
+use super::{side_by_side, words};
 
 /// Each package, its schema in the corpus, and the modules that its program turns on.
 pub const LARGE_PROVIDERS: [(&str, &str, &[&str]); 3] = [
@@ -38,13 +38,16 @@ pub fn generate(project: &Project, schema: &Path, report: &mut Report) -> Result
 }
 
 /// Builds a program on each large provider, from cold.
-pub fn build(project: impl Fn(&str) -> Result<Project>, report: &mut Report) -> Result<()> {
-    for (package, schema, modules) in LARGE_PROVIDERS {
+pub fn build(project: impl Fn(&str) -> Result<Project> + Sync, report: &mut Report) -> Result<()> {
+    let projects = side_by_side(LARGE_PROVIDERS, |(package, schema, modules)| {
         let mut project = project("giant")?;
         project.env("RUSTC_WRAPPER", "").scaffold()?;
         let program = checkout::root().join(format!("bench/rust/{package}.rs"));
         files::copy(&program, &project.dir().join("src/main.rs"))?;
         project.add_package(&checkout::corpus_schema(schema)?, modules)?;
+        Ok((package, project))
+    })?;
+    for (package, project) in projects {
         let (cost, _) = measure(&project, &words("cargo build"))?;
         report.add(Case::Build(package), Language::Rust, cost);
     }

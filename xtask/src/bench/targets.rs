@@ -49,21 +49,42 @@ pub fn of(report: &Report) -> Vec<Target> {
     let no_edit = share(Case::NoEdit, &[Engine]);
     let type_error = share(Case::TypeError, &[Go]);
     let generate = share(Case::Generate, &[Engine]);
-    let no_checkpoints = time(Case::NoCheckpoints, Case::Checkpointed, &[Go]);
-    let thousand = "1,000 resources: `cargo pulumi preview` ÷ plain preview in Go";
+    let first_test = time(Case::FirstTest, Case::Cold, &[Rust]);
+    let editor = time(Case::Editor, Case::EmptyEditor, &[Rust]);
+    let editor_memory = megabytes(Case::Editor, Rust).zip(megabytes(Case::EmptyEditor, Rust));
     let growth = time(Case::Wide(100_000), wide, &[Rust]);
     let (fan, third) = (memory(Case::Fan), 1.0 / 3.0);
     let ratios = [
-        ("cold: time ÷ Go's", share(Case::Cold, &[Go]), 0.1),
+        (
+            "cold: time ÷ TypeScript's",
+            share(Case::Cold, &[TypeScript]),
+            0.9,
+        ),
+        ("cold: time ÷ Go's", share(Case::Cold, &[Go]), 0.04),
         ("cold: memory ÷ Go's", memory(Case::Cold), 0.125),
         ("second project: time ÷ TypeScript's first", second, 1.0),
-        ("edit: time ÷ the fastest official language's", edit, third),
+        (
+            "first `cargo test`: time ÷ the cold preview's",
+            first_test,
+            0.5,
+        ),
+        ("edit: time ÷ the fastest official language's", edit, 0.33),
+        (
+            "edit, with `cargo pulumi preview`: the same",
+            time(Case::CargoEdit, Case::Edit, &official),
+            0.33,
+        ),
         ("no edit: time ÷ the engine's floor", no_edit, 1.25),
         ("type error: time ÷ Go's", type_error, 1.0),
+        ("rust-analyzer: time ÷ an empty binary's", editor, 1.5),
+        (
+            "rust-analyzer: memory ÷ an empty binary's",
+            editor_memory.map(|(ours, empty)| ours / empty),
+            1.5,
+        ),
         ("generating AWS: CPU ÷ the CLI's", generate, 0.1),
-        ("10,000 resources: CPU ÷ Go's", share(wide, &[Go]), 0.5),
+        ("10,000 resources: CPU ÷ Go's", share(wide, &[Go]), 0.35),
         ("10,000 resources: memory ÷ Go's", memory(wide), third),
-        (thousand, no_checkpoints, 0.1),
         // Linear growth, with room for the drift between two runs.
         ("100,000 resources: CPU ÷ that of 10,000", growth, 13.0),
         ("four million dependencies: memory ÷ Go's", fan, 1.0),
@@ -108,16 +129,19 @@ mod tests {
     use super::*;
 
     /// Figures that each just meet a target.
-    const PASSING: [(Case, Language, f64, u64); 29] = [
-        (Case::Cold, Rust, 10.0, 500),
-        (Case::Second, Rust, 9.0, 1),
-        (Case::Edit, Rust, 1.0, 1),
+    const PASSING: [(Case, Language, f64, u64); 31] = [
+        (Case::Cold, Rust, 9.0, 500),
+        (Case::Second, Rust, 10.0, 1),
+        (Case::FirstTest, Rust, 4.5, 1),
+        (Case::Edit, Rust, 0.66, 1),
+        (Case::CargoEdit, Rust, 0.66, 1),
+        (Case::Editor, Rust, 9.0, 900),
+        (Case::EmptyEditor, Rust, 6.0, 600),
         (Case::NoEdit, Rust, 1.25, 1),
         (Case::TypeError, Rust, 0.5, 1),
         (Case::Generate, Rust, 1.5, 1),
-        (Case::Wide(10_000), Rust, 1.0, 50),
-        (Case::Wide(100_000), Rust, 13.0, 1),
-        (Case::NoCheckpoints, Rust, 2.5, 1),
+        (Case::Wide(10_000), Rust, 0.7, 50),
+        (Case::Wide(100_000), Rust, 9.09, 1),
         (Case::Fan, Rust, 1.0, 900),
         (Case::Build(LARGE_PROVIDERS[0].0), Rust, 1.0, 1000),
         (Case::Build(LARGE_PROVIDERS[1].0), Rust, 1.0, 1000),
@@ -127,16 +151,15 @@ mod tests {
         (Case::WebAcl, Rust, 1.0, 2000),
         (Case::AddBridged, Rust, 5.0, 100),
         (Case::OneMoreGroup, Rust, 0.5, 1),
-        (Case::Cold, Go, 100.0, 4000),
-        (Case::Cold, TypeScript, 9.0, 1),
+        (Case::Cold, Go, 225.0, 4000),
+        (Case::Cold, TypeScript, 10.0, 1),
         (Case::Edit, Go, 6.0, 1),
         (Case::Edit, TypeScript, 12.0, 1),
-        (Case::Edit, Python, 3.0, 1),
+        (Case::Edit, Python, 2.0, 1),
         (Case::NoEdit, Engine, 1.0, 1),
         (Case::TypeError, Go, 0.5, 1),
         (Case::Generate, Engine, 15.0, 1),
         (Case::Wide(10_000), Go, 2.0, 150),
-        (Case::Checkpointed, Go, 25.0, 1),
         (Case::Fan, Go, 1.0, 900),
     ];
 
@@ -152,8 +175,8 @@ mod tests {
     #[test]
     fn each_of_our_figures_can_miss_a_target() {
         assert!(all_met(&PASSING));
-        // The build on Pulumi's own AWS schema is only what another is held against.
-        let is_ours = |at: &usize| PASSING[*at].1 == Rust && PASSING[*at].0 != Case::OwnAws;
+        let baselines = [Case::OwnAws, Case::EmptyEditor];
+        let is_ours = |at: &usize| PASSING[*at].1 == Rust && !baselines.contains(&PASSING[*at].0);
         for at in (0..PASSING.len()).filter(is_ours) {
             let mut runs = PASSING;
             (runs[at].2, runs[at].3) = (runs[at].2 * 1.01, runs[at].3 + 1);

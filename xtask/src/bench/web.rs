@@ -1,7 +1,6 @@
 //! Sets up, edits and previews the "web" program in each language.
 
 use std::ffi::OsString;
-
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -109,13 +108,27 @@ impl WebProgram {
         Ok(built.then(self.preview()?))
     }
 
-    /// Times the first preview of another Rust project, once this one has had its own.
-    pub fn second_project(&self, project: Project, schema: &Path) -> Result<Cost> {
+    /// Prepares another Rust project, which shares what this one has compiled.
+    pub fn second_project(&self, project: Project, schema: &Path) -> Result<WebProgram> {
         let mut second = WebProgram::prepare(self.language, project, schema)?;
         second
             .project
             .env(CACHE, self.project.scratch().join("cache"));
-        second.preview()
+        Ok(second)
+    }
+
+    /// Gives a Rust project a unit test, and times its first `cargo test`.
+    pub fn first_test(&self) -> Result<Cost> {
+        let project = &self.project;
+        project.cargo_pulumi(&["use", "testing"])?.ok()?;
+        let test = checkout::root().join("bench/rust/web-tests.rs");
+        files::copy(&test, &project.dir().join("src/tests.rs"))?;
+        let program = project.read("src/main.rs")? + "\n#[cfg(test)]\nmod tests;\n";
+        project.write("src/main.rs", program)?;
+        project.cargo(&["fetch"])?.ok()?;
+        let (cost, run) = measure(project, &words("cargo test"))?;
+        ensure!(run.stdout.contains("1 passed"), "no test ran: {run}");
+        Ok(cost)
     }
 
     fn replace(&self, old: &str, new: &str) -> Result<()> {
@@ -168,6 +181,12 @@ impl WebProgram {
         Ok(Some(Usage::read(&report)?.wall))
     }
 
+    /// Times `cargo pulumi preview` in a Rust project.
+    pub fn cargo_preview(&self) -> Result<Cost> {
+        let command = words("cargo pulumi preview");
+        preview(self.language, &self.project, &command, CREATED)
+    }
+
     /// Builds what is stale, and previews.
     pub fn preview(&self) -> Result<Cost> {
         let built = match self.language {
@@ -184,7 +203,7 @@ impl WebProgram {
 }
 
 /// Times a preview. One that plans anything but to create this many resources fails.
-pub fn preview(
+fn preview(
     language: Language,
     project: &Project,
     command: &[OsString],
