@@ -23,6 +23,10 @@
 
 // The modules are layers, and each imports only from those before it: task, engine, run, error,
 // expr, output, registration, config, context, resource, sdk, derived, program.
+//
+// Every program compiles this crate from cold. A function that few programs call is `#[inline]`,
+// so that only those pay for its machine code. Each sort, and each `collect` into a B-tree, which
+// sorts, is compiled anew for its own types.
 
 mod config;
 mod context;

@@ -4,7 +4,7 @@ use std::fmt;
 
 use serde_json::Value as Json;
 
-use crate::Value;
+use crate::{Properties, Value};
 
 /// A value that does not carry over between JSON and Pulumi.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -43,12 +43,13 @@ impl Value {
                     .map(Value::from_json)
                     .collect::<Result<_, _>>()?,
             ),
-            Json::Object(fields) => Value::Object(
-                fields
-                    .into_iter()
-                    .map(|(key, field)| Ok((key, Value::from_json(field)?)))
-                    .collect::<Result<_, _>>()?,
-            ),
+            Json::Object(fields) => {
+                let mut object = Properties::new();
+                for (key, field) in fields {
+                    object.insert(key, Value::from_json(field)?);
+                }
+                Value::Object(object)
+            }
         })
     }
 
@@ -69,12 +70,13 @@ impl Value {
             Value::List(items) => {
                 Json::Array(items.iter().map(Value::to_json).collect::<Result<_, _>>()?)
             }
-            Value::Object(fields) => Json::Object(
-                fields
-                    .iter()
-                    .map(|(key, field)| Ok((key.clone(), field.to_json()?)))
-                    .collect::<Result<_, _>>()?,
-            ),
+            Value::Object(fields) => {
+                let mut object = serde_json::Map::new();
+                for (key, field) in fields {
+                    object.insert(key.clone(), field.to_json()?);
+                }
+                Json::Object(object)
+            }
             Value::Output(output) => output.value.to_json()?,
             Value::Secret(_) => return refuse("a secret"),
             other => return refuse(other.kind()),

@@ -14,6 +14,7 @@ impl Output<String> {
     /// Reads the text as an integer, as a numeric id must be for many inputs. Text that is no
     /// integer is an error where the result is used.
     #[track_caller]
+    #[inline]
     pub fn to_int(&self) -> Output<i64> {
         self.parsed("an integer", |text| {
             text.parse::<i64>()
@@ -24,6 +25,7 @@ impl Output<String> {
 
     /// Reads the text as a number. Text that is none is an error where the result is used.
     #[track_caller]
+    #[inline]
     pub fn to_number(&self) -> Output<f64> {
         self.parsed("a number", |text| {
             text.parse::<f64>()
@@ -34,6 +36,7 @@ impl Output<String> {
 
     /// Reads `true` or `false`. Other text is an error where the result is used.
     #[track_caller]
+    #[inline]
     pub fn to_bool(&self) -> Output<bool> {
         self.parsed("`true` or `false`", |text| {
             text.parse::<bool>()
@@ -44,6 +47,7 @@ impl Output<String> {
 
     /// Reads the text as JSON. Text that is not JSON is an error where the result is used.
     #[track_caller]
+    #[inline]
     pub fn parse_json(&self) -> Output<Value> {
         self.parsed("JSON", |text| {
             serde_json::from_str(text).ok().map(Expr::from_json)

@@ -1,4 +1,5 @@
-//! An engine in memory, for the tests of the runtime and of generated SDKs.
+//! An engine in memory, for the tests of the runtime and of generated SDKs. It is all `#[inline]`,
+//! so that a program does not compile it.
 
 use std::sync::{Arc, Mutex};
 
@@ -22,6 +23,7 @@ pub struct Recorder {
 }
 
 impl Default for Recorder {
+    #[inline]
     fn default() -> Recorder {
         let (project, stack) = ("project".into(), "stack".into());
         let settings = Settings {
@@ -39,23 +41,27 @@ impl Default for Recorder {
 
 impl Recorder {
     /// An update of the stack `stack` in the project `project`.
+    #[inline]
     pub fn new() -> Recorder {
         Recorder::default()
     }
 
     /// Makes the run a preview, in which new resources have no id.
+    #[inline]
     pub fn preview(mut self, preview: bool) -> Recorder {
         self.settings.preview = preview;
         self
     }
 
     /// Sets a configuration value, by its full key.
+    #[inline]
     pub fn config(mut self, key: &str, value: &str) -> Recorder {
         self.settings.config.insert(key.into(), value.into());
         self
     }
 
     /// Sets a secret configuration value, by its full key.
+    #[inline]
     pub fn secret_config(mut self, key: &str, value: &str) -> Recorder {
         self.settings.secret_keys.insert(key.into());
         self.config(key, value)
@@ -94,6 +100,7 @@ struct Echo {
 }
 
 impl Echo {
+    #[inline]
     fn reply(&self, request: &Request) -> Reply {
         let echo = |values: &Properties| Reply {
             properties: values.clone(),
@@ -131,6 +138,7 @@ impl Echo {
 }
 
 impl Engine for Echo {
+    #[inline]
     fn send(&self, request: &Request) -> BoxFuture<'static, Result<Reply, EngineError>> {
         // What the wire would refuse is refused here too.
         let reply = protocol::encode(request)
@@ -142,12 +150,14 @@ impl Engine for Echo {
         Box::pin(std::future::ready(reply))
     }
 
+    #[inline]
     fn listen(&self, _: Listener) -> BoxFuture<'static, Result<String, String>> {
         Box::pin(std::future::ready(Ok("nowhere".into())))
     }
 }
 
 /// On the wire, a property that depends on nothing has an empty list.
+#[inline]
 fn as_sent(mut request: Request) -> Request {
     let (values, urns) = match &mut request {
         Request::Register(it) => (&it.inputs, &mut it.property_dependencies),
@@ -171,6 +181,7 @@ pub struct Recording {
 
 impl Recording {
     /// The resource with this name, if it was registered or read.
+    #[inline]
     pub fn find(&self, name: &str) -> Option<&Registration> {
         self.requests.iter().find_map(|request| match request {
             Request::Register(found) | Request::Read(found) if found.name == name => Some(&**found),
@@ -183,6 +194,7 @@ impl Recording {
     /// # Panics
     /// If there is none.
     #[track_caller]
+    #[inline]
     pub fn resource(&self, name: &str) -> &Registration {
         let found = self.find(name);
         found.unwrap_or_else(|| panic!("no resource `{name}`; errors: {:?}", self.errors()))
@@ -193,6 +205,7 @@ impl Recording {
     /// # Panics
     /// If the run failed.
     #[track_caller]
+    #[inline]
     pub fn exports(&self) -> Properties {
         match self.requests.as_slice() {
             [.., Request::Outputs(_, outputs), Request::Finish] => outputs.clone(),
@@ -201,16 +214,19 @@ impl Recording {
     }
 
     /// The errors that were logged.
+    #[inline]
     pub fn errors(&self) -> Vec<String> {
         self.logs(Severity::Error)
     }
 
     /// The warnings that were logged.
+    #[inline]
     pub fn warnings(&self) -> Vec<String> {
         self.logs(Severity::Warning)
     }
 
     /// The messages of one severity.
+    #[inline]
     pub fn logs(&self, wanted: Severity) -> Vec<String> {
         let text = |request: &Request| match request {
             Request::Log(severity, text, _) if *severity == wanted => Some(text.clone()),

@@ -1,7 +1,5 @@
 //! Sends a call to the engine once its arguments are known, and reads its result.
 
-use std::collections::BTreeSet;
-
 use pulumi_value::{Value, wire};
 
 use super::{InvokeOptions, Routing, existing_id, referenced};
@@ -100,6 +98,7 @@ impl Call {
         self.start(usage, move |call| call.send_invoke(options, usage))
     }
 
+    #[inline]
     pub(crate) fn method(mut self) -> Source {
         // A method may register resources with its arguments.
         let arguments = self.arguments.iter_mut().filter(|(key, _)| key != RECEIVER);
@@ -107,6 +106,7 @@ impl Call {
         self.start(Use::Output, Call::send_method)
     }
 
+    #[inline]
     pub(crate) fn exists(
         self,
         package: Option<&'static Package>,
@@ -316,7 +316,9 @@ fn result(run: &Run, reply: Reply, returns: Returns) -> Resolution {
     let silent =
         reply.properties.is_empty() && run.settings().preview && returns != Returns::Nothing;
     // What parts of the result depend on by themselves is not a dependency of the whole.
-    let mut whole: BTreeSet<&String> = reply.property_dependencies.values().flatten().collect();
+    let mut whole = Vec::from_iter(reply.property_dependencies.values().flatten().cloned());
+    whole.sort();
+    whole.dedup();
     for (key, value) in &reply.properties {
         let others = || {
             reply
@@ -328,7 +330,7 @@ fn result(run: &Run, reply: Reply, returns: Returns) -> Resolution {
         value.any(&mut |value| {
             if let Value::Output(part) = value {
                 whole.retain(|urn| {
-                    !part.dependencies.contains(urn) || others().any(|other| other == *urn)
+                    !part.dependencies.contains(urn) || others().any(|other| other == urn)
                 });
             }
             false

@@ -53,7 +53,9 @@ impl Route {
     /// The providers as a request names them.
     pub(crate) fn references(&self) -> BTreeMap<String, String> {
         let reference = |(name, (it, _)): (&String, &(String, _))| (name.clone(), it.clone());
-        self.providers.iter().map(reference).collect()
+        let mut references = BTreeMap::new();
+        references.extend(self.providers.iter().map(reference));
+        references
     }
 }
 

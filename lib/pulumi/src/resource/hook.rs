@@ -115,6 +115,7 @@ impl HookBuilder {
     }
 }
 
+#[inline]
 fn submit(
     ctx: &Context,
     at: Place,

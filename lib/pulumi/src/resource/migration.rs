@@ -52,6 +52,7 @@ impl StateMigration {
 }
 
 /// Answers a `StateMigrationRequest`.
+#[inline]
 fn migrate(
     request: &[u8],
     code: &dyn Fn(&mut StateMigration) -> Result<()>,

@@ -1,6 +1,6 @@
 //! The program's code that the engine calls: hooks, transforms and state migrations.
 
-use std::collections::BTreeSet;
+use std::collections::HashSet;
 use std::fmt;
 use std::pin::pin;
 use std::sync::{Arc, Mutex, Weak};
@@ -71,7 +71,7 @@ impl Callbacks {
         let all = lock(&self.handlers);
         let holders = all.iter().filter(|(_, handler)| handler.has_hold);
         let address = |(_, handler): &(Run, Handler)| Arc::as_ptr(&handler.respond).addr();
-        holders.map(address).collect::<BTreeSet<_>>().len()
+        holders.map(address).collect::<HashSet<_>>().len()
     }
 }
 
@@ -133,6 +133,7 @@ impl Run {
     }
 
     /// Puts a transform in force for the whole stack, after any earlier ones.
+    #[inline]
     pub(crate) fn add_transform(&self, handler: Handler, request: fn(Callback) -> Request) {
         let (run, at) = (self.clone(), handler.at);
         let mut callbacks = self.callbacks();

@@ -34,6 +34,7 @@ impl<F: FnMut()> Drop for OnDrop<F> {
 
 impl Run {
     /// Notes that a transform runs for a resource, until the result is dropped.
+    #[inline]
     pub(crate) fn block_resource(
         &self,
         at: Place,
@@ -52,16 +53,19 @@ impl Run {
     }
 
     /// Notes that a hook runs for a resource, until the result is dropped.
+    #[inline]
     pub(crate) fn block_urn(&self, at: Place, urn: &str) -> impl Sized + use<> {
         self.block(at, self.owner(&urn_key(urn)))
     }
 
     /// The resource whose registration waits for the one with this key.
+    #[inline]
     fn owner(&self, key: &str) -> Option<Resource> {
         let own = self.registry().declared.get(key).cloned();
         own.or_else(|| self.blocked().owners.get(key).cloned())
     }
 
+    #[inline]
     fn block(&self, at: Place, resource: Option<Resource>) -> impl Sized + use<> {
         let resource = resource.filter(|resource| !resource.is_settled())?;
         let (run, serial) = (self.clone(), resource.serial());
@@ -81,6 +85,7 @@ impl Run {
     }
 
     /// Notes that an invoke transform runs, until the result is dropped.
+    #[inline]
     pub(crate) fn block_invokes(&self, at: Place, token: &str) -> impl Sized + use<> {
         self.blocked().invoke_transform = Some((at, token.into()));
         let run = self.clone();
@@ -129,6 +134,7 @@ impl Blocked {
     }
 }
 
+#[inline]
 fn urn_key(urn: &str) -> String {
     let key = |urn: Urn<'_>| format!("{}::{}", urn.qualified_type, urn.name);
     Urn::parse(urn).map(key).unwrap_or_default()

@@ -266,14 +266,14 @@ impl Run {
     async fn sleep(&self, time: Duration) {
         let (_due, over) = (self.0.scheduler.expect_reply(), Arc::new(Slot::new()));
         let timer = Arc::clone(&over);
-        if after(time, move || timer.fill(())) {
+        if after(time, Box::new(move || timer.fill(()))) {
             over.wait().await;
         }
     }
 }
 
 /// Starts a timer, and says whether it could. A program has none unless it turns on Tokio's.
-pub(super) fn after(time: Duration, then: impl FnOnce() + Send + 'static) -> bool {
+pub(super) fn after(time: Duration, then: Box<dyn FnOnce() + Send>) -> bool {
     let thread = std::thread::Builder::new().name(OWN_THREAD.into());
     let sleep = move || {
         std::thread::sleep(time);

@@ -1,6 +1,6 @@
 //! What a run tells the user: logs and failures, in order, with secrets removed.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 use std::sync::Arc;
 
 use pulumi_value::redact::Secrets;
@@ -36,7 +36,7 @@ pub(super) struct Report {
     /// What the closures so far may have passed on to Tokio tasks and threads.
     passed_on: Exposure,
     /// The resources that were registered inside an `apply`, and the lines that were warned of.
-    applied: (BTreeSet<usize>, BTreeSet<Place>),
+    applied: (HashSet<usize>, BTreeSet<Place>),
     /// Every secret that the user's code has seen.
     secrets: Secrets,
     /// Filled when the latest message has been sent.
@@ -53,7 +53,11 @@ impl Run {
     /// [Hides](Run::hide_secret) the secrets among some properties.
     pub(crate) fn hide_secrets_in(&self, properties: &Properties) {
         let values = properties.values();
-        self.hide(|secrets| values.flat_map(|it| secrets.add_within(it)).collect());
+        self.hide(|secrets| {
+            let mut texts = BTreeSet::new();
+            texts.extend(values.flat_map(|it| secrets.add_within(it)));
+            texts
+        });
     }
 
     /// Tells the host of the texts that `add` finds new, and waits for its answer.

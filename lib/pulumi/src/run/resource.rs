@@ -319,7 +319,8 @@ impl Resource {
 
 /// Asks the engine for a resource that is already registered.
 pub(crate) async fn fetch(run: &Run, at: Place, urn: &str) -> Result<(String, Outputs), Failure> {
-    let arguments = Properties::from([("urn".to_owned(), urn.into())]);
+    let mut arguments = Properties::new();
+    arguments.insert("urn".into(), urn.into());
     let call = Invocation {
         token: "pulumi:pulumi:getResource".into(),
         arguments,

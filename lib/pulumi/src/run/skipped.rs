@@ -69,7 +69,7 @@ impl Run {
             _ => {
                 holders.skipped.deadline = Some((now + STALL, progress));
                 let driver = driver.clone();
-                !after(STALL, || driver.wake())
+                !after(STALL, Box::new(|| driver.wake()))
             }
         }
     }

@@ -57,9 +57,11 @@ impl Run {
 
     fn explain(&self, main: Place, even_the_engine: bool) -> Option<String> {
         let tasks = self.0.scheduler.activities();
-        let places = |wanted: &[Activity]| -> BTreeSet<Place> {
+        let places = |wanted: &[Activity]| {
             let doing = tasks.iter().filter(|(_, doing)| wanted.contains(doing));
-            doing.map(|(at, _)| *at).collect()
+            let mut places = BTreeSet::<Place>::new();
+            places.extend(doing.map(|(at, _)| *at));
+            places
         };
         let asking = places(&[Activity::Asking]);
         let mut own = places(&[Activity::Applying, Activity::Spawned]);

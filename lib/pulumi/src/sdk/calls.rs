@@ -95,6 +95,7 @@ pub(crate) fn fetch<T: Type, F: FnOnce(InvokeOptions) -> InvokeOptions>(
 }
 
 #[track_caller]
+#[inline]
 pub(crate) fn exists(
     ctx: &Context,
     info: ResourceInfo,
