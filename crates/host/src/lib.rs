@@ -19,6 +19,7 @@ mod install;
 mod language_plugin;
 mod lockfile;
 mod manifest;
+mod memo;
 mod process;
 mod progress;
 mod project;

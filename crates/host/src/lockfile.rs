@@ -2,10 +2,12 @@
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::sync::Arc;
 
 use serde::Deserialize;
 
 use crate::files;
+use crate::memo::Memo;
 
 pub const FILE: &str = "Cargo.lock";
 
@@ -49,9 +51,12 @@ impl Locked {
 impl Lockfile {
     /// Reads the file at the root of a workspace. If that fails there are no packages, and Cargo
     /// will write the file or explain what is wrong with it.
-    pub fn read(root: &Path) -> Lockfile {
-        let text = files::read(&root.join(FILE)).unwrap_or_default();
-        toml_edit::de::from_slice(&text).unwrap_or_default()
+    pub fn read(root: &Path) -> Arc<Lockfile> {
+        static PARSED: Memo<Lockfile> = Memo::new();
+        let path = root.join(FILE);
+        let text = String::from_utf8(files::read(&path).unwrap_or_default()).unwrap_or_default();
+        let parsed = PARSED.parse(&path, text, |text| Ok(toml_edit::de::from_str(text)?));
+        parsed.unwrap_or_default()
     }
 
     pub fn has(&self, name: &str) -> bool {

@@ -4,11 +4,13 @@ mod dependency;
 mod trivia;
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Context, Result};
 use toml_edit::{Array, DocumentMut, InlineTable, Item, Table, TableLike, Value};
 
 use crate::files;
+use crate::memo::Memo;
 use dependency::KINDS;
 pub use dependency::{Dependency, INDEX, Kind, REGISTRY, Source};
 
@@ -26,12 +28,19 @@ pub struct Manifest {
     pub dir: PathBuf,
     /// Its own path from there.
     file: &'static str,
-    document: DocumentMut,
+    document: Arc<DocumentMut>,
 }
 
 impl Manifest {
     pub fn load(dir: &Path) -> Result<Manifest> {
-        Manifest::parse(dir, files::read_text(&dir.join(FILE))?.as_bytes())
+        static PARSED: Memo<DocumentMut> = Memo::new();
+        let path = dir.join(FILE);
+        let text = files::read_text(&path)?;
+        Ok(Manifest {
+            dir: dir.to_owned(),
+            file: FILE,
+            document: PARSED.parse(&path, text, |text| document(&path, text.as_bytes()))?,
+        })
     }
 
     pub fn parse(dir: &Path, text: &[u8]) -> Result<Manifest> {
@@ -39,12 +48,10 @@ impl Manifest {
     }
 
     fn parse_file(dir: &Path, file: &'static str, text: &[u8]) -> Result<Manifest> {
-        let invalid = || format!("{} is not valid TOML", dir.join(file).display());
         Ok(Manifest {
             dir: dir.to_owned(),
             file,
-            document: (str::from_utf8(text).with_context(invalid)?.parse())
-                .with_context(invalid)?,
+            document: Arc::new(document(&dir.join(file), text)?),
         })
     }
 
@@ -167,7 +174,7 @@ impl Manifest {
     /// Returns the table at `keys`, which is made if it is missing.
     pub fn table(&mut self, keys: &[impl AsRef<str>]) -> Result<&mut dyn TableLike> {
         let path = self.path();
-        let mut table: &mut dyn TableLike = self.document.as_table_mut();
+        let mut table: &mut dyn TableLike = Arc::make_mut(&mut self.document).as_table_mut();
         let mut inline = false;
         for (depth, key) in keys.iter().map(AsRef::as_ref).enumerate() {
             let mut new = Table::new();
@@ -348,7 +355,7 @@ impl Manifest {
 
     /// Formats an inline table again, since the space before its closing brace belongs to its last value.
     fn respace(&mut self, keys: &[impl AsRef<str>]) {
-        let root = self.document.as_item_mut();
+        let root = Arc::make_mut(&mut self.document).as_item_mut();
         let item = keys
             .iter()
             .try_fold(root, |item, key| item.get_mut(key.as_ref()));
@@ -357,6 +364,11 @@ impl Manifest {
             table.fmt();
         }
     }
+}
+
+fn document(path: &Path, text: &[u8]) -> Result<DocumentMut> {
+    let invalid = || format!("{} is not valid TOML", path.display());
+    (str::from_utf8(text).with_context(invalid)?.parse()).with_context(invalid)
 }
 
 #[cfg(test)]

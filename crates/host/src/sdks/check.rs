@@ -202,7 +202,8 @@ fn ensure_as_locked<'a>(
     root: &Path,
     crates: impl Iterator<Item = &'a Manifest>,
 ) -> Result<()> {
-    let mut locked = Lockfile::read(root).packages;
+    let lock = Lockfile::read(root);
+    let mut locked = Vec::from_iter(&lock.packages);
     locked.retain(|it| checksum::of(&it.version).is_some());
     for manifest in crates.filter(|it| checksum::is_present(it)) {
         let named = locked.iter().filter(|it| manifest.name() == Some(&it.name));
