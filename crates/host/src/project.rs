@@ -121,6 +121,16 @@ impl Project {
         Ok(self)
     }
 
+    /// Reads the option `bin`, which the engine has not passed.
+    pub fn with_bin(mut self) -> Result<Project> {
+        let settings = self.settings()?;
+        let bin = settings
+            .at(&["runtime", "options", "bin"])
+            .and_then(Node::text);
+        self.bin = bin.map(str::to_owned);
+        Ok(self)
+    }
+
     /// Finds the folder of the program's Cargo.toml.
     ///
     /// The search stops at the project's edge, where Cargo's own would go on to whichever package

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::process::ExitCode;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use anyhow::{Context, Result};
 use pulumi_proto::pulumirpc::codegen::{Diagnostic, DiagnosticSeverity};
@@ -20,12 +21,15 @@ use tonic::{Request, Response, Status};
 use crate::install::Installer;
 use crate::project::Project;
 use crate::sdks::runtime::VERSION;
-use crate::{about, blocking, convert, files, run, scaffold, sdks, shutdown};
+use crate::{about, blocking, build, convert, files, run, scaffold, sdks, shutdown};
 
 type Reply<T> = Result<Response<T>, Status>;
 
 /// Runs `pulumi-language-rust`.
 pub fn main() -> ExitCode {
+    if let Some(code) = build::early::main() {
+        return code;
+    }
     if let Err(error) = run::become_debuggee() {
         return fail(error);
     }
@@ -56,6 +60,7 @@ fn fail(error: anyhow::Error) -> ExitCode {
 
 async fn serve(engine: Option<&str>) -> Result<()> {
     let host = Arc::new(Host::default());
+    host.expects_run.store(engine.is_some(), Ordering::Relaxed);
     let engine = engine.map(connect).transpose()?;
     *host.engine.lock().await = engine;
     let requested = shutdown::requested()?;
@@ -76,6 +81,11 @@ struct Host {
     engine: Mutex<Option<Channel>>,
     /// Stops the work that is under way. It is replaced each time, so that later calls run.
     cancel: Mutex<CancellationToken>,
+    /// Whether a call of `about` means that a run is coming.
+    ///
+    /// `pulumi preview` and `pulumi up` start a host only for that call, before they open the stack.
+    /// The one other command that makes it, `pulumi about`, first asks for the required packages.
+    expects_run: AtomicBool,
     installer: Installer,
     plugins: run::Plugins,
 }
@@ -131,6 +141,7 @@ impl LanguageRuntime for Host {
         &self,
         request: Request<GetRequiredPackagesRequest>,
     ) -> Reply<GetRequiredPackagesResponse> {
+        self.expects_run.store(false, Ordering::Relaxed);
         // This list only lets the engine fetch plugins early. An error in the project must not stop
         // `pulumi destroy`, and `run` reports it.
         let project = Project::described(request.get_ref().info.as_ref());
@@ -217,6 +228,13 @@ impl LanguageRuntime for Host {
     async fn about(&self, request: Request<AboutRequest>) -> Reply<AboutResponse> {
         // The engine also asks before each update, and would warn of what `run` then reports.
         let project = Project::described(request.get_ref().info.as_ref()).ok();
+        let is_coming = self.expects_run.swap(false, Ordering::Relaxed);
+        if let Some(project) = project
+            .as_ref()
+            .filter(|it| is_coming && it.binary.is_none())
+        {
+            build::early::start_for_parent(&project.root);
+        }
         reply(about::toolchain(project.as_ref()).await)
     }
 

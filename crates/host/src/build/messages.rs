@@ -25,6 +25,11 @@ impl Unit {
         self.package_id.starts_with("path+")
     }
 
+    /// Returns whether this build has compiled the crate.
+    pub fn is_new(&self) -> bool {
+        self.fresh == Some(false)
+    }
+
     /// Returns the package's name and version. An id leaves out a name that ends its URL.
     pub fn name_and_version(&self) -> (&str, &str) {
         let (url, rest) = self.package_id.rsplit_once('#').unwrap_or_default();

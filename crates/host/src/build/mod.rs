@@ -4,9 +4,16 @@
 //! build, or another project's, for a current one. Two rules prevent that. [`sources`] judges the
 //! user's crates by content, and [`cache`] shares between projects only the crates whose version
 //! stands for their content.
+//!
+//! The rest only saves time. [`layout`] keeps what Cargo says of a package, [`early`] compiles an edit
+//! while the engine starts, and [`seed`] passes the compiled dependencies on to plain Cargo.
 
 mod cache;
+mod compiled;
+pub mod early;
+mod layout;
 mod messages;
+mod seed;
 mod sources;
 
 use std::collections::BTreeSet;
@@ -15,21 +22,27 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use tokio::process::Command;
 use tokio::task::spawn_blocking;
 
-use crate::cargo::{self, Package, Target};
+use crate::cargo;
 use crate::files;
 use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::sdks::{checksum, stamp};
 use crate::workspace::{self, Graph};
 use cache::Cache;
+use compiled::Compiled;
+use layout::Layout;
 use messages::Unit;
 use sources::Sources;
 
-const LOCK_POLL: Duration = Duration::from_millis(50);
+/// How often to look at what cannot be waited for.
+const POLL: Duration = Duration::from_millis(5);
+
+/// The file that names the dependencies which were last offered to the cache and to plain Cargo.
+const SHARED: &str = "shared.txt";
 
 /// A program that is ready to be started.
 pub struct Executable {
@@ -45,93 +58,181 @@ pub async fn build(
     graph: &Graph,
     debug: bool,
 ) -> Result<Option<Executable>> {
-    let metadata = cargo::metadata(&manifest.dir).await?;
-    let package = (metadata.packages.iter())
-        .find(|package| package.manifest_path == manifest.path())
-        .with_context(|| format!("Cargo finds no package in {}", manifest.dir.display()))?;
-    let bin = choose_bin(project, package)?;
+    let layout = Layout::of(manifest).await?;
+    let bin = layout.program(project)?;
+    let lock = Some(lock(&layout.state_dir).await?);
+    early::report(&layout)?;
 
-    // Packages may share a name and a target folder, so each has a folder of its own in there.
-    let place = files::digest([manifest.dir.as_os_str().as_encoded_bytes()]);
-    let folder = format!("pulumi/{}-{place}", package.name);
-    let output_dir = metadata.target_directory.join(&folder);
-    let cargo_build_dir = (metadata.build_directory).unwrap_or(metadata.target_directory);
-    let state_dir = cargo_build_dir.join(&folder);
-    let cache = Cache::from_env()?;
-    // With Microsoft's linker even an intermediate executable has no hash in its name.
-    let build_dir = match cache.is_some() || cfg!(windows) {
-        true => state_dir.join("build"),
-        false => cargo_build_dir,
-    };
-    let lock = lock(&state_dir).await?;
-
-    let root = workspace::root(manifest)?;
-    let configuration = cargo::configuration(&manifest.dir);
-    // Naming a target changes every artifact's name, so it is named only to override another.
-    let overrides_target = std::env::var_os("CARGO_BUILD_TARGET").is_some()
-        || (configuration.iter()).any(|it| it.get(&["build", "target"]).is_some());
-    let cargo = |subcommand: &str| {
-        let mut cargo = cargo::command(&manifest.dir);
-        cargo.args([subcommand, "--package", &package.id]);
-        cargo.args(overrides_target.then_some(cargo::THIS_MACHINE));
-        cargo
-    };
-
-    let mut patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
-    // Another project's libraries may have brought SDKs that this one never compiles.
-    patched.crates.retain(|it| !stamp::needs_restoring(it));
-    let (crates, built) = (graph.crates.clone(), build_dir.clone());
-    let open = move || Sources::open(&state_dir, built, root, crates, patched.crates);
-    let mut sources = spawn_blocking(open).await?;
-
-    if let Some(cache) = cache.clone().filter(|_| sources.dependencies_changed()) {
-        let mut tree = cargo("tree");
-        tree.args(cache::TREE_FLAGS);
-        let tree = run(&mut tree).await?;
-        if !tree.status.success() {
-            return Ok(None);
-        }
-        let build_dir = build_dir.clone();
-        spawn_blocking(move || cache.restore(&tree.stdout, &build_dir)).await??;
+    let mut build = Build::open(manifest, graph, &layout).await?;
+    if !build.restore().await? {
+        return Ok(None);
     }
-
-    let units = loop {
-        let mut cargo = cargo("build");
-        cargo.args(["--message-format=json-render-diagnostics", "--bin", bin]);
-        cargo.arg("--target-dir").arg(&output_dir);
-        // The second setting decides what the paths in the list of sources are relative to.
-        for (key, dir) in [("build-dir", &build_dir), ("dep-info-basedir", &output_dir)] {
-            let dir = toml_edit::Value::from(&*dir.to_string_lossy());
-            cargo.arg(format!("--config=build.{key}={dir}"));
-        }
-        cargo.args(profile_flags(&sources, graph, debug));
-
-        sources.before_build()?;
-        let built = run(&mut cargo).await?;
-        let units = messages::units(&built.stdout);
-        if cache.is_some() {
-            cache::record(&build_dir, sources.shareable(&units))?;
-        }
-        let executable = units.iter().rfind(|it| it.package_id == package.id);
-        let executable = executable.and_then(|it| it.executable.clone());
-        let executable = executable.filter(|_| built.status.success());
-        if sources.after_build(executable.as_deref(), &output_dir, &units)? {
-            break executable.map(|path| (path, units));
-        }
-    };
-    let Some((path, units)) = units else {
+    let purpose = if debug { Purpose::Debug } else { Purpose::Run };
+    let Some((path, units)) = build.compile(bin, purpose).await? else {
         return Ok(None);
     };
-    if let Some(cache) = cache.filter(|_| sources.may_share()) {
-        let units: Vec<Unit> = sources.shareable(&units).cloned().collect();
-        spawn_blocking(move || cache.save(&build_dir, &units)).await?;
-    }
-    let lock = Some(lock);
+    build.share(&units).await?;
     Ok(Some(Executable { path, lock }))
 }
 
-/// Waits until no other run builds or starts this package.
+#[derive(Clone, Copy, PartialEq)]
+enum Purpose {
+    Run,
+    /// A run under a debugger.
+    Debug,
+    /// A build ahead of the run, which says nothing and changes no dependency.
+    Early,
+}
+
+/// One build of a package, by a process that holds the package's lock.
+struct Build<'a> {
+    manifest: &'a Manifest,
+    graph: &'a Graph,
+    layout: &'a Layout,
+    cache: Option<Cache>,
+    /// The folder that Cargo is told to build in.
+    build_dir: PathBuf,
+    /// Whether plain Cargo is set to build for a target of its own.
+    overrides_target: bool,
+    sources: Sources,
+}
+
+impl<'a> Build<'a> {
+    async fn open(manifest: &'a Manifest, graph: &'a Graph, layout: &'a Layout) -> Result<Self> {
+        let cache = Cache::from_env()?;
+        // With Microsoft's linker even an intermediate executable has no hash in its name.
+        let build_dir = match cache.is_some() || cfg!(windows) {
+            true => layout.state_dir.join("build"),
+            false => layout.cargo_build_dir.clone(),
+        };
+        let root = workspace::root(manifest)?;
+        let configuration = cargo::configuration(&manifest.dir);
+        let overrides_target = std::env::var_os("CARGO_BUILD_TARGET").is_some()
+            || (configuration.iter()).any(|it| it.get(&["build", "target"]).is_some());
+
+        let mut patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
+        // Another project's libraries may have brought SDKs that this one never compiles.
+        patched.crates.retain(|it| !stamp::needs_restoring(it));
+        let (state_dir, built) = (layout.state_dir.clone(), build_dir.clone());
+        let crates = graph.crates.clone();
+        let open = move || Sources::open(&state_dir, built, root, crates, patched.crates);
+        Ok(Build {
+            manifest,
+            graph,
+            layout,
+            cache,
+            build_dir,
+            overrides_target,
+            sources: spawn_blocking(open).await?,
+        })
+    }
+
+    fn cargo(&self, subcommand: &str) -> Command {
+        let mut cargo = cargo::command(&self.manifest.dir);
+        cargo.args([subcommand, "--package", &self.layout.package_id]);
+        // Naming a target changes every artifact's name, so it is named only to override another.
+        cargo.args(self.overrides_target.then_some(cargo::THIS_MACHINE));
+        cargo
+    }
+
+    /// Takes new dependencies from the cache. Returns `false` if Cargo has said why it cannot list them.
+    async fn restore(&self) -> Result<bool> {
+        let Some(cache) = (self.cache.clone()).filter(|_| self.sources.dependencies_changed())
+        else {
+            return Ok(true);
+        };
+        let tree = run(self.cargo("tree").args(cache::TREE_FLAGS)).await?;
+        if !tree.status.success() {
+            return Ok(false);
+        }
+        let build_dir = self.build_dir.clone();
+        spawn_blocking(move || cache.restore(&tree.stdout, &build_dir)).await??;
+        Ok(true)
+    }
+
+    /// Returns the executable and the units of the build, unless that failed.
+    async fn compile(
+        &mut self,
+        bin: &str,
+        purpose: Purpose,
+    ) -> Result<Option<(PathBuf, Vec<Unit>)>> {
+        let (package, output_dir) = (&self.layout.package_id, &self.layout.output_dir);
+        loop {
+            let mut cargo = self.cargo("build");
+            cargo.args(["--message-format=json-render-diagnostics", "--bin", bin]);
+            cargo.arg("--target-dir").arg(output_dir);
+            // The second setting decides what the paths in the list of sources are relative to.
+            for (key, dir) in [
+                ("build-dir", &self.build_dir),
+                ("dep-info-basedir", output_dir),
+            ] {
+                let dir = toml_edit::Value::from(&*dir.to_string_lossy());
+                cargo.arg(format!("--config=build.{key}={dir}"));
+            }
+            cargo.args(profile_flags(
+                &self.sources,
+                self.graph,
+                purpose == Purpose::Debug,
+            ));
+
+            self.sources.before_build()?;
+            let built = match purpose {
+                Purpose::Early => cargo::stream(cargo.arg("--frozen"), |_| ()).await?,
+                Purpose::Run | Purpose::Debug => run(&mut cargo).await?,
+            };
+            let units = messages::units(&built.stdout);
+            if self.cache.is_some() {
+                cache::record(&self.build_dir, self.sources.shareable(&units))?;
+            }
+            let executable = units.iter().rfind(|it| it.package_id == *package);
+            let executable = executable.and_then(|it| it.executable.clone());
+            let executable = executable.filter(|_| built.status.success());
+            if (self.sources).after_build(executable.as_deref(), output_dir, &units)? {
+                return Ok(executable.map(|path| (path, units)));
+            }
+        }
+    }
+
+    /// Offers the dependencies of a build to other projects and to plain Cargo. A build that had
+    /// nothing to do does not even look at the cache.
+    async fn share(&self, units: &[Unit]) -> Result<()> {
+        let shareable = self.sources.shareable(units).cloned().collect();
+        let compiled = Compiled::new(self.build_dir.clone(), shareable);
+        let Some(cache) = self.cache.clone().filter(|_| !compiled.is_empty()) else {
+            return Ok(());
+        };
+        let (record, name) = (self.layout.state_dir.join(SHARED), compiled.name());
+        let is_shared = files::holds(&record, name.as_bytes());
+        let was_idle = !units.iter().any(Unit::is_new);
+        if (is_shared && (was_idle || cache.mark_used(&compiled))) || !self.sources.may_share() {
+            return Ok(());
+        }
+        let plain = (!self.overrides_target).then(|| self.layout.cargo_build_dir.clone());
+        let share = move || {
+            cache.save(&compiled);
+            // If that fails, plain Cargo compiles for itself.
+            match plain.is_none_or(|dir| seed::seed(&compiled, &dir).unwrap_or(true)) {
+                true => files::write(&record, name.as_bytes()),
+                false => Ok(()),
+            }
+        };
+        spawn_blocking(share).await?
+    }
+}
+
+/// Waits until no other process builds or starts this package.
 async fn lock(dir: &Path) -> Result<File> {
+    // A blocking wait could not be cancelled.
+    loop {
+        match try_lock(dir)? {
+            Some(lock) => return Ok(lock),
+            None => tokio::time::sleep(POLL).await,
+        }
+    }
+}
+
+/// Takes the lock of [`lock`], if it is free.
+fn try_lock(dir: &Path) -> Result<Option<File>> {
     let path = dir.join("lock");
     let failed = || {
         let path = path.display();
@@ -139,12 +240,9 @@ async fn lock(dir: &Path) -> Result<File> {
     };
     let file = std::fs::create_dir_all(dir).and_then(|()| File::create(&path));
     let file = file.with_context(failed)?;
-    // A blocking wait could not be cancelled.
-    loop {
-        match file.try_lock() {
-            Err(TryLockError::WouldBlock) => tokio::time::sleep(LOCK_POLL).await,
-            locked => return locked.with_context(failed).map(|()| file),
-        }
+    match file.try_lock() {
+        Err(TryLockError::WouldBlock) => Ok(None),
+        locked => locked.with_context(failed).map(|()| Some(file)),
     }
 }
 
@@ -185,36 +283,4 @@ fn profile_flags(sources: &Sources, graph: &Graph, debug: bool) -> BTreeSet<Stri
         flags.extend(["debug=true", "opt-level=0", "strip=false"].map(|it| flag(name, it)));
     }
     flags
-}
-
-fn choose_bin<'a>(project: &Project, package: &'a Package) -> Result<&'a str> {
-    let is_bin = |target: &&Target| target.kind.iter().any(|kind| kind == "bin");
-    let bins: Vec<_> = package.targets.iter().filter(is_bin).collect();
-    let names: Vec<_> = bins.iter().map(|bin| format!("`{}`", bin.name)).collect();
-    let (name, names) = (&package.name, names.join(", "));
-    let file = project.file;
-    let bin = match (&project.bin, &package.default_run, &bins[..]) {
-        (_, _, []) => bail!("the package `{name}` has no binary to run; add src/main.rs"),
-        (Some(wanted), ..) => bins
-            .iter()
-            .find(|bin| bin.name == *wanted)
-            .with_context(|| {
-                format!(
-                    "`runtime.options.bin` in {file} is `{wanted}`, but `{name}` has only {names}"
-                )
-            })?,
-        _ if project.main.is_file() => {
-            let main = project.main.display();
-            (bins.iter().find(|bin| bin.src_path == project.main)).with_context(|| {
-                format!("`main` in {file} is {main}, which is not the source of {names}")
-            })?
-        }
-        (_, Some(default), _) => return Ok(default),
-        (.., [only]) => only,
-        _ => bail!(
-            "the package `{name}` has several binaries: {names}. Name the program with \
-             `runtime.options.bin` in {file}, or `default-run` in Cargo.toml"
-        ),
-    };
-    Ok(&bin.name)
 }

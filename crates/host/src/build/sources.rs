@@ -7,8 +7,10 @@
 //! A record that is lost or damaged has the same effect.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
+use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -39,6 +41,12 @@ struct Record {
     verified: BTreeMap<PathBuf, String>,
     /// A hash of the manifests and the lock file.
     dependencies: String,
+}
+
+impl Record {
+    fn read(path: &Path) -> Record {
+        serde_json::from_slice(&fs::read(path).unwrap_or_default()).unwrap_or_default()
+    }
 }
 
 #[derive(Default, Deserialize, Serialize, PartialEq)]
@@ -76,8 +84,7 @@ impl Sources {
         patched: Vec<Manifest>,
     ) -> Sources {
         let path = dir.join(FILE);
-        let text = fs::read(&path).unwrap_or_default();
-        let mut record: Record = serde_json::from_slice(&text).unwrap_or_default();
+        let mut record = Record::read(&path);
 
         // Hashing a large SDK would slow every preview, so it is done only after a change.
         let known = std::mem::take(&mut record.verified);
@@ -116,6 +123,13 @@ impl Sources {
         }
         sources.record.stamps = now;
         sources
+    }
+
+    /// Guesses from their times whether any files of the record in `dir` have been edited.
+    pub fn has_edit(dir: &Path) -> bool {
+        let modified = |path: &String| fs::metadata(path).and_then(|it| it.modified()).ok();
+        let stamps = Record::read(&dir.join(FILE)).stamps;
+        (stamps.iter()).any(|(path, (then, _))| modified(path) != Some(*then))
     }
 
     /// Returns whether a file has changed in a way that Cargo may not notice.
@@ -270,24 +284,52 @@ impl Sources {
 /// Hashes what the file system says of a crate's files, which no edit or replacement leaves as it
 /// was. On Unix that includes a time which cannot be set back.
 fn metadata_digest(manifest: &Manifest) -> String {
-    let entries = WalkDir::new(manifest.dir.join("src")).into_iter().flatten();
-    let paths = entries.map(DirEntry::into_path);
-    let describe = |path: PathBuf| {
-        let metadata = path.metadata().ok()?;
+    let mut facts = Vec::new();
+    let mut describe = |name: &OsStr, metadata: io::Result<fs::Metadata>| {
+        let Ok(metadata) = metadata else { return };
+        let nanoseconds = |time: io::Result<SystemTime>| {
+            let since = time.ok().and_then(|it| it.duration_since(UNIX_EPOCH).ok());
+            since.unwrap_or_default().as_nanos() as u64
+        };
         #[cfg(unix)]
         let changed = {
             use std::os::unix::fs::MetadataExt;
-            (metadata.ino(), metadata.ctime(), metadata.ctime_nsec())
+            [
+                metadata.ino(),
+                metadata.ctime() as u64,
+                metadata.ctime_nsec() as u64,
+            ]
         };
         #[cfg(not(unix))]
-        let changed = metadata.created().ok();
-        Some(format!(
-            "{:?}",
-            (path, metadata.len(), metadata.modified().ok(), changed)
-        ))
+        let changed = [nanoseconds(metadata.created())];
+        let numbers = [
+            name.len() as u64,
+            metadata.len(),
+            nanoseconds(metadata.modified()),
+        ];
+        for number in numbers.into_iter().chain(changed) {
+            facts.extend_from_slice(&number.to_le_bytes());
+        }
+        facts.extend_from_slice(name.as_encoded_bytes());
     };
-    let others = [manifest.path(), manifest.dir.join("build.rs")];
-    files::digest(paths.chain(others).filter_map(describe))
+    for name in [manifest::FILE, "build.rs", "src"] {
+        describe(name.as_ref(), manifest.dir.join(name).metadata());
+    }
+    // Every run does this for thousands of files. Unlike those of `WalkDir`, these entries are
+    // looked up within their folder, and not by their whole paths.
+    let mut folders = vec![manifest.dir.join("src")];
+    while let Some(folder) = folders.pop() {
+        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
+            let kind = entry.file_type().ok();
+            folders.extend(kind.filter(|it| it.is_dir()).map(|_| entry.path()));
+            let metadata = match kind.is_some_and(|it| it.is_symlink()) {
+                true => entry.path().metadata(),
+                false => entry.metadata(),
+            };
+            describe(&entry.file_name(), metadata);
+        }
+    }
+    files::digest([facts])
 }
 
 /// Lists the sources in a dep-info file, which Cargo writes beside an executable as a rule of Make.

@@ -1,9 +1,11 @@
-//! `cargo pulumi preview` runs a preview without checkpoints.
+//! `cargo pulumi preview` runs a preview without checkpoints, and builds while the engine starts.
 
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
 
 use anyhow::{Context, Result};
+
+use crate::build;
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -13,6 +15,14 @@ pub struct Arguments {
 }
 
 pub fn run(Arguments { args }: Arguments) -> Result<ExitCode> {
+    // With one of these, the project here is not the one that runs.
+    let is_elsewhere = |arg: &OsString| {
+        let flags = ["-C", "--cwd", "--remote", "-h", "--help"];
+        flags.iter().any(|it| arg.to_string_lossy().starts_with(it))
+    };
+    if !args.iter().any(is_elsewhere) {
+        build::early::start(&super::current_dir()?);
+    }
     let mut pulumi = Command::new("pulumi");
     // A preview throws each checkpoint away, and to make them costs the square of the resources.
     pulumi.env("PULUMI_SKIP_CHECKPOINTS", "true");

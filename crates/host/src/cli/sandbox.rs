@@ -9,7 +9,7 @@ use pulumi_sandbox::Launch;
 
 use crate::language_plugin::LanguagePlugin;
 use crate::project::Project;
-use crate::{sdks, workspace};
+use crate::{build, sdks, workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -39,6 +39,9 @@ pub fn run(
     let here = super::current_dir()?;
     let hosts = LanguagePlugin::find(None)?.dir();
     let mut launch = Launch::new(&here, &hosts, args)?;
+    if launch.runs_program() {
+        build::early::start(&here);
+    }
     let project = Project::around(&here)?.filter(|it| it.package().is_ok());
     if let Some(project) = project {
         // The engine in the sandbox can get no plugin, and so no schema.

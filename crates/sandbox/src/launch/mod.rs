@@ -67,6 +67,13 @@ impl Launch {
         &self.project.program_dir
     }
 
+    /// Returns whether the command is a preview or an update, and so will run the program.
+    pub fn runs_program(&self) -> bool {
+        let command = self.arguments.words.first().map(String::as_str);
+        self.arguments.kind == CommandKind::Deploy
+            && matches!(command, Some("preview" | "pre" | "up" | "update"))
+    }
+
     /// Makes the sandbox simulate the package with this schema.
     pub fn schema(&mut self, path: impl Into<PathBuf>) {
         self.schemas.push(path.into());

@@ -99,6 +99,8 @@ fn a_preview_builds_once_and_uses_no_network() -> Result<()> {
 
     project.preview()?;
     assert_eq!(files::read(&log)?, "metadata\nbuild\n");
+    project.preview()?;
+    assert_eq!(files::read(&log)?, "metadata\nbuild\nbuild\n");
     assert!(proxy.accept().is_err());
     Ok(())
 }

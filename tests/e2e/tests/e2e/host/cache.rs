@@ -24,7 +24,18 @@ fn projects_share_only_what_is_named_by_its_content() -> Result<()> {
         Ok(project)
     };
     let (first, mut second) = (project("first-token")?, project("second-token")?);
+    first.cargo_pulumi(&["use", "testing"])?.ok()?;
     assert_says(&first.preview()?.run, "Compiling pulumi-rs-shop");
+
+    // Plain Cargo finds the dependencies built, and the library for tests changes none of them.
+    let tested = first.cargo(&["test"])?.ok()?;
+    let compiled = tested.stderr.lines();
+    let compiled =
+        compiled.filter_map(|it| it.trim().strip_prefix("Compiling ")?.split(' ').next());
+    assert_eq!(
+        Vec::from_iter(compiled),
+        ["pulumi-rs-view", "pulumi-rs-testing", "twin"]
+    );
 
     let sources = files::list(&first.dir().join("sdks/shop/src"), &[])?.into_iter();
     let mut sources = sources.map(|name| format!("sdks/shop/src/{}", name.display()));
@@ -33,6 +44,9 @@ fn projects_share_only_what_is_named_by_its_content() -> Result<()> {
     let source = source.expect("the SDK has the token");
     edit_unnoticed(&first, &source, token, "\"shop:stock:Edits\"")?;
     assert_eq!(deployed(&first)?, "shop:stock:Edits first-token");
+    // What plain Cargo compiles must not reach the files that it shares with the cache.
+    first.write(&source, first.read(&source)?)?;
+    assert_says(&first.cargo(&["build"])?.ok()?, "Compiling pulumi-rs-shop");
 
     assert_silent_on(&second.up()?.run, "Compiling pulumi-rs");
     assert_eq!(second.outputs()?["who"], "shop:stock:Shelf second-token");
@@ -56,6 +70,26 @@ fn projects_share_only_what_is_named_by_its_content() -> Result<()> {
     let cleaned = second.preview()?.run;
     assert_says(&cleaned, "Compiling twin");
     assert_silent_on(&cleaned, "Compiling pulumi-rs");
+
+    // Past its limit, the cache keeps only the latest build. The other project still has its own.
+    first.preview()?;
+    second.env("PULUMI_RUST_BUILD_CACHE_MAX_MB", "1 GB");
+    assert_says(
+        &second.pulumi(&["preview"])?.fails()?,
+        "must be a number of megabytes",
+    );
+    second.env("PULUMI_RUST_BUILD_CACHE_MAX_MB", "1");
+    add_schema(&second, "", &shop("1.0.1", &["stock"]))?.ok()?;
+    second.preview()?;
+    assert_silent_on(&first.preview()?.run, "Compiling");
+    let cached = files::list(&cache, &[])?;
+    assert_eq!(
+        cached
+            .iter()
+            .filter(|it| it.ends_with("crates.txt"))
+            .count(),
+        1
+    );
 
     // A cache that cannot be written to costs only a hint.
     second.env("PULUMI_RUST_BUILD_CACHE", second.dir().join("Cargo.toml"));

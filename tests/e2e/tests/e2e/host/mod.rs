@@ -8,6 +8,8 @@ mod clones;
 mod debugger;
 #[cfg(unix)]
 mod doctor;
+#[cfg(unix)]
+mod early;
 mod failures;
 mod groups;
 #[cfg(unix)]

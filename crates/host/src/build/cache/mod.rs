@@ -8,13 +8,17 @@
 //!
 //! Large files are hard links, so most of a snapshot takes no space of its own.
 
+mod limit;
+
 use std::collections::BTreeSet;
-use std::fs::{self, DirBuilder};
+use std::fs::{self, DirBuilder, File};
 use std::io::Write;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use anyhow::{Context, Result};
 
+use super::compiled::{self, Compiled};
 use super::messages::Unit;
 use crate::sdks::checksum;
 use crate::{cargo, files};
@@ -22,11 +26,21 @@ use crate::{cargo, files};
 /// The variable that names another folder for the cache, or is `off`.
 const CACHE_VAR: &str = "PULUMI_RUST_BUILD_CACHE";
 
+/// The variable that sets the cache's size limit, in millions of bytes.
+const LIMIT_VAR: &str = "PULUMI_RUST_BUILD_CACHE_MAX_MB";
+
+/// The default limit, which has room for some twenty projects that share nothing.
+const DEFAULT_LIMIT_MB: u64 = 2000;
+
 /// The folder of the snapshots within the cache. Another layout must take another name.
 const SNAPSHOTS: &str = "v1";
 
 /// The file that lists the shareable crates in a snapshot or a build folder, one on each line.
+/// In a snapshot, its time is that of the last use.
 const INDEX: &str = "crates.txt";
+
+/// How the name of a snapshot begins while it is being saved or dropped.
+const UNFINISHED: &str = ".tmp";
 
 /// The flags with which `cargo tree` lists what [`Cache::restore`] needs.
 pub const TREE_FLAGS: [&str; 4] = [
@@ -39,6 +53,8 @@ pub const TREE_FLAGS: [&str; 4] = [
 #[derive(Clone)]
 pub struct Cache {
     dir: PathBuf,
+    /// The size limit, in bytes.
+    limit: u64,
 }
 
 impl Cache {
@@ -50,11 +66,22 @@ impl Cache {
             Some(dir) => Some(std::path::absolute(dir).context(CACHE_VAR)?),
         };
         let dir = dir.map(|dir| dir.join(SNAPSHOTS));
-        Ok(dir.map(|dir| Cache { dir }))
+        let megabytes = match std::env::var_os(LIMIT_VAR).filter(|it| !it.is_empty()) {
+            None => DEFAULT_LIMIT_MB,
+            Some(text) => (text.to_string_lossy().trim().parse().ok()).with_context(|| {
+                format!("{LIMIT_VAR} is {text:?}, but must be a number of megabytes, such as 2000")
+            })?,
+        };
+        let limit = megabytes.saturating_mul(1_000_000);
+        Ok(dir.map(|dir| Cache { dir, limit }))
     }
 
     /// Replaces a build folder with a snapshot, if one has more of the crates in `cargo tree`'s list.
     pub fn restore(&self, tree: &[u8], build_dir: &Path) -> Result<()> {
+        if !self.is_private() {
+            return Ok(());
+        }
+        let _held = self.hold();
         let tree = String::from_utf8_lossy(tree);
         let wanted: BTreeSet<_> = tree.lines().filter_map(tree_entry).collect();
         let useful = |dir: &Path| &read_index(dir) & &wanted;
@@ -64,14 +91,16 @@ impl Cache {
             let version = entry.split(' ').nth(1).unwrap_or_default();
             checksum::plain_version(version) != version
         };
-        let scored = files::entries(&self.dir).into_iter().filter_map(|dir| {
+        let scored = self.snapshots().into_iter().filter_map(|dir| {
             let (crates, saved) = (useful(&dir), dir.metadata().ok()?.modified().ok()?);
             let score = (crates.iter().filter(is_generated).count(), crates.len());
             (crates.is_superset(&built) && crates != built).then_some((score, saved, dir))
         });
-        if let Some((.., snapshot)) = scored.max().filter(|_| self.is_private()) {
+        if let Some((.., snapshot)) = scored.max() {
+            touch(&snapshot);
             files::remove(build_dir)?;
-            if share(&snapshot, build_dir, |_| true).is_err() {
+            let paths = compiled::list(&snapshot);
+            if (paths.and_then(|paths| compiled::share(&snapshot, build_dir, &paths))).is_err() {
                 // Someone is deleting the cache, and half a snapshot is worse than none.
                 files::remove(build_dir)?;
             }
@@ -79,10 +108,17 @@ impl Cache {
         Ok(())
     }
 
+    /// Notes that a build has used these units. Returns whether the cache has them.
+    pub fn mark_used(&self, compiled: &Compiled) -> bool {
+        let snapshot = self.dir.join(compiled.name());
+        touch(&snapshot);
+        snapshot.exists()
+    }
+
     /// Saves these units of a build, unless the cache has them. The run goes on if that fails.
-    pub fn save(&self, build_dir: &Path, units: &[Unit]) {
-        let has_news = units.iter().any(|unit| unit.fresh == Some(false));
-        if let (Err(error), true) = (self.try_save(build_dir, units), has_news) {
+    pub fn save(&self, compiled: &Compiled) {
+        let has_news = compiled.units.iter().any(Unit::is_new);
+        if let (Err(error), true) = (self.try_save(compiled), has_news) {
             let _ = writeln!(
                 std::io::stderr(),
                 "warning: cannot save this build for other projects in {}: {error:#}\n\
@@ -92,13 +128,9 @@ impl Cache {
         }
     }
 
-    fn try_save(&self, build_dir: &Path, units: &[Unit]) -> Result<()> {
-        // Each file of a unit has the unit's hash in its path, and Cargo has named one such path.
-        let named = (units.iter()).flat_map(|it| it.filenames.iter().chain(&it.out_dir));
-        let named = named.filter_map(|path| path.strip_prefix(build_dir).ok());
-        let wanted: BTreeSet<_> = named.flat_map(unit_hashes).collect();
-        let snapshot = self.dir.join(files::digest(&wanted));
-        if wanted.is_empty() || snapshot.exists() {
+    fn try_save(&self, compiled: &Compiled) -> Result<()> {
+        let snapshot = self.dir.join(compiled.name());
+        if self.mark_used(compiled) {
             return Ok(());
         }
         let mut folder = DirBuilder::new();
@@ -107,15 +139,38 @@ impl Cache {
         folder.recursive(true).create(&self.dir)?;
         anyhow::ensure!(self.is_private(), "another user owns it or can write to it");
 
-        // It gets its index last, and its name in one step, so nobody restores half of it.
-        let staged = tempfile::tempdir_in(&self.dir)?;
-        let is_wanted = |path: &Path| unit_hashes(path).any(|hash| wanted.contains(hash));
-        share(build_dir, staged.path(), is_wanted)?;
-        record(staged.path(), units.iter())?;
+        // It gets its name in one step, so nobody restores half of it.
+        let held = self.hold();
+        let staged = tempfile::TempDir::with_prefix_in(UNFINISHED, &self.dir)?;
+        compiled::share(&compiled.dir, staged.path(), &compiled.paths()?)?;
+        record(staged.path(), compiled.units.iter())?;
         match fs::rename(staged.path(), &snapshot) {
-            Err(error) if !snapshot.exists() => Err(error.into()),
-            _ => Ok(()),
+            Err(error) if !snapshot.exists() => return Err(error.into()),
+            _ => drop(staged),
         }
+        // A process that is just being started may have a copy of the open file, so closing it is
+        // not enough.
+        held.map(|held| held.unlock()).transpose()?;
+        self.trim(&snapshot)
+    }
+
+    fn snapshots(&self) -> Vec<PathBuf> {
+        let mut dirs = files::entries(&self.dir);
+        dirs.retain(|dir| {
+            compiled::is_hash(&dir.file_name().unwrap_or_default().to_string_lossy())
+        });
+        dirs
+    }
+
+    /// Keeps anything from being dropped until the result is.
+    fn hold(&self) -> Option<File> {
+        self.lock_file().filter(|it| it.lock_shared().is_ok())
+    }
+
+    /// Opens the cache's lock, which one who may only read the cache can take too.
+    fn lock_file(&self) -> Option<File> {
+        let path = self.dir.join("lock");
+        File::create(&path).or_else(|_| File::open(&path)).ok()
     }
 
     /// Returns whether only this user, or root, can have put code in the cache.
@@ -163,25 +218,11 @@ fn tree_entry(line: &str) -> Option<String> {
     Some(entry(name, version, features.split(',')))
 }
 
-fn unit_hashes(path: &Path) -> impl Iterator<Item = &str> {
-    let words = path
-        .to_str()
-        .unwrap_or_default()
-        .split(['/', '\\', '-', '.']);
-    words.filter(|word| word.len() == 16 && word.bytes().all(|it| it.is_ascii_hexdigit()))
+/// Notes that a snapshot is being used, unless the cache is read-only.
+fn touch(snapshot: &Path) {
+    let index = File::options().write(true).open(snapshot.join(INDEX));
+    let _ = index.and_then(|index| index.set_modified(SystemTime::now()));
 }
 
-/// Gives one folder the files of another that `is_wanted` picks by their relative paths.
-fn share(from: &Path, to: &Path, is_wanted: impl Fn(&Path) -> bool) -> Result<()> {
-    let walk = walkdir::WalkDir::new(from).follow_links(true).into_iter();
-    for entry in walk.filter_entry(|it| it.file_name() != "incremental" || it.depth() > 3) {
-        let entry = entry?;
-        let path = entry.path().strip_prefix(from)?;
-        match entry.file_type().is_dir() {
-            _ if !is_wanted(path) => {}
-            true => fs::create_dir_all(to.join(path))?,
-            false => pulumi_files::share_artifact(entry.path(), &to.join(path))?,
-        }
-    }
-    Ok(())
-}
+#[cfg(test)]
+mod tests;
