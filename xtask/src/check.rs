@@ -11,10 +11,11 @@ use testbed::{CommandExt, checkout};
 const SLOW_BINARIES: [&str; 3] = ["automation", "e2e", "yandex"];
 
 /// The tests in other binaries that need those too, or that compile SDKs.
-const SLOW_TESTS: [&str; 8] = [
+const SLOW_TESTS: [&str; 9] = [
     "clouds::",
     "compiled::",
     "go_client::",
+    "item_features::one_resource",
     "linodego::",
     "messages::errors_use_names",
     "python::",

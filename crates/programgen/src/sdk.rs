@@ -74,7 +74,8 @@ impl Writer<'_, '_> {
     /// The path of an item that only its own feature compiles.
     fn gated(&mut self, package: &Package, item: &Item) -> String {
         let features = self.shared.generated.packages.entry(package.name.clone());
-        features.or_default().extend(item.feature());
+        let feature = item.own_feature().or_else(|| item.feature());
+        features.or_default().extend(feature);
         self.path(package, &item.path())
     }
 

@@ -50,16 +50,15 @@ pub fn generate(package: &Package, options: &Options) -> Result<Sdk, Error> {
 
     let version = package.version.as_ref().or(options.version.as_ref());
     let is_divided = plan.parts.iter().any(|part| *part != Part::Facade);
+    let named = features.needs.keys().filter(|name| !name.is_empty());
+    let (item_features, module_features) =
+        (named.cloned()).partition(|name| names::split_item_feature(name).is_some());
     let mut sdk = Sdk {
         crate_name: names::crate_name(&package.name),
         library_name: names::library_name(&package.name),
         version: version.map_or("0.0.0".into(), |version| version.to_string()),
-        features: features
-            .needs
-            .keys()
-            .filter(|name| !name.is_empty())
-            .cloned()
-            .collect(),
+        features: module_features,
+        item_features,
         groups: features.groups,
         groups_by_default: features.groups_by_default,
         all_by_default: features.all_by_default,

@@ -43,7 +43,7 @@ pub(crate) fn manifest(
     for (name, members) in sdk.collective_features() {
         features[name] = value(Array::from_iter(members));
     }
-    for feature in &sdk.features {
+    for feature in sdk.features.iter().chain(&sdk.item_features) {
         let forwarded = needs.get(feature).into_iter().flatten();
         let forwarded = forwarded.flat_map(|(name, features)| {
             let name = names::crate_name(name);
@@ -56,6 +56,14 @@ pub(crate) fn manifest(
         features[feature] = value(Array::from_iter(own.chain(forwarded)));
     }
     document["features"] = Item::Table(features);
+    if sdk.has_catalog() {
+        let mut lint = InlineTable::from_iter([("level", "warn")]);
+        lint.insert("check-cfg", Array::from_iter(["cfg(rust_analyzer)"]).into());
+        let rust = Table::from_iter([("unexpected_cfgs", value(lint))]);
+        let mut lints = Table::from_iter([("rust", Item::Table(rust))]);
+        lints.set_implicit(true);
+        document["lints"] = Item::Table(lints);
+    }
     if options.standalone {
         document["workspace"] = toml_edit::table();
     }

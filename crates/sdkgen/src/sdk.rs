@@ -27,6 +27,9 @@ pub struct Sdk {
     pub version: String,
     /// The feature of each module and group, sorted. `full` turns them all on, and is not listed.
     pub features: Vec<String>,
+    /// The feature of each resource and function of the large modules, sorted. A module's feature
+    /// compiles all that these do.
+    pub item_features: Vec<String>,
     /// Those features that are groups of a large root module. `index` turns them all on.
     pub groups: BTreeSet<String>,
     /// Whether it has groups that are on by default.
@@ -79,6 +82,11 @@ impl Sdk {
         let mut all = vec![("default", default.collect()), ("full", full.collect())];
         all.extend(index.map(|name| (name, self.groups.iter().map(String::as_str).collect())));
         all
+    }
+
+    /// Returns whether it is large enough that a program has most of it off.
+    pub(crate) fn has_catalog(&self) -> bool {
+        !self.all_by_default || !self.groups.is_empty()
     }
 
     pub(crate) fn library_of(&self, part: Part) -> String {

@@ -85,6 +85,11 @@ impl<'s, 'a> File<'s, 'a> {
         text
     }
 
+    /// Returns what was written, for a file that imports nothing.
+    pub(super) fn into_body(self) -> String {
+        self.body
+    }
+
     pub(super) fn line(&mut self, text: Arguments) {
         let _ = self.body.write_fmt(text);
         self.body.push('\n');

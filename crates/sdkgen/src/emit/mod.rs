@@ -5,6 +5,7 @@
 //! literal or as converted Markdown.
 
 mod aliases;
+mod catalog;
 mod file;
 mod members;
 mod overlay;
@@ -71,11 +72,9 @@ pub(crate) fn sources<'a>(
             }
             Body::Object { .. } | Body::Enum(_) => {
                 // The type `QueueBuilder` cannot be beside the builder of the type `Queue`.
-                let alone = item.name.ends_with("Builder");
-                let family = if alone {
-                    item.name
-                } else {
-                    names::family(item.name)
+                let family = match item.name.ends_with("Builder") {
+                    true => item.name,
+                    false => family(item.name, (part, module, gate)),
                 };
                 types
                     .entry((part, module, family, gate))
@@ -123,14 +122,34 @@ pub(crate) fn sources<'a>(
 
     let mut unions = Families::default();
     for (union, &(part, module, gate)) in plan.unions.iter().zip(union_homes) {
-        let key = (part, module, names::family(&union.name), gate);
+        let key = (
+            part,
+            module,
+            family(&union.name, (part, module, gate)),
+            gate,
+        );
         unions.entry(key).or_default().push(union);
     }
     for ((part, module, family, gate), unions) in BTreeMap::from_iter(unions) {
         emitter.unions((part, module, gate), family, &unions);
     }
 
-    emitter.finish(config)
+    let mut facade = config.to_owned();
+    if sdk.has_catalog() {
+        let (text, modules) = catalog::file(&mut emitter.shared);
+        emitter.files.insert(format!("src/{}", catalog::FILE), text);
+        emitter.tree(Part::Facade).cataloged = modules;
+        facade += &catalog::declaration();
+    }
+    emitter.finish(&facade)
+}
+
+/// Returns what a type's file is named after: the resource that needs it, or else its first word.
+fn family<'a>(name: &'a str, (_, module, gate): Home<'a>) -> &'a str {
+    let owner = module.first_item(gate).map(|(_, owner)| owner);
+    // A type whose name ends so has a file to itself.
+    let owner = owner.filter(|owner| !owner.ends_with("Builder"));
+    owner.unwrap_or_else(|| names::family(name))
 }
 
 impl<'a> Emitter<'a> {
@@ -151,7 +170,8 @@ impl<'a> Emitter<'a> {
         }
     }
 
-    fn finish(mut self, config: &str) -> BTreeMap<String, String> {
+    /// Writes the modules. `facade` has the declarations that only the facade's root needs.
+    fn finish(mut self, facade: &str) -> BTreeMap<String, String> {
         let sdk = self.shared.sdk;
         let (common, visibility) = match sdk.parts.first() {
             Some(common) => (*common, "pub "),
@@ -167,12 +187,12 @@ impl<'a> Emitter<'a> {
             );
         }
         for (part, tree) in &self.trees {
-            let (header, config) = match part {
-                Part::Facade => (root::header(&self.shared, sdk), config),
+            let (header, own) = match part {
+                Part::Facade => (root::header(&self.shared, sdk), facade),
                 _ => (root::part_header(sdk), ""),
             };
             let root = match *part == common {
-                true => header + &root::plugin(sdk, visibility) + config + &markers,
+                true => header + &root::plugin(sdk, visibility) + own + &markers,
                 false => {
                     let common = sdk.library_of(common);
                     let mut root = format!("{header}use ::{common}::__PACKAGE;\n");
@@ -180,7 +200,7 @@ impl<'a> Emitter<'a> {
                     if !markers.is_empty() {
                         root += &format!("{HIDDEN}\npub use ::{common}::required;\n");
                     }
-                    root + config
+                    root + own
                 }
             };
             tree.write(sdk, &part.folder(), root, &mut self.files);

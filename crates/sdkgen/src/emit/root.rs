@@ -15,18 +15,24 @@ pub(super) fn header(shared: &Shared, sdk: &Sdk) -> String {
         "" => &package.name,
         name => name,
     };
+    let add = format!("cargo pulumi add {}", package.name);
+    let large = |unit: &str, first: &str| {
+        format!(
+            "Only what is on is compiled, and the docs of the rest are one line. `{add}` turns on what \
+             your code names, and `{add} {first}` a whole {unit}."
+        )
+    };
     let features = match (sdk.features.first(), sdk.all_by_default) {
         (None, _) => String::new(),
         _ if let Some(group) = sdk.groups.first() => format!(
-            "The first word of an item's name is its group, and each group has a Cargo feature. Only \
-             those that are on are compiled. Turn one on with `cargo pulumi add {} {group}`.",
-            package.name
+            "The first word of an item's name is its group, and each group has a Cargo feature. {}",
+            large("group", group)
         ),
         (Some(_), true) => "Each module has a Cargo feature, and all are on by default.".into(),
         (Some(first), false) => format!(
-            "Each module has a Cargo feature, and only those that are on are compiled. Turn one on \
-             with `cargo pulumi add {} {first}`, or all of them with the feature `full`.",
-            package.name
+            "Each module has a Cargo feature, as has each resource of a large one, and `full` is \
+             all of them. {}",
+            large("module", first)
         ),
     };
     let facts = [

@@ -8,6 +8,7 @@ use std::fmt::Write;
 
 use foldhash::{HashMap, HashSet};
 
+use super::catalog;
 use crate::Sdk;
 use crate::names::{self, Module, Scope};
 use crate::plan::Gate;
@@ -55,6 +56,8 @@ pub(super) struct Tree<'a> {
     nodes: HashMap<Module, Node<'a>>,
     /// Whether another crate exports its files' items.
     is_part: bool,
+    /// The modules that have stubs in the catalog.
+    pub cataloged: BTreeSet<Module>,
 }
 
 /// `Remedy` holds what is needed to name the command that turns on an item of a module.
@@ -62,6 +65,25 @@ pub(super) struct Tree<'a> {
 struct Remedy<'a> {
     package: &'a str,
     module: &'a Module,
+}
+
+impl Remedy<'_> {
+    /// Returns the command that opens the gate of one of the module's items, with the least else.
+    fn for_item(self, gate: &Gate) -> Option<String> {
+        let whole = self.module.feature().filter(|it| gate.contains(it));
+        let item = self.module.first_item(gate).map(|(feature, _)| feature);
+        let feature = item.or(whole.as_deref()).or(gate.first().map(|it| &**it))?;
+        Some(format!("cargo pulumi add {} {feature}", self.package))
+    }
+
+    /// Returns the command that opens the gate of a module inside it. Only the program's code says
+    /// which of several features it needs, and the command reads that if it is given none.
+    fn for_module(self, gate: &Gate) -> Option<String> {
+        match gate.len() {
+            2.. => Some(format!("cargo pulumi add {}", self.package)),
+            _ => self.for_item(gate),
+        }
+    }
 }
 
 fn folder(module: &Module) -> String {
@@ -170,13 +192,21 @@ impl<'a> Tree<'a> {
     }
 
     /// Returns the gate on a module itself. Where several features need parts of it, it has none,
-    /// so that a missing item is reported with its own feature.
-    fn gate(&self, module: &Module) -> Option<&'a Gate> {
+    /// so that a missing item is reported with its own feature. But one whose items have features is
+    /// too long to parse in vain, so it is behind them all.
+    fn gate(&self, module: &Module) -> Gate {
         let gates = &self.nodes[module].gates;
-        let only = gates
-            .first()
-            .filter(|gate| gates.len() == 1 && gate.len() == 1);
-        only.copied().filter(|_| module.parent().is_some())
+        let has_items = || gates.iter().any(|gate| module.first_item(gate).is_some());
+        match gates.first() {
+            _ if module.parent().is_none() => Gate::new(),
+            Some(first) if first.is_empty() => Gate::new(),
+            Some(only) if gates.len() == 1 && only.len() == 1 => Gate::clone(only),
+            _ if has_items() => {
+                let all = BTreeSet::from_iter(gates.iter().copied().flatten());
+                all.into_iter().cloned().collect()
+            }
+            _ => Gate::new(),
+        }
     }
 
     /// Writes each module's file, for the crate in the folder `prefix`. `root` is the start of lib.rs.
@@ -195,13 +225,23 @@ impl<'a> Tree<'a> {
             };
             let package = &sdk.metadata.package;
             let remedy = (!self.is_part).then_some(Remedy { package, module });
-            self.write_children(module, remedy, &mut out);
-            node.write(self.gate(module), remedy, &mut out);
+            let gate = self.gate(module);
+            self.write_children(module, &gate, remedy, &mut out);
+            if self.cataloged.contains(module) {
+                out += &catalog::import(module);
+            }
+            node.write(&gate, remedy, &mut out);
             files.insert(format!("{prefix}{}{name}.rs", folder(module)), out);
         }
     }
 
-    fn write_children(&self, module: &Module, remedy: Option<Remedy>, out: &mut String) {
+    fn write_children(
+        &self,
+        module: &Module,
+        own: &Gate,
+        remedy: Option<Remedy>,
+        out: &mut String,
+    ) {
         for name in &self.nodes[module].children {
             let child = module.child(name);
             out.push('\n');
@@ -214,9 +254,14 @@ impl<'a> Tree<'a> {
                     "/// The Cargo feature `{feature}` turns this module on."
                 );
             }
-            if let Some(gate) = self.gate(&child) {
-                cfg(out, "", gate, self.gate(module), remedy);
-            }
+            let gate = self.gate(&child);
+            cfg(
+                out,
+                "",
+                &gate,
+                own,
+                remedy.and_then(|it| it.for_module(&gate)),
+            );
             let folder = names::folder(name);
             if folder != name.trim_start_matches("r#") {
                 let _ = writeln!(out, "#[path = \"{folder}/mod.rs\"]");
@@ -232,10 +277,16 @@ impl Node<'_> {
     }
 
     /// Writes its exports and files. Only the crate that programs name has a `remedy`.
-    fn write(&self, own: Option<&Gate>, remedy: Option<Remedy>, out: &mut String) {
+    fn write(&self, own: &Gate, remedy: Option<Remedy>, out: &mut String) {
         let uses = |out: &mut String, namespace, indent: &str| {
             for (export, gate) in self.uses.get(&namespace).into_iter().flatten() {
-                cfg(out, indent, gate, own, remedy);
+                cfg(
+                    out,
+                    indent,
+                    gate,
+                    own,
+                    remedy.and_then(|it| it.for_item(gate)),
+                );
                 let _ = writeln!(out, "{indent}pub {export};");
             }
         };
@@ -287,30 +338,26 @@ impl Node<'_> {
     }
 }
 
-/// Writes the attribute for a gate, unless the enclosing module already has it. rustc quotes that
-/// line to a program that uses what is off, so it ends with the remedy.
-fn cfg(
-    out: &mut String,
-    indent: &str,
-    gate: &Gate,
-    enclosing: Option<&Gate>,
-    remedy: Option<Remedy>,
-) {
-    if gate.is_empty() || enclosing == Some(gate) {
+/// Writes the attribute for a gate, unless the enclosing module already has it. rustc quotes its
+/// first line to a program that uses what is off, so that has the command, and is kept short.
+fn cfg(out: &mut String, indent: &str, gate: &Gate, enclosing: &Gate, command: Option<String>) {
+    if gate.is_empty() || enclosing == gate {
         return;
     }
-    let features: Vec<String> = gate
-        .iter()
-        .map(|name| format!("feature = {name:?}"))
-        .collect();
-    let _ = match &features[..] {
-        [only] => write!(out, "{indent}#[cfg({only})]"),
-        several => write!(out, "{indent}#[cfg(any({}))]", several.join(", ")),
+    let features = Vec::from_iter(gate.iter().map(|name| format!("feature = {name:?}")));
+    let comment = command.map(|command| format!(" // Run `{command}`."));
+    let _ = match (&features[..], comment) {
+        ([only], comment) => {
+            let comment = comment.unwrap_or_default();
+            writeln!(out, "{indent}#[cfg({only})]{comment}")
+        }
+        (several, None) => writeln!(out, "{indent}#[cfg(any({}))]", several.join(", ")),
+        (several, Some(comment)) => {
+            let lines = several.join(&format!(",\n{indent}    "));
+            writeln!(
+                out,
+                "{indent}#[cfg(any({comment}\n{indent}    {lines},\n{indent}))]"
+            )
+        }
     };
-    if let Some(Remedy { package, module }) = remedy {
-        let own = module.feature().filter(|feature| gate.contains(feature));
-        let feature = own.as_ref().unwrap_or(&gate[0]);
-        let _ = write!(out, " // Run `cargo pulumi add {package} {feature}`.");
-    }
-    out.push('\n');
 }

@@ -5,12 +5,17 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use pulumi_schema::{Package, name_of};
 
-use super::modules::group;
+use super::modules::{group, item_feature};
 use super::{Module, Owner, Scope, member, type_name};
 
 /// A root module with no more properties than this compiles in a few seconds, and is always on. A
 /// larger one is divided into groups.
 const UNGROUPED: usize = 8_000;
+
+/// A module with no more properties than this compiles in a third of a second. In a large package,
+/// the resources of a larger one have features too. Not all do, since Cargo reads every feature in
+/// each run, which takes it 8 ms for a thousand.
+const SMALL_MODULE: usize = 500;
 
 /// An `Item` is a resource, a function, a method or a type in an SDK.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -20,6 +25,7 @@ pub struct Item {
     name: String,
     stem: String,
     is_grouped: bool,
+    has_own_feature: bool,
 }
 
 impl Item {
@@ -30,6 +36,13 @@ impl Item {
             true => Some(group(&self.stem)),
             false => self.module.feature(),
         }
+    }
+
+    /// Returns the feature that turns it on without the rest of its module, such as `ec2-Vpc`. Only
+    /// the resources and functions of large modules have one.
+    pub fn own_feature(&self) -> Option<String> {
+        let module = self.has_own_feature.then(|| self.module.feature())??;
+        Some(item_feature(&module, &self.stem))
     }
 
     /// Returns the schema's module that it is in.
@@ -175,34 +188,43 @@ impl<'a> Names<'a> {
         for token in provider.into_iter().chain(resources) {
             names.name_methods(&mut namer, token);
         }
-        names.group_root(package);
+        names.divide_modules(package);
         names
     }
 
-    /// Measures the root module, and divides it into groups if it is large. The provider stays on.
-    fn group_root(&mut self, package: &Package) {
+    /// Measures the modules, and gives the large ones finer features. The provider stays on.
+    fn divide_modules(&mut self, package: &Package) {
+        let mut sizes = HashMap::<Arc<Module>, usize>::default();
+        let mut count = |item: &Item, size| *sizes.entry(item.module.clone()).or_default() += size;
         let mut members = Vec::new();
-        let is_in_root = |(_, item): &(&&str, &mut Item)| item.module.segments().is_empty();
-        for (token, item) in self.resources.iter_mut().filter(is_in_root) {
+        for (token, item) in &mut self.resources {
             if let Some(resource) = package.resources.get(*token) {
-                self.root_size += resource.properties().count();
+                count(item, resource.properties().count());
                 members.push(item);
             }
         }
-        for (token, item) in self.functions.iter_mut().filter(is_in_root) {
+        for (token, item) in &mut self.functions {
             let function = &package.functions[*token];
-            self.root_size += function.inputs.len() + function.returns.types().count();
+            count(
+                item,
+                function.inputs.len() + function.returns.types().count(),
+            );
             members.extend(function.method_of.is_none().then_some(item));
         }
         for (token, object) in &package.objects {
-            let item = self.types.get(&**token);
-            if item.is_some_and(|item| item.module.segments().is_empty()) {
-                self.root_size += object.properties.len();
+            if let Some(item) = self.types.get(&**token) {
+                count(item, object.properties.len());
             }
         }
-        members.extend(self.types.iter_mut().filter(is_in_root).map(|it| it.1));
-        for item in members {
-            item.is_grouped = self.root_size > UNGROUPED;
+
+        self.root_size = sizes.remove(&Module::default()).unwrap_or_default();
+        if sizes.values().sum::<usize>() > UNGROUPED {
+            for item in &mut members {
+                item.has_own_feature = sizes.get(&item.module) > Some(&SMALL_MODULE);
+            }
+        }
+        for item in members.into_iter().chain(self.types.values_mut()) {
+            item.is_grouped = self.root_size > UNGROUPED && item.module.segments().is_empty();
         }
     }
 
@@ -252,6 +274,7 @@ fn item(module: Arc<Module>, namespace: Option<&'static str>, name: String) -> I
         namespace,
         stem: name.clone(),
         is_grouped: false,
+        has_own_feature: false,
         name,
     }
 }

@@ -14,7 +14,7 @@ use foldhash::HashSet;
 use pulumi_schema::{Constant, EnumType};
 
 pub use items::{Item, Names};
-pub use modules::{ALL_GROUPS, Module};
+pub use modules::{ALL_GROUPS, Module, NAMESPACES, group, split_item_feature};
 pub(crate) use modules::{file_stem, folder};
 
 const KEYWORDS: &[&str] = &[

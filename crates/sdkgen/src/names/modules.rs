@@ -6,7 +6,7 @@ use super::{escape_identifier, family, hashed, words};
 pub const ALL_GROUPS: &str = "index";
 
 /// The modules that the SDK puts in each of the schema's.
-const NAMESPACES: &[&str] = &["builders", "inputs", "results", "types", "unions"];
+pub const NAMESPACES: &[&str] = &["builders", "inputs", "results", "types", "unions"];
 const ROOT_NAMESPACES: &[&str] = &["config", "required"];
 
 /// This length of a file's name is well under any file system's limit.
@@ -65,6 +65,14 @@ impl Module {
         all.join("::")
     }
 
+    /// Finds the first of some features that is one of its items', and returns it with its name.
+    pub(crate) fn first_item<'f>(&self, features: &'f [String]) -> Option<(&'f str, &'f str)> {
+        features.iter().find_map(|feature| {
+            let (module, name) = split_item_feature(feature)?;
+            (self.feature()? == module).then_some((&**feature, name))
+        })
+    }
+
     pub(crate) fn child(&self, identifier: &str) -> Module {
         let segments = [&self.segments[..], &[identifier.into()]].concat();
         Module { segments }
@@ -80,12 +88,27 @@ impl Module {
 
 /// Returns the feature of the group that an item of a large root module is in: the first word of
 /// its name. Terraform providers start each name with its service, as in `S3Bucket` and `getS3Object`.
-pub(super) fn group(stem: &str) -> String {
+pub fn group(stem: &str) -> String {
     let snake = words::snake(family(stem));
     match snake.split('_').next().unwrap_or_default() {
         word @ ("default" | "full" | ALL_GROUPS) => format!("{word}_"),
         word => word.into(),
     }
+}
+
+/// Returns the feature of a resource or a function in the module with the feature `module`. `Vpc`
+/// and `getVpc` share one, which nearly halves the features of some packages.
+pub(super) fn item_feature(module: &str, stem: &str) -> String {
+    let rest = stem.strip_prefix("Get");
+    let rest = rest.filter(|rest| rest.starts_with(|c: char| c.is_ascii_uppercase()));
+    format!("{module}-{}", rest.unwrap_or(stem))
+}
+
+/// Splits an item's feature into its module's feature and its name. Any other feature gives `None`,
+/// since no word of one starts with a capital or an underscore.
+pub fn split_item_feature(feature: &str) -> Option<(&str, &str)> {
+    let is_name = |word: &str| word.starts_with(|c: char| c.is_ascii_uppercase() || c == '_');
+    feature.rsplit_once('-').filter(|(_, name)| is_name(name))
 }
 
 /// Returns the folder of a module with this identifier.

@@ -12,7 +12,8 @@ const SMALL: usize = 8_000;
 /// off by default. Those of a smaller one are on, since it may have grown out of one without groups.
 const HUGE: usize = 150_000;
 
-/// A `Gate` is a sorted list of features, any of which turns an item on. If empty, it is always on.
+/// A `Gate` is a list of features, any of which turns an item on. If empty, it is always on. It is
+/// sorted, except that an item's own feature comes first.
 pub(crate) type Gate = Vec<String>;
 
 /// `Needs` holds the features to turn on in other packages' SDKs, by package.
@@ -89,7 +90,9 @@ impl<'a> Graph<'a> {
     pub(super) fn features(&self, plan: &Plan) -> Features {
         let mut roots = BTreeMap::<&str, Vec<usize>>::new();
         for (node, item) in plan.items.iter().enumerate() {
-            roots.entry(&item.feature).or_default().push(node);
+            for feature in [&item.feature].into_iter().chain(&item.own_feature) {
+                roots.entry(feature).or_default().push(node);
+            }
         }
 
         let mut gates = vec![Gate::new(); self.edges.len()];
@@ -114,6 +117,11 @@ impl<'a> Graph<'a> {
                 true
             });
             needs.insert(feature.to_owned(), foreign);
+        }
+        for (item, gate) in plan.items.iter().zip(&mut gates) {
+            if let Some(own) = &item.own_feature {
+                gate.sort_by_key(|feature| feature != own);
+            }
         }
 
         let root = (0..plan.items.len()).filter(|n| plan.items[*n].module.segments().is_empty());

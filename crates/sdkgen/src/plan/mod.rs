@@ -83,6 +83,8 @@ pub(crate) struct Item<'a> {
     pub token: &'a str,
     /// The feature of its module or group. It is empty if the item is always on.
     pub feature: String,
+    /// The feature that turns it on without the rest of its module.
+    pub own_feature: Option<String>,
     pub body: Body<'a>,
     /// The names that it gives to unions, in its module.
     pub union_names: Vec<(String, usize)>,
@@ -233,6 +235,7 @@ pub(crate) fn plan<'a>(
             name: "config",
             token: "config",
             feature: String::new(),
+            own_feature: None,
             body: Body::Config(fields, presets),
             union_names: planner.types.take_union_names(),
         });
@@ -300,6 +303,7 @@ impl<'a> Planner<'a> {
                 name: item.name(),
                 token,
                 feature: item.feature().unwrap_or_default(),
+                own_feature: item.own_feature(),
                 body,
                 union_names: self.types.take_union_names(),
             });

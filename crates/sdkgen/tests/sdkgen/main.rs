@@ -3,6 +3,7 @@
 mod compiled;
 mod corpus;
 mod groups;
+mod item_features;
 mod messages;
 mod output;
 mod probe;

@@ -102,6 +102,11 @@ impl Workspace {
         }
     }
 
+    /// Returns Cargo's target directory.
+    pub fn target(&self) -> PathBuf {
+        scratch().join("target")
+    }
+
     pub fn cargo(&self, arguments: &[&str]) -> Command {
         let program = self.has_program.then_some("program");
         let members: Vec<&str> = self
@@ -117,7 +122,7 @@ impl Workspace {
         let mut cargo = checkout::cargo();
         cargo
             .current_dir(&self.dir)
-            .env("CARGO_TARGET_DIR", scratch().join("target"))
+            .env("CARGO_TARGET_DIR", self.target())
             .env("CARGO_TERM_COLOR", "never")
             .env("RUSTDOCFLAGS", lints.join(" "))
             .args(["--offline", "--quiet"])

@@ -52,6 +52,10 @@ fn check_module_by_module(name: &'static str) {
     for feature in sdk.features.iter().step_by(step) {
         workspace.check_features(name, feature);
     }
+    let step = sdk.item_features.len().div_ceil(SAMPLE);
+    for feature in sdk.item_features.iter().step_by(step) {
+        workspace.check_features(name, feature);
+    }
     // Cargo keeps the metadata of each set of features, which adds up to gigabytes.
     let parts = sdk
         .files
