@@ -1,17 +1,19 @@
-//! `cargo pulumi add` adds a package and turns on its modules.
+//! `cargo pulumi add` adds a package, and turns on parts of its SDK.
 
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 use pulumi_schema::TERRAFORM_BRIDGE;
 use pulumi_sdkgen::names;
 use serde::Deserialize;
 
 use super::rollback::Rollback;
-use crate::manifest::Manifest;
+use crate::manifest::{Dependency, Manifest};
 use crate::project::{Listed, PLUGIN, POLICY, Project};
 use crate::sdks::dir::{self, SdkDir};
+use crate::sdks::features::Features;
+use crate::sdks::mentions::Mentions;
 use crate::sdks::{link, load, metadata, runtime};
 use crate::{engine, files, providers, terraform, workspace};
 
@@ -19,8 +21,9 @@ use crate::{engine, files, providers, terraform, workspace};
 pub struct Arguments {
     /// A package's name, with @VERSION to choose its version, or a schema file
     package: String,
-    /// The modules to turn on, or `full` for all. After `terraform-provider`, the Terraform provider
-    /// comes first: an address such as hashicorp/aws with an optional version, or an executable
+    /// What to turn on: a module such as ec2, a resource such as ec2::Vpc, or `full` for all. With
+    /// none, it is what the code names. After `terraform-provider`, the Terraform provider comes
+    /// first: an address such as hashicorp/aws with an optional version, or an executable
     #[arg(value_name = "MODULE")]
     modules: Vec<String>,
     /// The crate that is to use the SDK, if not the one in this folder
@@ -184,8 +187,9 @@ fn add(
         )
     })?;
 
-    let features = plan.modules.iter().map(|module| feature(&sdk, module));
-    let features = features.collect::<Result<Vec<_>>>()?;
+    let all = Features::of(&sdk);
+    let features = plan.modules.iter().map(|module| all.named(module));
+    let mut features = features.collect::<Result<Vec<_>>>()?;
     let _lock = sdk_dir.open()?;
     sdk_dir.package = user.dir.clone();
     link::depend(sdk_dir, runtime::PACKAGE, &sdk_dir.runtime)?;
@@ -193,6 +197,9 @@ fn add(
     Manifest::edit(&user.dir, |manifest| {
         let dependency =
             workspace::dependency(manifest, &name)?.context("the dependency has gone")?;
+        if features.is_empty() {
+            features = needed(manifest, &dependency, &sdk);
+        }
         features
             .iter()
             .try_for_each(|feature| manifest.enable(&dependency, feature))
@@ -205,6 +212,18 @@ fn add(
         false => eprintln!("{user} uses {name}, with {} on.", features.join(", ")),
     }
     Ok(ExitCode::SUCCESS)
+}
+
+/// Lists the features that a package's code needs of an SDK, and that its entry lacks.
+fn needed<'a>(user: &Manifest, entry: &Dependency, sdk: &'a Manifest) -> Vec<&'a str> {
+    let (mentions, warnings) = Mentions::of_package(&user.dir);
+    for warning in warnings {
+        eprintln!("warning: {warning}");
+    }
+    let mut on = user.features(entry);
+    on.extend(user.has_defaults(entry).then_some("default"));
+    let paths = mentions.within(&link::library(sdk, Some(entry)));
+    Vec::from_iter(Features::of(sdk).needed(&paths, &on))
 }
 
 fn no_project(user: &Manifest, source: &str) -> String {
@@ -315,45 +334,6 @@ fn plugin_name(source: &str) -> (&str, bool) {
     let name = last.strip_prefix("pulumi-resource-").unwrap_or(last);
     let name = name.strip_suffix(".exe").unwrap_or(name);
     (name, version || last != path)
-}
-
-/// Finds the feature for a module, which may be spelt as in the schema, in Rust or in Cargo.toml.
-fn feature<'a>(sdk: &'a Manifest, module: &str) -> Result<&'a str> {
-    let simple = |name: &str| {
-        name.replace(|c: char| !c.is_alphanumeric(), "")
-            .to_lowercase()
-    };
-    let mut all = link::modules(sdk);
-    all.push("full");
-    let alike: Vec<_> = all
-        .iter()
-        .copied()
-        .filter(|name| simple(name) == simple(module))
-        .collect();
-    if let Some(exact) = all.iter().find(|name| **name == module) {
-        return Ok(exact);
-    }
-    if let [only] = alike[..] {
-        return Ok(only);
-    }
-
-    let closeness = |name: &str| strsim::jaro_winkler(&simple(name), &simple(module));
-    all.sort_by(|a, b| closeness(b).total_cmp(&closeness(a)));
-    let close: Vec<_> = all
-        .iter()
-        .copied()
-        .take(5)
-        .filter(|name| closeness(name) > 0.75)
-        .collect();
-    all.sort();
-    let hint = match close.is_empty() {
-        true => format!("It has: {}", all.join(", ")),
-        false => format!("Did you mean {}?", close.join(", ")),
-    };
-    bail!(
-        "{} has no module `{module}`. {hint}",
-        dir::stem(sdk.name().unwrap_or_default())
-    )
 }
 
 #[cfg(test)]

@@ -10,6 +10,7 @@ use pulumi_sdkgen::names::ALL_GROUPS;
 use semver::{Version, VersionReq};
 
 use super::dir::{self, SdkDir};
+use super::features::Features;
 use super::runtime::{self, VERSION};
 use super::{groups, metadata, patch, tracked};
 use crate::manifest::{Dependency, Kind, Manifest, REGISTRY, Source};
@@ -253,14 +254,6 @@ pub fn override_profiles(sdk_dir: &SdkDir) -> Result<()> {
     })
 }
 
-/// Lists the modules that an SDK has features for.
-pub fn modules(sdk: &Manifest) -> Vec<&str> {
-    let features = sdk.keys(&["features"]).into_iter();
-    features
-        .filter(|name| !["default", "full"].contains(name) && !name.starts_with('_'))
-        .collect()
-}
-
 /// Turns off the features that an upgrade took away. Returns whether any module is still on.
 fn drop_lost_features(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest) -> Result<bool> {
     let name = sdk.name().unwrap_or_default();
@@ -280,6 +273,10 @@ fn drop_lost_features(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest) -> R
             for feature in named.collect::<Vec<_>>() {
                 if features.contains(&feature.as_str()) {
                     enabled = true;
+                } else if let Some(module) = Features::of(sdk).successor(&feature) {
+                    enabled = true;
+                    manifest.disable(&dependency, &feature)?;
+                    manifest.enable(&dependency, module)?;
                 } else {
                     manifest.disable(&dependency, &feature)?;
                     writeln!(
@@ -294,23 +291,31 @@ fn drop_lost_features(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest) -> R
     Ok(enabled)
 }
 
+/// Returns the name by which a package's code knows an SDK, given its entry for it.
+pub fn library(sdk: &Manifest, entry: Option<&Dependency>) -> String {
+    let name = sdk.name().unwrap_or_default();
+    match entry.filter(|entry| entry.key() != name) {
+        Some(renamed) => renamed.key().replace('-', "_"),
+        None => sdk.string(&["lib", "name"]).unwrap_or(name).to_owned(),
+    }
+}
+
 /// Says how to use an SDK.
 fn explain(notes: &mut String, sdk_dir: &SdkDir, sdk: &Manifest, has_modules: bool) -> Result<()> {
     let name = sdk.name().unwrap_or_default();
     let stem = dir::stem(name);
     let own = workspace::dependency(&Manifest::load(&sdk_dir.package)?, name)?;
-    let library = match own.filter(|own| own.key() != name) {
-        Some(renamed) => renamed.key().replace('-', "_"),
-        None => sdk.string(&["lib", "name"]).unwrap_or(name).to_owned(),
-    };
+    let library = library(sdk, own.as_ref());
     let place = files::relative(&sdk_dir.package, &sdk.dir);
     writeln!(notes, "The crate {name} is in {place}. Import it with:\n")?;
     writeln!(notes, "    use {library}::...;")?;
-    let first = modules(sdk).into_iter().find(|name| *name != ALL_GROUPS);
+    let modules = Features::of(sdk).modules;
+    let first = modules.into_iter().find(|name| *name != ALL_GROUPS);
     if let (false, Some(module)) = (has_modules, first) {
         writeln!(
             notes,
-            "\nOnly the modules that you turn on are compiled. For example:\n"
+            "\nOnly what you turn on is compiled. `cargo pulumi add {stem}` turns on what your code \
+             names. For a whole module, run:\n"
         )?;
         writeln!(notes, "    cargo pulumi add {stem} {module}")?;
     }

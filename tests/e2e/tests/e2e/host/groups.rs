@@ -1,4 +1,4 @@
-//! A package whose root module is large enough to be divided into groups.
+//! Packages that are large enough to have features for groups, or for single resources.
 
 use serde_json::{Value, json};
 use testbed::{Project, Result};
@@ -40,6 +40,41 @@ fn an_old_project_keeps_every_group_and_a_new_one_gets_those_that_it_asks_for() 
     project.cargo_pulumi(&["add", "cloud", "s3"])?.ok()?;
     let refused = project.cargo(&["build"])?.fails()?;
     assert_says(&refused, "Run `cargo pulumi add cloud sqs`");
-    project.cargo_pulumi(&["add", "cloud", "sqs"])?.ok()?;
+    let found = project.cargo_pulumi(&["add", "cloud"])?.ok()?;
+    assert_says(&found, "with sqs on");
     project.cargo(&["build"])?.ok().map(drop)
+}
+
+/// A large schema, whose module `net` has two resources and a type of this many properties.
+fn modular(size: usize) -> String {
+    let field = |n| (format!("field{n}"), json!({"type": "string"}));
+    let object =
+        |size| json!({"type": "object", "properties": (0..size).map(field).collect::<Value>()});
+    json!({
+        "name": "cloud",
+        "version": "1.0.0",
+        "resources": {"cloud:net:Vpc": {}, "cloud:net:Subnet": {}},
+        "types": {"cloud:bulk:Wide": object(8_001), "cloud:net:Route": object(size)},
+    })
+    .to_string()
+}
+
+#[test]
+fn a_project_gets_the_resources_that_it_names_and_keeps_them_if_their_module_shrinks() -> Result<()>
+{
+    let project = Project::new("items")?;
+    let uses = "use pulumi_cloud::net; net::Vpc::builder().register(&ctx, \"main\");";
+    project.write("src/main.rs", program(uses))?;
+    add_schema(&project, "", &modular(501))?.ok()?;
+    project.cargo_pulumi(&["add", "cloud"])?.ok()?;
+    assert!(
+        project
+            .read("Cargo.toml")?
+            .contains("features = [\"net-Vpc\"]")
+    );
+    project.cargo(&["build"])?.ok()?;
+
+    add_schema(&project, "", &modular(1))?.ok()?;
+    assert!(project.read("Cargo.toml")?.contains("features = [\"net\"]"));
+    Ok(())
 }
