@@ -193,6 +193,12 @@ impl<'a> Bench<'a> {
             report.add(Case::Second, Language::Rust, second.preview()?);
             // It is made here, so that the first project's later rows have no test in them.
             report.add(Case::FirstTest, Language::Rust, second.first_test()?);
+
+            let project = self.project("modules")?;
+            let mut whole = WebProgram::prepare(Language::Rust, project, &self.schema)?;
+            let add = ["add", "aws", "ec2", "iam", "lambda", "s3"];
+            whole.project.cargo_pulumi(&add)?.ok()?;
+            report.add(Case::ColdModules, Language::Rust, whole.cold_preview()?);
         }
         Ok(())
     }

@@ -34,6 +34,7 @@ impl fmt::Display for Language {
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Case {
     Cold,
+    ColdModules,
     Second,
     FirstTest,
     Edit,
@@ -66,6 +67,7 @@ impl fmt::Display for Case {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Cold => "web, first preview, cold",
+            Self::ColdModules => "web, the same with its four modules on whole",
             Self::Second => "web, first preview of a second project",
             Self::FirstTest => "web, first `cargo test` after a preview",
             Self::Edit => "web, preview after an edit",

@@ -34,7 +34,8 @@ impl WebProgram {
             Language::Rust => {
                 project.scaffold()?;
                 project.copy_example("aws-web")?;
-                project.add_package(schema, &["ec2", "iam", "lambda", "s3"])?;
+                // As the manual has it, the command names no module and reads the program.
+                project.add_package(schema, &[])?;
                 project.cargo(&["fetch"])?.ok()?;
                 // A developer's compiler cache would warm the cold build.
                 project.env("RUSTC_WRAPPER", "");
