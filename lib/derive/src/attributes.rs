@@ -6,7 +6,9 @@ use quote::{ToTokens, quote};
 use syn::ext::IdentExt;
 use syn::meta::ParseNestedMeta;
 use syn::punctuated::Punctuated;
-use syn::{Attribute, Error, Expr, Ident, Lit, LitInt, LitStr, Meta, Result, Token, token};
+use syn::{
+    Attribute, Error, Expr, ExprLit, Ident, Lit, LitInt, LitStr, Meta, Result, Token, token,
+};
 
 /// Turns a name in Rust into its name on the wire.
 pub type Case = fn(&str) -> String;
@@ -19,6 +21,7 @@ pub struct Attributes {
     pub token: Option<LitStr>,
     pub tag: Option<LitStr>,
     pub aliases: Vec<LitStr>,
+    pub prefix: Option<LitStr>,
     pub rename: Option<LitStr>,
     pub rename_all: Option<Case>,
     pub deprecated: Option<LitStr>,
@@ -53,6 +56,7 @@ impl Attributes {
             name if self.has(name) => return refuse(key, format!("`{key}` is given twice")),
             "token" => self.token = Some(token(text()?, 2)?),
             "tag" => self.tag = Some(text()?),
+            "prefix" => self.prefix = Some(text()?),
             "rename" => self.rename = Some(text()?),
             "rename_all" => self.rename_all = Some(case(&text()?)?),
             "deprecated" => self.deprecated = Some(text()?),
@@ -159,7 +163,10 @@ fn strings(meta: &ParseNestedMeta) -> Result<Vec<LitStr>> {
 /// The text, if the expression is a string literal.
 pub fn as_string(expression: &Expr) -> Option<String> {
     match expression {
-        Expr::Lit(it) if let Lit::Str(text) = &it.lit => Some(text.value()),
+        Expr::Lit(ExprLit {
+            lit: Lit::Str(text),
+            ..
+        }) => Some(text.value()),
         _ => None,
     }
 }

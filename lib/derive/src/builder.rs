@@ -3,6 +3,7 @@
 
 use proc_macro2::TokenStream;
 use quote::{format_ident, quote};
+use syn::Ident;
 
 use crate::attributes::doc_attributes;
 use crate::model::{Field, Struct};
@@ -22,24 +23,70 @@ fn tuple(items: Vec<TokenStream>) -> TokenStream {
     }
 }
 
-pub fn expand(model: &Struct) -> TokenStream {
-    let (name, vis) = (&model.input.ident, &model.input.vis);
-    let (builder, markers) = (format_ident!("{name}Builder"), format_ident!("__{name}"));
-    let required = model.fields.iter().filter(|field| field.is_required());
-    let required: Vec<_> = required.map(|field| field.ident).collect();
-    let states: Vec<_> = (0..required.len())
-        .map(|n| format_ident!("__S{n}"))
-        .collect();
-    let set = quote!(::pulumi::sdk::Set);
-    let state_after = |given: Option<&syn::Ident>| {
-        let item = |(field, state): (&&syn::Ident, &syn::Ident)| match given == Some(field) {
-            true => set.clone(),
+/// The type parameters by which a builder tracks its required fields.
+pub struct States<'a> {
+    required: Vec<&'a Ident>,
+    /// One for each required field.
+    pub parameters: Vec<Ident>,
+    /// The module of the types that are named after those fields.
+    module: Ident,
+    /// The state of a field that has been given.
+    set: TokenStream,
+}
+
+impl<'a> States<'a> {
+    pub fn new(of: &Ident, required: impl Iterator<Item = &'a Ident>, set: TokenStream) -> Self {
+        let required = Vec::from_iter(required);
+        let parameters = (0..required.len()).map(|n| format_ident!("__S{n}"));
+        States {
+            parameters: parameters.collect(),
+            module: format_ident!("__{of}"),
+            required,
+            set,
+        }
+    }
+
+    /// Declares the types that are named after the required fields.
+    pub fn markers(&self) -> TokenStream {
+        let (module, required) = (&self.module, &self.required);
+        quote! {
+            #[doc(hidden)]
+            #[allow(nonstandard_style, unreachable_pub)]
+            mod #module {
+                #(pub enum #required {})*
+            }
+        }
+    }
+
+    /// Returns the state with nothing given.
+    pub fn missing(&self) -> TokenStream {
+        let module = &self.module;
+        tuple((self.required.iter().map(|field| quote!(#module::#field))).collect())
+    }
+
+    /// Returns the state in the parameters, with one more field given.
+    pub fn after(&self, given: Option<&Ident>) -> TokenStream {
+        let item = |(field, state): (&&Ident, &Ident)| match given == Some(field) {
+            true => self.set.clone(),
             false => quote!(#state),
         };
-        tuple(required.iter().zip(&states).map(item).collect())
-    };
+        let fields = self.required.iter().zip(&self.parameters);
+        tuple(fields.map(item).collect())
+    }
+
+    fn complete(&self) -> TokenStream {
+        tuple(vec![self.set.clone(); self.required.len()])
+    }
+}
+
+pub fn expand(model: &Struct) -> TokenStream {
+    let (name, vis) = (&model.input.ident, &model.input.vis);
+    let builder = format_ident!("{name}Builder");
+    let required = model.fields.iter().filter(|field| field.is_required());
+    let required = required.map(|field| field.ident);
+    let states = States::new(name, required, quote!(::pulumi::sdk::Set));
     let setters = model.fields.iter().map(|field @ Field { ident, ty, .. }| {
-        let (docs, next) = (doc_attributes(&field.input.attrs), state_after(Some(ident)));
+        let (docs, next) = (doc_attributes(&field.input.attrs), states.after(Some(ident)));
         let input = match field.is_required() {
             true => quote!(Argument),
             false => quote!(OptionalArgument),
@@ -56,21 +103,11 @@ pub fn expand(model: &Struct) -> TokenStream {
             }
         }
     });
-    let state = state_after(None);
-    let missing = tuple(
-        required
-            .iter()
-            .map(|field| quote!(#markers::#field))
-            .collect(),
-    );
-    let complete = tuple(vec![set.clone(); required.len()]);
+    let (markers, parameters) = (states.markers(), &states.parameters);
+    let (state, missing, complete) = (states.after(None), states.missing(), states.complete());
     let docs = format!("The fields of a new [`{name}`].");
     quote! {
-        #[doc(hidden)]
-        #[allow(nonstandard_style, unreachable_pub)]
-        mod #markers {
-            #(pub enum #required {})*
-        }
+        #markers
 
         ::pulumi::derived::builder! {
             #[doc = #docs]
@@ -78,7 +115,7 @@ pub fn expand(model: &Struct) -> TokenStream {
         }
 
         #[allow(dead_code, missing_docs, private_bounds, clippy::all)]
-        impl<#(#states,)* __C> #builder<#state, __C> {
+        impl<#(#parameters,)* __C> #builder<#state, __C> {
             #(#setters)*
         }
 

@@ -1,4 +1,4 @@
-//! The derives of `pulumi`, with its feature `derive`, and of `pulumi_provider`.
+//! The derives of `pulumi`, with its feature `derive`, of `pulumi_provider` and of `pulumi_settings`.
 //!
 //! They describe a type and convert it, and leave all logic to those libraries. They must never
 //! accept an attribute and then ignore it, and a program without the feature must not compile them.
@@ -11,6 +11,7 @@ mod methods;
 mod model;
 mod program;
 mod provider;
+mod settings;
 mod union;
 
 use attributes::{Attributes, refuse, refuse_generics};
@@ -129,6 +130,18 @@ pub fn provider_object(input: TokenStream) -> TokenStream {
 #[proc_macro_derive(ProviderEnum, attributes(pulumi))]
 pub fn provider_enumeration(input: TokenStream) -> TokenStream {
     emit(any_enum(&parse_macro_input!(input), Role::Provider))
+}
+
+/// Makes a struct the settings of a service, with an environment variable for each field.
+///
+/// The service gets `from_env()` and `from_vars(…)`, and its Pulumi program gets `builder()`. A field
+/// has any type with `FromStr`, inside any of `Option<Secret<Vec<…>>>`. Its variable is its name in
+/// upper case.
+///
+/// In `#[pulumi(…)]` the struct takes `prefix`. A field takes `rename` and `default`.
+#[proc_macro_derive(Settings, attributes(pulumi))]
+pub fn settings(input: TokenStream) -> TokenStream {
+    emit(settings::expand(&parse_macro_input!(input)))
 }
 
 /// Offers the `pub` methods in a component's `impl` to the programs that its provider serves.

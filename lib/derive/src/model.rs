@@ -97,10 +97,7 @@ impl<'a> Struct<'a> {
         own: Attributes,
         variant: Option<Variant<'a>>,
     ) -> Result<Struct<'a>> {
-        let declared = match &input.data {
-            Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => &data.fields,
-            _ => return refuse(&input.ident, "this derive needs a struct with named fields"),
-        };
+        let declared = named_fields(input)?;
         refuse_generics(&input.generics)?;
         let mut on_field = role.attributes().1;
         if variant.is_some() {
@@ -113,10 +110,7 @@ impl<'a> Struct<'a> {
         let tag = variant.as_ref().and_then(|variant| variant.tag);
         let mut taken = Vec::from_iter(tag.map(|(tag, _)| tag.value()));
         let mut fields = Vec::new();
-        for (input, ident) in declared
-            .iter()
-            .flat_map(|it| Some((it, it.ident.as_ref()?)))
-        {
+        for (input, ident) in declared {
             let attributes = Attributes::parse(&input.attrs, &on_field)?;
             let key = match attributes.has("flatten") {
                 true => None,
@@ -224,6 +218,16 @@ impl<'a> Struct<'a> {
                 })
             }
         }
+    }
+}
+
+/// Returns each field of a struct, with its name.
+pub fn named_fields(input: &DeriveInput) -> Result<impl Iterator<Item = (&syn::Field, &Ident)>> {
+    match &input.data {
+        Data::Struct(data) if !matches!(data.fields, Fields::Unnamed(_)) => {
+            Ok((data.fields.iter()).flat_map(|it| Some((it, it.ident.as_ref()?))))
+        }
+        _ => refuse(&input.ident, "this derive needs a struct with named fields"),
     }
 }
 

@@ -79,3 +79,23 @@ fn a_method_is_refused_with_the_reason() {
         impl A { pub fn b(&self, c: C, d: D) {} } => fn b(&self, c: C, d: D) <- a method takes";
     assert_refused(methods::expand, cases);
 }
+
+#[test]
+fn settings_refuse_what_no_environment_can_hold() {
+    let cases = r#"
+        struct A(u8); => A <- this derive needs a struct with named fields
+        struct A<T> { a: T } => <T> <- settings have no generics
+        struct A { #[pulumi(secret)] a: String } => secret <- `secret` is not one of `rename`, `default`
+        struct A { #[pulumi(rename = "A=B")] a: u8 } => "A=B" <- "A=B" cannot name an environment
+        struct A { #[pulumi(rename = "A\0")] a: u8 } => "A\0" <- "A\0" cannot name an environment
+        struct A { #[pulumi(rename = "")] a: u8 } => "" <- "" cannot name an environment
+        struct A { _a: u8 } => _a <- "_A" cannot name an environment
+        #[pulumi(prefix = "my-")] struct A { a: u8 } => "my-" <- "my-" cannot name an environment
+        struct A { a: u8, #[pulumi(rename = "a")] b: u8 } => "a" <- `a` has the variable `A` too
+        #[pulumi(prefix = "P_")] struct A { #[pulumi(rename = "P_B")] a: u8, b: u8 } => b <- `a` has the variable `P_B`
+        struct A { a: Vec<Secret<String>> } => Vec<Secret<String>> <- write these in the order
+        struct A { a: Secret<Option<u8>> } => Secret<Option<u8>> <- write these in the order
+        struct A { #[pulumi(default)] a: Option<u8> } => default <- a field with a default is never
+        struct A { register: u8 } => register <- the builder has a method"#;
+    assert_refused(crate::settings::expand, cases);
+}

@@ -22,7 +22,7 @@
 //! run, or end the process. It exposes no transport's types.
 
 // The modules are layers, and each imports only from those before it: task, engine, run, error,
-// expr, output, registration, config, context, resource, sdk, derived, program.
+// expr, output, registration, config, context, resource, sdk, derived, settings, program.
 //
 // Every program compiles this crate from cold. A function that few programs call is `#[inline]`,
 // so that only those pay for its machine code. Each sort, and each `collect` into a B-tree, which
@@ -48,6 +48,8 @@ mod resource;
 mod run;
 #[doc(hidden)]
 pub mod sdk;
+#[cfg(feature = "settings")]
+mod settings;
 mod task;
 
 pub use crate::config::{Config, ConfigError};
@@ -71,6 +73,8 @@ pub use crate::run::{AsResource, Resource};
 pub use crate::sdk::{
     Builder, CallMethod, CustomResource, Identified, Invoke, Lookup, Register, TypedResource,
 };
+#[cfg(feature = "settings")]
+pub use crate::settings::{Environment, Variables};
 #[cfg(feature = "derive")]
 pub use derived::{ComponentHandle, Construct, Object, Outputs, Structured};
 #[cfg(feature = "derive")]

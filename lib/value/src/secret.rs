@@ -1,11 +1,11 @@
-//! A secret whose value is at hand, as in a provider or in automation.
+//! A secret whose value is at hand, as in a provider, a service or automation.
 
 use std::fmt;
 
 /// A value that `Debug` does not show, and that cannot be printed or serialized until it is revealed.
 ///
-/// In a provider's types it is a secret in the schema and in the stack. In automation it is the only
-/// type that a secret output can be read into.
+/// In a provider's types it is a secret in the schema and in the stack. In a service's settings it is
+/// a secret in the stack. In automation it is the only type that a secret output can be read into.
 #[derive(Clone, Default, PartialEq, Eq)]
 pub struct Secret<T>(T);
 

@@ -21,12 +21,13 @@ const fn whole(name: &'static str) -> Library {
     Library { name, left_out }
 }
 
-pub const LIBRARIES: [Library; 8] = [
+pub const LIBRARIES: [Library; 9] = [
     whole("pulumi"),
     whole("pulumi_automation"),
     whole("pulumi_builtins"),
     whole("pulumi_policy"),
     whole("pulumi_provider"),
+    whole("pulumi_settings"),
     whole("pulumi_testing"),
     whole("pulumi_view"),
     Library {

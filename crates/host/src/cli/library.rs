@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 
 use crate::manifest::{Kind, Manifest};
 use crate::project::Project;
@@ -19,10 +19,12 @@ pub struct Arguments {
     manifest_path: Option<PathBuf>,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Library {
     /// Derives for components, configuration and stack outputs
     Derive,
+    /// A service's settings: for the crate that declares them, and the program that fills them
+    Settings,
     /// Unit tests with mocks, as a dev-dependency
     Testing,
     /// Providers, and custom resources inside a program
@@ -39,6 +41,7 @@ impl Library {
     fn name(self) -> &'static str {
         match self {
             Library::Derive => "derive",
+            Library::Settings => "settings",
             Library::Testing => "testing",
             Library::Provider => "provider",
             Library::Policy => "policy",
@@ -59,13 +62,22 @@ impl Library {
             self.name(),
         );
         match self {
-            Library::Derive => Manifest::edit(&sdk_dir.package, |manifest| {
-                let runtime = workspace::dependency(manifest, runtime::PACKAGE)?;
-                manifest.enable(&runtime.context("the dependency has gone")?, self.name())
-            }),
+            Library::Derive => self.enable(sdk_dir),
+            Library::Settings => {
+                link::depend(sdk_dir, &package, &dir)?;
+                self.enable(sdk_dir)
+            }
             Library::Testing => link::depend_as(Kind::Dev, sdk_dir, &package, &dir),
             _ => link::depend(sdk_dir, &package, &dir),
         }
+    }
+
+    /// Turns on the runtime's feature of this name, if the package uses the runtime.
+    pub fn enable(self, sdk_dir: &SdkDir) -> Result<()> {
+        Manifest::edit(&sdk_dir.package, |manifest| {
+            let runtime = workspace::dependency(manifest, runtime::PACKAGE)?;
+            runtime.map_or(Ok(()), |runtime| manifest.enable(&runtime, self.name()))
+        })
     }
 
     fn package(self) -> String {
@@ -79,7 +91,17 @@ pub fn run(arguments: Arguments) -> Result<()> {
     let (user, mut sdk_dir) = super::user(&here, arguments.manifest_path, project.as_ref())?;
     sdk_dir.package = user.dir.clone();
     let _lock = sdk_dir.open()?;
-    link::use_runtime(&sdk_dir)?;
+    // A service and its settings must not get the runtime.
+    let is_program = project.is_some_and(|it| it.package_dir() == Some(&user.dir));
+    match is_program
+        || arguments
+            .libraries
+            .iter()
+            .any(|it| *it != Library::Settings)
+    {
+        true => link::use_runtime(&sdk_dir)?,
+        false => link::exclude(&sdk_dir)?,
+    }
     for library in arguments.libraries {
         library.add(&sdk_dir)?;
         let user = user.name().unwrap_or_default();

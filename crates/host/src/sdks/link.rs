@@ -52,7 +52,7 @@ pub fn use_runtime(sdk_dir: &SdkDir) -> Result<()> {
 }
 
 /// Keeps generated crates from becoming members, which `cargo fmt` and `cargo test` would visit.
-fn exclude(sdk_dir: &SdkDir) -> Result<()> {
+pub fn exclude(sdk_dir: &SdkDir) -> Result<()> {
     Manifest::edit(&sdk_dir.workspace, |root| {
         if root.is_workspace() && sdk_dir.path.starts_with(&root.dir) {
             root.include(

@@ -87,13 +87,13 @@ impl Shape {
 
     /// The shape of the member that a value is, if this is a union and that is known. Else this shape.
     pub fn narrow(&self, value: Option<&Value>) -> Cow<'_, Shape> {
-        match (self, value) {
-            (Shape::Union(union), Some(value)) if let Some(at) = union.position(value) => {
-                let member = (union.members[at].shape)();
-                Cow::Owned(member.narrow(Some(value)).into_owned())
-            }
-            _ => Cow::Borrowed(self),
+        if let (Shape::Union(union), Some(value)) = (self, value)
+            && let Some(at) = union.position(value)
+        {
+            let member = (union.members[at].shape)();
+            return Cow::Owned(member.narrow(Some(value)).into_owned());
         }
+        Cow::Borrowed(self)
     }
 
     /// Whether this is a union, and the values are not both of one of its members.
