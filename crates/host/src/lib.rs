@@ -28,6 +28,7 @@ mod run;
 mod scaffold;
 mod sdks;
 mod server;
+mod service_settings;
 mod shutdown;
 mod snapshot;
 mod stack;

@@ -9,6 +9,7 @@ mod library;
 mod new;
 mod preview;
 mod rollback;
+mod run;
 mod sandbox;
 mod template;
 mod upgrade_providers;
@@ -40,6 +41,8 @@ enum Command {
     GenCrate(gen_crate::Arguments),
     /// Run `pulumi preview` without the checkpoints that a preview throws away
     Preview(preview::Arguments),
+    /// Build a service and run it on this machine, with the settings that a stack has for it
+    Run(run::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
     Sandbox(sandbox::Arguments),
     /// Install the plugin through which Pulumi runs Rust, in Pulumi's plugin cache
@@ -70,6 +73,7 @@ pub fn main() -> ExitCode {
         Command::Use(arguments) => library::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::GenCrate(arguments) => gen_crate::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::Preview(arguments) => preview::run(arguments),
+        Command::Run(arguments) => run::run(arguments),
         Command::Sandbox(arguments) => sandbox::run(arguments),
         Command::InstallPlugin => install_plugin::run().map(|()| ExitCode::SUCCESS),
         Command::InstallProviders(it) => install_providers::run(it).map(|()| ExitCode::SUCCESS),
@@ -104,6 +108,23 @@ fn current_dir() -> Result<PathBuf> {
 fn exit_code(status: std::process::ExitStatus) -> ExitCode {
     let code = status.code().and_then(|code| u8::try_from(code).ok());
     code.map_or(ExitCode::FAILURE, ExitCode::from)
+}
+
+/// Has a command take this process's place, so that signals and the terminal are its own.
+#[cfg(unix)]
+fn hand_over(mut command: std::process::Command) -> std::io::Result<ExitCode> {
+    Err(std::os::unix::process::CommandExt::exec(&mut command))
+}
+
+/// Runs a command to its end. Ctrl-C reaches both processes, and the shell must not come back while
+/// the command shuts down.
+#[cfg(windows)]
+fn hand_over(mut command: std::process::Command) -> std::io::Result<ExitCode> {
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let runtime = runtime.enable_all().build()?;
+    let _inside = runtime.enter();
+    let _interrupts = tokio::signal::windows::ctrl_c()?;
+    command.status().map(exit_code)
 }
 
 /// Finds the package that is to get a dependency, and the SDK folder from which it comes.

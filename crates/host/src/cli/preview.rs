@@ -27,22 +27,6 @@ pub fn run(Arguments { args }: Arguments) -> Result<ExitCode> {
     // A preview throws each checkpoint away, and to make them costs the square of the resources.
     pulumi.env("PULUMI_SKIP_CHECKPOINTS", "true");
     pulumi.arg("preview").args(args);
-
-    // The engine takes this process's place, so that Ctrl-C and the terminal are its own.
-    #[cfg(unix)]
-    let status = Err(std::os::unix::process::CommandExt::exec(&mut pulumi));
-    #[cfg(windows)]
-    let status = outlast_ctrl_c(pulumi);
     let hint = "cannot start `pulumi`; install it from https://www.pulumi.com/docs/install/";
-    status.map(super::exit_code).context(hint)
-}
-
-/// Ctrl-C reaches both processes, and the shell must not come back while the engine shuts down.
-#[cfg(windows)]
-fn outlast_ctrl_c(mut pulumi: Command) -> std::io::Result<std::process::ExitStatus> {
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
-    let runtime = runtime.enable_all().build()?;
-    let _inside = runtime.enter();
-    let _interrupts = tokio::signal::windows::ctrl_c()?;
-    pulumi.status()
+    super::hand_over(pulumi).context(hint)
 }

@@ -1,0 +1,145 @@
+//! `cargo pulumi run` starts a service on this machine, with the settings that a stack has for it.
+//!
+//! The stack's secrets come through a pipe, and leave only in the service's environment.
+
+use std::ffi::OsString;
+use std::process::{Command, ExitCode, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+
+use crate::build::{self, Executable};
+use crate::cargo::{self, Package};
+use crate::manifest::Manifest;
+use crate::project::Project;
+use crate::service_settings::{self, Settings};
+use crate::{files, sdks, workspace};
+
+#[derive(clap::Args)]
+pub struct Arguments {
+    /// A binary of the workspace [default: the one that the stack has settings for]
+    binary: Option<String>,
+    /// The stack whose settings to use [default: the selected one]
+    #[arg(long, short)]
+    stack: Option<String>,
+    /// Use a stack of the sandbox
+    #[arg(long)]
+    sandbox: bool,
+    /// The name or URN of the settings, if they are not named after the binary
+    #[arg(long, value_name = "NAME")]
+    settings: Option<String>,
+    /// The binary's package, if several have a binary of that name
+    #[arg(long, short)]
+    package: Option<String>,
+    /// Override a variable. With no value, it is taken from this command's environment
+    #[arg(long, short, value_name = "NAME[=VALUE]")]
+    env: Vec<String>,
+    /// What to pass to the binary
+    #[arg(last = true)]
+    args: Vec<OsString>,
+}
+
+pub fn run(arguments: Arguments) -> Result<ExitCode> {
+    let project = Project::around(&super::current_dir()?)?.filter(|it| !it.is_plugin());
+    let project = project.context("run this in the folder of the service's Pulumi project")?;
+    let Settings { name, variables } = read_settings(&arguments)?;
+    let binary = arguments.binary.unwrap_or(name);
+
+    let mut runtime = tokio::runtime::Builder::new_current_thread();
+    let built = build(project, &binary, arguments.package.as_deref());
+    let Some(Executable { path, lock }) = runtime.enable_all().build()?.block_on(built)? else {
+        return Ok(ExitCode::FAILURE);
+    };
+    // Elsewhere the lock ends as the service starts.
+    let _lock = lock.filter(|_| !cfg!(windows));
+
+    let mut service = Command::new(&path);
+    service.args(arguments.args);
+    let overrides = arguments
+        .env
+        .iter()
+        .map(|it| it.split_once('=').ok_or(&**it));
+    for (name, value) in variables {
+        if overrides
+            .clone()
+            .any(|it| it.map_or_else(|name| name, |it| it.0) == name)
+        {
+            continue;
+        }
+        if std::env::var_os(&name).is_some() {
+            eprintln!("note: the stack decides {name}. To use your own, add `--env {name}`.");
+        }
+        match value {
+            Some(value) => service.env(name, value),
+            None => service.env_remove(name),
+        };
+    }
+    service.envs(overrides.flatten());
+    super::hand_over(service).with_context(|| format!("cannot start {}", path.display()))
+}
+
+fn read_settings(arguments: &Arguments) -> Result<Settings> {
+    let mut export = Command::new("pulumi");
+    if arguments.sandbox {
+        export = Command::new(std::env::current_exe()?);
+        export.args(["sandbox", "--"]);
+    }
+    export.args(["stack", "export", "--show-secrets"]);
+    export.args(arguments.stack.iter().map(|it| format!("--stack={it}")));
+    let exported = export.stderr(Stdio::inherit()).output();
+    let exported = exported.context("cannot start `pulumi`; run `cargo pulumi doctor`")?;
+
+    let named = arguments.stack.as_ref();
+    let stack = named.map_or("the selected stack".into(), |it| {
+        format!("the stack `{it}`")
+    });
+    let (place, hint) = match arguments.sandbox {
+        true => (" of the sandbox", ""),
+        false => ("", ". For a stack of the sandbox, add `--sandbox`"),
+    };
+    ensure!(
+        exported.status.success(),
+        "cannot read {stack}{place}, as `pulumi` says above{hint}"
+    );
+    let wanted = arguments.settings.as_ref().or(arguments.binary.as_ref());
+    service_settings::find(&exported.stdout, wanted.map(String::as_str))
+        .with_context(|| format!("cannot use {stack}{place}"))
+}
+
+/// Builds a binary of the project's workspace. Returns nothing if Cargo has said why it cannot.
+async fn build(
+    mut project: Project,
+    binary: &str,
+    package: Option<&str>,
+) -> Result<Option<Executable>> {
+    let mut warnings = sdks::restore::frozen(&project)?;
+    let members = cargo::metadata(&project.package()?.dir).await?.packages;
+    let owner = owner(&members, binary, package)?;
+    let owner = Manifest::load(&files::join(&owner.manifest_path, ".."))?;
+    let graph = workspace::used_by(&owner)?;
+    warnings.extend(sdks::check::check(&project, &owner, &graph)?);
+    warnings.iter().for_each(|it| eprintln!("warning: {it}"));
+    project.bin = Some(binary.to_owned());
+    build::build(&project, &owner, &graph, false).await
+}
+
+/// Finds the member that has a binary.
+fn owner<'a>(members: &'a [Package], binary: &str, package: Option<&str>) -> Result<&'a Package> {
+    let members = members.iter();
+    let members = members.filter(|it| package.is_none_or(|name| it.name == name));
+    let targets = members.flat_map(|member| member.targets.iter().map(move |it| (member, it)));
+    let binaries = targets.filter(|(_, it)| it.kind.iter().any(|kind| kind == "bin"));
+    let (found, others): (Vec<_>, Vec<_>) = binaries.partition(|(_, it)| it.name == binary);
+    let list = |names: Vec<&str>| format!("`{}`", names.join("`, `"));
+    match (&found[..], package) {
+        ([(only, _)], _) => Ok(only),
+        ([], Some(package)) => bail!("no member `{package}` has a binary `{binary}`"),
+        ([], None) => bail!(
+            "the workspace has no binary `{binary}`. Name one of {}",
+            list(others.iter().map(|(_, it)| &*it.name).collect())
+        ),
+        _ => bail!(
+            "{} each have a binary `{binary}`. Choose one with `--package`",
+            list(found.iter().map(|(it, _)| &*it.name).collect())
+        ),
+    }
+}
