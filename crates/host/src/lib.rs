@@ -4,9 +4,10 @@
 //! It must never run one project's program for another, report success for a program that did not
 //! finish, leave a child process behind, read the messages that it relays, or change a project's
 //! committed files during a preview or an update. It is not a library for others: it exports only
-//! the two programs' entry points.
+//! its executables' entry points.
 
 mod about;
+mod artifacts;
 mod blocking;
 mod build;
 mod cargo;
@@ -15,6 +16,7 @@ mod convert;
 mod engine;
 mod examples;
 mod files;
+mod image_plugin;
 mod install;
 mod language_plugin;
 mod lockfile;
@@ -38,3 +40,9 @@ mod workspace;
 pub use cli::main as cargo_pulumi;
 pub use language_plugin::is_this_process as is_language_host;
 pub use server::main as language_host;
+
+/// Runs this process as the wrapper of rustc or as the provider of images, if it was started as one.
+pub fn helper() -> Option<std::process::ExitCode> {
+    let result = build::binary::become_rustc().or_else(image_plugin::become_provider)?;
+    Some(result.unwrap_or_else(server::fail))
+}

@@ -53,7 +53,7 @@ pub fn main() -> ExitCode {
     served.map_or_else(fail, |()| ExitCode::SUCCESS)
 }
 
-fn fail(error: anyhow::Error) -> ExitCode {
+pub fn fail(error: anyhow::Error) -> ExitCode {
     let _ = writeln!(std::io::stderr(), "error: {error:#}");
     ExitCode::FAILURE
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use pulumi::internal::{Answer, BoxFuture, Incoming, Listener, Transport};
+use pulumi::internal::{Answer, BUILD, BoxFuture, Incoming, Listener, Transport};
 use pulumi_proto::pulumirpc::CallbackInvokeRequest;
 use pulumi_proto::{RawClient, TransportError, Upstream, connect, output};
 use tokio::runtime::Handle;
@@ -38,6 +38,11 @@ impl Grpc {
 
 impl Transport for Grpc {
     fn call(&self, method: &'static str, request: Vec<u8>) -> BoxFuture<'static, Answer> {
+        if method == BUILD {
+            let refusal = "only a program that `pulumi` starts can build one, and this code runs in \
+                           a plugin or an inline program";
+            return Box::pin(async { Err(refusal.into()) });
+        }
         let (upstream, ended) = (Arc::clone(&self.upstream), self.ended());
         let call = self.tokio.spawn(async move {
             tokio::select! {

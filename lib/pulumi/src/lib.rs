@@ -22,12 +22,13 @@
 //! run, or end the process. It exposes no transport's types.
 
 // The modules are layers, and each imports only from those before it: task, engine, run, error,
-// expr, output, registration, config, context, resource, sdk, derived, settings, program.
+// expr, output, registration, config, context, resource, artifact, sdk, derived, settings, program.
 //
 // Every program compiles this crate from cold. A function that few programs call is `#[inline]`,
 // so that only those pay for its machine code. Each sort, and each `collect` into a B-tree, which
 // sorts, is compiled anew for its own types.
 
+mod artifact;
 mod config;
 mod context;
 #[cfg(feature = "derive")]
@@ -52,6 +53,7 @@ pub mod sdk;
 mod settings;
 mod task;
 
+pub use crate::artifact::{Artifact, Binary, Image, ImageBuilder, Platform};
 pub use crate::config::{Config, ConfigError};
 pub use crate::context::Context;
 pub use crate::error::{Error, ReadError, Result};
@@ -107,6 +109,7 @@ pub mod prelude {
 #[doc(hidden)]
 pub mod internal {
     pub use pulumi_macros::format_parts;
+    pub use pulumi_value::frame::BUILD;
 
     pub use crate::engine::{
         AliasSpec, Answer, Engine, EngineError, Incoming, Invocation, Lifecycle, Listener, Pipe,

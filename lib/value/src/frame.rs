@@ -54,6 +54,10 @@ pub const LISTEN: &str = "/rust/Listen";
 /// them, and their parts, from what the program prints after its answer.
 pub const HIDE: &str = "/rust/Hide";
 
+/// The path of the request that has the host build a binary and pack it. The request is a
+/// `google.protobuf.Struct`, and the answer has one in field 1.
+pub const BUILD: &str = "/rust/Build";
+
 /// The exit code of a program that has already told the engine why it failed.
 pub const EXIT_REPORTED: u8 = 32;
 

@@ -20,9 +20,9 @@ pub struct Portable {
     /// The system to check for, as `rustup target add` names it
     #[arg(long, default_value = "x86_64-pc-windows-gnu")]
     target: String,
-    /// Leave out the cloud providers, whose TLS needs a C compiler for that system
+    /// Leave out the host and the cloud providers, whose TLS needs a C compiler for that system
     #[arg(long)]
-    no_providers: bool,
+    no_tls: bool,
 }
 
 /// What `cargo metadata` says of each crate that is to be published.
@@ -93,15 +93,18 @@ pub fn portable(options: &Portable) -> Result<()> {
     cargo.args(["--target", &options.target]);
     for package in published()? {
         let name = name(&package)?;
-        let needs_tls = name.starts_with("pulumi-rs-resource-") || name.ends_with("-provider-http");
-        if !(options.no_providers && needs_tls) {
+        let needs_tls = name.starts_with("pulumi-rs-resource-")
+            || ["-provider-http", "-artifacts", "-host"]
+                .iter()
+                .any(|it| name.ends_with(it));
+        if !(options.no_tls && needs_tls) {
             cargo.args(["--package", name]);
         }
     }
     let checked = cargo.args(["--", "-D", "warnings"]).show();
     checked.with_context(|| {
         format!(
-            "the check needs `rustup target add {}`, and for the providers a C compiler for that \
+            "the check needs `rustup target add {}`, and for the host and the providers a C compiler for that \
              system (for Windows, MinGW-w64). If both are there, fix what Cargo reports",
             options.target
         )

@@ -8,6 +8,7 @@
 //! The rest only saves time. [`layout`] keeps what Cargo says of a package, [`early`] compiles an edit
 //! while the engine starts, and [`seed`] passes the compiled dependencies on to plain Cargo.
 
+pub mod binary;
 mod cache;
 mod compiled;
 pub mod early;

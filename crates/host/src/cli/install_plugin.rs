@@ -1,4 +1,4 @@
-//! `cargo pulumi install-plugin` puts the language plugin in Pulumi's plugin cache.
+//! `cargo pulumi install-plugin` puts the language plugin and the provider of images in Pulumi's plugin cache.
 
 use std::process::Command;
 
@@ -6,7 +6,7 @@ use anyhow::{Result, ensure};
 
 use crate::language_plugin::LanguagePlugin;
 use crate::sdks::runtime::VERSION;
-use crate::{engine, files};
+use crate::{engine, files, image_plugin};
 
 pub fn run() -> Result<()> {
     engine::installed()?;
@@ -18,6 +18,7 @@ pub fn run() -> Result<()> {
         install.args(["--reinstall", "--file"]);
         engine::run(install.arg(files::canonical(&std::env::current_exe()?)?))?;
     }
+    image_plugin::install()?;
     let chosen = LanguagePlugin::find(None)?;
     ensure!(
         chosen.origin == ours.origin,

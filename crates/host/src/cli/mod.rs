@@ -7,6 +7,7 @@ mod install_plugin;
 mod install_providers;
 mod library;
 mod new;
+mod pin;
 mod preview;
 mod rollback;
 mod run;
@@ -45,6 +46,8 @@ enum Command {
     Run(run::Arguments),
     /// Run a pulumi command against stand-ins for the project's providers, with no cloud account
     Sandbox(sandbox::Arguments),
+    /// Pin base images in images.lock, or move them to what their tags are now
+    Pin(pin::Arguments),
     /// Install the plugin through which Pulumi runs Rust, in Pulumi's plugin cache
     InstallPlugin,
     /// Install the providers for Google, Linode and Yandex Cloud that come with this release
@@ -75,6 +78,7 @@ pub fn main() -> ExitCode {
         Command::Preview(arguments) => preview::run(arguments),
         Command::Run(arguments) => run::run(arguments),
         Command::Sandbox(arguments) => sandbox::run(arguments),
+        Command::Pin(arguments) => pin::run(arguments).map(|()| ExitCode::SUCCESS),
         Command::InstallPlugin => install_plugin::run().map(|()| ExitCode::SUCCESS),
         Command::InstallProviders(it) => install_providers::run(it).map(|()| ExitCode::SUCCESS),
         Command::UpgradeProviders(it) => upgrade_providers::run(it).map(|()| ExitCode::SUCCESS),

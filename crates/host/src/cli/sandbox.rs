@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use pulumi_artifacts::provider;
 use pulumi_sandbox::Launch;
 
 use crate::language_plugin::LanguagePlugin;
@@ -56,6 +57,7 @@ pub fn run(
     for schema in schemas {
         launch.schema(schema);
     }
+    launch.serve(provider::simulated());
     for (stack, file) in outputs {
         launch.outputs(&stack, file)?;
     }

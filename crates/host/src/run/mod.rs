@@ -24,6 +24,7 @@ use pulumi_value::frame;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Channel;
 
+use crate::artifacts::Builder;
 use crate::build::Executable;
 use crate::process::ProcessTree;
 use crate::project::Project;
@@ -108,6 +109,7 @@ async fn build_and_run(
         &request,
         engine,
         secrets,
+        Builder::new(project, request.pwd.clone().into()),
     );
     let outcome = cancel.run_until_cancelled(watched).await;
     match outcome {
@@ -155,6 +157,7 @@ async fn watch(
     request: &RunRequest,
     engine: &Channel,
     secrets: output::Secrets,
+    builder: Builder,
 ) -> Result<Outcome> {
     let monitor = RawClient::new(connect(&request.monitor_address)?);
     let id = program.child.id().filter(|_| request.attach_debugger);
@@ -177,6 +180,7 @@ async fn watch(
         engine,
         monitor,
         secrets,
+        builder,
     );
     let mut relay = std::pin::pin!(relay);
     tokio::select! {

@@ -13,11 +13,13 @@ use tokio::net::TcpStream;
 use tokio::sync::mpsc;
 use tokio::task::JoinSet;
 use tokio_util::sync::CancellationToken;
+use tonic::Code;
 
 use super::callbacks::Callbacks;
 use super::connection::{MAX_FRAME, read, write};
 use super::output::{self, Secrets};
 use super::sandboxed;
+use crate::artifacts::Builder;
 
 const LAST_CALL: &str = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
 
@@ -31,8 +33,10 @@ pub async fn relay(
     engine: RawClient,
     monitor: RawClient,
     secrets: Secrets,
+    builder: Builder,
 ) -> Result<bool> {
     let upstream = Arc::new(Upstream::new(Some(engine), monitor));
+    let builder = Arc::new(builder);
     let (input, output) = program.split();
     let (answers, outbox) = mpsc::unbounded_channel();
     let _ = answers.send((0, 0, request));
@@ -69,6 +73,16 @@ pub async fn relay(
             if path == frame::HIDE {
                 output::hide(&secrets, &message)?;
                 let _ = answers.send((id, 0, Bytes::new()));
+                continue;
+            }
+            if path == frame::BUILD {
+                let (answers, builder) = (answers.clone(), Arc::clone(&builder));
+                calls.spawn(async move {
+                    let _ = answers.send(match builder.answer(&message).await {
+                        Ok(response) => (id, 0, response),
+                        Err(error) => (id, Code::Unknown as u32, format!("{error:#}").into()),
+                    });
+                });
                 continue;
             }
             finished |= path == LAST_CALL;

@@ -16,7 +16,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::ExitStatus;
 
-use pulumi_provider::Server;
+use pulumi_provider::{Package, Server};
 
 use crate::{Error, Sandbox, files};
 use arguments::{Arguments, CommandKind};
@@ -41,6 +41,8 @@ pub struct Launch {
     language_host_dir: PathBuf,
     schemas: Vec<PathBuf>,
     outputs: Vec<(Stack, PathBuf)>,
+    /// The providers that simulate themselves.
+    packages: Vec<Package>,
 }
 
 impl Launch {
@@ -59,6 +61,7 @@ impl Launch {
             language_host_dir: absolute(language_host_dir.as_ref())?,
             schemas: Vec::new(),
             outputs: Vec::new(),
+            packages: Vec::new(),
         })
     }
 
@@ -79,6 +82,11 @@ impl Launch {
         self.schemas.push(path.into());
     }
 
+    /// Serves a provider of the caller's, which must reach nothing real.
+    pub fn serve(&mut self, package: Package) {
+        self.packages.push(package);
+    }
+
     /// Gives the sandbox a stack for programs to refer to. The file holds its outputs, as
     /// `pulumi stack output --json` prints them.
     pub fn outputs(&mut self, stack: &str, path: impl Into<PathBuf>) -> Result<(), Error> {
@@ -89,7 +97,8 @@ impl Launch {
 
     /// Runs `pulumi` to its end. `notify` gets each line that the user should see first. It must
     /// not be called inside a Tokio runtime.
-    pub fn run(self, mut notify: impl FnMut(&str)) -> Result<ExitStatus, Error> {
+    pub fn run(mut self, mut notify: impl FnMut(&str)) -> Result<ExitStatus, Error> {
+        let packages = std::mem::take(&mut self.packages);
         let kind = self.arguments.kind;
         let folder = self.project.sandbox_dir();
         let schemas = if kind == CommandKind::Deploy {
@@ -138,7 +147,7 @@ impl Launch {
             report_interrupted(&sandbox, &Stack::named(&self.project, stack)?, &mut notify);
         }
 
-        let status = self.run_with_providers(&sandbox, &engine)?;
+        let status = self.run_with_providers(&sandbox, packages, &engine)?;
         if status.success() && self.arguments.selects {
             files::write(&selection, stack)?;
         }
@@ -149,6 +158,7 @@ impl Launch {
     fn run_with_providers(
         &self,
         sandbox: &Sandbox,
+        packages: Vec<Package>,
         engine: &Engine<'_>,
     ) -> Result<ExitStatus, Error> {
         let runtime = tokio::runtime::Builder::new_multi_thread()
@@ -157,9 +167,12 @@ impl Launch {
             .build()
             .map_err(Error::start)?;
         let _inside = runtime.enter();
+        let plugins = sandbox.plugins().into_iter().chain(BUNDLED_PLUGINS);
+        let simulated = plugins.map(|it| (it.to_owned(), Server::bind(sandbox.provider(it))));
+        let given = (packages.into_iter()).map(|it| (it.name().to_owned(), Server::bind(it)));
         let mut ports = Vec::new();
-        for plugin in sandbox.plugins().into_iter().chain(BUNDLED_PLUGINS) {
-            let server = Server::bind(sandbox.provider(plugin)).map_err(Error::start)?;
+        for (plugin, server) in simulated.chain(given) {
+            let server = server.map_err(Error::start)?;
             ports.push(format!("{plugin}:{}", server.port()));
             runtime.spawn(server.run(std::future::pending()));
         }

@@ -94,6 +94,8 @@ pub enum Request {
     Call(Box<Invocation>),
     /// Asks for a reference to a parameterized package, which comes back as the reply's id.
     Package(&'static Package),
+    /// Has the language host build a binary and pack it.
+    Build(Properties),
     /// Shows a message, beside the resource with this URN if there is one.
     Log(Severity, String, Option<Arc<str>>),
     /// Says that the program has declared everything, which lets the engine delete the rest.

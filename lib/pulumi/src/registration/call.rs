@@ -116,6 +116,22 @@ impl Call {
         Call { package, ..self }.start(Use::Output, |call| call.send_exists(id, options))
     }
 
+    /// Has the language host build a binary. The result is no secret, though a password may be
+    /// among the arguments.
+    #[inline]
+    pub(crate) fn build(self) -> Source {
+        self.start(Use::Output, |call| async move {
+            let arguments = Marshalled::new(call.arguments, call.presets, Receiver::Plain).await?;
+            if arguments.values.values().any(Value::contains_unknown) {
+                return Ok(Resolved::new(Value::Unknown));
+            }
+            call.run.hide_secrets_in(&arguments.values);
+            let request = Request::Build(arguments.values);
+            let reply = call.run.request(call.at, &request).await?;
+            Ok(Resolved::new(reply.properties.into()))
+        })
+    }
+
     /// Resolves what a call needs. There is no request if a preview cannot make the call yet.
     async fn prepare(
         self,

@@ -91,4 +91,4 @@ macro_rules! resource_wrapper {
     };
 }
 
-use resource_wrapper;
+pub(crate) use resource_wrapper;

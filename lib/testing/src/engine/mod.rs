@@ -1,5 +1,6 @@
 //! Plays the engine's part of a run, in memory.
 
+mod artifacts;
 mod calls;
 mod names;
 mod resources;
@@ -129,6 +130,7 @@ impl Inner {
             }),
             Request::ResourceTransform(code) => state.resource_transforms.push(code),
             Request::InvokeTransform(code) => state.invoke_transforms.push(code),
+            Request::Build(request) => reply.properties = artifacts::placeholder(&request),
             Request::Features => reply.features = FEATURES.into(),
             Request::Package(package) => reply.id = package.plugin.into(),
             _ => {}

@@ -9,7 +9,7 @@ use pulumi_value::{Properties, wire};
 use pulumi_view::internal::lock;
 
 use super::names::provider_urn;
-use super::{Inner, values};
+use super::{Inner, artifacts, values};
 use crate::Options;
 use crate::resource::{Kind, Record};
 
@@ -50,9 +50,13 @@ impl Inner {
         } else if self.is_unconfigured(&resource.target.provider) {
             (id, Properties::new())
         } else {
+            let is_image = resource.token == pulumi::Image::TOKEN;
+            if is_image {
+                artifacts::complete_image(&mut outputs);
+            }
             let unmocked = (
                 id,
-                if is_known || is_provider {
+                if is_known || is_provider || is_image {
                     outputs
                 } else {
                     [].into()

@@ -1,5 +1,6 @@
 //! Programs under test, on a small SDK.
 
+mod artifacts;
 #[path = "../../../pulumi/tests/runtime/cloud.rs"]
 mod cloud;
 mod inheritance;

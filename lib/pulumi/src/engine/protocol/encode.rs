@@ -40,6 +40,7 @@ pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
         }
         Request::ResourceTransform(code) | Request::InvokeTransform(code) => callback(out, code),
         Request::RequireVersion(range) => out.string(1, range),
+        Request::Build(fields) => wire::write_properties(out, fields)?,
         Request::Features | Request::Finish => {}
     }
     Ok(message.into_bytes())

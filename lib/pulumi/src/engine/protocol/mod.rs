@@ -75,6 +75,13 @@ pub(super) fn method(request: &Request) -> (&'static str, Layout) {
                 ..none
             },
         ),
+        Request::Build(_) => (
+            pulumi_value::frame::BUILD,
+            Layout {
+                properties: 1,
+                ..none
+            },
+        ),
         Request::Package(_) => (
             "/pulumirpc.ResourceMonitor/RegisterPackage",
             Layout { id: 1, ..none },
