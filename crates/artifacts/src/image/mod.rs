@@ -133,7 +133,10 @@ mod tests {
         assert_eq!(digest(&["site/b/c", "site/a"])?, first);
         assert_ne!(digest(&["site/a", "site/b/d"])?, first);
         // If this changes, as it may with the compressor, every user's services are deployed again.
-        assert_eq!(first, "sha256:263188cf7017d8cdd1e1db059bc698d2d4c69e03b1fad284b15dd310d6e90859");
+        assert_eq!(
+            first,
+            "sha256:263188cf7017d8cdd1e1db059bc698d2d4c69e03b1fad284b15dd310d6e90859"
+        );
         Ok(())
     }
 }

@@ -61,6 +61,10 @@ impl From<Error> for Failure {
         let (kind, message) = match error {
             Error::ServerError { code, message, .. } => return Failure::answered(code, &message),
             Error::UnauthorizedError { .. } => return Failure::answered(401, ""),
+            Error::AuthenticationFailure(text) => (
+                Kind::Denied,
+                format!("it gave no token: {:.MAX_TEXT$}", text.trim()),
+            ),
             Error::RequestError(error) => match error.status() {
                 Some(status) => return Failure::answered(status.as_u16(), ""),
                 None => (

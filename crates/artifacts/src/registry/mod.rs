@@ -5,6 +5,7 @@ mod delete;
 mod failure;
 mod names;
 mod push;
+mod request;
 
 use std::pin::pin;
 use std::sync::Arc;
@@ -157,11 +158,14 @@ impl Registry {
         loop {
             let failure = match self.until_stalled(attempt()).await {
                 Ok(answer) => return Ok(answer),
+                Err(failure) if failure.kind == Kind::Denied => {
+                    self.outage().await.unwrap_or(failure)
+                }
                 Err(failure) => failure,
             };
             let may_pass = match failure.kind {
                 Kind::Transient => true,
-                // The client sends a request without its token if it could not get one.
+                // An outage may have ended just after it caused the denial.
                 Kind::Denied => !std::mem::replace(&mut was_denied, true),
                 Kind::Missing | Kind::Other => false,
             };
@@ -170,6 +174,13 @@ impl Registry {
                 None => return Err(self.explain(failure)),
             }
         }
+    }
+
+    /// Returns the failure that keeps us from signing in, if that may pass. The client hides it: it
+    /// sends its request without a token, and reports the denial.
+    async fn outage(&self) -> Option<Failure> {
+        let failure = Failure::from(self.send(reqwest::Method::GET, "").await.err()?);
+        (failure.kind == Kind::Transient).then_some(failure)
     }
 
     async fn until_stalled<T>(

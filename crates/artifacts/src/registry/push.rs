@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
+use oci_client::RegistryOperation;
 use oci_client::manifest::{OciDescriptor, OciManifest};
 use reqwest::header::HeaderValue;
 use tokio_stream::StreamExt;
@@ -44,6 +45,9 @@ impl Registry {
                 .context("the image is no longer in .artifacts; run the update again")
         };
         let whole = read(digest)?;
+        // Quay makes a new repository on this request, and until then denies even a look for a blob.
+        let sign_in = || (self.client).auth(&self.repository, &self.auth, RegistryOperation::Push);
+        self.retry(sign_in).await?;
         for digest in parts(&whole).iter().map(String::as_str).chain([digest]) {
             let bytes = read(digest)?;
             if let OciManifest::Image(image) = serde_json::from_slice(&bytes)? {
