@@ -54,7 +54,7 @@ enum Task {
         #[arg(long)]
         sample: bool,
     },
-    /// Deploy with real providers to servers on loopback: postgresql, aws, backends and kubernetes
+    /// Deploy with real providers to servers on loopback: postgresql, aws, backends, kubernetes and services
     Real {
         /// Take only those whose names contain this
         filter: Option<String>,

@@ -12,7 +12,7 @@ struct Example {
     install: fn() -> Result<()>,
 }
 
-const EXAMPLES: [Example; 4] = [
+const EXAMPLES: [Example; 5] = [
     Example {
         name: "postgresql",
         tests: "terraform::postgresql::",
@@ -27,6 +27,7 @@ const EXAMPLES: [Example; 4] = [
         tests: "terraform::aws::",
         install: || {
             tools::terraform_aws()?;
+            tools::zigbuild()?;
             tools::moto()?;
             tools::bridge().map(drop)
         },
@@ -44,6 +45,24 @@ const EXAMPLES: [Example; 4] = [
                 tools::kubernetes_server(server)?;
             }
             tools::kubernetes_provider().map(drop)
+        },
+    },
+    Example {
+        name: "services",
+        tests: "services::",
+        install: || {
+            for tool in [
+                "docker-registry",
+                "skopeo",
+                "umoci",
+                "bwrap",
+                "qemu-aarch64",
+            ] {
+                tools::container_tool(tool)?;
+            }
+            tools::cross_toolchain()?;
+            tools::zigbuild()?;
+            tools::lambda_emulator().map(drop)
         },
     },
 ];

@@ -1,7 +1,8 @@
 //! A proxy in front of a real container registry, which logs requests and makes them fail.
 //!
 //! It can also ask for bearer tokens, as Docker Hub, GitHub and Google do. Each token is good only
-//! for the repositories and the actions that it was asked for.
+//! for the repositories and the actions that it was asked for. As in Quay, nobody may pull from a
+//! repository until someone has asked to push to it.
 
 use std::io;
 use std::net::SocketAddr;
@@ -127,7 +128,12 @@ impl Tokens {
             let pairs = form_urlencoded::parse(query.unwrap_or_default().as_bytes());
             let scopes = pairs.filter(|(key, _)| key == "scope");
             let token = format!("bearer-token-{}", issued.len());
-            issued.push(scopes.map(|(_, scope)| scope.into_owned()).collect());
+            let exists = |scope: &String| {
+                let pushed = format!("{scope},push");
+                !scope.ends_with(":pull") || issued.iter().flatten().any(|it| *it == pushed)
+            };
+            let granted = Vec::from_iter(scopes.map(|it| it.1.into_owned()).filter(exists));
+            issued.push(granted);
             return Some(Json(json!({"token": token, "expires_in": 300})).into_response());
         }
 

@@ -25,5 +25,8 @@ mod released;
 mod runtime;
 mod sandbox;
 mod scratch;
+#[cfg(all(target_os = "linux", target_arch = "x86_64"))]
+mod services;
 mod terraform;
 mod unions;
+mod workspace;

@@ -1,9 +1,12 @@
 //! `examples/terraform-aws`, with the real provider on moto.
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use serde_json::{Value, json};
-use testbed::{Moto, Result, tools};
+use sha2::{Digest, Sha256};
+use testbed::{Moto, Project, Result, tools};
 
 use super::{BRIDGE, assert_no_process_is_left, each, import, with_bridge};
+use crate::workspace::{FUNCTION, add_service, make_workspace};
 
 const RESOURCES: [&str; 10] = [
     "DynamodbTable:orders",
@@ -33,6 +36,19 @@ const SETTINGS: [&str; 4] = [
 
 const IMAGE: &str = "123456789012.dkr.ecr.us-east-1.amazonaws.com/worker:1";
 
+const ZIPPED: &str = r#"
+    let zip = pulumi::Binary::of("function").glibc("2.28").lambda_zip(&ctx);
+    LambdaFunction::builder()
+        .function_name("zipped")
+        .runtime("provided.al2023")
+        .handler("bootstrap")
+        .role(role.arn())
+        .filename(zip.path())
+        .source_code_hash(zip.sha256_base64())
+        .register(&ctx, "zipped");
+    ctx.export("zip", zip.path());
+"#;
+
 /// Counts the example's kinds of resources in the account.
 fn count(moto: &Moto) -> Result<usize> {
     let ours = json!({"Filters": [{"Name": "cidr", "Values": ["10.0.0.0/16"]}]});
@@ -56,6 +72,7 @@ fn count(moto: &Moto) -> Result<usize> {
 fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
     let (moto, mut project) = (Moto::start()?, with_bridge("orders")?);
     moto.attach(&mut project);
+    project.put_on_path(&tools::zigbuild()?);
     project.copy_example("terraform-aws")?;
     let provider = tools::terraform_aws()?.display().to_string();
     let add = [&["add", BRIDGE, &provider], &GROUPS[..]].concat();
@@ -111,9 +128,36 @@ fn the_example_goes_through_its_whole_life_cycle() -> Result<()> {
     let rule = &security_group(&json!([id]))?["IpPermissionsEgress"][0];
     assert_eq!(rule["IpRanges"][0]["CidrIp"], "0.0.0.0/0");
 
-    let all = [&RESOURCES[..], &["SecurityGroup:old"]].concat();
+    let zipped = deploy_a_zip(&project, &moto)?;
+    let all = [&RESOURCES[..], &["SecurityGroup:old", zipped]].concat();
     assert_eq!(project.destroy()?.changes(), each("delete", &all));
     assert_eq!(count(&moto)?, 0);
     assert_no_process_is_left(&project);
     Ok(())
+}
+
+/// Adds a function whose code is a binary of the workspace, edits that, and returns its label.
+fn deploy_a_zip(project: &Project, moto: &Moto) -> Result<&'static str> {
+    let label = "LambdaFunction:zipped";
+    make_workspace(project)?;
+    add_service(project, "function", FUNCTION, "")?;
+    let export = "ctx.export(\"queue\"";
+    project.edit("src/main.rs", export, &format!("{ZIPPED}{export}"))?;
+    let deploy = |op: &str| -> Result<String> {
+        let up = project.up()?;
+        assert_eq!(up.changes(), each(op, &[label]));
+        let zip = project
+            .dir()
+            .join(up.outputs["zip"].as_str().unwrap_or_default());
+        let digest = BASE64_STANDARD.encode(Sha256::digest(std::fs::read(zip)?));
+        let name = json!({"FunctionName": "zipped"});
+        let deployed = moto.call("lambda", "get_function_configuration", name)?;
+        assert_eq!(deployed["CodeSha256"], digest);
+        Ok(digest)
+    };
+    let first = deploy("create")?;
+    assert_eq!(project.up()?.changes(), [""; 0]);
+    project.edit("services/function/src/main.rs", "hello", "welcome")?;
+    assert_ne!(deploy("update")?, first);
+    Ok(label)
 }
