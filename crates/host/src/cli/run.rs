@@ -5,14 +5,13 @@
 use std::ffi::OsString;
 use std::process::{Command, ExitCode, Stdio};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, ensure};
 
 use crate::build::{self, Executable};
-use crate::cargo::{self, Package};
 use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::service_settings::{self, Settings};
-use crate::{files, sdks, workspace};
+use crate::{cargo, files, sdks, workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -113,33 +112,12 @@ async fn build(
 ) -> Result<Option<Executable>> {
     let mut warnings = sdks::restore::frozen(&project)?;
     let members = cargo::metadata(&project.package()?.dir).await?.packages;
-    let owner = owner(&members, binary, package)?;
+    let owner = build::binary::find(&members, binary, package, |it| format!("--package {it}"));
+    let owner = owner.with_context(|| format!("cannot run the binary `{binary}`"))?;
     let owner = Manifest::load(&files::join(&owner.manifest_path, ".."))?;
     let graph = workspace::used_by(&owner)?;
     warnings.extend(sdks::check::check(&project, &owner, &graph)?);
     warnings.iter().for_each(|it| eprintln!("warning: {it}"));
     project.bin = Some(binary.to_owned());
     build::build(&project, &owner, &graph, false).await
-}
-
-/// Finds the member that has a binary.
-fn owner<'a>(members: &'a [Package], binary: &str, package: Option<&str>) -> Result<&'a Package> {
-    let members = members.iter();
-    let members = members.filter(|it| package.is_none_or(|name| it.name == name));
-    let targets = members.flat_map(|member| member.targets.iter().map(move |it| (member, it)));
-    let binaries = targets.filter(|(_, it)| it.kind.iter().any(|kind| kind == "bin"));
-    let (found, others): (Vec<_>, Vec<_>) = binaries.partition(|(_, it)| it.name == binary);
-    let list = |names: Vec<&str>| format!("`{}`", names.join("`, `"));
-    match (&found[..], package) {
-        ([(only, _)], _) => Ok(only),
-        ([], Some(package)) => bail!("no member `{package}` has a binary `{binary}`"),
-        ([], None) => bail!(
-            "the workspace has no binary `{binary}`. Name one of {}",
-            list(others.iter().map(|(_, it)| &*it.name).collect())
-        ),
-        _ => bail!(
-            "{} each have a binary `{binary}`. Choose one with `--package`",
-            list(found.iter().map(|(it, _)| &*it.name).collect())
-        ),
-    }
 }

@@ -30,7 +30,13 @@ use toolchain::Toolchain;
 pub async fn build(program: &Path, recipe: &Recipe) -> Result<Executable> {
     let target = recipe.target()?;
     let metadata = cargo::metadata(program).await?;
-    let package = find(&metadata.packages, recipe)?;
+    let choose = |name: &str| format!(".package({name:?})");
+    let package = find(
+        &metadata.packages,
+        &recipe.name,
+        recipe.package.as_deref(),
+        choose,
+    )?;
     let manifest = Manifest::load(&files::join(&package.manifest_path, ".."))?;
     let (root, configuration) = (
         workspace::root(&manifest)?,
@@ -113,14 +119,21 @@ pub async fn build(program: &Path, recipe: &Recipe) -> Result<Executable> {
     }
 }
 
-fn find<'a>(members: &'a [Package], recipe: &Recipe) -> Result<&'a Package> {
+/// Finds the member that has a binary, among those called `member` if that is given. `choose` says
+/// how the user names a member.
+pub fn find<'a>(
+    members: &'a [Package],
+    binary: &str,
+    member: Option<&str>,
+    choose: fn(&str) -> String,
+) -> Result<&'a Package> {
     let binaries = members.iter().flat_map(|package| {
         let targets = package.targets.iter();
         let binaries = targets.filter(|it| it.kind.iter().any(|kind| kind == "bin"));
         binaries.map(move |it| (package, &it.name))
     });
     let is_wanted = |(package, name): &(&Package, &String)| {
-        **name == recipe.name && (recipe.package.as_ref()).is_none_or(|it| *it == package.name)
+        *name == binary && member.is_none_or(|it| it == package.name)
     };
     let mut found = binaries.clone().filter(is_wanted).map(|it| it.0);
     let first = found.next().with_context(|| {
@@ -135,7 +148,10 @@ fn find<'a>(members: &'a [Package], recipe: &Recipe) -> Result<&'a Package> {
     })?;
     if let Some(second) = found.next() {
         let (first, second) = (&first.name, &second.name);
-        bail!("both `{first}` and `{second}` have it. Choose one with `.package(\"{first}\")`");
+        bail!(
+            "both `{first}` and `{second}` have it. Choose one with `{}`",
+            choose(first)
+        );
     }
     Ok(first)
 }
