@@ -35,3 +35,7 @@ pub mod __private {
     pub use crate::program::{Given, Linked, Program, Runtime, Set, Takes, TakesOptional};
     pub use crate::variable::{Problem, Variable, parse, parse_list, write_list};
 }
+
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/settings.md")]
+struct Manual;

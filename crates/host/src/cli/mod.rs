@@ -12,6 +12,7 @@ mod preview;
 mod rollback;
 mod run;
 mod sandbox;
+mod service_template;
 mod template;
 mod upgrade_providers;
 
@@ -32,7 +33,7 @@ use crate::sdks::dir::{self, SdkDir};
 #[command(name = "cargo pulumi", bin_name = "cargo pulumi", version)]
 /// Start and work on Pulumi projects in Rust
 enum Command {
-    /// Start a project, a library, a component package, a provider or a policy pack
+    /// Start a project, a service, a library, a component package, a provider or a policy pack
     New(new::Arguments),
     /// Turn on modules of a package's SDK, adding the package first if need be
     Add(add::Arguments),

@@ -1,10 +1,11 @@
-//! `cargo pulumi new` starts a project, a library or a plugin.
+//! `cargo pulumi new` starts a project, a service, a library or a plugin.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use pulumi_files::yaml::{self, Node};
 
+use super::service_template;
 use super::template::Template;
 use crate::manifest::{self, Manifest};
 use crate::project::{self, Project};
@@ -37,7 +38,11 @@ pub fn run(Arguments { path, template }: Arguments) -> Result<()> {
         "{} is a Pulumi project already",
         dir.display()
     );
-    for taken in [manifest::FILE, "src"].map(|name| dir.join(name)) {
+    let mut needed = vec![manifest::FILE, "src"];
+    if template == Template::Service {
+        needed.extend(service_template::FOLDERS);
+    }
+    for taken in needed.into_iter().map(|name| dir.join(name)) {
         ensure!(
             !taken.exists(),
             "{} is there already; choose another folder",
@@ -63,19 +68,18 @@ pub fn run(Arguments { path, template }: Arguments) -> Result<()> {
     }
 
     // The engine takes a plugin's source for a folder only if it begins as a path does.
-    let path = match [Template::Program, Template::Library].contains(&template)
-        || path.starts_with("..")
-    {
-        true => path,
-        false => Path::new(".").join(path.strip_prefix(".").unwrap_or(&path)),
-    };
+    let path =
+        match template.is_program() || template == Template::Library || path.starts_with("..") {
+            true => path,
+            false => Path::new(".").join(path.strip_prefix(".").unwrap_or(&path)),
+        };
     let next_steps = template.next_steps(&path.to_string_lossy());
     eprintln!("Created the {} `{name}`. {next_steps}", template.what());
     Ok(())
 }
 
 fn fill(dir: &Path, name: &str, template: Template) -> Result<()> {
-    let name_entry = (template == Template::Program).then_some(("name", name));
+    let name_entry = template.is_program().then_some(("name", name));
     let entries = name_entry.into_iter().chain([("runtime", "rust")]);
     let settings = yaml::write(
         &entries
@@ -97,5 +101,8 @@ fn fill(dir: &Path, name: &str, template: Template) -> Result<()> {
     let project = Project::around(dir)?.context("the new project has gone")?;
     sdks::sync(&project, &[], &[])?;
     let sdk_dir = SdkDir::of(&project.package()?, Some(&project.root))?;
+    if template == Template::Service {
+        return service_template::add_members(sdk_dir, name);
+    }
     (template.libraries().iter()).try_for_each(|library| library.add(&sdk_dir))
 }

@@ -28,6 +28,8 @@ mod registry;
 #[cfg(unix)]
 mod rollback;
 #[cfg(unix)]
+mod settings;
+#[cfg(unix)]
 mod sharing;
 mod staleness;
 mod templates;
