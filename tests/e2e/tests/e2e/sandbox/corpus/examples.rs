@@ -34,7 +34,7 @@ const SCHEMAS: [(&str, &[&str]); 5] = [
 ];
 
 /// The examples that need a build of their own. Each has a test below, which a sample leaves out.
-const SEPARATE: [&str; 4] = ["component", "dynamic", "stacks", "terraform-aws"];
+const SEPARATE: [&str; 5] = ["component", "dynamic", "service", "stacks", "terraform-aws"];
 
 /// The examples whose schema only a real provider has. Its own test deploys each in the sandbox.
 const WITH_REAL_PROVIDERS: [&str; 2] = ["kubernetes-addons", "kubernetes-operator"];
@@ -185,6 +185,38 @@ fn dynamic() -> Result<()> {
         2
     );
     assert!(!project.dir().join("register").exists(), "its code ran");
+    Ok(())
+}
+
+/// In `examples/service`, the Deployment gets the image, and the ConfigMap and the Secret get their own
+/// settings.
+#[test]
+#[ignore = "needs ../shared"]
+fn service() -> Result<()> {
+    if !is_whole() {
+        return Ok(());
+    }
+    let mut project = workspace("service")?;
+    let used = ["apps/v1:Deployment", "core/v1:ConfigMap", "core/v1:Secret"];
+    let is_used = |token: &str| used.iter().any(|it| token.ends_with(it));
+    let cut = schemas::cut(&["kubernetes"], &used.concat(), is_used)?;
+    let schema = project.dir().join("kubernetes.json");
+    files::copy(&cut["kubernetes"], &schema)?;
+    project.add_package(&schema, &["apps-v1", "core-v1"])?;
+    project.warm_libraries("")?;
+    project.use_sandbox();
+    project.config("repository", "registry.invalid/api")?;
+    project.secret_config("apiKey", "battery-staple")?;
+    project.up()?;
+
+    let state = project.state()?;
+    let inputs = |name| anyhow::Ok(state.resource(name)?["inputs"].clone());
+    let plain = json!({"GREETING": "Hello from sandbox!"});
+    assert_eq!(inputs("ConfigMap:api")?["data"], plain);
+    assert!(inputs("Secret:api")?.to_string().contains("battery-staple"));
+    assert!(!project.stored_state()?.contains("battery-staple"));
+    let deployment = inputs("Deployment:api")?.to_string();
+    assert!(deployment.contains("registry.invalid/api@sha256:"));
     Ok(())
 }
 
