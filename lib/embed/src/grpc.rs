@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use pulumi::internal::{Answer, BUILD, BoxFuture, Incoming, Listener, Transport};
 use pulumi_proto::pulumirpc::CallbackInvokeRequest;
-use pulumi_proto::{RawClient, TransportError, Upstream, connect, output};
+use pulumi_proto::{MonitorClient, RawClient, TransportError, Upstream, connect, output};
 use tokio::runtime::Handle;
 use tokio::sync::{oneshot, watch};
 
@@ -22,7 +22,8 @@ impl Grpc {
     pub fn connect(addresses: &Addresses) -> Result<Grpc, TransportError> {
         let client = |address: &str| connect(address).map(RawClient::new);
         let engine = Some(addresses.engine.as_str()).filter(|address| !address.is_empty());
-        let upstream = Upstream::new(engine.map(client).transpose()?, client(&addresses.monitor)?);
+        let monitor = MonitorClient::new(&addresses.monitor)?;
+        let upstream = Upstream::new(engine.map(client).transpose()?, monitor);
         Ok(Grpc {
             upstream: Arc::new(upstream),
             tokio: Handle::current(),

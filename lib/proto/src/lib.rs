@@ -5,12 +5,14 @@
 //! never depend on this crate, and no released API may expose its types.
 
 mod callbacks;
+mod monitor;
 pub mod output;
 mod raw;
 mod token;
 mod transport;
 mod upstream;
 
+pub use monitor::MonitorClient;
 pub use raw::{RawClient, RawCodec};
 pub use token::Token;
 pub use transport::{Listener, MAX_MESSAGE, TransportError, connect, engine_address, engine_gone};

@@ -10,12 +10,12 @@ use tonic::transport::{Channel, Endpoint, Server};
 pub use pulumi_value::frame::MAX_MESSAGE;
 
 /// Go's limit. An error's text travels in a header, and hyper's own limit is only 16 KiB.
-const MAX_HEADERS: u32 = 16 * 1024 * 1024;
+pub(crate) const MAX_HEADERS: u32 = 16 * 1024 * 1024;
 
 /// How much a peer may send before we have read it. h2 also ends a connection whose small unread
 /// frames, at 256 bytes each, come to half of this, which its own default lets a few thousand
 /// concurrent calls reach.
-const WINDOW: u32 = 1 << 30;
+pub(crate) const WINDOW: u32 = 1 << 30;
 
 /// A failure to listen, to serve or to connect.
 #[derive(Debug, thiserror::Error)]

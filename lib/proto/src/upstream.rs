@@ -5,19 +5,19 @@ use tonic::Status;
 
 use crate::callbacks::CallbackServer;
 use crate::pulumirpc::CallbackInvokeRequest;
-use crate::{RawClient, TransportError};
+use crate::{MonitorClient, RawClient, TransportError};
 
 /// The engine's side of one run of a program, be that the host's child or an inline one. It sends
 /// the program's requests to the right service, and serves the engine's calls of its callbacks.
 pub struct Upstream {
     engine: Option<RawClient>,
-    monitor: RawClient,
+    monitor: MonitorClient,
     callbacks: OnceLock<CallbackServer>,
 }
 
 impl Upstream {
     /// Takes the clients of the service for logs, if there is one, and of the resource monitor.
-    pub fn new(engine: Option<RawClient>, monitor: RawClient) -> Upstream {
+    pub fn new(engine: Option<RawClient>, monitor: MonitorClient) -> Upstream {
         Upstream {
             engine,
             monitor,

@@ -19,7 +19,7 @@ use anyhow::{Context, Result, bail, ensure};
 use prost::Message;
 use pulumi_proto::pulumirpc::engine_client::EngineClient;
 use pulumi_proto::pulumirpc::{LogRequest, LogSeverity, RunRequest, RunResponse};
-use pulumi_proto::{RawClient, connect};
+use pulumi_proto::{MonitorClient, RawClient};
 use pulumi_value::frame;
 use tokio_util::sync::CancellationToken;
 use tonic::transport::Channel;
@@ -159,7 +159,7 @@ async fn watch(
     secrets: output::Secrets,
     builder: Builder,
 ) -> Result<Outcome> {
-    let monitor = RawClient::new(connect(&request.monitor_address)?);
+    let monitor = MonitorClient::new(&request.monitor_address)?;
     let id = program.child.id().filter(|_| request.attach_debugger);
     let ready = async {
         let stream = listener.accept().await?;

@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result};
 use bytes::Bytes;
-use pulumi_proto::{RawClient, Upstream};
+use pulumi_proto::{MonitorClient, RawClient, Upstream};
 use pulumi_value::frame;
 use tokio::io::BufReader;
 use tokio::net::TcpStream;
@@ -31,7 +31,7 @@ pub async fn relay(
     mut program: TcpStream,
     request: Bytes,
     engine: RawClient,
-    monitor: RawClient,
+    monitor: MonitorClient,
     secrets: Secrets,
     builder: Builder,
 ) -> Result<bool> {
