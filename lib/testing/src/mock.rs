@@ -91,7 +91,7 @@ impl Mocks {
         let Registration { token, name, .. } = resource;
         let part = |what, values| (format!("the {what} of {token} {name:?}"), values);
         let parts = [
-            part("inputs", resource.inputs.clone().into()),
+            part("inputs", resource.inputs.to_map().into()),
             part("mocked outputs", outputs.into()),
         ];
         let shown = MockResource(

@@ -51,7 +51,7 @@ pub fn shown(value: &Value) -> Json {
 
 #[track_caller]
 pub fn sent(run: &Recording, name: &str) -> Json {
-    shown(&Value::Object(run.resource(name).inputs.clone()))
+    shown(&Value::Object(run.resource(name).inputs.to_map()))
 }
 
 #[track_caller]

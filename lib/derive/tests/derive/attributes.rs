@@ -83,7 +83,7 @@ fn a_flattened_struct_has_its_fields_in_the_outer_one() {
     let share = run.resource("it");
     let inputs =
         json!({"first-port": 80, "last-port": 90, "access": "READ_ONLY", "key": "hunter2"});
-    assert_eq!(Value::from(share.inputs.clone()).revealed(), value(inputs));
+    assert_eq!(Value::from(share.inputs.to_map()).revealed(), value(inputs));
     assert_eq!(share.policy.ignore_changes, ["[\"last-port\"]"]);
     assert!(run.exports()["key"].contains_secret());
     let outputs = json!({"port": 90, "key": "hunter2", "access": "READ_ONLY"});

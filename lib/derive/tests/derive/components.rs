@@ -127,7 +127,7 @@ fn a_component_records_its_inputs_and_outputs() {
     assert_eq!((site.custom, site.remote), (false, false));
     assert_eq!(site.aliases[0].token, "acme:old:Site");
     let inputs = json!({"domain": "a.test", "replicas": 1, "tier": "free", "apiKey": "hunter2", "routes": []});
-    assert_eq!(Value::from(site.inputs.clone()).revealed(), value(inputs));
+    assert_eq!(Value::from(site.inputs.to_map()).revealed(), value(inputs));
     assert_eq!(site.inputs["apiKey"], secret("hunter2"));
     assert_eq!(run.resource("web-files").inputs["key"], secret("hunter2"));
 

@@ -93,8 +93,10 @@ fn a_component_records_as_secret_the_arguments_that_reach_a_secret() {
                 .register(&ctx, "orders");
             Ok(())
         });
-        let inputs = run.resource("orders").inputs.iter();
-        let secret = inputs.filter_map(|(key, it)| it.contains_secret().then_some(key.as_str()));
+        let inputs = run.resource("orders").inputs.to_map();
+        let secret = inputs
+            .iter()
+            .filter_map(|(key, it)| it.contains_secret().then_some(key.as_str()));
         assert_eq!(
             secret.collect::<Vec<_>>().join(" "),
             expected,

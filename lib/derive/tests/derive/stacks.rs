@@ -62,7 +62,7 @@ fn what_one_stack_exports_another_reads() {
         ("key".into(), Value::from("hunter2").into_secret()),
         ("public".into(), false.into()),
     ];
-    assert_eq!(user.inputs, expected.into());
+    assert_eq!(user.inputs.to_map(), expected.into());
     assert_eq!(names(&user.property_dependencies["public"]), ["base"]);
 }
 

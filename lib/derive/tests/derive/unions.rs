@@ -118,7 +118,7 @@ fn each_variant_reaches_the_component_and_comes_back() {
         Ok(())
     });
     let git = json!({"kind": "git", "url": "a.test", "branch": "next"});
-    let inputs = |name| Value::from(run.resource(name).inputs.clone());
+    let inputs = |name| Value::from(run.resource(name).inputs.to_map());
     let expected =
         json!({"source": git, "fallback": git, "replicas": [2, {"least": 1, "most": 3}]});
     assert_eq!(inputs("git"), value(expected));

@@ -74,7 +74,7 @@ pub(super) fn registration(request: ConstructRequest) -> Result<Registration> {
     };
     Ok(Registration {
         name: request.name,
-        inputs: request.inputs,
+        inputs: request.inputs.into(),
         property_dependencies: dependencies(request.input_dependencies),
         dependencies: urns(depends_on),
         providers,

@@ -131,7 +131,7 @@ impl Served {
 
     /// Registers a component as the other program asked, beneath the context's parent.
     pub async fn construct(self, ctx: Context, mut request: Registration) -> Result<Reply> {
-        let inputs = std::mem::take(&mut request.inputs);
+        let inputs = std::mem::take(&mut request.inputs).into();
         let urns = std::mem::take(&mut request.property_dependencies);
         let name = std::mem::take(&mut request.name);
         let mut options = ctx.options();
@@ -217,7 +217,7 @@ async fn reply(ctx: &Context, outputs: Vec<(Key, Expr)>) -> Result<Reply, Failur
         |(key, urns): (String, Urns)| (key, urns.iter().map(|urn| urn.to_string()).collect());
     Ok(Reply {
         property_dependencies: outputs.urns(&order).await?.into_iter().map(texts).collect(),
-        properties: outputs.values,
+        properties: outputs.values.into(),
         ..Reply::default()
     })
 }

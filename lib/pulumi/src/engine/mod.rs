@@ -1,5 +1,6 @@
 //! What a run asks of the engine, free of any transport.
 
+mod inputs;
 mod message;
 mod package;
 mod pipe;
@@ -11,6 +12,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
+pub use inputs::Inputs;
 pub use message::Message;
 pub use package::{Package, Parameterization, ResourceInfo};
 pub(crate) use pipe::GONE;
@@ -141,7 +143,7 @@ pub struct Registration {
     pub parent: Option<Arc<str>>,
     pub custom: bool,
     pub remote: bool,
-    pub inputs: Properties,
+    pub inputs: Inputs,
     pub dependencies: Urns,
     /// An input that depends on nothing may be left out.
     pub property_dependencies: BTreeMap<String, Urns>,

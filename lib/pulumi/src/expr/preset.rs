@@ -2,7 +2,7 @@
 
 use std::env;
 
-use pulumi_value::{Properties, Value};
+use pulumi_value::Value;
 
 use crate::run::Failure;
 
@@ -86,22 +86,12 @@ impl Preset {
         Ok(self.value.value())
     }
 
-    pub(crate) fn fill(presets: &[Preset], values: &mut Properties) -> Result<(), Failure> {
-        for preset in presets {
-            if !values.contains_key(preset.key) {
-                let value = preset
-                    .value()
-                    .map_err(|reason| Failure::new(format!("`{}` {reason}", preset.key)))?;
-                let value = value.map(|value| {
-                    if preset.secret {
-                        value.into_secret()
-                    } else {
-                        value
-                    }
-                });
-                values.extend(value.map(|value| (preset.key.to_owned(), value)));
-            }
+    /// Its value as it is sent, which is secret if the property is.
+    pub(crate) fn for_engine(&self) -> Result<Option<Value>, Failure> {
+        match self.value() {
+            Ok(Some(value)) if self.secret => Ok(Some(value.into_secret())),
+            Ok(value) => Ok(value),
+            Err(reason) => Err(Failure::new(format!("`{}` {reason}", self.key))),
         }
-        Ok(())
     }
 }

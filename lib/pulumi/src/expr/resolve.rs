@@ -6,15 +6,14 @@ use std::sync::Arc;
 use pulumi_value::{OutputValue, Properties, Value};
 
 use super::{Expr, Key, Kind, Preset};
-use crate::engine::Urns;
+use crate::engine::{Inputs, Urns};
 use crate::hash::QuickMap;
 use crate::run::{Dependencies, Export, Failure, Order, Resolution, Resolved};
 use crate::task::BoxFuture;
 
 /// An object's properties for the engine, and what each depends on.
-#[derive(Default)]
 pub(crate) struct Marshalled {
-    pub values: Properties,
+    pub values: Inputs,
     dependencies: Vec<(String, Dependencies)>,
 }
 
@@ -205,7 +204,13 @@ impl Expr {
                         values.insert(key.into_owned(), value);
                     }
                 }
-                Preset::fill(presets, &mut values)?;
+                for preset in presets {
+                    if !values.contains_key(preset.key)
+                        && let Some(value) = preset.for_engine()?
+                    {
+                        values.insert(preset.key.into(), value);
+                    }
+                }
                 Some(Value::Object(values))
             }
         })
@@ -236,10 +241,13 @@ impl Marshalled {
         presets: &[Preset],
         receiver: Receiver<'_>,
     ) -> Result<Marshalled, Failure> {
-        let mut all = Marshalled::default();
+        let mut all = Marshalled {
+            values: Inputs(Vec::with_capacity(fields.len() + presets.len())),
+            dependencies: Vec::new(),
+        };
         for (key, field) in fields {
             if let Kind::Value(value) = field.kind {
-                all.values.insert(key.into_owned(), value);
+                all.values.0.push((key, value));
                 continue;
             }
             let (value, dependencies) = field
@@ -251,10 +259,16 @@ impl Marshalled {
                 all.dependencies.push((String::from(&*key), dependencies));
             }
             if let Some(value) = value {
-                all.values.insert(key.into_owned(), value);
+                all.values.0.push((key, value));
             }
         }
-        Preset::fill(presets, &mut all.values)?;
+        for preset in presets {
+            if !all.values.contains_key(preset.key)
+                && let Some(value) = preset.for_engine()?
+            {
+                all.values.0.push((preset.key.into(), value));
+            }
+        }
         Ok(all)
     }
 
@@ -266,7 +280,7 @@ impl Marshalled {
     pub(crate) fn origin(&self) -> Resolved {
         Resolved {
             dependencies: self.all_dependencies(),
-            secret: self.values.values().any(Value::contains_secret),
+            secret: self.values.any(Value::contains_secret),
             ..Resolved::default()
         }
     }

@@ -109,7 +109,7 @@ impl Echo {
         let given = (self.answer)(request);
         match request {
             Request::Register(resource) | Request::Read(resource) => {
-                let mut reply = given.unwrap_or_else(|| echo(&resource.inputs));
+                let mut reply = given.unwrap_or_else(|| echo(&resource.inputs.to_map()));
                 let parent = resource.parent.as_deref().and_then(Urn::parse);
                 let Registration { token, name, .. } = &**resource;
                 let above = parent.filter(|parent| parent.token() != STACK_TOKEN);
@@ -160,12 +160,12 @@ impl Engine for Echo {
 #[inline]
 fn as_sent(mut request: Request) -> Request {
     let (values, urns) = match &mut request {
-        Request::Register(it) => (&it.inputs, &mut it.property_dependencies),
-        Request::Call(it) => (&it.arguments, &mut it.argument_dependencies),
+        Request::Register(it) => (it.inputs.to_map(), &mut it.property_dependencies),
+        Request::Call(it) => (it.arguments.clone(), &mut it.argument_dependencies),
         _ => return request,
     };
-    for key in values.keys() {
-        urns.entry(key.clone()).or_default();
+    for key in values.into_keys() {
+        urns.entry(key).or_default();
     }
     request
 }

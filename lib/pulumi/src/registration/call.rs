@@ -158,17 +158,18 @@ impl Call {
         let implicit = arguments.origin();
         let all = explicit.clone().after(&implicit);
 
-        let mut ready = known.is_some() && !arguments.values.values().any(Value::contains_unknown);
+        let mut ready = known.is_some() && !arguments.values.any(Value::contains_unknown);
         // The engine checks this too, and alone knows the children of remote components. Older
         // ones do not.
         for resource in all.dependencies.expand(&order).await.all() {
             ready &= resource.identity().await?.id.as_deref() != Some("");
         }
+        let arguments = arguments.values.into();
         // A provider's complaint about an argument may quote it.
-        run.hide_secrets_in(&arguments.values);
+        run.hide_secrets_in(&arguments);
         let request = Invocation {
             token,
-            arguments: arguments.values,
+            arguments,
             dependencies: all.dependencies.urns(&order).await?,
             takes_output_values: matches!(receiver, Receiver::Function(_)),
             parent: route.parent,
@@ -294,14 +295,16 @@ impl Call {
         }
         arguments.push((RECEIVER.into(), reference.into()));
         let arguments = Marshalled::new(arguments, presets, Receiver::Remote(&order)).await?;
-        // A provider's complaint about an argument may quote it.
-        run.hide_secrets_in(&arguments.values);
         let origin = arguments.origin();
+        let argument_dependencies = arguments.urns(&order).await?;
+        let arguments = arguments.values.into();
+        // A provider's complaint about an argument may quote it.
+        run.hide_secrets_in(&arguments);
         let invocation = Invocation {
             token,
-            argument_dependencies: arguments.urns(&order).await?,
+            argument_dependencies,
             takes_output_values: run.supports(at, Feature::CallOutputValues).await,
-            arguments: arguments.values,
+            arguments,
             target,
             position: run.position(at),
             ..Invocation::default()

@@ -76,9 +76,9 @@ impl Declaration {
     /// Makes the handle. Nothing goes to the engine until [`start`](Declaration::start).
     pub(crate) fn declare(&mut self, run: &Run, at: Place, token: &str, name: &str) -> Resource {
         let Options { scope, invalid, .. } = &mut self.options;
-        *invalid = (invalid.take())
-            .or_else(|| scope.name_error(name))
-            .or_else(|| run.secret_name(name));
+        if invalid.is_none() {
+            *invalid = scope.name_error(name).or_else(|| run.secret_name(name));
+        }
         let resource = Resource::new(run, at, self.kind, token, &scope.name(name));
         if let Some(parent) = &self.options.routing.parent {
             parent.adopt(&resource);
@@ -126,9 +126,10 @@ impl Declaration {
         let reads = self.existing.is_some();
         // Most of a large program waits here, where it takes the least memory.
         let parent = self.options.routing.parent.clone();
-        if let Some(parent) = &parent {
-            parent.identity().await?;
-        }
+        let outer_frames: &[_] = match &parent {
+            Some(parent) => &parent.identity().await?.frames,
+            None => &[],
+        };
         for (_, input) in &self.inputs {
             if let Some(source) = input.pending() {
                 source.arrival().await;
@@ -138,9 +139,8 @@ impl Declaration {
         // Boxed, so that its memory is given back before the long wait for the engine.
         let (mut registration, route) = Box::pin(self.prepare(resource)).await?;
         let frames = &mut registration.position.frames;
-        if let Some(parent) = parent.filter(|_| !frames.is_empty()) {
-            let outer = parent.identity().await?.frames.iter();
-            frames.extend(outer.take(MAX_OUTER_FRAMES).cloned());
+        if !frames.is_empty() {
+            frames.extend_from_slice(&outer_frames[..outer_frames.len().min(MAX_OUTER_FRAMES)]);
         }
         run.wait_for_capacity().await;
         // A component or a callback may wait for a resource that is held back.
@@ -271,7 +271,7 @@ impl Declaration {
         if let Some(foreign) = foreign {
             registration.add_foreign(*foreign);
         }
-        if !is_stack {
+        if !is_stack && (!transforms.is_empty() || run.has_any_transforms()) {
             registration.transforms = run.add_transform_callbacks(at, transforms).await?;
         }
         Ok((registration, route))

@@ -114,13 +114,14 @@ impl Routing {
             }
         }
 
-        let own = package.map_or(token.split(':').next().unwrap_or(token), |package| {
-            package.provider_name()
-        });
+        let own = || match package {
+            Some(package) => package.provider_name(),
+            None => token.split(':').next().unwrap_or(token),
+        };
         let mut target = Target::default();
-        if !token.starts_with(PROVIDER_PREFIX) {
+        if !providers.is_empty() && !token.starts_with(PROVIDER_PREFIX) {
             target.provider = providers
-                .get(own)
+                .get(own())
                 .map(|it| it.0.clone())
                 .unwrap_or_default();
         }
@@ -137,7 +138,7 @@ impl Routing {
             parent: parent.map(|parent| parent.urn.clone()),
             target,
             providers,
-            other_package: last.filter(|name| name != own),
+            other_package: last.filter(|name| name != own()),
         })
     }
 }

@@ -102,8 +102,10 @@ impl Component {
         self.0.run().spawn(at, async move {
             let send = async {
                 let outputs = Marshalled::new(outputs, &[], Receiver::Plain).await?;
-                let request =
-                    Request::Outputs(component.identity().await?.urn.clone(), outputs.values);
+                let request = Request::Outputs(
+                    component.identity().await?.urn.clone(),
+                    outputs.values.into(),
+                );
                 component.run().request(at, &request).await
             };
             if let Err(failure) = send.await {

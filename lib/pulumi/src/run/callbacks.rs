@@ -171,6 +171,12 @@ impl Run {
         self.callbacks().has_invoke_transforms = true;
     }
 
+    /// Whether the stack or any resource has been given a transform.
+    pub(crate) fn has_any_transforms(&self) -> bool {
+        let callbacks = self.callbacks();
+        callbacks.has_transforms || callbacks.latest_transform.is_some()
+    }
+
     /// The transforms to send with a resource.
     ///
     /// The engine shows transforms each input's dependencies, and keeps those that they add, only

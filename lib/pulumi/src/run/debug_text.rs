@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use pulumi_value::wire;
+use pulumi_value::{Properties, wire};
 
 use super::Failure;
 use crate::engine::{Request, protocol};
@@ -26,12 +26,12 @@ pub(super) fn check(request: &Request) -> Result<(), Failure> {
         return Ok(());
     }
     let properties = match request {
-        Request::Register(resource) | Request::Read(resource) => Some(&resource.inputs),
-        Request::Invoke(call) | Request::Call(call) => Some(&call.arguments),
-        Request::Outputs(_, outputs) => Some(outputs),
-        _ => None,
+        Request::Register(resource) | Request::Read(resource) => resource.inputs.to_map(),
+        Request::Invoke(call) | Request::Call(call) => call.arguments.clone(),
+        Request::Outputs(_, outputs) => outputs.clone(),
+        _ => Properties::new(),
     };
-    let mut properties = properties.into_iter().flatten();
+    let mut properties = properties.iter();
     let found = properties.find(|(_, value)| wire::encode_value(value).is_ok_and(has_mark));
     Err(refusal(
         &found.map_or("a name or an option".into(), |(key, _)| format!("`{key}`")),

@@ -24,14 +24,13 @@ impl Outputs {
     /// Those of a resource that this run has registered or read.
     pub(crate) fn answered(run: &Run, sent: Box<Registration>, reply: Reply) -> Outputs {
         let partial = reply.unknown || run.settings().preview;
-        let is_changing =
-            || reply.id.is_empty() || sent.inputs.values().any(Value::contains_unknown);
+        let is_changing = || reply.id.is_empty() || sent.inputs.any(Value::contains_unknown);
         let provisional = partial && sent.custom && is_changing();
         let mut dependencies = BTreeMap::new();
-        for (key, urns) in reply.property_dependencies {
+        for (key, urns) in &reply.property_dependencies {
             let others = urns.iter().filter(|urn| **urn != reply.urn);
             let others = others.map(|urn| Resource::from_dependency(run, urn));
-            dependencies.insert(key, Dependencies::of(others.collect()));
+            dependencies.insert(key.clone(), Dependencies::of(others.collect()));
         }
         let (inputs, secret) = (sent.inputs, sent.policy.secret_outputs);
         let (decoded, encoded, unknown) = (reply.properties, reply.encoded, reply.unknown);
@@ -42,7 +41,7 @@ impl Outputs {
                 (false, true) => decoded,
                 (false, false) => wire::decode_properties(&encoded)?,
             };
-            let mut values = resolve(complete(values, inputs, secret, partial));
+            let mut values = resolve(complete(values, inputs.into(), secret, partial));
             for (key, dependencies) in dependencies {
                 if let Some(value) = values.get_mut(&key) {
                     value.dependencies = dependencies;

@@ -26,7 +26,10 @@ impl Run {
             .or_insert_with(find)
             .clone();
         Position {
-            frames: Vec::from_iter(url.map(|url| (url, at.line(), at.column()))),
+            frames: match url {
+                Some(url) => vec![(url, at.line(), at.column())],
+                None => Vec::new(),
+            },
             caller: self.settings().caller.clone(),
         }
     }

@@ -72,6 +72,8 @@ pub(crate) struct Registry {
     /// Keeps them alive, since a parent holds its children weakly.
     all: Vec<Resource>,
     by_urn: QuickMap<Arc<str>, Resource>,
+    /// Those that are not in `by_urn` yet, since many programs never look one up.
+    unindexed: Vec<(Arc<str>, Resource)>,
     /// Those that the program has declared, by the end of their URNs.
     pub declared: QuickMap<String, Resource>,
     /// The closures that a component's dependents wait for.
@@ -90,6 +92,13 @@ impl Registry {
     /// Those that the engine has not answered for.
     pub(crate) fn unsettled(&self) -> impl Iterator<Item = &Resource> {
         self.all.iter().filter(|resource| !resource.is_settled())
+    }
+
+    fn find(&mut self, urn: &str) -> Option<Resource> {
+        for (urn, resource) in self.unindexed.drain(..) {
+            self.by_urn.insert(urn, resource);
+        }
+        self.by_urn.get(urn).cloned()
     }
 
     fn add(&mut self, run: &Run, at: Place, kind: Kind, token: &str, name: &str) -> Resource {
@@ -129,8 +138,8 @@ impl Resource {
     /// The resource that a reference names: the program's own, or else a placeholder for another's.
     pub(crate) fn from_reference(run: &Run, reference: &ResourceRef) -> Resource {
         let mut registry = run.registry();
-        if let Some(known) = registry.by_urn.get(reference.urn.as_str()) {
-            return known.clone();
+        if let Some(known) = registry.find(&reference.urn) {
+            return known;
         }
         let (token, name) =
             Urn::parse(&reference.urn).map_or(("", ""), |urn| (urn.token(), urn.name));
@@ -155,8 +164,8 @@ impl Resource {
 
     /// A resource that only a dependency names, so that its id is not at hand.
     pub(crate) fn from_dependency(run: &Run, urn: &str) -> Resource {
-        if let Some(known) = run.registry().by_urn.get(urn) {
-            return known.clone();
+        if let Some(known) = run.registry().find(urn) {
+            return known;
         }
         // It stays out of the index, where it would hide the id that a later reference brings.
         let resource = Resource::new(run, Location::caller(), Kind::Remote, "", urn);
@@ -190,10 +199,8 @@ impl Resource {
     pub(crate) fn settle(&self, outcome: Result<(Identity, Outputs), Failure>) {
         let (identity, outputs) = match outcome {
             Ok((identity, outputs)) => {
-                self.run()
-                    .registry()
-                    .by_urn
-                    .insert(identity.urn.clone(), self.clone());
+                let entry = (identity.urn.clone(), self.clone());
+                self.run().registry().unindexed.push(entry);
                 (Ok(identity), Ok(outputs))
             }
             Err(failure) => {
@@ -223,12 +230,15 @@ impl Resource {
     }
 
     pub(crate) async fn identity(&self) -> Result<&Identity, Failure> {
-        self.0
-            .identity
-            .wait()
-            .await
-            .as_ref()
-            .map_err(Failure::clone)
+        // It has usually come, and then there is no need to set up a wait.
+        let outcome = match self.0.identity.get() {
+            Some(outcome) => outcome,
+            None => self.0.identity.wait().await,
+        };
+        match outcome {
+            Ok(identity) => Ok(identity),
+            Err(failure) => Err(failure.clone()),
+        }
     }
 
     /// A value that depends on this resource.

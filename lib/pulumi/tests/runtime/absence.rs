@@ -27,7 +27,7 @@ fn an_absent_output_leaves_an_optional_input_unset_and_fails_no_export() {
     });
     let second = run.resource("second");
     let expected = json!({ "region": "north", "tier": "free", "disks": [{ "size": 1 }] });
-    assert_eq!(Value::Object(second.inputs.clone()), value(expected));
+    assert_eq!(Value::Object(second.inputs.to_map()), value(expected));
     assert_eq!(names(&second.property_dependencies["tags"]), ["first"]);
     assert_eq!(
         Value::Object(run.exports()),

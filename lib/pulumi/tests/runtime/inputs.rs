@@ -13,7 +13,7 @@ fn sent(builder: impl FnOnce(&Context) -> ServerBuilder) -> Value {
         builder(&ctx).register(&ctx, "it");
         Ok(())
     });
-    let mut inputs = run.resource("it").inputs.clone();
+    let mut inputs = run.resource("it").inputs.to_map();
     inputs.remove("region");
     inputs.retain(|key, input| key != "tier" || *input != "free".into());
     inputs.into()
@@ -111,7 +111,7 @@ fn an_output_that_comes_to_none_gives_way_to_the_default_and_is_still_a_dependen
     });
     let it = run.resource("it");
     assert_eq!(
-        Value::from(it.inputs.clone()),
+        Value::from(it.inputs.to_map()),
         value(json!({ "region": "north", "tier": "free" }))
     );
     assert_eq!(names(&it.dependencies), ["other"]);

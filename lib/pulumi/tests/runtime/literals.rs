@@ -53,7 +53,7 @@ fn sent(builder: impl FnOnce(&Context) -> ServerBuilder) -> Value {
         builder(&ctx).register(&ctx, "it");
         Ok(())
     });
-    let mut inputs = run.resource("it").inputs.clone();
+    let mut inputs = run.resource("it").inputs.to_map();
     inputs.retain(|key, _| key != "region" && key != "tier");
     inputs.into()
 }

@@ -322,7 +322,7 @@ fn get_reads_by_id_with_or_without_state() {
         Ok(())
     };
     let run = up(program);
-    assert!(run.resource("bare").inputs.is_empty());
+    assert!(run.resource("bare").inputs.0.is_empty());
     assert_eq!(run.resource("found").inputs["region"], "south".into());
     assert_eq!(names(&run.resource("found").dependencies), ["made"]);
     assert_eq!(run.exports()["ids"], value(json!(["41", "made-id"])));

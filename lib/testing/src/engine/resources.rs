@@ -27,8 +27,8 @@ impl Inner {
         }
         self.inherit(&mut resource);
         self.transform_resource(&mut resource).await?;
-        for (key, input) in &mut resource.inputs {
-            let urns = resource.property_dependencies.entry(key.clone());
+        for (key, input) in &mut resource.inputs.0 {
+            let urns = resource.property_dependencies.entry(key.to_string());
             let urns = urns.or_default();
             let mut all = BTreeSet::from_iter(urns.drain(..));
             values::strip_dependencies(input, &mut all);
@@ -40,7 +40,7 @@ impl Inner {
             true => resource.import_id.clone(),
             false => format!("{}-id", resource.name),
         };
-        let (is_known, mut outputs) = (imported || !self.preview, resource.inputs.clone());
+        let (is_known, mut outputs) = (imported || !self.preview, resource.inputs.to_map());
         let (id, outputs) = if !resource.custom && !resource.remote {
             (id, Properties::new())
         } else if resource.token == STASH {
@@ -91,7 +91,7 @@ impl Inner {
         let (id, outputs) = match resource.token == STACK_REFERENCE {
             true => (id.clone(), self.stack_reference(id)?),
             false => {
-                let unmocked = (id, resource.inputs.clone());
+                let unmocked = (id, resource.inputs.to_map());
                 (self.mocks).resource(&resource, true, self.preview, unmocked)?
             }
         };
@@ -133,7 +133,7 @@ impl Inner {
         id: Option<String>,
         mut outputs: Properties,
     ) -> Reply {
-        values::keep_secrets(&mut outputs, &resource.inputs);
+        values::keep_secrets(&mut outputs, &resource.inputs.to_map());
         for key in &resource.policy.secret_outputs {
             if let Some(output) = outputs.get_mut(key) {
                 *output = std::mem::take(output).into_secret();
@@ -170,7 +170,7 @@ impl Inner {
             token: resource.token,
             name: resource.name,
             parent: resource.parent,
-            inputs: Arc::new(resource.inputs.into()),
+            inputs: Arc::new(Value::Object(resource.inputs.into())),
             outputs: Arc::new(outputs.into()),
             transforms: resource.transforms,
         };

@@ -28,9 +28,10 @@ impl Inner {
         }
         // Only with a transform of its own does a resource show its inputs' dependencies.
         if !resource.transforms.is_empty() {
-            for (key, urns) in std::mem::take(&mut resource.property_dependencies) {
-                if let Some(input) = resource.inputs.get_mut(&key) {
-                    values::add_dependencies(input, &urns);
+            let dependencies = std::mem::take(&mut resource.property_dependencies);
+            for (key, input) in &mut resource.inputs.0 {
+                if let Some(urns) = dependencies.get(&**key) {
+                    values::add_dependencies(input, urns);
                 }
             }
         }
@@ -82,7 +83,9 @@ fn resource_request(resource: &Registration) -> Result<Vec<u8>, WireError> {
     out.string(2, &resource.name);
     out.uint(3, resource.custom.into());
     out.string(4, resource.parent.as_deref().unwrap_or_default());
-    out.message(5, |out| wire::write_properties(out, &resource.inputs))?;
+    out.message(5, |out| {
+        wire::write_properties(out, &resource.inputs.to_map())
+    })?;
     out.message(6, |out| inspect::transform_options(out, resource))?;
     Ok(out.into_bytes())
 }
@@ -96,7 +99,7 @@ fn merged(message: &Message, field: u64) -> Vec<u8> {
 fn resource_response(response: &[u8], resource: &mut Registration) -> Result<(), WireError> {
     let response = Message::parse(response)?;
     if response.all(1).next().is_some() {
-        resource.inputs = response.properties(1)?;
+        resource.inputs = response.properties(1)?.into();
     }
     if response.all(2).next().is_none() {
         return Ok(());

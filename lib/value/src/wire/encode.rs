@@ -1,6 +1,3 @@
-use std::collections::BTreeMap;
-use std::sync::Arc;
-
 use super::{ARCHIVE, ASSET, BYTE_STRING, OUTPUT, RESOURCE, SECRET, SIGNATURE, UNKNOWN};
 use super::{WireError, Writer, deeper};
 use crate::{Archive, ArchiveSource, Asset, AssetOrArchive, AssetSource};
@@ -32,38 +29,22 @@ pub fn write_value(out: &mut Writer, root: &Value) -> Written {
     value(out, root, 0)
 }
 
-/// Writes the map in which a request lists the URNs that each of its properties depends on.
-///
-/// A property that `urns` lacks is listed with none. If no property were listed, the engine would
-/// make every property depend on everything.
-pub fn write_dependencies(
-    out: &mut Writer,
-    field: u32,
-    properties: &Properties,
-    urns: &BTreeMap<String, Vec<Arc<str>>>,
-) {
-    // Of two entries with one key, protobuf keeps the later.
-    for key in properties.keys() {
-        out.empty_entry(field, key);
-    }
-    for (key, urns) in urns {
-        out.message(field, |out| {
-            out.string(1, key);
-            out.message(2, |out| {
-                for urn in urns {
-                    out.string(1, urn);
-                }
-            });
-        });
-    }
+/// Writes one entry of a `google.protobuf.Struct`.
+pub fn write_property(out: &mut Writer, key: &str, property: &Value) -> Written {
+    field(out, key, property, 0)
 }
 
 fn fields(out: &mut Writer, properties: &Properties, depth: usize) -> Written {
-    for (key, field) in properties {
-        match field {
-            Value::String(text) => out.text_entry(key, text),
-            _ => entry(out, key, |out| value(out, field, depth))?,
-        }
+    for (key, property) in properties {
+        field(out, key, property, depth)?;
+    }
+    Ok(())
+}
+
+fn field(out: &mut Writer, key: &str, property: &Value, depth: usize) -> Written {
+    match property {
+        Value::String(text) => out.text_entry(key, text),
+        _ => return entry(out, key, |out| value(out, property, depth)),
     }
     Ok(())
 }

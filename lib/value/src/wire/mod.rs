@@ -11,9 +11,7 @@ mod protobuf;
 use std::fmt;
 
 pub use decode::{decode_properties, decode_value};
-pub use encode::{
-    encode_properties, encode_value, write_dependencies, write_properties, write_value,
-};
+pub use encode::{encode_properties, encode_value, write_properties, write_property, write_value};
 pub use protobuf::{Field, Reader, Writer};
 
 /// The key that marks an object as a secret, an asset or another special value.

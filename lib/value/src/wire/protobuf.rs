@@ -96,7 +96,7 @@ impl Writer {
     }
 
     /// Writes an entry of a map whose value is an empty message.
-    pub(super) fn empty_entry(&mut self, field: u32, key: &str) {
+    pub fn empty_entry(&mut self, field: u32, key: &str) {
         let key = key.as_bytes();
         let entry = 4 + key.len();
         if entry > SHORT || field >= 16 {

@@ -52,7 +52,8 @@ fn it_registers_the_same_resources() {
             && it.token != "pulumi:pulumi:Stack"
         {
             let aliases = Vec::from_iter(it.aliases.iter().map(|alias| &alias.token));
-            let (token, version, inputs) = (&it.token, &it.target.version, marked(&it.inputs));
+            let (token, version, inputs) =
+                (&it.token, &it.target.version, marked(&it.inputs.to_map()));
             sent[&it.name] =
                 json!({"type": token, "version": version, "aliases": aliases, "inputs": inputs});
         }

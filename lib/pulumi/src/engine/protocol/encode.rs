@@ -4,7 +4,8 @@ use pulumi_value::Properties;
 use pulumi_value::wire::{self, WireError, Writer};
 
 use crate::engine::{
-    AliasSpec, Callback, Frame, Invocation, Package, Position, Registration, Request, Target,
+    AliasSpec, Callback, Frame, Inputs, Invocation, Package, Position, Registration, Request,
+    Target, Urns,
 };
 
 pub fn encode(request: &Request) -> Result<Vec<u8>, WireError> {
@@ -53,7 +54,10 @@ fn register(out: &mut Writer, resource: &Registration) -> Result<(), WireError> 
     strings(out, 3, &resource.parent);
     out.uint(4, resource.custom.into());
     out.uint(20, resource.remote.into());
-    wire::write_dependencies(out, 9, &resource.inputs, &resource.property_dependencies);
+    for (key, _) in &resource.inputs.0 {
+        out.empty_entry(9, key);
+    }
+    dependencies(out, 9, &resource.property_dependencies);
     position(out, [29, 35, 36], &resource.position);
     if resource.policy.delete_before_replace.is_some() {
         out.uint(18, 1);
@@ -65,7 +69,7 @@ fn register(out: &mut Writer, resource: &Registration) -> Result<(), WireError> 
     // alias specs.
     set(out, &[13, 19, 21, 32, 42, 28]);
     options(out, resource, |in_registration, _| in_registration)?;
-    properties(out, 5, &resource.inputs)
+    inputs(out, 5, &resource.inputs)
 }
 
 /// Writes the fields of a `TransformResourceOptions`.
@@ -172,7 +176,7 @@ fn read(out: &mut Writer, resource: &Registration) -> Result<(), WireError> {
     position(out, [14, 17, 18], &resource.position);
     // We take secrets, resource references and byte strings.
     set(out, &[9, 12, 19]);
-    properties(out, 5, &resource.inputs)
+    inputs(out, 5, &resource.inputs)
 }
 
 fn invoke(out: &mut Writer, function: &Invocation) -> Result<(), WireError> {
@@ -189,7 +193,10 @@ fn invoke(out: &mut Writer, function: &Invocation) -> Result<(), WireError> {
 
 fn call(out: &mut Writer, method: &Invocation) -> Result<(), WireError> {
     out.string(1, &method.token);
-    wire::write_dependencies(out, 3, &method.arguments, &method.argument_dependencies);
+    for key in method.arguments.keys() {
+        out.empty_entry(3, key);
+    }
+    dependencies(out, 3, &method.argument_dependencies);
     target(out, [4, 5, 13, 17], &method.target);
     position(out, [15, 18, 19], &method.position);
     // We take byte strings.
@@ -230,6 +237,27 @@ fn alias(out: &mut Writer, spec: &AliasSpec) {
 
 fn properties(out: &mut Writer, field: u32, values: &Properties) -> Result<(), WireError> {
     out.message(field, |out| wire::write_properties(out, values))
+}
+
+fn inputs(out: &mut Writer, field: u32, inputs: &Inputs) -> Result<(), WireError> {
+    out.message(field, |out| {
+        for (key, input) in &inputs.0 {
+            wire::write_property(out, key, input)?;
+        }
+        Ok(())
+    })
+}
+
+/// Writes the URNs that some properties depend on, into a map that already lists every property
+/// with none: of two entries with one key, protobuf keeps the later. If no property were listed,
+/// the engine would make every property depend on everything.
+fn dependencies(out: &mut Writer, field: u32, all: &BTreeMap<String, Urns>) {
+    for (key, urns) in all {
+        out.message(field, |out| {
+            out.string(1, key);
+            out.message(2, |out| strings(out, 1, urns));
+        });
+    }
 }
 
 fn strings<'a, S: AsRef<str> + 'a>(

@@ -47,7 +47,7 @@ fn registration() -> Box<Registration> {
         parent: Some("parent".into()),
         custom: true,
         remote: false,
-        inputs: properties(),
+        inputs: properties().into(),
         dependencies: vec!["dependency".into()],
         property_dependencies: [("key".into(), vec!["source".into()])].into(),
         target: target(),
@@ -326,7 +326,7 @@ fn responses_become_replies() {
 #[test]
 fn an_input_that_depends_on_nothing_is_listed_with_no_urns() {
     let mut resource = registration();
-    resource.inputs.insert("plain".into(), 1.into());
+    resource.inputs.0.push(("plain".into(), 1.into()));
     let sent: rpc::RegisterResourceRequest = sent(Request::Register(resource));
     let urns = |key: &str| sent.property_dependencies[key].urns.clone();
     assert_eq!(
