@@ -179,7 +179,7 @@ impl Launch {
 
         let mut command = engine.command();
         command.env("PULUMI_DEBUG_PROVIDERS", ports.join(","));
-        // A preview throws its checkpoints away, and they take time in the square of the resources.
+        // Some engines before 3.278 make checkpoints in a preview, at the square of the resources.
         if let Some("preview" | "pre") = self.arguments.words.first().map(String::as_str) {
             command.env("PULUMI_SKIP_CHECKPOINTS", "true");
         }

@@ -58,7 +58,7 @@ pub(crate) async fn run(mut request: Request, job: Job, readers: Readers) -> Res
         .stderr(create(&stderr)?)
         // Reveals `--event-log`.
         .env("PULUMI_DEBUG_COMMANDS", "true");
-    // A preview throws each checkpoint away, and to make them costs the square of the resources.
+    // Some engines before 3.278 make checkpoints in a preview, at the square of the resources.
     if dry_run {
         command.env(SKIP_CHECKPOINTS, "true");
     }
