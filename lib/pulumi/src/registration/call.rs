@@ -122,11 +122,12 @@ impl Call {
     pub(crate) fn build(self) -> Source {
         self.start(Use::Output, |call| async move {
             let arguments = Marshalled::new(call.arguments, call.presets, Receiver::Plain).await?;
-            if arguments.values.values().any(Value::contains_unknown) {
+            if arguments.values.any(Value::contains_unknown) {
                 return Ok(Resolved::new(Value::Unknown));
             }
-            call.run.hide_secrets_in(&arguments.values);
-            let request = Request::Build(arguments.values);
+            let arguments = arguments.values.into();
+            call.run.hide_secrets_in(&arguments);
+            let request = Request::Build(arguments);
             let reply = call.run.request(call.at, &request).await?;
             Ok(Resolved::new(reply.properties.into()))
         })
