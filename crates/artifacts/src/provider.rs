@@ -22,7 +22,7 @@ const VERSION: &str = env!("CARGO_PKG_VERSION");
 /// The engine never hides an id, and the repository may be a secret.
 const ID: &str = "image";
 
-/// The images that this update's program declares, each as `repository@digest`. A resource that is
+/// The images that this update's program declares, each as its [`identity`]. A resource that is
 /// renamed or replaced is deleted after its successor is made, and they may be one image.
 static DECLARED: Mutex<BTreeSet<String>> = Mutex::new(BTreeSet::new());
 
@@ -111,7 +111,7 @@ impl Resource for Image {
 
     async fn delete(op: Operation<Self>) -> Result<()> {
         let args = &op.old_inputs()?;
-        let is_needed = |digest: &str| declared().contains(&reference(&args.repository, digest));
+        let is_needed = |digest: &str| declared().contains(&identity(&args.repository, digest));
         if args.delete_from_registry != Some(true) || is_needed(&args.digest) {
             return Ok(());
         }
@@ -127,7 +127,7 @@ impl Resource for Image {
         if let Some((repository, digest)) = known {
             let manifest = Store::of(".".as_ref()).read(&digest).unwrap_or_default();
             let all = registry::parts(&manifest).into_iter().chain([digest]);
-            declared().extend(all.map(|digest| reference(&repository, &digest)));
+            declared().extend(all.map(|digest| identity(&repository, &digest)));
         }
     }
 
@@ -239,6 +239,12 @@ fn predict<R: Resource<Inputs = ImageArgs>>(preview: &mut Preview<R>, field: Fie
 
 fn reference(repository: &str, digest: &str) -> String {
     format!("{repository}@{digest}")
+}
+
+/// Names an image without its registry, since one registry may have several names.
+fn identity(repository: &str, digest: &str) -> String {
+    let path = repository.split_once('/').map_or(repository, |it| it.1);
+    reference(path, digest)
 }
 
 fn declared() -> std::sync::MutexGuard<'static, BTreeSet<String>> {

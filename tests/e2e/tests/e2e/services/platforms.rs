@@ -45,10 +45,13 @@ fn a_zip_answers_under_the_emulator_of_lambda() -> Result<()> {
 fn one_index_runs_on_both_architectures_and_an_older_glibc() -> Result<()> {
     let (registry, toolchain) = (Registry::start()?, tools::cross_toolchain()?);
     let amd64 = old_base(&toolchain, "amd64", "x86_64")?;
+    let unwinder = toolchain.join("lib/libgcc_s.so.1");
+    files::copy(&unwinder, &amd64.path("lib64/libgcc_s.so.1"))?;
     amd64.push(&registry, "base:amd64")?;
     let bases = [amd64, old_base(&toolchain, "arm64", "aarch64")?];
     BaseImage::push_index(&bases, &registry, "base:both")?;
-    let mut project = shop(registry.address(), "greeter")?;
+    let mut project = shop(registry.address(), "function")?;
+    add_service(&project, "function", FUNCTION, "")?;
     add_service(&project, "greeter", GREETER, "")?;
     project
         .cargo_pulumi_in("services/greeter", &["use", "settings"])?
@@ -60,18 +63,21 @@ fn one_index_runs_on_both_architectures_and_an_older_glibc() -> Result<()> {
     project.env("SHOP_BASE", "base:both");
     assert_says(&failed_preview(&project)?, &[".glibc(\"2.28\")"]);
 
-    project.put_on_path(&tools::zigbuild()?);
-    project
+    (project.put_on_path(&tools::zigbuild()?))
+        .env("SHOP_IMAGES", "greeter")
+        .env("SHOP_DELETE", "yes")
         .env("SHOP_GLIBC", "2.28")
         .env("SHOP_PLATFORMS", "both");
-    let index = registry.manifest(&image(&project.up()?, "greeter")?)?;
+    let whole = image(&project.up()?, "greeter")?;
+    let (index, mut parts) = (registry.manifest(&whole)?, Vec::new());
     assert_eq!(index["manifests"].as_array().map(Vec::len), Some(2));
     for (at, architecture, name) in [(0, "amd64", "x86_64"), (1, "arm64", "aarch64")] {
         let entry = &index["manifests"][at];
         let platform = json!({"os": "linux", "architecture": architecture});
         assert_eq!(entry["platform"], platform);
         let digest = entry["digest"].as_str().unwrap_or_default();
-        let unpacked = Unpacked::pull(&registry, &format!("shop/greeter@{digest}"))?;
+        parts.push(format!("shop/greeter@{digest}"));
+        let unpacked = Unpacked::pull(&registry, &parts[at])?;
         assert_eq!(unpacked.run()?, format!("yes from {name}\n"));
     }
 
@@ -81,6 +87,12 @@ fn one_index_runs_on_both_architectures_and_an_older_glibc() -> Result<()> {
     fs::remove_dir_all(elsewhere.join("pulumi"))?;
     project.env("CARGO_TARGET_DIR", elsewhere);
     assert_eq!(project.up()?.changes(), [""; 0]);
+
+    // The index is deleted, but not the part of it that is now the image.
+    project.env("SHOP_PLATFORMS", "arm64");
+    assert_eq!(image(&project.up()?, "greeter")?, parts[1]);
+    assert!(!registry.has(&whole)? && !registry.has(&parts[0])?);
+    assert!(registry.has(&parts[1])?);
 
     project.env("SHOP_BASE", "base:amd64");
     assert_says(&failed_preview(&project)?, &[&one, "linux/arm64"]);
@@ -92,10 +104,10 @@ fn one_index_runs_on_both_architectures_and_an_older_glibc() -> Result<()> {
     project.write(".cargo/config.toml", config)?;
     (project.env("SHOP_BASE", "base:both"))
         .env("SHOP_GLIBC", "")
-        .env("SHOP_PLATFORMS", "arm64");
+        .env("SHOP_IMAGES", "function");
     assert_says(
         &failed_preview(&project)?,
-        &["`greeter`", "arm64", "linker"],
+        &["`function`", "arm64", "linker"],
     );
     Ok(())
 }

@@ -69,6 +69,19 @@ fn a_push_outlasts_failures_and_a_deletion_spares_what_is_in_use() -> Result<()>
     assert_eq!(project.up()?.changes(), renamed);
     assert!(registry.has(&worker)?);
 
+    // So it does when the same registry goes by another name.
+    let alias = host.replace("127.0.0.1", "localhost");
+    let auths = json!({&alias: {"auth": auth(PASSWORD)}});
+    let both = json!({"auths": auths, "credHelpers": {&host: "shop"}});
+    files::write(&config, both.to_string())?;
+    let moved = project.env("SHOP_REGISTRY", alias).up()?;
+    assert!(
+        moved
+            .ops("Image:worker-renamed")
+            .contains(&"delete-replaced")
+    );
+    assert!(registry.has(&worker)?);
+
     assert!(!project.stored_state()?.contains("Pa55"));
     take_writes(&proxy);
     control.inject("DELETE */manifests/sha256:*", 1, Fault::DropReply);
