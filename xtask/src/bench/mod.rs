@@ -8,6 +8,7 @@ pub mod measure;
 mod report;
 mod scale;
 mod sdks;
+mod ship;
 mod targets;
 mod web;
 
@@ -35,6 +36,8 @@ enum Part {
     Sdks,
     /// Adding Terraform's AWS provider, and building on it
     Bridged,
+    /// Packing and pushing a service's image, beside ko
+    Ship,
 }
 
 #[derive(clap::Args)]
@@ -181,6 +184,7 @@ impl<'a> Bench<'a> {
                 sdks::build(plain, report)
             }
             Part::Bridged => bridged::run(plain, report),
+            Part::Ship => ship::run(plain("ship")?, self.options.runs, report),
         }
     }
 

@@ -5,6 +5,7 @@ use std::fmt;
 use super::report::Language::{Engine, Go, Python, Rust, TypeScript};
 use super::report::{Case, Language, Report};
 use super::sdks::LARGE_PROVIDERS;
+use super::ship;
 
 /// A `Target` is a figure of ours, and the most that it may be.
 pub struct Target {
@@ -120,7 +121,7 @@ pub fn of(report: &Report) -> Vec<Target> {
         limit,
     };
     let all = ratios.into_iter().chain(builds).chain(bridged);
-    all.map(target).collect()
+    all.chain(ship::targets(report)).map(target).collect()
 }
 
 #[cfg(test)]
@@ -129,7 +130,11 @@ mod tests {
     use super::*;
 
     /// Figures that each just meet a target.
-    const PASSING: [(Case, Language, f64, u64); 31] = [
+    const PASSING: [(Case, Language, f64, u64); 35] = [
+        (ship::UNEDITED, Rust, 1.0, 1),
+        (ship::EDITED, Rust, 2.0, 1),
+        (ship::EDITED, Go, 2.0, 1),
+        (ship::LARGE, Rust, 1.0, 200),
         (Case::Cold, Rust, 9.0, 500),
         (Case::Second, Rust, 10.0, 1),
         (Case::FirstTest, Rust, 4.5, 1),

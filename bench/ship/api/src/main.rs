@@ -1,0 +1,3 @@
+fn main() {
+    println!("edition : {}", std::hint::black_box(api::PAYLOAD).len());
+}

@@ -1,0 +1,11 @@
+package main
+
+import (
+	"fmt"
+
+	"api/payload"
+)
+
+func main() {
+	fmt.Println("edition :", payload.Bytes)
+}
