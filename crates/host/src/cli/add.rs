@@ -1,5 +1,6 @@
 //! `cargo pulumi add` adds a package, and turns on parts of its SDK.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -199,6 +200,12 @@ fn add(
             workspace::dependency(manifest, &name)?.context("the dependency has gone")?;
         if features.is_empty() {
             features = needed(manifest, &dependency, &sdk);
+        }
+        // An entry without a folder may get another version, and only modules' features are in all.
+        if dependency.dir.is_none() {
+            let module = |it| names::split_item_feature(it).map_or(it, |(module, _)| module);
+            let modules = BTreeSet::from_iter(features.drain(..).map(module));
+            features.extend(modules);
         }
         features
             .iter()

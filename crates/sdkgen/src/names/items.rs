@@ -13,9 +13,12 @@ use super::{Module, Owner, Scope, member, type_name};
 const UNGROUPED: usize = 8_000;
 
 /// A module with no more properties than this compiles in a third of a second. In a large package,
-/// the resources of a larger one have features too. Not all do, since Cargo reads every feature in
-/// each run, which takes it 8 ms for a thousand.
+/// the resources and functions of a larger one have features too.
 const SMALL_MODULE: usize = 500;
+
+/// Cargo reads every feature in each run, which takes it 10 to 25 ms for a thousand. So the size of
+/// a small module doubles until no more resources and functions than this have features.
+const MAX_ITEM_FEATURES: usize = 2_000;
 
 /// An `Item` is a resource, a function, a method or a type in an SDK.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -219,8 +222,13 @@ impl<'a> Names<'a> {
 
         self.root_size = sizes.remove(&Module::default()).unwrap_or_default();
         if sizes.values().sum::<usize>() > UNGROUPED {
+            let is_in_larger = |item: &Item, size| sizes.get(&item.module) > Some(&size);
+            let mut small = SMALL_MODULE;
+            while members.iter().filter(|it| is_in_larger(it, small)).count() > MAX_ITEM_FEATURES {
+                small *= 2;
+            }
             for item in &mut members {
-                item.has_own_feature = sizes.get(&item.module) > Some(&SMALL_MODULE);
+                item.has_own_feature = is_in_larger(item, small);
             }
         }
         for item in members.into_iter().chain(self.types.values_mut()) {

@@ -48,6 +48,16 @@ fn only_the_large_modules_of_a_large_package_have_them() {
 }
 
 #[test]
+fn where_they_would_be_too_many_only_larger_modules_have_them() {
+    let mut schema = grid(8_000);
+    schema["resources"]["grid:bulk:Load"] = json!({});
+    for n in 0..2_000 {
+        schema["resources"][format!("grid:wall:Rule{n}")] = json!({});
+    }
+    assert_eq!(generate(&parse(schema)).item_features, ["bulk-Load"]);
+}
+
+#[test]
 fn one_resource_compiles_alone_and_errors_and_docs_lead_to_the_rest() {
     let mut workspace = Workspace::new("item-features");
     workspace.add(parse(grid(8_000)));

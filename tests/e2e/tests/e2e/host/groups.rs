@@ -74,6 +74,17 @@ fn a_project_gets_the_resources_that_it_names_and_keeps_them_if_their_module_shr
     );
     project.cargo(&["build"])?.ok()?;
 
+    // This is how a library names an SDK.
+    let own = project.read("Cargo.toml")?;
+    project.edit(
+        "Cargo.toml",
+        "path = \"sdks/cloud\"",
+        "version = \"1\", registry = \"pulumi\"",
+    )?;
+    let shared = project.cargo_pulumi(&["add", "cloud", "net::Subnet"])?;
+    assert_says(&shared.ok()?, "with net on");
+    project.write("Cargo.toml", own)?;
+
     add_schema(&project, "", &modular(1))?.ok()?;
     assert!(project.read("Cargo.toml")?.contains("features = [\"net\"]"));
     Ok(())
