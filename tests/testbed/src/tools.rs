@@ -9,9 +9,10 @@ use anyhow::{Context, Result};
 use crate::cache::Entry;
 use crate::{CommandExt, checkout, files};
 
-/// Keeps the engine from looking for updates, plugins and packages on the internet.
-pub const OFFLINE: [(&str, &str); 3] = [
+/// Keeps the engine from looking for updates, news, plugins and packages on the internet.
+pub const OFFLINE: [(&str, &str); 4] = [
     ("PULUMI_SKIP_UPDATE_CHECK", "true"),
+    ("PULUMI_HIDE_NOTIFICATIONS", "true"),
     ("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true"),
     ("PULUMI_DISABLE_REGISTRY_RESOLVE", "true"),
 ];
