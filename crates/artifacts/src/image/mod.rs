@@ -5,6 +5,7 @@ mod config;
 mod layer;
 mod libraries;
 
+use std::io::{self, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, ensure};
@@ -105,7 +106,13 @@ fn descriptor(media_type: &str, blob: &Blob) -> Value {
 
 fn add_json(store: &Store, mut value: Value) -> Result<Blob> {
     value.sort_all_objects();
-    store.add(|out| Ok(serde_json::to_writer(out, &value)?))
+    let write = |out: &mut dyn Write| Ok(serde_json::to_writer(out, &value)?);
+    let blob = Blob::of(io::sink(), write)?;
+    // To replace a file makes ext4 wait for the disk, which a run with no edit should not.
+    match store.read(&blob.digest) {
+        Some(_) => Ok(blob),
+        None => store.add(write),
+    }
 }
 
 #[cfg(test)]
