@@ -111,12 +111,7 @@ impl<'a> Build<'a> {
         let overrides_target = std::env::var_os("CARGO_BUILD_TARGET").is_some()
             || (configuration.iter()).any(|it| it.get(&["build", "target"]).is_some());
 
-        let mut patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
-        // Another project's libraries may have brought SDKs that this one never compiles.
-        patched.crates.retain(|it| !stamp::needs_restoring(it));
-        let (state_dir, built) = (layout.state_dir.clone(), build_dir.clone());
-        let crates = graph.crates.clone();
-        let open = move || Sources::open(&state_dir, built, root, crates, patched.crates);
+        let sources = sources(&layout.state_dir, &build_dir, root, graph, &configuration).await?;
         Ok(Build {
             manifest,
             graph,
@@ -124,7 +119,7 @@ impl<'a> Build<'a> {
             cache,
             build_dir,
             overrides_target,
-            sources: spawn_blocking(open).await?,
+            sources,
         })
     }
 
@@ -219,6 +214,24 @@ impl<'a> Build<'a> {
         };
         spawn_blocking(share).await?
     }
+}
+
+/// Opens the record in `dir` of a graph's crates, and of those that are patched in.
+async fn sources(
+    dir: &Path,
+    build_dir: &Path,
+    root: Manifest,
+    graph: &Graph,
+    configuration: &[Manifest],
+) -> Result<Sources> {
+    let mut patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
+    // Another project's libraries may have brought SDKs that this one never compiles.
+    patched.crates.retain(|it| !stamp::needs_restoring(it));
+    let (dir, build_dir, crates) = (dir.to_owned(), build_dir.to_owned(), graph.crates.clone());
+    Ok(
+        spawn_blocking(move || Sources::open(&dir, build_dir, root, crates, patched.crates))
+            .await?,
+    )
 }
 
 /// Waits until no other process builds or starts this package.

@@ -41,7 +41,7 @@ enum Command {
     Use(library::Arguments),
     /// Write a package's SDK as a crate that can be published to a registry
     GenCrate(gen_crate::Arguments),
-    /// Run `pulumi preview` without the checkpoints that a preview throws away
+    /// Run `pulumi preview`, and compile an edit while the engine starts
     Preview(preview::Arguments),
     /// Build a service and run it on this machine, with the settings that a stack has for it
     Run(run::Arguments),

@@ -1,4 +1,4 @@
-//! `cargo pulumi preview` runs a preview without checkpoints, and builds while the engine starts.
+//! `cargo pulumi preview` runs a preview, and builds while the engine starts.
 
 use std::ffi::OsString;
 use std::process::{Command, ExitCode};
@@ -24,7 +24,7 @@ pub fn run(Arguments { args }: Arguments) -> Result<ExitCode> {
         build::early::start(&super::current_dir()?);
     }
     let mut pulumi = Command::new("pulumi");
-    // A preview throws each checkpoint away, and to make them costs the square of the resources.
+    // Engines before 3.278 make checkpoints only to throw them away, in the square of the resources.
     pulumi.env("PULUMI_SKIP_CHECKPOINTS", "true");
     pulumi.arg("preview").args(args);
     let hint = "cannot start `pulumi`; install it from https://www.pulumi.com/docs/install/";

@@ -93,7 +93,7 @@ impl Template {
             Template::Program => format!(
                 "In {path}, try:\n\n    \
                  cargo pulumi sandbox -- up    # needs no account\n    \
-                 cargo pulumi add aws s3       # add a provider's SDK\n    \
+                 cargo pulumi add aws          # add a provider's SDK, with what your code names\n    \
                  pulumi up"
             ),
             Template::Service => format!(

@@ -34,6 +34,7 @@ impl Engine<'_> {
             .env("PULUMI_DISABLE_AUTOMATIC_PLUGIN_ACQUISITION", "true")
             .env("PULUMI_DISABLE_REGISTRY_RESOLVE", "true")
             .env("PULUMI_SKIP_UPDATE_CHECK", "true")
+            .env("PULUMI_HIDE_NOTIFICATIONS", "true")
             .env("PULUMI_DIY_BACKEND_DISABLE_CHECKPOINT_BACKUPS", "true");
         command
     }

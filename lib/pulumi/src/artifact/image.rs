@@ -147,7 +147,7 @@ impl<S> ImageBuilder<S> {
     }
 
     /// Deletes the image from the registry when the resource is deleted, or has moved to another
-    /// image. Leave this off if another stack pushes the same image to the same repository.
+    /// image. Leave this off if anything else pushes the same image to the same repository.
     #[track_caller]
     pub fn delete_from_registry(self, delete: bool) -> Self {
         self.input("deleteFromRegistry", Output::new(delete))

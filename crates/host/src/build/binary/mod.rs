@@ -1,6 +1,6 @@
 //! Builds a binary that is to be deployed, so that the same source gives the same bytes.
 //!
-//! That rules out the salt of [`Sources`], which is part of every symbol's name. Here a new salt
+//! That rules out the salt of [`sources`](mod@sources), which is part of every symbol's name. Here a new salt
 //! only means that the user's crates are cleaned. All of a workspace's binaries share one build
 //! folder, apart from the user's own.
 
@@ -11,17 +11,14 @@ mod toolchain;
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use tokio::task::spawn_blocking;
 
 pub use recipe::Recipe;
 pub use remap::become_rustc;
 
-use super::sources::Sources;
-use super::{Executable, lock, messages, patches, run};
+use super::{Executable, lock, messages, run, sources};
 use crate::cargo::{self, Package};
 use crate::lockfile::Lockfile;
 use crate::manifest::Manifest;
-use crate::sdks::stamp;
 use crate::{files, workspace};
 use toolchain::Toolchain;
 
@@ -63,12 +60,8 @@ pub async fn build(program: &Path, recipe: &Recipe) -> Result<Executable> {
         cargo
     };
 
-    let crates = workspace::used_by(&manifest)?.crates;
-    let mut patched = workspace::graph(configuration.iter().chain([&root]).flat_map(patches))?;
-    patched.crates.retain(|it| !stamp::needs_restoring(it));
-    let (folder, root_dir) = (dir.clone(), root.dir.clone());
-    let open = move || Sources::open(&folder, folder.clone(), root, crates, patched.crates);
-    let mut sources = spawn_blocking(open).await?;
+    let (graph, root_dir) = (workspace::used_by(&manifest)?, root.dir.clone());
+    let mut sources = sources(&dir, &dir, root, &graph, &configuration).await?;
 
     // It holds the salt with which this binary's crates were last known to be current.
     let marker = dir.join(format!("salt-{}", files::digest([format!("{recipe:?}")])));
