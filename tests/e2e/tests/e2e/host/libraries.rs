@@ -22,7 +22,7 @@ fn a_library_is_resolved_only_once_it_is_used_and_is_restored_after_a_clone() ->
     assert!(!plain.contains(&"tonic".into()));
 
     let refused = project.cargo_pulumi(&["use", "aws"])?.fails()?;
-    assert_says(&refused, "possible values: derive, testing");
+    assert_says(&refused, "possible values: derive, settings, testing");
 
     project
         .cargo_pulumi(&["use", "provider", "testing"])?
