@@ -215,7 +215,10 @@ fn add(
 
     let user = user.name().unwrap_or_default();
     match features.is_empty() {
-        true => eprintln!("{user} uses {name}."),
+        true => eprintln!(
+            "{user} uses {name}, and its code names nothing that is off. For another crate's code, \
+             run this in that crate's folder."
+        ),
         false => eprintln!("{user} uses {name}, with {} on.", features.join(", ")),
     }
     Ok(ExitCode::SUCCESS)

@@ -7,6 +7,7 @@ use pulumi_sdkgen::names::{self, ALL_GROUPS, split_item_feature};
 
 use super::dir;
 use super::mentions::Segments;
+use crate::files;
 use crate::manifest::Manifest;
 
 /// The feature that turns on all the others.
@@ -26,6 +27,21 @@ pub struct Features<'a> {
 fn simple(name: &str) -> String {
     name.replace(|c: char| !c.is_alphanumeric(), "")
         .to_lowercase()
+}
+
+fn is_for_types(namespace: &str) -> bool {
+    ["types", "unions"].contains(&namespace)
+}
+
+/// Picks the feature of a type's gate that compiles least: that of the resource which it is named
+/// after, or of any other in its module, or else the module's.
+fn narrowest<'a>(module: &str, name: &str, gate: &[&'a str]) -> Option<&'a str> {
+    let rank = |feature: &&str| match split_item_feature(feature) {
+        Some((of, item)) if of == module && name.starts_with(item) => 2 + item.len(),
+        Some((of, _)) if of == module => 2,
+        _ => usize::from(*feature == module),
+    };
+    gate.iter().copied().rev().max_by_key(rank)
 }
 
 impl<'a> Features<'a> {
@@ -68,7 +84,17 @@ impl<'a> Features<'a> {
         }
         let words = name.split([':', '-', '/']).filter(|it| !it.is_empty());
         let path = Vec::from_iter(words.map(|it| it.trim_start_matches("r#").to_owned()));
-        if let Some((module, [item])) = self.module_of(&path) {
+        // A pasted import starts with the crate.
+        let path = &path[usize::from(path.len() > 1 && path[0].starts_with("pulumi_"))..];
+        if let Some((module, [namespace, name])) = self.module_of(path)
+            && is_for_types(namespace)
+        {
+            let gate = self.type_gates(module).remove(name);
+            return Ok(gate
+                .and_then(|it| narrowest(module, name, &it))
+                .unwrap_or(module));
+        }
+        if let Some((module, [item])) = self.module_of(path) {
             match self.items.contains_key(module) {
                 true if let [only] = self.items_named(module, item)[..] => return Ok(only),
                 // A word in lower case may as well be a misspelt module.
@@ -97,11 +123,14 @@ impl<'a> Features<'a> {
 
     /// Lists the features that some paths into the SDK need, besides those that are `on`.
     pub fn needed(&self, paths: &BTreeSet<Segments>, on: &[&str]) -> BTreeSet<&'a str> {
-        let (mut needed, mut modules) = (BTreeSet::new(), BTreeSet::new());
+        let (mut needed, mut modules) = (BTreeSet::new(), BTreeMap::<_, Vec<_>>::new());
         for path in paths {
             match self.module_of(path) {
+                Some((module, [namespace, name, ..])) if is_for_types(namespace) => {
+                    modules.entry(module).or_default().push(name);
+                }
                 Some((module, rest)) => {
-                    modules.insert(module);
+                    modules.entry(module).or_default();
                     needed.extend(
                         rest.first()
                             .into_iter()
@@ -111,8 +140,17 @@ impl<'a> Features<'a> {
                 None => needed.extend(self.group_of(path)),
             }
         }
-        // A module with none of its items on would not be there to import.
-        for module in modules {
+        for (module, types) in modules {
+            let gates = (!types.is_empty()).then(|| self.type_gates(module));
+            for name in types {
+                let gate = gates.as_ref().and_then(|it| it.get(name));
+                if let Some(gate) = gate
+                    && !gate.iter().any(|it| needed.contains(it) || on.contains(it))
+                {
+                    needed.extend(narrowest(module, name, gate));
+                }
+            }
+            // A module with none of its items on would not be there to import.
             let mut items = self.items.get(module).into_iter().flatten();
             if !items.any(|item| needed.contains(item) || on.contains(item)) {
                 needed.insert(module);
@@ -154,6 +192,34 @@ impl<'a> Features<'a> {
         };
         let items = self.items.get(module).into_iter().flatten();
         items.copied().filter(is_named).collect()
+    }
+
+    /// Reads which features turn on each type of a module whose items have features. Only the
+    /// module's exports say so, where each has its `cfg`.
+    fn type_gates(&self, module: &str) -> BTreeMap<String, Vec<&'a str>> {
+        let file = format!("src/{}/mod.rs", module.replace('-', "/"));
+        let source = self
+            .items
+            .get(module)
+            .and_then(|_| files::read_text(&self.sdk.dir.join(file)).ok());
+        let source = source.unwrap_or_default();
+        let start = source
+            .find("pub mod types {")
+            .or(source.find("pub mod unions {"));
+        let all = BTreeSet::from_iter(self.sdk.keys(&["features"]));
+        let mut gates = BTreeMap::new();
+        for export in source[start.unwrap_or(source.len())..].split(';') {
+            let (cfg, path) = export.rsplit_once("pub ").unwrap_or_default();
+            let gate = Vec::from_iter(cfg.split('"').filter_map(|it| all.get(it).copied()));
+            let names = match path.split_once('=') {
+                Some((alias, _)) => alias,
+                None => path.rsplit("::").next().unwrap_or_default(),
+            };
+            for name in names.split(|c: char| !c.is_alphanumeric() && c != '_') {
+                gates.entry(name.to_owned()).or_insert_with(|| gate.clone());
+            }
+        }
+        gates
     }
 
     /// Returns the group of what a path names in the root module.

@@ -74,7 +74,7 @@ impl Mentions {
                         colons += 1;
                         continue;
                     }
-                    TokenTree::Ident(it) if it == "use" => {
+                    TokenTree::Ident(it) if it == "use" || it == "extern" => {
                         path.clear();
                         is_import = true;
                     }
@@ -181,6 +181,7 @@ mod tests {
             "pub use ::sdk as aws; use aws::ec2 as net; crate::net::Vpc",
             "use {sdk::{ec2::{self as net}}}; net::Vpc",
             "use sdk::ec2::*; Vpc",
+            "extern crate sdk as amazon; amazon::ec2::Vpc",
             "use sdk::{*}; if a { ec2::Vpc }",
             "fn f() -> impl Sized + use<> { sdk::r#ec2::Vpc }",
             "\u{feff}use sdk::ec2;\r\nuse a::a; return ec2::Vpc as u8;",

@@ -45,7 +45,7 @@ fn an_old_project_keeps_every_group_and_a_new_one_gets_those_that_it_asks_for() 
     project.cargo(&["build"])?.ok().map(drop)
 }
 
-/// A large schema, whose module `net` has two resources and a type of this many properties.
+/// A large schema, whose module `net` has three resources and a type of this many properties.
 fn modular(size: usize) -> String {
     let field = |n| (format!("field{n}"), json!({"type": "string"}));
     let object =
@@ -53,8 +53,16 @@ fn modular(size: usize) -> String {
     json!({
         "name": "cloud",
         "version": "1.0.0",
-        "resources": {"cloud:net:Vpc": {}, "cloud:net:Subnet": {}},
-        "types": {"cloud:bulk:Wide": object(8_001), "cloud:net:Route": object(size)},
+        "resources": {
+            "cloud:net:Vpc": {},
+            "cloud:net:Subnet": {},
+            "cloud:net:Wall": {"inputProperties": {"rule": {"$ref": "#/types/cloud:net:Rule"}}},
+        },
+        "types": {
+            "cloud:bulk:Wide": object(8_001),
+            "cloud:net:Route": object(size),
+            "cloud:net:Rule": object(1),
+        },
     })
     .to_string()
 }
@@ -72,7 +80,15 @@ fn a_project_gets_the_resources_that_it_names_and_keeps_them_if_their_module_shr
             .read("Cargo.toml")?
             .contains("features = [\"net-Vpc\"]")
     );
+    let with_type = format!("{uses} let _ = net::types::Rule::builder();");
+    project.write("src/main.rs", program(&with_type))?;
+    assert_says(
+        &project.cargo_pulumi(&["add", "cloud"])?.ok()?,
+        "with net-Wall on",
+    );
     project.cargo(&["build"])?.ok()?;
+    let pasted = project.cargo_pulumi(&["add", "cloud", "pulumi_cloud::net::types::Rule"])?;
+    assert_says(&pasted.ok()?, "with net-Wall on");
 
     // This is how a library names an SDK.
     let own = project.read("Cargo.toml")?;

@@ -33,7 +33,8 @@ const SCHEMAS: [(&str, &[&str]); 5] = [
     ("yandex", &[]),
 ];
 
-/// The examples that need a build of their own. Each has a test below, which a sample leaves out.
+/// The examples that need a build of their own. Each has a test below. A sample runs only that of
+/// `service`, which the README shows.
 const SEPARATE: [&str; 5] = ["component", "dynamic", "service", "stacks", "terraform-aws"];
 
 /// The examples whose schema only a real provider has. Its own test deploys each in the sandbox.
@@ -193,9 +194,6 @@ fn dynamic() -> Result<()> {
 #[test]
 #[ignore = "needs ../shared"]
 fn service() -> Result<()> {
-    if !is_whole() {
-        return Ok(());
-    }
     let mut project = workspace("service")?;
     let used = ["apps/v1:Deployment", "core/v1:ConfigMap", "core/v1:Secret"];
     let is_used = |token: &str| used.iter().any(|it| token.ends_with(it));
