@@ -75,7 +75,7 @@ impl Pins {
             .await?
             .digest(&named)
             .await?;
-        let digest = found.context("the registry has no such image")?;
+        let digest = found.with_context(|| format!("the registry has no {named}"))?;
         store::digits(&digest)?;
         self.digests.insert(base.to_owned(), digest.clone());
         Ok(digest)

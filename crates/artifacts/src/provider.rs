@@ -93,12 +93,10 @@ impl Resource for Image {
                 "an image cannot be imported; `pulumi up` finds it if it is there",
             ));
         }
-        let args = op.old_inputs()?;
-        let digest = &args.digest;
-        let find = |registry: Registry| async move { registry.digest(&registry.at(digest)).await };
-        match args.with_any_login(find).await {
+        let (args, mut image) = (&op.old_inputs()?, op.state()?);
+        match args.with_any_login(|it| args.find(it)).await {
             Ok(None) => return Ok(None),
-            Ok(Some(_)) => {}
+            Ok(Some(tags)) => image.args.tags = args.tags.as_ref().map(|_| tags),
             // A stored token has usually expired, and that must not stop the stack's refresh.
             Err(error) if registry::is_denied(&error) => {
                 let warning = format!("the image was not refreshed: {error:#}");
@@ -106,7 +104,7 @@ impl Resource for Image {
             }
             Err(error) => return Err(failure(error)),
         }
-        op.state().map(Some)
+        Ok(Some(image))
     }
 
     async fn delete(op: Operation<Self>) -> Result<()> {
@@ -185,6 +183,23 @@ impl ImageArgs {
 
     async fn connect(&self, login: Option<Login>) -> anyhow::Result<Registry> {
         Registry::connect(&registry::repository(&self.repository)?, login).await
+    }
+
+    /// Returns those of its tags that still stand for the image, if that is in the registry.
+    async fn find(&self, registry: Registry) -> anyhow::Result<Option<Vec<String>>> {
+        if registry.digest(&registry.at(&self.digest)).await?.is_none() {
+            return Ok(None);
+        }
+        let mut kept = Vec::new();
+        for tag in self.tags() {
+            kept.extend(
+                registry
+                    .is_tagged(&self.digest, tag)
+                    .await?
+                    .then(|| tag.clone()),
+            );
+        }
+        Ok(Some(kept))
     }
 
     /// Tries the stored credentials, and then Docker's: a refresh or a deletion may come long after

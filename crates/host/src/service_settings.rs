@@ -120,8 +120,8 @@ pub fn find(export: &[u8], wanted: Option<&str>) -> Result<Settings> {
         ([only], _) => only.settings(),
         (_, None) => bail!("it has settings for {names}. Name the binary to run"),
         ([], Some(name)) => bail!(
-            "it has no settings named `{name}`, only {names}. Deploy them, or choose others with \
-             `--settings`"
+            "it has no settings named `{name}`, only {names}. Check the binary's name, deploy \
+             its settings, or choose others with `--settings`"
         ),
         (several, Some(name)) => bail!(
             "it has several settings named `{name}`. Give `--settings` one of their URNs:\n  {}",

@@ -1,6 +1,7 @@
 //! Writes files as a layer: a compressed tar, in order, with no times and no owners.
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fs::{File, Metadata};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
@@ -12,7 +13,7 @@ use tar::{EntryType, Header};
 use walkdir::WalkDir;
 
 use crate::Store;
-use crate::store::{self, Blob};
+use crate::store::Blob;
 
 /// The lowest level that looks for more than one match. Higher ones take twice as long or more.
 const LEVEL: Compression = Compression::new(2);
@@ -43,7 +44,7 @@ impl Entries {
     }
 
     /// Adds a file, or what a folder holds. A link inside the folder stays a link, so that nothing
-    /// from outside is packed.
+    /// from outside is packed. What is hidden there, such as `.env` or `.git`, is left out.
     pub fn add(&mut self, source: &Path, destination: &str) -> Result<()> {
         ensure!(
             destination.starts_with('/') && !destination.split('/').any(|it| it == ".."),
@@ -51,7 +52,7 @@ impl Entries {
         );
         let is_folder = source.metadata()?.is_dir();
         let walk = WalkDir::new(source).min_depth(is_folder.into()).into_iter();
-        for found in walk.filter_entry(|it| it.depth() == 0 || it.file_name() != store::FOLDER) {
+        for found in walk.filter_entry(|it| it.depth() == 0 || !is_hidden(it.file_name())) {
             let found = found?;
             let inner = match !is_folder && destination.ends_with('/') {
                 true => found.file_name().as_ref(),
@@ -159,6 +160,11 @@ fn append(tar: &mut tar::Builder<&mut dyn Write>, path: &str, entry: &Entry) -> 
     Ok(())
 }
 
+/// Web sites serve the folder `.well-known`, despite its name.
+fn is_hidden(name: &OsStr) -> bool {
+    name.as_encoded_bytes().starts_with(b".") && name != ".well-known"
+}
+
 #[cfg(unix)]
 fn is_executable(file: &Metadata) -> bool {
     std::os::unix::fs::MetadataExt::mode(file) & 0o100 != 0
@@ -179,9 +185,9 @@ mod tests {
         for file in [
             "site/a",
             "site/b/c",
-            "site/.artifacts/zip",
+            "site/b/.env",
+            "web/.well-known/key",
             "one",
-            "bad/.wh.etc",
         ] {
             pulumi_files::write(&dir.path().join(file), b"")?;
         }
@@ -192,13 +198,15 @@ mod tests {
         };
         assert_eq!(paths("site", "/srv/")?, "srv/a srv/b srv/b/c");
         assert_eq!(paths("site", "/")?, "a b b/c");
+        assert_eq!(paths("site/b/.env", "/etc/")?, "etc/.env");
+        assert_eq!(paths("web", "/")?, ".well-known .well-known/key");
         assert_eq!(paths("one", "/etc/two")?, "etc/two");
         assert_eq!(paths("one", "/etc/")?, "etc/one");
         for (source, place) in [
             ("one", "etc"),
             ("one", "/a/../b"),
             ("none", "/a"),
-            ("bad", "/"),
+            ("one", "/.wh.etc"),
         ] {
             assert!(paths(source, place).is_err(), "{source} {place}");
         }

@@ -26,7 +26,7 @@ impl Registry {
             // Some registries delete no image that has a tag, and others delete no tag. So only
             // the answer for the image counts.
             for tag in tags.iter().map(String::as_str).chain([own_tag(&digest)?]) {
-                if self.digest(&self.tagged(tag)).await?.as_ref() == Some(&digest) {
+                if self.is_tagged(&digest, tag).await? {
                     let _ = self.delete_manifest(tag).await;
                 }
             }

@@ -116,6 +116,11 @@ impl Registry {
         self.optional(ask).await
     }
 
+    /// Returns whether a tag stands for this digest now.
+    pub async fn is_tagged(&self, digest: &str, tag: &str) -> Result<bool> {
+        Ok(self.digest(&self.tagged(tag)).await?.as_deref() == Some(digest))
+    }
+
     /// Returns the manifest of an image, if it is there.
     pub async fn manifest(&self, image: &Reference) -> Result<Option<Vec<u8>>> {
         let ask = || {

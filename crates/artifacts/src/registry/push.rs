@@ -112,7 +112,7 @@ impl Registry {
     async fn tag(&self, tag: &str, digest: &str, manifest: &[u8]) -> Result<()> {
         let image = self.tagged(tag);
         // A repository whose tags are immutable may refuse even the same manifest again.
-        if self.digest(&image).await?.as_deref() == Some(digest) {
+        if self.is_tagged(digest, tag).await? {
             return Ok(());
         }
         let kind: OciManifest = serde_json::from_slice(manifest)?;

@@ -40,6 +40,13 @@ pub struct Arguments {
 pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let project = Project::around(&super::current_dir()?)?.filter(|it| !it.is_plugin());
     let project = project.context("run this in the folder of the service's Pulumi project")?;
+    for name in arguments.env.iter().filter(|it| !it.contains('=')) {
+        ensure!(
+            std::env::var_os(name).is_some(),
+            "`--env {name}` takes the value from your shell, which has no {name}. Export it, or \
+             write `--env {name}=VALUE`"
+        );
+    }
     let Settings { name, variables } = read_settings(&arguments)?;
     let binary = arguments.binary.unwrap_or(name);
 
@@ -93,7 +100,10 @@ fn read_settings(arguments: &Arguments) -> Result<Settings> {
     });
     let (place, hint) = match arguments.sandbox {
         true => (" of the sandbox", ""),
-        false => ("", ". For a stack of the sandbox, add `--sandbox`"),
+        false => (
+            "",
+            ". If it does not exist because it is the sandbox's, add `--sandbox`",
+        ),
     };
     ensure!(
         exported.status.success(),

@@ -76,7 +76,8 @@ impl<S> ImageBuilder<S> {
     }
 
     /// Copies a file, or what a folder holds, to an absolute path in the image. A relative `source`
-    /// starts at the program's folder.
+    /// starts at the program's folder. In a folder, names that start with a dot are left out, except
+    /// `.well-known`.
     pub fn file(self, source: impl AsRef<Path>, destination: impl Into<String>) -> Self {
         self.pair(
             "files",

@@ -108,6 +108,7 @@ fn on_a_real_stack(project: &Project) -> Result<()> {
         &run(&["shop-api"])?,
         "no settings named `shop-api`, only `probe`",
     );
+    assert_says(&run(&["--env", "ADMIN_TOKEN"])?, "which has no ADMIN_TOKEN");
     assert_says(&run(&["prob", "--settings=probe"])?, "`prob`: no member of");
 
     let probed = run(&["probe", "--stack", "dev", "--", "--flag", "a b"])?;

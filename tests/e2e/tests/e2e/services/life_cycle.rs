@@ -68,12 +68,19 @@ fn images_go_through_their_whole_life_cycle() -> Result<()> {
     assert!(!writes.concat().contains("worker"), "{writes:#?}");
     assert!(registry.has(&api)?);
 
-    // A tag that moves changes nothing until it is pinned again.
+    // A base's tag that moves changes nothing until it is pinned again. The image's own is put back.
     files::write(&base.path("etc/release"), "12.1")?;
     base.push(&registry, "base:12")?;
     registry.delete(&worker)?;
-    assert_eq!(project.refresh()?.changes(), ["delete Image:worker"]);
-    assert_eq!(project.up()?.changes(), ["create Image:worker"]);
+    base.push(&registry, "shop/api:v1")?;
+    project.refresh()?;
+    let mut repaired = project.up()?.changes();
+    repaired.sort();
+    assert_eq!(repaired, ["create Image:worker", "update Image:api"]);
+    assert_eq!(
+        registry.manifest("shop/api:v1")?,
+        registry.manifest(&edited)?
+    );
     assert!(registry.has(&worker)?);
     with_login(&project, &proxy, &registry, &["pin"])?;
     let up = project.up()?;
