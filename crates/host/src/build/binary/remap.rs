@@ -16,7 +16,7 @@ use crate::manifest::Manifest;
 use crate::{cargo, files};
 
 /// Holds a [`Wrapping`] as JSON, and tells the host's executable that it is the wrapper.
-const VARIABLE: &str = "PULUMI_RUST_WRAPS_RUSTC";
+const VARIABLE: &str = "PULUMI_WRAPS_RUSTC";
 
 #[derive(Deserialize, Serialize)]
 struct Wrapping {
