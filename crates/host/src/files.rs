@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fs;
-use std::io::ErrorKind;
+use std::io::{BufRead, BufReader, ErrorKind};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -46,6 +46,27 @@ pub fn digest(parts: impl IntoIterator<Item = impl AsRef<[u8]>>) -> String {
 /// Returns whether a file exists with this content.
 pub fn holds(path: &Path, content: &[u8]) -> bool {
     fs::read(path).is_ok_and(|old| old == content)
+}
+
+/// Returns whether `copy` is there and has the bytes of `original`. It compares them in pieces, which
+/// for a large schema takes a fraction of the time to read both.
+pub fn is_copy(copy: &Path, original: &Path) -> Result<bool> {
+    let open = |path| fs::File::open(path).map(|file| BufReader::with_capacity(1 << 16, file));
+    let compare = || {
+        let (mut original, Ok(mut copy)) = (open(original)?, open(copy)) else {
+            return Ok(false);
+        };
+        loop {
+            let (ours, theirs) = (original.fill_buf()?, copy.fill_buf()?);
+            let length = ours.len().min(theirs.len());
+            if length == 0 || ours[..length] != theirs[..length] {
+                return std::io::Result::Ok(ours == theirs);
+            }
+            original.consume(length);
+            copy.consume(length);
+        }
+    };
+    compare().with_context(|| format!("cannot read {}", original.display()))
 }
 
 /// Replaces a file atomically, and creates the folders above it, unless it already has this content.
@@ -139,4 +160,28 @@ pub fn join(dir: &Path, path: impl AsRef<Path>) -> PathBuf {
 pub fn relative(from: &Path, to: &Path) -> String {
     let path = pathdiff::diff_paths(to, from).unwrap_or_else(|| to.to_owned());
     (path.to_string_lossy()).replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_copy_has_every_byte_and_no_more() -> Result<()> {
+        let dir = tempfile::tempdir()?;
+        let (copy, original) = (dir.path().join("copy"), dir.path().join("original"));
+        let text = "x".repeat(1 << 17);
+        fs::write(&original, &text)?;
+        assert!(!is_copy(&copy, &original)?);
+        for other in [
+            &text[1..],
+            &format!("{text}x"),
+            &format!("{}y", &text[1..]),
+            &text,
+        ] {
+            fs::write(&copy, other)?;
+            assert_eq!(is_copy(&copy, &original)?, other == text);
+        }
+        Ok(())
+    }
 }

@@ -88,14 +88,23 @@ impl Sources {
 
         // Hashing a large SDK would slow every preview, so it is done only after a change.
         let known = std::mem::take(&mut record.verified);
-        let is_intact = |it: &Manifest| {
-            let now = checksum::is_present(it).then(|| metadata_digest(it));
-            let now = now.filter(|now| known.get(&it.dir) == Some(now) || checksum::is_intact(it));
-            now.map(|now| record.verified.insert(it.dir.clone(), now))
-                .is_some()
+        let all = Vec::from_iter(crates.into_iter().chain(patched.iter().cloned()));
+        let verify = |it: &Manifest| {
+            let now = metadata_digest(it);
+            let is_intact = known.get(&it.dir) == Some(&now) || checksum::is_intact(it);
+            is_intact.then(|| (it.dir.clone(), now))
         };
-        let all = crates.into_iter().chain(patched.iter().cloned());
-        let (intact, own): (Vec<_>, Vec<_>) = all.partition(is_intact);
+        // A large SDK is several crates, with thousands of files.
+        record.verified = std::thread::scope(|scope| {
+            let generated = all.iter().filter(|it| checksum::is_present(it));
+            let threads = Vec::from_iter(generated.map(|it| scope.spawn(|| verify(it))));
+            threads
+                .into_iter()
+                .filter_map(|it| it.join().ok()?)
+                .collect()
+        });
+        let is_intact = |it: &Manifest| record.verified.contains_key(&it.dir);
+        let (intact, own): (Vec<_>, Vec<_>) = all.into_iter().partition(is_intact);
         let is_patch = |it: &Manifest| patched.iter().any(|patch| patch.dir == it.dir);
 
         let mut sources = Sources {

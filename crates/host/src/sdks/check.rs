@@ -188,7 +188,7 @@ fn ensure_patched(library: &Manifest, graph: &Graph) -> Result<()> {
 fn ensure_as_committed(project: &Project, sdk: &Path) -> Result<()> {
     let path = committed::file(sdk);
     ensure!(
-        !path.is_file() || files::holds(&sdk.join(SCHEMA_FILE), &files::read(&path)?),
+        !path.is_file() || files::is_copy(&sdk.join(SCHEMA_FILE), &path)?,
         "{} has changed since its SDK was generated. Run `pulumi install`, with `--no-plugins` if \
          the package has no plugin to download",
         files::relative(&project.root, &path)
