@@ -9,8 +9,9 @@ use anyhow::Result;
 use testbed::{CommandExt, checkout, tools};
 
 pub fn oldest_engine() -> Result<()> {
-    const TESTS: &str = "components:: config:: demo:: host::doctor host::installing host::packages \
-        life_cycle:: local:: policy:: provider:: released:: runtime:: sandbox:: terraform:: unions::";
+    const TESTS: &str = "components:: config:: demo:: host::doctor host::early host::installing \
+        host::packages host::settings life_cycle:: local:: policy:: provider:: released:: runtime:: \
+        sandbox:: terraform:: unions::";
     const SKIPPED: [&str; 2] = [
         // That engine has no state migrations, so the runtime refuses the program.
         "--skip=hooks_transforms_and_migrations",
