@@ -31,7 +31,7 @@ pub fn package() -> Package {
     Package::new(NAME, VERSION).resource::<Image>()
 }
 
-/// Returns a provider that checks and plans as the real one does, and reaches no registry.
+/// Returns a provider that plans as the real one does, and reaches no registry.
 pub fn simulated() -> Package {
     Package::new(NAME, VERSION).resource::<Simulated>()
 }

@@ -50,6 +50,12 @@ pub struct Target {
     pub src_path: PathBuf,
 }
 
+impl Target {
+    pub fn is_bin(&self) -> bool {
+        self.kind.iter().any(|kind| kind == "bin")
+    }
+}
+
 /// Prepares to run Cargo in a package's folder, where it finds the user's configuration and toolchain.
 pub fn command(dir: &Path) -> Command {
     let mut cargo = Command::new("cargo");

@@ -41,8 +41,10 @@ pub use cli::main as cargo_pulumi;
 pub use language_plugin::is_this_process as is_language_host;
 pub use server::main as language_host;
 
-/// Runs this process as the wrapper of rustc or as the provider of images, if it was started as one.
+/// Runs this process as the wrapper of rustc, the provider of images or an early build, if it was
+/// started as one.
 pub fn helper() -> Option<std::process::ExitCode> {
-    let result = build::binary::become_rustc().or_else(image_plugin::become_provider)?;
-    Some(result.unwrap_or_else(server::fail))
+    let result = build::binary::become_rustc().or_else(image_plugin::become_provider);
+    let code = result.map(|it| it.unwrap_or_else(server::fail));
+    code.or_else(build::early::main)
 }

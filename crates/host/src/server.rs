@@ -27,9 +27,6 @@ type Reply<T> = Result<Response<T>, Status>;
 
 /// Runs `pulumi-language-rust`.
 pub fn main() -> ExitCode {
-    if let Some(code) = build::early::main() {
-        return code;
-    }
     if let Err(error) = run::become_debuggee() {
         return fail(error);
     }

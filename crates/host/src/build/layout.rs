@@ -50,8 +50,7 @@ impl Layout {
         let package = (metadata.packages.into_iter())
             .find(|package| package.manifest_path == manifest.path())
             .with_context(|| format!("Cargo finds no package in {}", manifest.dir.display()))?;
-        let targets = package.targets.into_iter();
-        let bins = targets.filter(|target| target.kind.iter().any(|kind| kind == "bin"));
+        let bins = package.targets.into_iter().filter(cargo::Target::is_bin);
         let bins = bins.map(|bin| Bin {
             name: bin.name,
             source: bin.src_path,

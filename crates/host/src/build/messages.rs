@@ -44,3 +44,9 @@ pub fn units(messages: &[u8]) -> Vec<Unit> {
     let lines = messages.split(|byte| *byte == b'\n');
     (lines.filter_map(|line| serde_json::from_slice(line).ok())).collect()
 }
+
+/// Returns the executable that a build has made of a package, which is its last unit.
+pub fn executable(units: &[Unit], package_id: &str) -> Option<PathBuf> {
+    let last = units.iter().rfind(|it| it.package_id == package_id)?;
+    last.executable.clone()
+}

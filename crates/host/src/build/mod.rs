@@ -180,9 +180,8 @@ impl<'a> Build<'a> {
             if self.cache.is_some() {
                 cache::record(&self.build_dir, self.sources.shareable(&units))?;
             }
-            let executable = units.iter().rfind(|it| it.package_id == *package);
-            let executable = executable.and_then(|it| it.executable.clone());
-            let executable = executable.filter(|_| built.status.success());
+            let executable =
+                messages::executable(&units, package).filter(|_| built.status.success());
             if (self.sources).after_build(executable.as_deref(), output_dir, &units)? {
                 return Ok(executable.map(|path| (path, units)));
             }

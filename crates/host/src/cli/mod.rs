@@ -63,9 +63,6 @@ enum Command {
 
 /// Runs `cargo pulumi`.
 pub fn main() -> ExitCode {
-    if let Some(code) = crate::build::early::main() {
-        return code;
-    }
     let mut arguments: Vec<_> = std::env::args_os().collect();
     // Cargo passes the name of its subcommand.
     if arguments.get(1).is_some_and(|first| first == "pulumi") {

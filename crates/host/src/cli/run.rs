@@ -11,7 +11,7 @@ use crate::build::{self, Executable};
 use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::service_settings::{self, Settings};
-use crate::{cargo, files, sdks, workspace};
+use crate::{blocking, cargo, files, sdks, workspace};
 
 #[derive(clap::Args)]
 pub struct Arguments {
@@ -50,9 +50,8 @@ pub fn run(arguments: Arguments) -> Result<ExitCode> {
     let Settings { name, variables } = read_settings(&arguments)?;
     let binary = arguments.binary.unwrap_or(name);
 
-    let mut runtime = tokio::runtime::Builder::new_current_thread();
     let built = build(project, &binary, arguments.package.as_deref());
-    let Some(Executable { path, lock }) = runtime.enable_all().build()?.block_on(built)? else {
+    let Some(Executable { path, lock }) = blocking::wait(built)? else {
         return Ok(ExitCode::FAILURE);
     };
     // Elsewhere the lock ends as the service starts.

@@ -86,9 +86,7 @@ pub async fn build(program: &Path, recipe: &Recipe) -> Result<Executable> {
         sources.before_build()?;
         let built = run(&mut build).await?;
         let units = messages::units(&built.stdout);
-        let own = units.iter().rfind(|it| it.package_id == package.id);
-        let path = own.and_then(|it| it.executable.clone());
-        let path = path.filter(|_| built.status.success());
+        let path = messages::executable(&units, &package.id).filter(|_| built.status.success());
         let is_trusted = sources.after_build(path.as_deref(), &dir, &units)?;
         match path {
             Some(path) if is_trusted => {
@@ -121,8 +119,7 @@ pub fn find<'a>(
     choose: fn(&str) -> String,
 ) -> Result<&'a Package> {
     let binaries = members.iter().flat_map(|package| {
-        let targets = package.targets.iter();
-        let binaries = targets.filter(|it| it.kind.iter().any(|kind| kind == "bin"));
+        let binaries = package.targets.iter().filter(|it| it.is_bin());
         binaries.map(move |it| (package, &it.name))
     });
     let is_wanted = |(package, name): &(&Package, &String)| {
