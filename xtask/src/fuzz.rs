@@ -1,6 +1,6 @@
 //! `cargo xtask fuzz` runs the targets of `tests/fuzz` under libFuzzer.
 //!
-//! The product has no unsafe code, so it needs no sanitizer, and so no nightly compiler.
+//! None of our code that they reach is unsafe, so it needs no sanitizer, and so no nightly compiler.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;

@@ -1,3 +1,5 @@
+use std::process::Command;
+
 use pulumi_automation::{ErrorKind, EventKind, Op, Running, Stack};
 
 use crate::{Bed, events, fails};
@@ -81,13 +83,38 @@ async fn an_engine_stopped_as_it_takes_the_lock_gives_it_back() -> testbed::Resu
 }
 
 #[tokio::test]
+async fn a_stop_that_comes_too_late_does_not_kill_the_engine() -> testbed::Result<()> {
+    let bed = Bed::inline()?;
+    let stack = bed.open().await?.create_stack("dev").await?;
+    let (go, wait) = tokio::sync::watch::channel(false);
+    let stack = stack.with_program(async move |_| {
+        let _ = wait.clone().wait_for(|go| *go).await;
+        Ok(())
+    });
+    let mut update = stack.up().start();
+    update.next_event().await;
+
+    // After its last event the engine no longer listens, and still has its history to write.
+    let engine = bed.calls()?.pop().unwrap();
+    let (_, log) = engine.args.split_once("--event-log=").unwrap();
+    let late = r#"until grep -q cancelEvent "$1"; do kill -0 $0 || exit; done; kill -s INT $0"#;
+    let mut sender = Command::new("/bin/sh");
+    let mut sender = sender.args(["-c", late, &engine.pid, log]).spawn()?;
+    go.send(true)?;
+    update.await?;
+    sender.wait()?;
+    assert!(!bed.is_locked()?);
+    Ok(())
+}
+
+#[tokio::test]
 async fn cancel_removes_the_lock_of_a_killed_engine() -> testbed::Result<()> {
     let bed = Bed::inline()?;
     let stack = bed.open().await?.create_stack("dev").await?;
     let mut update = stalling(&stack).up().start();
     until_first(&mut update).await;
     let engine = bed.calls()?.pop().unwrap().pid;
-    let mut kill = std::process::Command::new("/bin/sh");
+    let mut kill = Command::new("/bin/sh");
     assert!(
         kill.args(["-c", "kill -s KILL $0", &engine])
             .status()?
