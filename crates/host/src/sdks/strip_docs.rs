@@ -4,12 +4,11 @@
 //! They need no descriptions, which are most of a schema's size and, with their unresolved markup,
 //! a worse copy of the SDK's own docs.
 
-use std::collections::BTreeMap;
+use std::fmt;
 
+use serde::Serialize;
+use serde::de::{DeserializeSeed, Deserializer, Error, IgnoredAny, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
-
-/// The deepest level that is searched. The schema's parser refuses definitions below it.
-const MAX_DEPTH: usize = 128;
 
 /// The fields that hold one definition, or a list of them.
 const ONE: [&str; 12] = [
@@ -41,48 +40,108 @@ const NAMED: [&str; 6] = [
 pub fn strip_docs(json: &[u8]) -> serde_json::Result<Vec<u8>> {
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     let mut out = Vec::new();
-    copy(serde_json::from_slice(json)?, false, 0, &mut out)?;
+    Definitions::plain(&mut out).deserialize(&mut serde_json::Deserializer::from_slice(json))?;
     Ok(out)
 }
 
-/// Copies a definition, a list of them, or a map of them `by_name`. It parses one level at a time,
-/// because a tree of a large schema's values is slow to build and to free.
-fn copy(json: &RawValue, by_name: bool, depth: usize, out: &mut Vec<u8>) -> serde_json::Result<()> {
-    let json = json.get();
-    if json.starts_with('[') && depth < MAX_DEPTH {
-        out.push(b'[');
-        for item in serde_json::from_str::<Vec<&RawValue>>(json)? {
-            copy(item, false, depth + 1, out)?;
-            out.push(b',');
+/// Copies a definition, a list of them, or a map of them `by_name`. It writes as it reads, because a
+/// tree of a large schema's values is slow to build and to free.
+struct Definitions<'a> {
+    by_name: bool,
+    out: &'a mut Vec<u8>,
+}
+
+impl<'a> Definitions<'a> {
+    fn plain(out: &'a mut Vec<u8>) -> Self {
+        Definitions {
+            by_name: false,
+            out,
         }
-        out.pop_if(|last| *last == b',');
-        out.push(b']');
-    } else if json.starts_with('{') && depth < MAX_DEPTH {
-        let mut fields: BTreeMap<String, &RawValue> = serde_json::from_str(json)?;
-        if !by_name {
-            fields.remove("description");
-        }
-        out.push(b'{');
-        for (key, value) in fields {
-            serde_json::to_writer(&mut *out, &key)?;
-            out.push(b':');
-            match &*key {
-                key if by_name || ONE.contains(&key) => copy(value, false, depth + 1, out)?,
-                key if NAMED.contains(&key) => copy(value, true, depth + 1, out)?,
-                // A message that is not empty is what marks a deprecation.
-                "deprecationMessage" if !["\"\"", "null"].contains(&value.get()) => {
-                    out.extend(b"\"Deprecated.\"");
-                }
-                _ => out.extend(value.get().as_bytes()),
-            }
-            out.push(b',');
-        }
-        out.pop_if(|last| *last == b',');
-        out.push(b'}');
-    } else {
-        out.extend(json.as_bytes());
     }
-    Ok(())
+
+    fn write<E: Error>(&mut self, value: impl Serialize) -> Result<(), E> {
+        serde_json::to_writer(&mut *self.out, &value).map_err(E::custom)
+    }
+
+    fn close(self, bracket: u8) {
+        self.out.pop_if(|last| *last == b',');
+        self.out.push(bracket);
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Definitions<'_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, json: D) -> Result<(), D::Error> {
+        json.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Definitions<'_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("any JSON")
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+        self.out.push(b'[');
+        while (items.next_element_seed(Definitions::plain(self.out))?).is_some() {
+            self.out.push(b',');
+        }
+        self.close(b']');
+        Ok(())
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut fields: A) -> Result<(), A::Error> {
+        self.out.push(b'{');
+        while let Some(key) = fields.next_key::<String>()? {
+            if key == "description" && !self.by_name {
+                fields.next_value::<IgnoredAny>()?;
+                continue;
+            }
+            self.write(&key)?;
+            self.out.push(b':');
+            let out = &mut *self.out;
+            if self.by_name || ONE.contains(&&*key) {
+                fields.next_value_seed(Definitions::plain(out))?;
+            } else if NAMED.contains(&&*key) {
+                fields.next_value_seed(Definitions { by_name: true, out })?;
+            } else {
+                let value = fields.next_value::<&RawValue>()?.get();
+                // A message that is not empty is what marks a deprecation.
+                let is_message = key == "deprecationMessage" && !["\"\"", "null"].contains(&value);
+                out.extend(if is_message { "\"Deprecated.\"" } else { value }.as_bytes());
+            }
+            self.out.push(b',');
+        }
+        self.close(b'}');
+        Ok(())
+    }
+
+    fn visit_unit<E: Error>(mut self) -> Result<(), E> {
+        self.write(())
+    }
+
+    fn visit_bool<E: Error>(mut self, value: bool) -> Result<(), E> {
+        self.write(value)
+    }
+
+    fn visit_i64<E: Error>(mut self, value: i64) -> Result<(), E> {
+        self.write(value)
+    }
+
+    fn visit_u64<E: Error>(mut self, value: u64) -> Result<(), E> {
+        self.write(value)
+    }
+
+    fn visit_f64<E: Error>(mut self, value: f64) -> Result<(), E> {
+        self.write(value)
+    }
+
+    fn visit_str<E: Error>(mut self, value: &str) -> Result<(), E> {
+        self.write(value)
+    }
 }
 
 #[cfg(test)]
@@ -103,6 +162,7 @@ mod tests {
             let properties = json!({
                 "description": described(json!({"type": "string", "default": "description"})),
                 "items": described(json!({"deprecationMessage": deprecation})),
+                "odd": {"items": null, "enum": [true, -1, 1, 0.5, "a\"b", []], "default": {}},
                 "source": {"discriminator": {"mapping": {"description": "#/types/a:index:T"}}},
             });
             let object = described(json!({"properties": properties}));
