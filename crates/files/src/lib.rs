@@ -11,7 +11,7 @@ use std::fs::File;
 use std::io::{self, ErrorKind, Read};
 use std::path::Path;
 
-pub use write::{share_artifact, write};
+pub use write::{copy_with_time, share_artifact, write};
 
 /// The largest Pulumi.yaml, stack configuration or Cargo.toml, in bytes.
 pub const MAX_SETTINGS_BYTES: usize = 4 << 20;

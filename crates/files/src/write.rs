@@ -64,6 +64,11 @@ pub fn share_artifact(from: &Path, to: &Path) -> io::Result<()> {
     if immutable && fs::hard_link(from, to).is_ok() {
         return Ok(());
     }
+    copy_with_time(from, to)
+}
+
+/// Copies a file with its modification time.
+pub fn copy_with_time(from: &Path, to: &Path) -> io::Result<()> {
     fs::copy(from, to)?;
     let copy = File::options().read(true).write(cfg!(windows)).open(to)?;
     copy.set_modified(fs::metadata(from)?.modified()?)

@@ -1,7 +1,7 @@
 //! Installs and serves `pulumi-resource-rust`, the provider of images, which is the host's own
 //! executable under another name.
 
-use std::fs::{self, File};
+use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
 
@@ -33,15 +33,12 @@ pub fn install() -> Result<()> {
 fn copy(this: &Path, dir: &Path) -> Result<()> {
     let path = dir.join(providers::executable(NAME));
     let stamp = |path: &Path| fs::metadata(path).and_then(|it| Ok((it.len(), it.modified()?)));
-    let (size, modified) = stamp(this)?;
-    if stamp(&path).is_ok_and(|found| found == (size, modified)) {
+    if stamp(&path).ok() == Some(stamp(this)?) {
         return Ok(());
     }
     // Another run may be starting the copy that is there.
     fs::create_dir_all(dir)?;
     let new = tempfile::NamedTempFile::new_in(dir)?.into_temp_path();
-    fs::copy(this, &new)?;
-    let copy = File::options().read(true).write(cfg!(windows)).open(&new);
-    copy?.set_modified(modified)?;
+    pulumi_files::copy_with_time(this, &new)?;
     Ok(new.persist(path)?)
 }

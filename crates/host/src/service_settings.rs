@@ -6,6 +6,7 @@ use std::collections::BTreeMap;
 
 use anyhow::{Context, Result, bail, ensure};
 use pulumi_value::Urn;
+use pulumi_value::wire::SIGNATURE;
 use serde::Deserialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -15,9 +16,6 @@ const TOKEN: &str = "rust:index:Settings";
 
 /// The newest version of that component's inputs that this release reads.
 const VERSION: u64 = 1;
-
-/// The key by which the engine marks a secret in a stack's state.
-const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
 
 /// The settings of one service. It has no `Debug`, since its values may be secret.
 pub struct Settings {
@@ -137,7 +135,7 @@ mod tests {
     use super::*;
 
     fn secret(value: Value) -> Value {
-        json!({ SIGNATURE: "1b47061264138c4ac30d75fd1eb44270", "plaintext": value.to_string() })
+        json!({ SIGNATURE: pulumi_value::wire::SECRET, "plaintext": value.to_string() })
     }
 
     fn record(parent: &str, name: &str, version: u64, variables: Value) -> Value {

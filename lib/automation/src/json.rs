@@ -1,15 +1,13 @@
 //! Reads the JSON that the engine writes.
 
 use pulumi::Value;
-use pulumi_value::{Properties, wire};
+use pulumi_value::Properties;
+use pulumi_value::wire::{SECRET, SIGNATURE, UNKNOWN};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Deserializer};
 use serde_json::Value as Json;
 
 use crate::{Error, ErrorKind, Result};
-
-const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
-const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 
 /// Parses JSON with no limit on depth, so use it only for the engine's text and on a job's thread.
 pub(crate) fn parse<T: DeserializeOwned>(text: impl AsRef<str>) -> Result<T> {
@@ -49,7 +47,7 @@ pub(crate) fn value(json: Json) -> Value {
         Json::Null => Value::Null,
         Json::Bool(flag) => Value::Bool(flag),
         Json::Number(number) => number.as_f64().map_or(Value::Unknown, Value::Number),
-        Json::String(text) if text == wire::UNKNOWN => Value::Unknown,
+        Json::String(text) if text == UNKNOWN => Value::Unknown,
         Json::String(text) => Value::String(text),
         Json::Array(items) => Value::List(items.into_iter().map(value).collect()),
         Json::Object(object) if object.get(SIGNATURE).is_some_and(|kind| kind == SECRET) => {

@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use pulumi_value::wire::{SECRET, SIGNATURE};
 use serde::Deserialize;
 use serde_json::{Map, Value as Json, json};
 
@@ -133,7 +134,7 @@ fn with_placeholders(fields: Map<String, Json>) -> Json {
     fn replace(value: Json) -> Json {
         match value {
             Json::String(text) if text == HIDDEN => json!({
-                "4dabf18193072939515e22adb298388d": "1b47061264138c4ac30d75fd1eb44270",
+                SIGNATURE: SECRET,
                 "plaintext": json!(PLACEHOLDER).to_string(),
             }),
             Json::Array(items) => items.into_iter().map(replace).collect(),

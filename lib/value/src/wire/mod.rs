@@ -15,8 +15,9 @@ pub use encode::{encode_properties, encode_value, write_properties, write_proper
 pub use protobuf::{Field, Reader, Writer};
 
 /// The key that marks an object as a secret, an asset or another special value.
-const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
-const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
+pub const SIGNATURE: &str = "4dabf18193072939515e22adb298388d";
+/// What a secret has under that key, here and in the engine's JSON.
+pub const SECRET: &str = "1b47061264138c4ac30d75fd1eb44270";
 const RESOURCE: &str = "5cf8f73096256a8f31e491e813e4eb8e";
 const OUTPUT: &str = "d0e6a833031e9bbcd3f4e8bde6ca49a4";
 const BYTE_STRING: &str = "803fd3297a5875dc03ca845dda5d2a98";
