@@ -1,14 +1,14 @@
-//! Compiles an edit while the engine starts.
+//! Builds the program while the engine starts.
 //!
 //! The engine needs about as long to ask for a run as rustc needs for a small edit. So whoever knows
 //! that a run is coming starts a process that builds, and that ends with the engine at the latest.
 //! It must be a process, since the engine closes the first host that it starts, and `cargo pulumi
 //! preview` turns into the engine.
 //!
-//! Nothing depends on its result. The run waits for the package's lock, and then checks and builds
-//! as always: Cargo finds the work done and repeats the warnings, or meets the same errors. So the
-//! early build prints nothing, and gives up wherever it would have to download a crate, restore an
-//! SDK or write Cargo.lock.
+//! The run checks the project as always, and waits for the package's lock. A build that Cargo had
+//! nothing to say about leaves it a [`Receipt`]. After any other, the run calls Cargo, which repeats
+//! the warnings or meets the same errors. So the early build prints nothing, and gives up wherever it
+//! would have to download a crate, restore an SDK or write Cargo.lock.
 
 use std::collections::BTreeSet;
 use std::io::Write;
@@ -18,7 +18,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 
 use super::layout::Layout;
-use super::sources::Sources;
+use super::receipt::{self, Receipt};
 use super::{Build, Purpose};
 use crate::project::Project;
 use crate::{blocking, files, sdks, workspace};
@@ -31,18 +31,25 @@ const LOG: &str = "compiled-early.txt";
 
 /// Starts to build the project around `dir` for an engine that is this process, or its child.
 pub fn start(dir: &Path) {
-    #[cfg(unix)]
     let _ = spawn(dir, std::process::id());
-    #[cfg(not(unix))]
-    let _ = dir;
 }
 
 /// Starts to build the project around `dir` for the engine that has started this process.
 pub fn start_for_parent(dir: &Path) {
+    let _ = parent().map(|engine| spawn(dir, engine));
+}
+
+/// Returns the id of the process that has started this one, on a system that builds early.
+pub(super) fn parent() -> Option<u32> {
     #[cfg(unix)]
-    let _ = spawn(dir, std::os::unix::process::parent_id());
+    return Some(std::os::unix::process::parent_id());
     #[cfg(not(unix))]
-    let _ = dir;
+    None
+}
+
+#[cfg(not(unix))]
+fn spawn(_: &Path, _: u32) -> std::io::Result<std::process::Child> {
+    Err(std::io::ErrorKind::Unsupported.into())
 }
 
 #[cfg(unix)]
@@ -69,7 +76,7 @@ pub fn main() -> Option<ExitCode> {
     let dir = arguments.next()?;
     let built = blocking::wait(async {
         tokio::select! {
-            built = build(dir.as_ref()) => built,
+            built = build(dir.as_ref(), engine) => built,
             () = end_of(engine) => Ok(()),
         }
     });
@@ -78,18 +85,19 @@ pub fn main() -> Option<ExitCode> {
 
 /// Completes when a process has ended. It is not this one's child, so it cannot be waited for.
 #[cfg(unix)]
-async fn end_of(process: i32) {
+async fn end_of(process: u32) {
     use rustix::process::{Pid, test_kill_process};
 
-    while Pid::from_raw(process.max(0)).is_some_and(|it| test_kill_process(it).is_ok()) {
+    let process = process.try_into().ok().and_then(Pid::from_raw);
+    while process.is_some_and(|it| test_kill_process(it).is_ok()) {
         tokio::time::sleep(super::POLL).await;
     }
 }
 
 #[cfg(not(unix))]
-async fn end_of(_: i32) {}
+async fn end_of(_: u32) {}
 
-async fn build(dir: &Path) -> Result<()> {
+async fn build(dir: &Path, engine: u32) -> Result<()> {
     let project = match Project::around(dir)? {
         Some(project) if !project.is_plugin() && project.is_built_by_cargo()? => {
             project.with_bin()?
@@ -97,12 +105,13 @@ async fn build(dir: &Path) -> Result<()> {
         _ => return Ok(()),
     };
     let manifest = project.package()?;
-    let Some(layout) = Layout::kept(&manifest).filter(|it| Sources::has_edit(&it.state_dir)) else {
+    let Some(layout) = Layout::kept(&manifest) else {
         return Ok(());
     };
     let Some(_lock) = super::try_lock(&layout.state_dir)? else {
         return Ok(());
     };
+    Receipt::take(&layout)?;
     let graph = workspace::used_by(&manifest)?;
     sdks::check::check(&project, &manifest, &graph)?;
     let mut build = Build::open(&manifest, &graph, &layout).await?;
@@ -110,15 +119,23 @@ async fn build(dir: &Path) -> Result<()> {
         return Ok(());
     }
     let bin = layout.program(&project)?;
-    let Some((_, units)) = build.compile(bin, Purpose::Early).await? else {
+    let inputs = receipt::inputs(engine, bin, &layout, &build.sources);
+    let Some(built) = build.compile(bin, Purpose::Early).await? else {
         return Ok(());
     };
-    let compiled = units.iter().filter(|unit| unit.is_new());
+    let compiled = built.units.iter().filter(|unit| unit.is_new());
     let compiled: BTreeSet<_> = compiled.map(|unit| unit.name_and_version()).collect();
     let line = |(name, version)| format!("   Compiling {name} v{version}\n");
     let log: String = compiled.into_iter().map(line).collect();
-    std::fs::write(layout.state_dir.join(LOG), log)?;
-    build.share(&units).await
+    // `cargo pulumi preview` and the host both build early, and the second finds nothing to do.
+    if !log.is_empty() {
+        std::fs::write(layout.state_dir.join(LOG), log)?;
+    }
+    build.share(&built.units).await?;
+    match built.has_warnings {
+        true => Ok(()),
+        false => Receipt::leave(&layout, inputs, built.path),
+    }
 }
 
 /// Shows what was compiled early, which Cargo will not say again. The caller holds the package's lock.

@@ -20,7 +20,7 @@ const FILE: &str = "layout-1.json";
 #[derive(Deserialize, Serialize)]
 pub struct Layout {
     /// The result of [`inputs`] before Cargo was asked.
-    inputs: String,
+    pub inputs: String,
     pub package_id: String,
     name: String,
     default_run: Option<String>,

@@ -5,8 +5,9 @@
 //! user's crates by content, and [`cache`] shares between projects only the crates whose version
 //! stands for their content.
 //!
-//! The rest only saves time. [`layout`] keeps what Cargo says of a package, [`early`] compiles an edit
-//! while the engine starts, and [`seed`] passes the compiled dependencies on to plain Cargo.
+//! The rest only saves time. [`layout`] keeps what Cargo says of a package, [`early`] calls Cargo
+//! while the engine starts, [`receipt`] hands its result to the run, and [`seed`] passes the compiled
+//! dependencies on to plain Cargo.
 
 pub mod binary;
 mod cache;
@@ -14,6 +15,7 @@ mod compiled;
 pub mod early;
 mod layout;
 mod messages;
+mod receipt;
 mod seed;
 mod sources;
 
@@ -37,6 +39,7 @@ use cache::Cache;
 use compiled::Compiled;
 use layout::Layout;
 use messages::Unit;
+use receipt::Receipt;
 use sources::Sources;
 
 /// How often to look at what cannot be waited for.
@@ -62,14 +65,21 @@ pub async fn build(
     let layout = Layout::of(manifest).await?;
     let bin = layout.program(project)?;
     let lock = Some(lock(&layout.state_dir).await?);
+    let receipt = Receipt::take(&layout)?.filter(|_| !debug);
     early::report(&layout)?;
 
     let mut build = Build::open(manifest, graph, &layout).await?;
+    if let Some((receipt, engine)) = receipt.zip(early::parent()) {
+        let inputs = receipt::inputs(engine, bin, &layout, &build.sources);
+        if let Some(path) = receipt.executable(&inputs) {
+            return Ok(Some(Executable { path, lock }));
+        }
+    }
     if !build.restore().await? {
         return Ok(None);
     }
     let purpose = if debug { Purpose::Debug } else { Purpose::Run };
-    let Some((path, units)) = build.compile(bin, purpose).await? else {
+    let Some(Built { path, units, .. }) = build.compile(bin, purpose).await? else {
         return Ok(None);
     };
     build.share(&units).await?;
@@ -83,6 +93,14 @@ enum Purpose {
     Debug,
     /// A build ahead of the run, which says nothing and changes no dependency.
     Early,
+}
+
+/// What a build that succeeded has left.
+struct Built {
+    /// The executable.
+    path: PathBuf,
+    units: Vec<Unit>,
+    has_warnings: bool,
 }
 
 /// One build of a package, by a process that holds the package's lock.
@@ -146,12 +164,8 @@ impl<'a> Build<'a> {
         Ok(true)
     }
 
-    /// Returns the executable and the units of the build, unless that failed.
-    async fn compile(
-        &mut self,
-        bin: &str,
-        purpose: Purpose,
-    ) -> Result<Option<(PathBuf, Vec<Unit>)>> {
+    /// Calls Cargo. Returns nothing if the build failed.
+    async fn compile(&mut self, bin: &str, purpose: Purpose) -> Result<Option<Built>> {
         let (package, output_dir) = (&self.layout.package_id, &self.layout.output_dir);
         loop {
             let mut cargo = self.cargo("build");
@@ -183,7 +197,12 @@ impl<'a> Build<'a> {
             let executable =
                 messages::executable(&units, package).filter(|_| built.status.success());
             if (self.sources).after_build(executable.as_deref(), output_dir, &units)? {
-                return Ok(executable.map(|path| (path, units)));
+                let has_warnings = String::from_utf8_lossy(&built.stderr).contains("warning");
+                return Ok(executable.map(|path| Built {
+                    path,
+                    units,
+                    has_warnings,
+                }));
             }
         }
     }

@@ -134,11 +134,11 @@ impl Sources {
         sources
     }
 
-    /// Guesses from their times whether any files of the record in `dir` have been edited.
-    pub fn has_edit(dir: &Path) -> bool {
-        let modified = |path: &String| fs::metadata(path).and_then(|it| it.modified()).ok();
-        let stamps = Record::read(&dir.join(FILE)).stamps;
-        (stamps.iter()).any(|(path, (then, _))| modified(path) != Some(*then))
+    /// Hashes all that the record says of the crates as they are now.
+    pub fn digest(&self) -> String {
+        let record = &self.record;
+        let all = (record.salt, &record.stamps, &record.verified);
+        files::digest([format!("{all:?}"), self.dependencies()])
     }
 
     /// Returns whether a file has changed in a way that Cargo may not notice.

@@ -1,4 +1,4 @@
-//! An edit is compiled while the engine starts, and only for a preview or an update.
+//! The program is built while the engine starts, and only for a preview or an update.
 
 use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
@@ -29,13 +29,23 @@ fi
 exec "$(dirname "$REAL")/rustc" "$@"
 "#;
 
+/// Gives the host a variable from some moment on, as the engine does with those of an ESC environment.
+const HOST: &str = r#"#!/bin/sh
+if [ -e "$SPY/later" ]; then export WORD=later; fi
+exec "$(PATH=${PATH#"$SPY":}; command -v pulumi-language-rust)" "$@"
+"#;
+
 const UP: [&str; 3] = ["up", "--yes", "--skip-preview"];
 
 #[test]
 fn an_early_build_changes_nothing_but_the_time() -> Result<()> {
     let mut project = Project::new("early")?;
     let spy = project.scratch().join("spy");
-    for (name, script) in [("cargo", CARGO), ("rustc", RUSTC)] {
+    for (name, script) in [
+        ("cargo", CARGO),
+        ("rustc", RUSTC),
+        ("pulumi-language-rust", HOST),
+    ] {
         files::write(&spy.join(name), script)?;
         std::fs::set_permissions(spy.join(name), PermissionsExt::from_mode(0o755))?;
     }
@@ -68,6 +78,19 @@ fn an_early_build_changes_nothing_but_the_time() -> Result<()> {
     assert_eq!(count(&run, "Compiling early"), 1, "{run}");
     assert_eq!(count(&run, "unused variable: `unread`"), 1, "{run}");
 
+    // With nothing to repeat, the run takes the early build's program, with or without an edit.
+    project.write("src/main.rs", exporting("\"quiet\""))?;
+    for compiled in [1, 0] {
+        let run = up("true")?.ok()?;
+        assert_eq!(builds()?, "early\n");
+        assert_says(&run, "\"quiet\"");
+        assert_eq!(count(&run, "Compiling early"), compiled, "{run}");
+    }
+    // It does so once. An update after its preview, and a prompt, asks again.
+    let mut both = project.pulumi_command(&["up", "--yes"]);
+    both.env("THEN", "true").capture()?.ok()?;
+    assert_eq!(builds()?, "early\nrun\n");
+
     project.write("src/main.rs", exporting("third"))?;
     let run = up("true")?.fails()?;
     assert_eq!(builds()?, "early\nrun\n");
@@ -77,6 +100,20 @@ fn an_early_build_changes_nothing_but_the_time() -> Result<()> {
     project.write("src/main.rs", exporting("\"third\""))?;
     project.write("fourth.rs", exporting("\"fourth\""))?;
     assert_says(&up("mv fourth.rs src/main.rs")?.ok()?, "\"fourth\"");
+
+    // The same goes for a file that the program reads for the first time, and for Cargo's settings.
+    project.write("src/word", "old")?;
+    project.write("src/main.rs", exporting("include_str!(\"word\")"))?;
+    assert_says(&up("printf new > src/word")?.ok()?, "\"new\"");
+    let from_variable = exporting("option_env!(\"WORD\").unwrap_or(\"unset\")");
+    project.write("src/main.rs", from_variable)?;
+    let configure = "mkdir -p .cargo; echo \"env.WORD = 'configured'\" > .cargo/config.toml";
+    assert_says(&up(configure)?.ok()?, "\"configured\"");
+    project.write(".cargo/config.toml", "")?;
+    assert_says(&up("")?.ok()?, "\"unset\"");
+
+    // The run may have variables that the early build had not.
+    assert_says(&up("touch \"$SPY/later\"")?.ok()?, "\"later\"");
 
     // The build ends with the engine.
     project.write("src/main.rs", exporting("\"fifth\""))?;
