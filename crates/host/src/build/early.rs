@@ -5,7 +5,7 @@
 //! It must be a process, since the engine closes the first host that it starts, and `cargo pulumi
 //! preview` turns into the engine.
 //!
-//! The run checks the project as always, and waits for the package's lock. A build that Cargo had
+//! Only the run checks the SDKs against the project. It then waits for the package's lock. A build that Cargo had
 //! nothing to say about leaves it a [`Receipt`]. After any other, the run calls Cargo, which repeats
 //! the warnings or meets the same errors. So the early build prints nothing, and gives up wherever it
 //! would have to download a crate, restore an SDK or write Cargo.lock.
@@ -21,7 +21,7 @@ use super::layout::Layout;
 use super::receipt::{self, Receipt};
 use super::{Build, Purpose};
 use crate::project::Project;
-use crate::{blocking, files, sdks, workspace};
+use crate::{blocking, files, workspace};
 
 /// Makes either of our programs build early, for the engine whose process id follows.
 const FLAG: &str = "--build-early";
@@ -113,8 +113,8 @@ async fn build(dir: &Path, engine: u32) -> Result<()> {
     };
     Receipt::take(&layout)?;
     let graph = workspace::used_by(&manifest)?;
-    sdks::check::check(&project, &manifest, &graph)?;
     let mut build = Build::open(&manifest, &graph, &layout).await?;
+    // That is also so if an SDK has lost its sources.
     if build.sources.dependencies_changed() {
         return Ok(());
     }
