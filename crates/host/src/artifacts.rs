@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
+use std::sync::{self, MutexGuard, PoisonError};
 
 use anyhow::{Context, Result, ensure};
 use bytes::Bytes;
@@ -42,6 +43,14 @@ struct Image {
     settings: Settings,
 }
 
+/// A zip or an image that a run has been given.
+pub struct Made {
+    /// The zip's path or the image's digest, in which any reference to it ends.
+    pub place: String,
+    pub binary: String,
+    pub platforms: Vec<Platform>,
+}
+
 /// Builds for one run. When the run ends, it deletes what earlier ones left.
 pub struct Builder {
     project: Project,
@@ -50,6 +59,7 @@ pub struct Builder {
     store: Store,
     /// The builds that have failed, whose errors are not to be printed again.
     failed: Mutex<HashSet<Recipe>>,
+    made: sync::Mutex<Vec<Made>>,
 }
 
 impl Builder {
@@ -60,7 +70,13 @@ impl Builder {
             dir,
             store,
             failed: Mutex::default(),
+            made: sync::Mutex::default(),
         }
+    }
+
+    /// Returns the zips and images so far.
+    pub fn made(&self) -> MutexGuard<'_, Vec<Made>> {
+        self.made.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
     /// Answers a request to `frame::BUILD`.
@@ -75,6 +91,11 @@ impl Builder {
             }
             Kind::LambdaZip => {
                 let packed = self.pack(recipe, pulumi_artifacts::lambda_zip).await?;
+                self.made().push(Made {
+                    place: packed.path(),
+                    binary: recipe.name.clone(),
+                    platforms: vec![recipe.platform],
+                });
                 describe(&packed, Archive::path(packed.path()).into())?
             }
             Kind::Image => [("digest".into(), self.image(request).await?.into())].into(),
@@ -118,7 +139,7 @@ impl Builder {
         platforms.dedup();
 
         let mut manifests = Vec::new();
-        for platform in platforms {
+        for &platform in &platforms {
             // First, since a missing pin is found at once and a build may take minutes.
             let base = match &image.base {
                 None => Base::empty(),
@@ -133,7 +154,13 @@ impl Builder {
             };
             manifests.push(self.pack(&recipe, assemble).await?);
         }
-        image::join(&self.store, &manifests)
+        let digest = image::join(&self.store, &manifests)?;
+        self.made().push(Made {
+            place: digest.clone(),
+            binary: recipe.name,
+            platforms,
+        });
+        Ok(digest)
     }
 
     async fn base(&self, name: &str, login: Option<Login>, platform: Platform) -> Result<Base> {

@@ -3,6 +3,7 @@
 mod callbacks;
 mod connection;
 mod debug;
+mod lambda;
 mod output;
 mod plugin;
 mod relay;

@@ -18,7 +18,7 @@ use tonic::Code;
 use super::callbacks::Callbacks;
 use super::connection::{MAX_FRAME, read, write};
 use super::output::{self, Secrets};
-use super::sandboxed;
+use super::{lambda, sandboxed};
 use crate::artifacts::Builder;
 
 const LAST_CALL: &str = "/pulumirpc.ResourceMonitor/SignalAndWaitForShutdown";
@@ -83,6 +83,11 @@ pub async fn relay(
                         Err(error) => (id, Code::Unknown as u32, format!("{error:#}").into()),
                     });
                 });
+                continue;
+            }
+            if let Err(error) = lambda::check(&builder, &path, &message) {
+                let code = Code::InvalidArgument as u32;
+                let _ = answers.send((id, code, format!("{error:#}").into()));
                 continue;
             }
             finished |= path == LAST_CALL;

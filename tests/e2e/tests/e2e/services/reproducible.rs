@@ -32,6 +32,10 @@ fn the_same_source_gives_the_same_digests_in_another_folder() -> Result<()> {
         .env("SHOP_PROFILE", "traced");
     let base = format!("{}/base:12", proxy.address());
     project.cargo_pulumi(&["pin", &base])?.ok()?;
+    project.env("SHOP_FUNCTION", "arm64");
+    let remedies = ["\"handler\"", "`worker`", ".architectures([\"x86_64\"])"];
+    assert_says(&failed_preview(&project)?, &remedies);
+    project.env("SHOP_FUNCTION", "");
     let up = project.up()?;
     let read =
         |name| Ok::<_, anyhow::Error>(std::fs::read(project.dir().join(output(&up, name)?))?);
