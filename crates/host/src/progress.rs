@@ -8,11 +8,21 @@ const QUIET: Duration = Duration::from_secs(1);
 
 /// Does `work`, and prints `what` on standard error, which the engine shows, if it is slow.
 pub fn during<T>(what: &str, work: impl FnOnce() -> T) -> T {
-    after(
-        QUIET,
-        || drop(writeln!(std::io::stderr(), "{what}...")),
-        work,
-    )
+    after(QUIET, || announce(what), work)
+}
+
+/// Does as [`during`] does, for a future.
+pub async fn awaiting<T>(what: &str, work: impl Future<Output = T>) -> T {
+    let mut work = std::pin::pin!(work);
+    if let Ok(result) = tokio::time::timeout(QUIET, &mut work).await {
+        return result;
+    }
+    announce(what);
+    work.await
+}
+
+fn announce(what: &str) {
+    let _ = writeln!(std::io::stderr(), "{what}...");
 }
 
 fn after<T>(quiet: Duration, tell: impl FnOnce() + Send, work: impl FnOnce() -> T) -> T {

@@ -5,10 +5,10 @@
 //! It must be a process, since the engine closes the first host that it starts, and `cargo pulumi
 //! preview` turns into the engine.
 //!
-//! Only the run checks the SDKs against the project. It then waits for the package's lock. A build that Cargo had
-//! nothing to say about leaves it a [`Receipt`]. After any other, the run calls Cargo, which repeats
-//! the warnings or meets the same errors. So the early build prints nothing, and gives up wherever it
-//! would have to download a crate, restore an SDK or write Cargo.lock.
+//! Only the run checks the SDKs against the project. It then waits for the package's lock. A build
+//! that succeeded with no warning leaves it a [`Receipt`]. After any other, the run calls Cargo, which
+//! repeats the warnings or meets the same errors. So the early build prints nothing, and gives up
+//! wherever it would have to download a crate, restore an SDK or write Cargo.lock.
 
 use std::collections::BTreeSet;
 use std::io::Write;

@@ -29,12 +29,11 @@ use anyhow::{Context, Result};
 use tokio::process::Command;
 use tokio::task::spawn_blocking;
 
-use crate::cargo;
-use crate::files;
 use crate::manifest::Manifest;
 use crate::project::Project;
 use crate::sdks::{checksum, stamp};
 use crate::workspace::{self, Graph};
+use crate::{cargo, files, progress};
 use cache::Cache;
 use compiled::Compiled;
 use layout::Layout;
@@ -255,12 +254,16 @@ async fn sources(
 /// Waits until no other process builds or starts this package.
 async fn lock(dir: &Path) -> Result<File> {
     // A blocking wait could not be cancelled.
-    loop {
-        match try_lock(dir)? {
-            Some(lock) => return Ok(lock),
-            None => tokio::time::sleep(POLL).await,
+    let poll = async {
+        loop {
+            match try_lock(dir)? {
+                Some(lock) => return Ok(lock),
+                None => tokio::time::sleep(POLL).await,
+            }
         }
-    }
+    };
+    // An early build is silent, and after a change of toolchain it is a long one.
+    progress::awaiting("Waiting for a build that is under way", poll).await
 }
 
 /// Takes the lock of [`lock`], if it is free.
