@@ -88,8 +88,11 @@ pub fn main() -> Option<ExitCode> {
 async fn end_of(process: u32) {
     use rustix::process::{Pid, test_kill_process};
 
+    // A signal also reaches one that its parent has not yet waited for. Linux tells them apart.
+    let status = format!("/proc/{process}/status");
+    let is_zombie = || std::fs::read_to_string(&status).is_ok_and(|it| it.contains("State:\tZ"));
     let process = process.try_into().ok().and_then(Pid::from_raw);
-    while process.is_some_and(|it| test_kill_process(it).is_ok()) {
+    while process.is_some_and(|it| test_kill_process(it).is_ok()) && !is_zombie() {
         tokio::time::sleep(super::POLL).await;
     }
 }

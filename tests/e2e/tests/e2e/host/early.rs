@@ -123,9 +123,12 @@ fn an_early_build_changes_nothing_but_the_time() -> Result<()> {
     let mut engine = (preview.stdout(Stdio::null()).stderr(Stdio::null())).spawn()?;
     until("the build", || Ok(project.dir().join("ids").exists()))?;
     engine.kill()?;
-    engine.wait()?;
+    if !cfg!(target_os = "linux") {
+        engine.wait()?;
+    }
     for id in project.read("ids")?.split_whitespace() {
         until("the build's end", || is_gone(id))?;
     }
+    engine.wait()?;
     Ok(())
 }
