@@ -15,6 +15,7 @@ mod compiled;
 pub mod early;
 mod layout;
 mod messages;
+mod metadata;
 mod receipt;
 mod seed;
 mod sources;

@@ -4,13 +4,12 @@
 //! record beside it has a hash of each file that they were compiled from. Cargo notices a file that
 //! is newer than the last build, and compiles incrementally. After any other change, such as a
 //! restored backup or an unpacked archive, the salt is replaced, so no earlier build can be used.
-//! A record that is lost or damaged has the same effect.
+//! A record that is lost or damaged has the same effect, and so has a file that was written to during
+//! a build, which may have read what is no longer there.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::ffi::OsStr;
 use std::fs;
 use std::hash::{BuildHasher, RandomState};
-use std::io;
 use std::path::{Path, PathBuf};
 use std::time::{SystemTime, UNIX_EPOCH};
 
@@ -19,13 +18,14 @@ use serde::{Deserialize, Serialize};
 use walkdir::{DirEntry, WalkDir};
 
 use super::messages::Unit;
+use super::metadata::{change_time, crate_digest};
 use crate::lockfile::Lockfile;
 use crate::manifest::{self, Manifest};
 use crate::sdks::checksum;
 use crate::{files, lockfile};
 
 /// The name of the record. Another format must take another name.
-const FILE: &str = "sources-1.json";
+const FILE: &str = "sources-2.json";
 
 /// The modification time and the hash of each file, by its path.
 type Stamps = BTreeMap<String, (SystemTime, String)>;
@@ -37,7 +37,9 @@ struct Record {
     /// The files and folders that builds have read.
     watched: BTreeSet<PathBuf>,
     stamps: Stamps,
-    /// For each generated crate that matched its checksum, its [`metadata_digest`] at that time.
+    /// The [`Record::change_times`] from before the last build, unless it saw them hold to its end.
+    unsettled: Option<String>,
+    /// For each generated crate that matched its checksum, its [`crate_digest`] at that time.
     verified: BTreeMap<PathBuf, String>,
     /// A hash of the manifests and the lock file.
     dependencies: String,
@@ -46,6 +48,18 @@ struct Record {
 impl Record {
     fn read(path: &Path) -> Record {
         serde_json::from_slice(&fs::read(path).unwrap_or_default()).unwrap_or_default()
+    }
+
+    /// Hashes the times that show an edit even after it has been undone, with its modification time.
+    fn change_times(&self) -> String {
+        let times = self.stamps.keys().filter_map(change_time);
+        files::digest(times.map(u64::to_le_bytes))
+    }
+
+    /// Returns whether a file has been written to since the start of the last build, and that build
+    /// has not ruled out that it read the file afterwards.
+    fn is_disturbed(&self) -> bool {
+        (self.unsettled.as_ref()).is_some_and(|then| *then != self.change_times())
     }
 }
 
@@ -90,7 +104,7 @@ impl Sources {
         let known = std::mem::take(&mut record.verified);
         let all = Vec::from_iter(crates.into_iter().chain(patched.iter().cloned()));
         let verify = |it: &Manifest| {
-            let now = metadata_digest(it);
+            let now = crate_digest(it);
             let is_intact = known.get(&it.dir) == Some(&now) || checksum::is_intact(it);
             is_intact.then(|| (it.dir.clone(), now))
         };
@@ -127,10 +141,12 @@ impl Sources {
             }
         }
         let now = sources.stamp(&sources.record.watched);
-        if sources.record.salt == 0 || sources.has_hidden_change(&now) {
+        let record = &sources.record;
+        if record.salt == 0 || record.is_disturbed() || sources.has_hidden_change(&now) {
             sources.replace_salt();
         }
         sources.record.stamps = now;
+        sources.record.unsettled = Some(sources.record.change_times());
         sources
     }
 
@@ -200,13 +216,16 @@ impl Sources {
         let is_own = |dir: PathBuf| self.own.iter().any(|own| own.dir == dir);
         let is_pure = |it: &Manifest| {
             let mut used = it.dependencies().into_iter().filter_map(|it| it.dir);
-            !used.any(is_own) && self.record.verified.get(&it.dir) == Some(&metadata_digest(it))
+            !used.any(is_own) && self.record.verified.get(&it.dir) == Some(&crate_digest(it))
         };
         !self.has_patches && self.intact.iter().all(is_pure)
     }
 
     /// Saves the record, so that it is right even if the build is killed.
     pub fn before_build(&mut self) -> Result<()> {
+        if self.record.unsettled.is_none() {
+            self.record.unsettled = Some(self.record.change_times());
+        }
         self.save(LastBuild::Interrupted)
     }
 
@@ -219,6 +238,9 @@ impl Sources {
         units: &[Unit],
     ) -> Result<bool> {
         self.record.dependencies = self.dependencies();
+        if !self.record.is_disturbed() {
+            self.record.unsettled = None;
+        }
         let Some(executable) = executable else {
             return self.save(LastBuild::Failed).map(|()| true);
         };
@@ -230,6 +252,11 @@ impl Sources {
 
         let mut new = self.stamp(&(&read - &self.record.watched));
         new.retain(|path, _| !self.record.stamps.contains_key(path));
+        // These have no earlier times to compare, but the record was saved as the build began.
+        let began = change_time(&self.path);
+        if new.keys().any(|path| change_time(path) > began) {
+            self.record.unsettled = Some(String::new());
+        }
         // A library that a failed build compiled may have read such a file as it was then.
         let is_own = |unit: &Unit| self.names().any(|name| name == unit.name_and_version().0);
         let mut reused = units
@@ -288,57 +315,6 @@ impl Sources {
             .filter_map(stamp)
             .collect()
     }
-}
-
-/// Hashes what the file system says of a crate's files, which no edit or replacement leaves as it
-/// was. On Unix that includes a time which cannot be set back.
-fn metadata_digest(manifest: &Manifest) -> String {
-    let mut facts = Vec::new();
-    let mut describe = |name: &OsStr, metadata: io::Result<fs::Metadata>| {
-        let Ok(metadata) = metadata else { return };
-        let nanoseconds = |time: io::Result<SystemTime>| {
-            let since = time.ok().and_then(|it| it.duration_since(UNIX_EPOCH).ok());
-            since.unwrap_or_default().as_nanos() as u64
-        };
-        #[cfg(unix)]
-        let changed = {
-            use std::os::unix::fs::MetadataExt;
-            [
-                metadata.ino(),
-                metadata.ctime() as u64,
-                metadata.ctime_nsec() as u64,
-            ]
-        };
-        #[cfg(not(unix))]
-        let changed = [nanoseconds(metadata.created())];
-        let numbers = [
-            name.len() as u64,
-            metadata.len(),
-            nanoseconds(metadata.modified()),
-        ];
-        for number in numbers.into_iter().chain(changed) {
-            facts.extend_from_slice(&number.to_le_bytes());
-        }
-        facts.extend_from_slice(name.as_encoded_bytes());
-    };
-    for name in [manifest::FILE, "build.rs", "src"] {
-        describe(name.as_ref(), manifest.dir.join(name).metadata());
-    }
-    // Every run does this for thousands of files. Unlike those of `WalkDir`, these entries are
-    // looked up within their folder, and not by their whole paths.
-    let mut folders = vec![manifest.dir.join("src")];
-    while let Some(folder) = folders.pop() {
-        for entry in fs::read_dir(folder).into_iter().flatten().flatten() {
-            let kind = entry.file_type().ok();
-            folders.extend(kind.filter(|it| it.is_dir()).map(|_| entry.path()));
-            let metadata = match kind.is_some_and(|it| it.is_symlink()) {
-                true => entry.path().metadata(),
-                false => entry.metadata(),
-            };
-            describe(&entry.file_name(), metadata);
-        }
-    }
-    files::digest([facts])
 }
 
 /// Lists the sources in a dep-info file, which Cargo writes beside an executable as a rule of Make.

@@ -49,6 +49,33 @@ fn a_change_is_deployed_whatever_the_time_of_its_file() -> Result<()> {
     Ok(())
 }
 
+/// Reads its input while that is edited, and then undoes the edit with its time, once.
+const UNDOING: &str = r#"fn main() {
+    let sh = |script| std::process::Command::new("sh").args(["-c", script]).status().unwrap();
+    sh("rm ../once && cp -p ../input ../backup && printf edited > ../input");
+    println!("cargo::rerun-if-changed=../input");
+    println!("cargo::rustc-env=SCRIPTED={}", std::fs::read_to_string("../input").unwrap());
+    sh("cp -p ../backup ../input && rm ../backup");
+}"#;
+
+#[test]
+#[cfg(unix)]
+fn an_edit_that_is_undone_during_a_build_is_not_deployed_later() -> Result<()> {
+    let project = Project::new("undone")?;
+    project.write("build.rs", UNDOING)?;
+    project.write("src/main.rs", exporting("env!(\"SCRIPTED\")"))?;
+    project.init_stack()?;
+    // First no build has read the file before, and then one has.
+    for text in ["first", "second"] {
+        project.write("../input", text)?;
+        project.write("../once", "")?;
+        project.preview()?;
+        assert!(!project.dir().join("../once").exists());
+        assert_eq!(deployed(&project)?, text);
+    }
+    Ok(())
+}
+
 #[test]
 fn stacks_that_run_at_once_each_get_their_own_build() -> Result<()> {
     let project = Project::new("parallel")?;
