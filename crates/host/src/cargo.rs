@@ -134,7 +134,13 @@ pub async fn stream(command: &mut Command, mut show: impl FnMut(&[u8])) -> Resul
 }
 
 fn hint(errors: &[u8]) -> Option<String> {
-    read_only_hint(errors).or_else(|| library_hint(errors))
+    (read_only_hint(errors).or_else(|| library_hint(errors))).or_else(|| zig_hint(errors))
+}
+
+/// Returns a hint if the errors are those of a cargo-zigbuild that has no Zig.
+fn zig_hint(errors: &[u8]) -> Option<String> {
+    let hint = "hint: put `zig` on PATH. If pip has installed it in a virtual environment, activate that.\n";
+    (String::from_utf8_lossy(errors).contains("Failed to find zig")).then(|| hint.into())
 }
 
 /// Returns a hint if Cargo's errors may be those of a workspace that lacks a library's patches.
