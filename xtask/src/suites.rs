@@ -11,7 +11,7 @@ use testbed::{CommandExt, checkout, tools};
 pub fn oldest_engine() -> Result<()> {
     const TESTS: &str = "components:: config:: demo:: host::doctor host::early host::installing \
         host::packages host::settings life_cycle:: local:: policy:: provider:: released:: runtime:: \
-        sandbox:: terraform:: unions::";
+        sandbox:: stopping:: terraform:: unions::";
     const SKIPPED: [&str; 2] = [
         // That engine has no state migrations, so the runtime refuses the program.
         "--skip=hooks_transforms_and_migrations",
