@@ -3,7 +3,7 @@
 use std::fs;
 use std::os::unix::process::CommandExt as _;
 use std::path::PathBuf;
-use std::process::{ExitStatus, Stdio};
+use std::process::ExitStatus;
 use std::time::Duration;
 
 use anyhow::ensure;
@@ -13,6 +13,9 @@ use testbed::{CommandExt, Project, Result, files};
 use super::shop_project;
 
 const STATE: &str = ".pulumi-sandbox/project/.pulumi/stacks/stalls/sandbox.json";
+
+/// Where [`interrupt`] keeps what the engine prints.
+const OUTPUT: &str = "output.txt";
 
 #[test]
 fn an_update_that_is_stopped_or_killed_loses_nothing() -> Result<()> {
@@ -24,6 +27,10 @@ fn an_update_that_is_stopped_or_killed_loses_nothing() -> Result<()> {
         let status = interrupt(&project, height, signal, is_stalled)?;
         // An exit code, and not a death by signal: the launcher outlived the engine.
         assert!(status.code().is_some_and(|code| code != 0), "{status}");
+        // The signal ended the update, and nothing else did.
+        let said = project.read(OUTPUT)?;
+        assert!(said.contains("received; cancelling"), "{said}");
+        assert!(!said.contains("can never finish"), "{said}");
         assert_eq!(
             project.state()?.resource("left")?["inputs"]["height"],
             height
@@ -42,7 +49,8 @@ fn interrupt(
 ) -> Result<ExitStatus> {
     let height = format!("--config=height={height}");
     let mut up = project.pulumi_command(&["up", "--yes", "--skip-preview", &height]);
-    let mut up = up.process_group(0).stdout(Stdio::null()).spawn()?;
+    let output = fs::File::create(project.dir().join(OUTPUT))?;
+    let mut up = up.process_group(0).stdout(output).spawn()?;
     while !is_ready() {
         ensure!(up.try_wait()?.is_none(), "the update ended by itself");
         std::thread::sleep(Duration::from_millis(50));
